@@ -1,0 +1,1 @@
+"""Writes annotations: evidence, plan, rendering and verification."""

@@ -1,0 +1,1 @@
+"""Finds the code whose behaviour a new annotation would change."""

@@ -1,0 +1,1 @@
+"""Works out the types of expressions from the annotations known so far."""

@@ -1,0 +1,1 @@
+"""Turns a plan and a file's original bytes into its new bytes."""

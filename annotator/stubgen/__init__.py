@@ -1,0 +1,1 @@
+"""Writes stubs from source, with the annotator's types."""

@@ -1,0 +1,1 @@
+"""Checks a plan with mypy before anything is written."""

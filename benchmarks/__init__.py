@@ -1,0 +1,1 @@
+"""Agreement and speed, measured on libraries downloaded by pinned version."""

@@ -1,0 +1,79 @@
+"""Third-party libraries for tests and benchmarks, by pinned version, in a cache outside the checkout."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+
+CACHE = Path(os.environ.get("TYPEWRIGHT_DOWNLOADS", Path.home() / ".cache" / "typewright-downloads"))
+CORPORA = {
+    "paddle": "paddlepaddle==3.3.1:paddle",
+    "paddle-untyped": "paddlepaddle==2.6.2:paddle",
+    "xarray": "xarray==2025.1.2:xarray",
+    "rich": "rich==13.9.4:rich",
+    "azure-core": "azure-core==1.32.0:azure",
+}
+
+
+def cached(name: str, build: Callable[[Path], object]) -> Path:
+    """A folder that ``build`` fills once, however many processes ask for it."""
+    home = CACHE / re.sub(r"[^\w.+-]+", "-", name)
+    ready = home.with_name(f"{home.name}.ready")
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with FileLock(home.with_name(f"{home.name}.lock")):
+        if not ready.exists():
+            shutil.rmtree(home, ignore_errors=True)
+            home.mkdir()
+            build(home)
+            ready.touch()
+    return home
+
+
+def sources(corpus: str) -> Path:
+    """A wheel's Python sources, without its tests. ``corpus`` is a name above, or REQUIREMENT:PACKAGE."""
+    requirement, package = CORPORA.get(corpus, corpus).split(":")
+
+    def extract(home: Path) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            pip(
+                Path(sys.executable),
+                "download",
+                "--no-deps",
+                "--only-binary=:all:",
+                "-d",
+                scratch,
+                requirement,
+            )
+            with zipfile.ZipFile(next(Path(scratch).glob("*.whl"))) as wheel:
+                for name in wheel.namelist():
+                    inside = name.startswith((f"{package}/", f"{package}.py")) and "/tests/" not in name
+                    if inside and name.endswith((".py", ".pyi", "py.typed")):
+                        wheel.extract(name, home)
+
+    return cached(f"sources-{requirement}", extract)
+
+
+def environment(*requirements: str) -> Path:
+    """The interpreter of a virtual environment that has the requirements. Callers must not change it."""
+
+    def install(home: Path) -> None:
+        subprocess.run([sys.executable, "-m", "venv", home], check=True)
+        pip(home / "bin" / "python", "install", "--no-compile", *requirements)
+
+    version = f"{sys.version_info.major}.{sys.version_info.minor}"
+    return cached(f"env-{version}-{'+'.join(requirements)}", install) / "bin" / "python"
+
+
+def pip(python: Path, *arguments: str) -> None:
+    done = subprocess.run([python, "-m", "pip", "--quiet", *arguments], capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"pip {' '.join(arguments)} failed:\n{done.stderr[-2000:]}")

@@ -1,0 +1,1 @@
+"""The commands that check a project: examples, gate, coverage and stubs."""

@@ -1,0 +1,1 @@
+"""Type-checks the examples in docstrings and documents."""

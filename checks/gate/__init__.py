@@ -1,0 +1,1 @@
+"""The CI gate: only errors that the baseline does not know fail."""

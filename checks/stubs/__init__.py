@@ -1,0 +1,1 @@
+"""Compares stubs with the modules that they describe."""

@@ -1,0 +1,24 @@
+"""typewright's public API. Names load on first use, so that importing the package costs nothing."""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from typewright.report.errors import TypewrightError
+    from typewright.report.finding import Finding, Report
+
+__all__ = ["Finding", "Report", "TypewrightError"]
+
+_HOMES = {
+    "Finding": "typewright.report.finding",
+    "Report": "typewright.report.finding",
+    "TypewrightError": "typewright.report.errors",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'typewright' has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOMES[name]), name)

@@ -1,0 +1,6 @@
+"""``python -m typewright``."""
+
+from typewright.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="typewright")

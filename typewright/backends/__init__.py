@@ -1,0 +1,1 @@
+"""mypy and pyright as subprocesses."""

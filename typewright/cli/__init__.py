@@ -1,0 +1,31 @@
+"""The command line: a thin layer over the API. Each command's module loads only when it is used."""
+
+from __future__ import annotations
+
+import importlib
+
+import click
+
+_COMMANDS = ("annotate", "examples", "gate", "coverage", "stubs")
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"typewright.cli.{cmd_name}").command
+        return command
+
+
+@click.group(
+    cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(package_name="typewright")
+def main() -> None:
+    """Write a Python library's type annotations, and keep them true.
+
+    Exit status: 0 for a pass, 1 when errors were found, 2 when part of the job could not be done.
+    """

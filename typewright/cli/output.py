@@ -1,0 +1,121 @@
+"""Results on standard output, progress on standard error."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import functools
+import io
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from typewright.project.source import read_document, read_source
+from typewright.report import progress
+from typewright.report.errors import TypewrightError
+from typewright.report.finding import Finding, Report
+from typewright.report.formats import FORMATS, finding_line
+
+_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
+_log = logging.getLogger("typewright")
+
+
+def print_report(report: Report, form: str, *, quiet: bool) -> None:
+    if quiet and form == "text":
+        errors = tuple(finding for finding in report.findings if finding.severity == "error")
+        report = dataclasses.replace(report, findings=errors, summary_text="")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        if form != "text":
+            sys.stdout.write(FORMATS[form](report))
+        else:
+            if report.diff:
+                _print_diff(report.diff)
+            # Beside a diff the rest goes to standard error, so that the output can be applied as a patch.
+            _print_text(report, err=bool(report.diff))
+        sys.stdout.flush()
+    except BrokenPipeError:  # `| head` has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _print_diff(diff: str) -> None:
+    if not sys.stdout.isatty():
+        sys.stdout.buffer.write(diff.encode(errors="surrogateescape"))
+        return
+    for line in diff.splitlines():
+        click.echo(_styled(line, {"+": "green", "-": "red", "@": "cyan"}.get(line[:1])))
+
+
+def _print_text(report: Report, *, err: bool) -> None:
+    stream = sys.stderr if err else sys.stdout
+    if not stream.isatty():
+        stream.write(FORMATS["text"](report))
+        return
+    for finding in report.findings:
+        label = f" {finding.severity}:"
+        click.echo(
+            finding_line(finding).replace(label, _styled(label, _COLOURS[finding.severity]), 1), err=err
+        )
+        if finding.severity != "note":
+            click.echo(_excerpt(finding), err=err, nl=False)
+    if report.summary_text:
+        click.echo(report.summary_text, err=err)
+
+
+def _styled(text: str, colour: str | None) -> str:
+    return text if os.environ.get("NO_COLOR") else click.style(text, fg=colour)
+
+
+def _excerpt(finding: Finding) -> str:
+    lines = _lines(finding.path)
+    if not 0 < finding.line <= len(lines):
+        return ""
+    text = "".join(char if char.isprintable() else " " for char in lines[finding.line - 1]).rstrip()
+    indent = len(text) - len(text.lstrip())
+    return f"    {text[indent:]}\n    {' ' * (finding.column - 1 - indent)}^\n"
+
+
+@functools.lru_cache(maxsize=1)
+def _lines(path: str) -> list[str]:
+    try:
+        return (read_source if path.endswith((".py", ".pyi")) else read_document)(Path(path)).lines
+    except TypewrightError:
+        return []
+
+
+@contextlib.contextmanager
+def showing_progress(*, quiet: bool, verbose: bool) -> Iterator[None]:
+    if verbose:
+        logging.basicConfig(format="[%(relativeCreated)7d ms] %(message)s")
+        _log.setLevel(logging.DEBUG)
+        with progress.listening(lambda name, done, _: None if done else _log.info(name)):
+            yield
+    elif quiet or not sys.stderr.isatty():
+        yield
+    else:
+        with _progress_bar():
+            yield
+
+
+@contextlib.contextmanager
+def _progress_bar() -> Iterator[None]:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn())
+    # Drawn by hand, not by rich's thread, because worker processes are forked while it shows.
+    with Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
+        task = bar.add_task("Starting", total=None)
+
+        def show(name: str, done: int, total: int | None) -> None:
+            if not total or done % (total // 100 + 1) == 0:
+                bar.tasks[0].total = total
+                bar.update(task, description=name, completed=done, refresh=True)
+
+        with progress.listening(show):
+            yield

@@ -1,0 +1,74 @@
+"""The options that every command has, and the way from its report to output and an exit status."""
+
+from __future__ import annotations
+
+import functools
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from typewright.cli.output import print_report, showing_progress
+from typewright.report.errors import TypewrightError
+from typewright.report.finding import Report
+from typewright.report.formats import FORMATS
+
+_INTERRUPTED = 130
+_OPTIONS = (
+    click.option(
+        "--format", "form", type=click.Choice(list(FORMATS)), default="text", help="Form of the output."
+    ),
+    click.option(
+        "--python",
+        metavar="EXE",
+        help="The project's interpreter. Default: the active virtual environment, then .venv, then our own.",
+    ),
+    click.option("--config", metavar="FILE", help="Read [tool.typewright] from FILE, not pyproject.toml."),
+    click.option("-q", "--quiet", is_flag=True, help="Print errors only."),
+    click.option(
+        "-v", "--verbose", is_flag=True, help="Log each stage and checker command to standard error."
+    ),
+)
+
+
+def reporting(command: Callable[..., Report]) -> Callable[..., None]:
+    """Give a command the shared options. It receives ``python`` and ``config``, and returns its report."""
+
+    @functools.wraps(command)
+    def run(form: str, quiet: bool, verbose: bool, **arguments: Any) -> None:
+        try:
+            with showing_progress(quiet=quiet, verbose=verbose):
+                report = command(**arguments)
+        except KeyboardInterrupt:
+            click.echo("typewright: interrupted; every file is whole, old or new", err=True)
+            sys.exit(_INTERRUPTED)
+        except click.ClickException:
+            raise
+        except Exception as error:
+            if verbose and not isinstance(error, TypewrightError):
+                traceback.print_exc()
+            failure = _as_failure(error)
+            click.echo(f"typewright: error: {failure}", err=True)
+            if form == "text":
+                sys.exit(2)
+            # Whatever reads the other forms must not take an empty file for a pass.
+            name = click.get_current_context().command_path.partition(" ")[2]
+            report = Report(command=name, findings=(failure.as_finding(),), incomplete=True)
+        print_report(report, form, quiet=quiet)
+        sys.exit(report.exit_code)
+
+    for option in reversed(_OPTIONS):
+        option(run)
+    return run
+
+
+def _as_failure(error: Exception) -> TypewrightError:
+    if isinstance(error, TypewrightError):
+        return error
+    if isinstance(error, OSError):
+        path = Path(error.filename) if isinstance(error.filename, str) else None
+        return TypewrightError(error.strerror or str(error), path)
+    return TypewrightError(f"internal error ({error!r}); run again with -v for the details to report")

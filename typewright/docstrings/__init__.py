@@ -1,0 +1,1 @@
+"""Reading docstrings: their sections, entries and type phrases."""

@@ -1,0 +1,1 @@
+"""The project under work: its settings, files, source text and symbols."""

@@ -1,0 +1,79 @@
+"""``.typewright_cache/``: scratch folders and remembered results. A damaged cache is an empty one."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from typewright.report import progress
+from typewright.report.errors import TypewrightError
+
+CACHE_FOLDER = ".typewright_cache"
+
+
+def digest(*parts: bytes | str) -> str:
+    """A short name for some content."""
+    hasher = hashlib.blake2b(digest_size=12)
+    for part in parts:
+        data = part.encode(errors="surrogatepass") if isinstance(part, str) else part
+        hasher.update(b"%d:%b" % (len(data), data))
+    return hasher.hexdigest()
+
+
+@dataclass(frozen=True)
+class Cache:
+    root: Path
+
+    def folder(self, name: str) -> Path:
+        """The named folder of the cache, made if need be."""
+        folder = self.root / name
+        try:
+            for level in (self.root, folder):
+                if level.is_file():
+                    level.unlink()
+                level.mkdir(parents=True, exist_ok=True)
+            if not (self.root / ".gitignore").exists():
+                (self.root / ".gitignore").write_text("*\n")
+        except OSError as error:
+            cause = f"cannot hold the cache ({error.strerror}); set `cache-dir` to a writable folder"
+            raise TypewrightError(cause, self.root, code="cannot-write") from None
+        return folder
+
+    @contextlib.contextmanager
+    def exclusive(self, name: str) -> Iterator[Path]:
+        """The named folder, once no other run is using it."""
+        import filelock  # slow to import, and most start-ups never lock
+
+        lock = filelock.FileLock(self.folder("locks") / name)
+        try:
+            lock.acquire(timeout=0)
+        except filelock.Timeout:
+            progress.stage("Waiting for another typewright run")
+            lock.acquire()
+        try:
+            yield self.folder(name)
+        finally:
+            lock.release()
+
+    def load(self, name: str) -> object:
+        """The JSON value last stored under the name, or None."""
+        try:
+            checksum, _, body = (self.root / "values" / name).read_bytes().partition(b"\n")
+        except OSError:
+            return None
+        return json.loads(body) if checksum == digest(body).encode() else None
+
+    def store(self, name: str, value: object) -> None:
+        body = json.dumps(value, separators=(",", ":")).encode()
+        draft = self.folder("values") / f"{name}.{os.getpid()}"
+        try:
+            draft.write_bytes(digest(body).encode() + b"\n" + body)
+            draft.replace(draft.with_name(name))
+        except OSError:  # a result that cannot be kept is only computed again
+            with contextlib.suppress(OSError):
+                draft.unlink()

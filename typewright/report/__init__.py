@@ -1,0 +1,1 @@
+"""What a command found, and the forms in which it is printed."""

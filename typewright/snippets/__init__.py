@@ -1,0 +1,1 @@
+"""Code blocks with their real positions, and the checkable modules built from them."""
