@@ -1,0 +1,89 @@
+"""Checkers' columns as characters: pyright counts UTF-16 units, and mypy's two parsers differ."""
+
+from __future__ import annotations
+
+import ast
+import itertools
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from typewright.project.source import Source, read_source
+from typewright.report.errors import TypewrightError
+
+_TOKEN = re.compile(r"\w+|\S")
+_Reading = Callable[[str, int], Sequence[int]]
+"""The character offsets in a line that a reported offset may stand for."""
+
+
+def _as_bytes(text: str, offset: int) -> Sequence[int]:
+    return [len(text.encode()[:offset].decode(errors="ignore"))]
+
+
+def _as_shrunk(text: str, offset: int) -> Sequence[int]:
+    # The native parser takes a count of characters for one of bytes and converts it again, rounding down.
+    low = len(text[:offset].encode())
+    high = low + max(len(text[offset : offset + 1].encode()), 1)
+    return [candidate for candidate in range(low, high) if candidate <= len(text)]
+
+
+def _as_characters(_: str, offset: int) -> Sequence[int]:
+    return [offset]
+
+
+class Columns:
+    """Offsets from 0 in one file, which is read only when asked about, and parsed only when in doubt."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    @cached_property
+    def _source(self) -> Source | None:
+        try:
+            source = read_source(self._path)
+        except TypewrightError:
+            return None
+        return None if source.text.isascii() else source
+
+    @cached_property
+    def _spans(self) -> frozenset[tuple[int, int, int, int]]:
+        assert self._source is not None
+        try:
+            nodes = ast.walk(self._source.parse())
+        except TypewrightError:
+            return frozenset()
+        offset = self._source.character_offset
+        return frozenset(
+            (node.lineno, offset(node.lineno, node.col_offset), last, offset(last, node.end_col_offset or 0))
+            for node in nodes
+            if isinstance(node, ast.expr | ast.stmt | ast.arg | ast.keyword) and (last := node.end_lineno)
+        )
+
+    def _line(self, number: int) -> str:
+        lines = self._source.lines if self._source else []
+        return lines[number - 1].rstrip("\r\n") if 0 < number <= len(lines) else ""
+
+    def from_utf16(self, line: int, offset: int) -> int:
+        text = self._line(line)
+        if text.isascii():
+            return offset
+        return len(text.encode("utf-16-le")[: 2 * offset].decode("utf-16-le", errors="ignore"))
+
+    def from_mypy(self, line: int, start: int, end_line: int, end: int, *, native: bool) -> tuple[int, int]:
+        """A span's two offsets. Where they can be read in several ways, the one that is a node wins."""
+        first, last = self._line(line), self._line(end_line)
+        if first[: start + 1].isascii() and last[: end + 1].isascii():
+            return start, end
+        readings: tuple[_Reading, ...] = (_as_shrunk, _as_characters, _as_bytes) if native else (_as_bytes,)
+        candidates = [
+            pair
+            for read in readings
+            for pair in itertools.product(
+                [start] if first.isascii() else read(first, start),
+                [end] if last.isascii() else read(last, end),
+            )
+        ]
+        tokens = {token.start() for token in _TOKEN.finditer(first)}
+        nodes = (pair for pair in candidates if (line, pair[0], end_line, pair[1]) in self._spans)
+        return next(itertools.chain(nodes, (pair for pair in candidates if pair[0] in tokens), candidates))
