@@ -1,0 +1,173 @@
+"""Types as immutable values, built from qualified symbols. Rendering decides how they are spelt."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    """A class or a special form, with its arguments: ``list[int]``, ``Self``, ``Unpack[Options]``."""
+
+    module: str
+    name: str
+    args: tuple[Type, ...] = ()
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.module}.{self.name}"
+
+    def of(self, *args: Type) -> Named:
+        return Named(self.module, self.name, args)
+
+
+@dataclass(frozen=True, slots=True)
+class Alias:
+    """A project's own name for a type. It is written by name and reasoned about by its ``meaning``."""
+
+    module: str
+    name: str
+    meaning: Type = field(compare=False)
+    args: tuple[Type, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class TypeVariable:
+    """A ``TypeVar`` or ``ParamSpec``. ``part`` is ``args`` or ``kwargs`` for ``P.args`` and ``P.kwargs``."""
+
+    module: str
+    name: str
+    part: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Literal:
+    """One value. ``kind`` keeps ``Literal[1]`` and ``Literal[True]`` apart; make one with ``literal``."""
+
+    value: str | bytes | int | bool
+    kind: Named
+
+
+@dataclass(frozen=True, slots=True)
+class Union:
+    """Two or more members, none of them a union. Order is kept for writing, and ignored in comparing."""
+
+    members: tuple[Type, ...] = field(compare=False)
+    identity: frozenset[Type]
+
+
+@dataclass(frozen=True, slots=True)
+class Parameters:
+    """The bracketed first argument of a ``Callable``."""
+
+    args: tuple[Type, ...]
+
+
+Type = Named | Alias | TypeVariable | Literal | Union | Parameters
+
+
+def builtin(name: str, *args: Type) -> Named:
+    return Named("builtins", name, args)
+
+
+def abstract(name: str, *args: Type) -> Named:
+    return Named("collections.abc", name, args)
+
+
+def special(name: str, *args: Type) -> Named:
+    """A name from ``typing``; rendering takes it from ``typing_extensions`` where the target needs that."""
+    return Named("typing", name, args)
+
+
+NONE, ELLIPSIS, OBJECT = builtin("None"), builtin("..."), builtin("object")
+BOOL, INT, FLOAT, COMPLEX = builtin("bool"), builtin("int"), builtin("float"), builtin("complex")
+STR, BYTES = builtin("str"), builtin("bytes")
+LIST, TUPLE, DICT, SET, TYPE = (
+    builtin("list"),
+    builtin("tuple"),
+    builtin("dict"),
+    builtin("set"),
+    builtin("type"),
+)
+SEQUENCE, ITERABLE, ITERATOR = abstract("Sequence"), abstract("Iterable"), abstract("Iterator")
+MAPPING, CALLABLE = abstract("Mapping"), abstract("Callable")
+ANY, SELF, UNPACK, NEVER = special("Any"), special("Self"), special("Unpack"), special("NoReturn")
+
+
+def literal(value: str | bytes | int | bool) -> Literal:
+    return Literal(value, builtin(type(value).__name__))
+
+
+def union(types: Iterable[Type]) -> Type:
+    """The union, flat and without repeats, with ``None`` last. Of nothing at all it is ``NEVER``."""
+    found = dict.fromkeys(member for each in types for member in members(each))
+    found.pop(NEVER, None)
+    if len(found) < 2:
+        return next(iter(found), NEVER)
+    if NONE in found:
+        found[NONE] = found.pop(NONE)
+    return Union(tuple(found), frozenset(found))
+
+
+def members(type_: Type) -> tuple[Type, ...]:
+    """A union's members as written: an alias counts as one."""
+    return type_.members if isinstance(type_, Union) else (type_,)
+
+
+def alternatives(type_: Type) -> tuple[Type, ...]:
+    """A union's members, with aliases looked through."""
+    if isinstance(type_, Alias):
+        return alternatives(type_.meaning)
+    if isinstance(type_, Union):
+        return tuple(dict.fromkeys(inner for member in type_.members for inner in alternatives(member)))
+    return (type_,)
+
+
+def is_a(type_: Type | None, *heads: Named) -> bool:
+    """Whether the type is one of these classes, whatever its arguments."""
+    return isinstance(type_, Named) and any(type_.name == h.name and type_.module == h.module for h in heads)
+
+
+def admits_none(type_: Type) -> bool:
+    return any(member in (NONE, ANY, OBJECT) for member in alternatives(type_))
+
+
+def without_none(type_: Type) -> Type:
+    """The type less ``None``. An alias that has ``None`` inside is opened."""
+    opened = (alternatives(m) if NONE in alternatives(m) else (m,) for m in members(type_))
+    return union(member for group in opened for member in group if member != NONE)
+
+
+def parts(type_: Type) -> Iterator[Type]:
+    """The type and everything written inside it."""
+    yield type_
+    for inner in type_.members if isinstance(type_, Union) else getattr(type_, "args", ()):
+        yield from parts(inner)
+
+
+def transformed(type_: Type, change: Callable[[Type], Type]) -> Type:
+    """The type with ``change`` applied to each part, innermost first."""
+    if isinstance(type_, Union):
+        return change(union(transformed(member, change) for member in type_.members))
+    if isinstance(type_, Named | Alias | Parameters) and type_.args:
+        type_ = replace(type_, args=tuple(transformed(arg, change) for arg in type_.args))
+    if isinstance(type_, Alias) and type_.args:
+        type_ = replace(type_, meaning=transformed(type_.meaning, change))
+    return change(type_)
+
+
+def describe(type_: Type) -> str:
+    """The type with short names, for messages."""
+    match type_:
+        case Union():
+            values = [repr(member.value) for member in type_.members if isinstance(member, Literal)]
+            others = [describe(member) for member in type_.members if not isinstance(member, Literal)]
+            return " | ".join([f"Literal[{', '.join(values)}]"] * bool(values) + others)
+        case Literal():
+            return f"Literal[{type_.value!r}]"
+        case TypeVariable():
+            return ".".join(filter(None, (type_.name, type_.part)))
+        case Parameters():
+            return f"[{', '.join(map(describe, type_.args))}]"
+    return f"{type_.name}[{', '.join(map(describe, type_.args))}]" if type_.args else type_.name

@@ -1,0 +1,32 @@
+"""The standard library's names and signatures, read from the copy of typeshed that mypy ships."""
+
+from __future__ import annotations
+
+import functools
+import importlib.util
+import os
+from pathlib import Path
+
+from typewright.project.layout import ModuleLocation
+from typewright.project.scopes import read_module
+from typewright.project.source import read_source
+from typewright.project.symbols import Module
+
+
+@functools.cache
+def _typeshed() -> Path:
+    spec = importlib.util.find_spec("mypy")
+    assert spec is not None and spec.origin is not None, "mypy is a dependency"
+    return Path(spec.origin).parent / "typeshed" / "stdlib"
+
+
+@functools.cache
+def stdlib_module(name: str) -> Module | None:
+    if not all(part.isidentifier() for part in name.split(".")):
+        return None
+    place = _typeshed().joinpath(*name.split("."))
+    for path in (place / "__init__.pyi", place.with_suffix(".pyi")):
+        if os.path.isfile(path):
+            location = ModuleLocation(name, _typeshed(), is_package=path.stem == "__init__")
+            return read_module(read_source(path), location, is_stdlib=True)
+    return None
