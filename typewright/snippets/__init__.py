@@ -1,1 +1,4 @@
-"""Code blocks with their real positions, and the checkable modules built from them."""
+"""Code examples with their real positions, and the checkable modules built from them.
+
+``typewright.snippets.examples`` is the way in.
+"""

@@ -1,0 +1,199 @@
+"""From a unit's blocks to a module that a checker reads as a prompt would run them."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from typewright.project.symbols import last_name
+from typewright.snippets.blocks import Block, Subject, Unit
+from typewright.snippets.editing import Edits
+from typewright.snippets.habits import allow_habits
+from typewright.snippets.markers import Marker, block_markers
+from typewright.snippets.model import ExampleModule, Fault
+from typewright.snippets.namespace import Home, Surroundings, definitions
+from typewright.snippets.parsing import ANYTHING, parse, parse_block
+from typewright.snippets.rebinding import LAST_RESULT, separate_bindings
+from typewright.snippets.text import Line
+
+# However strict the project is with its own code, an example need not be annotated.
+_HEADER = (
+    "# mypy: ignore-errors=False, allow-redefinition, local-partial-types, check-untyped-defs",
+    "# mypy: allow-untyped-defs, allow-incomplete-defs, allow-untyped-calls, allow-untyped-decorators",
+    "# mypy: allow-any-generics, allow-subclassing-any, allow-any-expr, allow-any-explicit",
+    "# mypy: allow-any-unimported, allow-any-decorated, no-warn-return-any, no-warn-unreachable",
+    '# mypy: disable-error-code="possibly-undefined"',
+    "from __future__ import annotations",
+    "from typing import Any as _tw_Any, cast as _tw_cast",
+    f"{ANYTHING} = _tw_cast(_tw_Any, 0)",
+)
+_EXITS = frozenset({"exit", "quit", "_exit", "abort"})
+# pyright gives up on a module with many hundreds of branches.
+_MOST_GUARDED_CALLS = 150
+
+
+@dataclass
+class _Draft:
+    """The blocks' code, joined. ``printing`` and ``raising`` hold indexes into ``lines``."""
+
+    lines: list[Line] = field(default_factory=list)
+    printing: set[int] = field(default_factory=set)
+    raising: set[int] = field(default_factory=set)
+    markers: list[Marker] = field(default_factory=list)
+    broken: list[Fault] = field(default_factory=list)
+    has_unskipped_code: bool = False
+
+    def add(self, block: Block, *, judged: bool) -> None:
+        """A block that is not judged only lends its names."""
+        parsed = parse_block(block)
+        is_checked = judged
+        if judged:
+            markers = list(block_markers(block))
+            self.markers += markers
+            skips = [
+                marker.first for marker in markers if marker.kind in ("rest", "skip") and not marker.codes
+            ]
+            skipped_from = min(skips, default=block.lines[-1].last + 1)
+            self.has_unskipped_code |= any(line.is_code and line.first < skipped_from for line in block.lines)
+            if parsed.broken:
+                (line, column), message = parsed.broken.at, parsed.broken.message
+                cause = f"This example does not parse: {message}"
+                self.broken.append(Fault(line, column, block.lines[-1].last, "syntax", cause))
+                is_checked = line >= skipped_from
+        self.printing.update(index + len(self.lines) for index in block.printing)
+        self.raising.update(index + len(self.lines) for index in block.raising)
+        self.lines += (line if is_checked else line.disowned() for line in parsed.lines)
+        self.lines += (Line(f"{name} = {ANYTHING}") for name in parsed.unknown)
+
+
+def build_modules(unit: Unit, home: Home, surroundings: Surroundings) -> Iterator[ExampleModule]:
+    setup = [block for block in unit.blocks if block.is_setup]
+    others = [block for block in unit.blocks if not block.is_setup]
+    if not surroundings.isolated:
+        yield _build(unit.subject, [], [*setup, *others], home, surroundings)
+        return
+    if setup:
+        yield _build(unit.subject, [], setup, home, surroundings)
+    for block in others:
+        yield _build(unit.subject, setup, [block], home, surroundings)
+
+
+def _build(
+    subject: Subject,
+    lenders: Sequence[Block],
+    blocks: Sequence[Block],
+    home: Home,
+    surroundings: Surroundings,
+) -> ExampleModule:
+    draft = _Draft()
+    if surroundings.prelude:
+        draft.add(Block(tuple(map(Line, surroundings.prelude.split("\n")))), judged=False)
+    for block in lenders:
+        draft.add(block, judged=False)
+    for block in blocks:
+        draft.add(block, judged=True)
+    tree = parse(draft.lines)
+    raising = _statements_at(tree, draft.raising)
+    for statement in raising:
+        for row in _rows(statement):
+            draft.lines[row] = draft.lines[row].disowned()
+    edits = Edits(draft.lines)
+    excuses = allow_habits(tree, edits)
+    _resolve_relative_imports(tree, edits, home)
+    shown = _statements_at(tree, draft.printing) - raising
+    results = set() if LAST_RESULT in home.names else set(filter(_has_result, shown))
+    names = separate_bindings(tree, edits, results)
+    lines = list(map(Line, _HEADER))
+    guesses = []
+    for name, code, is_guess in definitions(names, home, surroundings):
+        lines.append(Line(code))
+        if is_guess:
+            uses = (draft.lines[row].position(at) for row, at in names.free[name] if draft.lines[row].anchors)
+            guesses.append((len(lines), name, tuple(uses)))
+    lines += _guarded(edits.applied(), _may_not_return(tree, raising, names.results))
+    return ExampleModule(
+        subject,
+        "".join(f"{line.text}\n" for line in lines),
+        tuple(line.anchors for line in lines),
+        tuple(excuses),
+        tuple(guesses),
+        tuple(draft.markers),
+        tuple(draft.broken),
+        is_skipped=not draft.has_unskipped_code,
+    )
+
+
+def _rows(statement: ast.stmt) -> range:
+    first = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
+    return range(first - 1, statement.end_lineno or first)
+
+
+def _statements_at(tree: ast.Module, rows: set[int]) -> set[ast.stmt]:
+    """The top-level statements that end at the rows, or just above them."""
+    following = [*(_rows(statement).start for statement in tree.body[1:]), max(rows, default=0) + 1]
+    return {
+        statement
+        for statement, limit in zip(tree.body, following, strict=False)
+        if not rows.isdisjoint(range(_rows(statement).start, limit))
+    }
+
+
+def _has_result(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and last_name(statement.value) not in ("print", "pprint")
+
+
+def _resolve_relative_imports(tree: ast.Module, edits: Edits, home: Home) -> None:
+    for node in ast.walk(tree) if any(re.search(r"from\s*\.", line.text) for line in edits.lines) else ():
+        if isinstance(node, ast.ImportFrom) and node.level:
+            parents = home.package.split(".") if home.package else []
+            base = ".".join(parents[: max(len(parents) + 1 - node.level, 0)])
+            row, index = edits.search(r"from\s*(\.)", edits.start(node))
+            dots = re.split(r"[^. ]", edits.lines[row].text[index:], maxsplit=1)[0]
+            edits.replace((row, index), dots, f" {base or '_tw_unknown'}{'.' if node.module else ' '}")
+            if not base:  # a piece of the reader's own package: its names may be anything
+                edits.lines[row] = edits.lines[row].disowned()
+
+
+def _may_not_return(tree: ast.Module, raising: set[ast.stmt], results: frozenset[ast.stmt]) -> list[range]:
+    """The rows of the statements after which a checker might take the next prompt for unreachable."""
+    groups: list[tuple[range, bool]] = []
+    calls = 0
+    for statement in tree.body[:-1]:
+        is_call = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call)
+        is_call = is_call and statement not in results and _has_result(statement)
+        calls += is_call
+        stops = statement in raising or (is_call and calls <= _MOST_GUARDED_CALLS) or _stops(statement)
+        rows = _rows(statement)
+        if groups and groups[-1][0].stop > rows.start:  # after a semicolon
+            earlier, stopped = groups.pop()
+            rows, stops = range(earlier.start, rows.stop), stops or stopped
+        groups.append((rows, stops))
+    last_row = _rows(tree.body[-1]).start if tree.body else 0
+    return [rows for rows, stops in groups if stops and rows.stop <= last_row]
+
+
+def _stops(node: ast.AST) -> bool:
+    match node:
+        case ast.Raise() | ast.Assert(ast.Constant()) | ast.While(ast.Constant()):
+            return True
+        case ast.Expr(ast.Call(callee)):
+            return last_name(callee) in _EXITS
+        case ast.With(_, body) | ast.AsyncWith(_, body) | ast.Try(body):
+            return _stops(body[-1])
+        case ast.If(_, body, otherwise):
+            return bool(otherwise) and _stops(body[-1]) and _stops(otherwise[-1])
+    return False
+
+
+def _guarded(lines: list[Line], spans: list[range]) -> Iterator[Line]:
+    done = 0
+    for rows in spans:
+        yield from lines[done : rows.start]
+        yield Line(f"if {ANYTHING}:")
+        yield from (
+            line.replace(0, line.margin, " " * (line.indent + 1)) for line in lines[rows.start : rows.stop]
+        )
+        done = rows.stop
+    yield from lines[done:]

@@ -1,0 +1,42 @@
+"""The examples of a Python file or of a document, as modules to check."""
+
+from __future__ import annotations
+
+import ast
+
+from typewright.project.layout import ModuleLocation
+from typewright.project.source import Source
+from typewright.snippets.blocks import Subject, Unit
+from typewright.snippets.building import build_modules
+from typewright.snippets.docstrings import docstring_units
+from typewright.snippets.markdown import markdown_blocks
+from typewright.snippets.markup import markup_blocks
+from typewright.snippets.model import ExampleModule
+from typewright.snippets.namespace import Home, Surroundings
+from typewright.snippets.text import file_lines
+
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
+DOCUMENT_SUFFIXES = (*MARKDOWN_SUFFIXES, ".rst")
+
+
+def python_examples(
+    source: Source, tree: ast.Module, location: ModuleLocation, surroundings: Surroundings | None = None
+) -> list[ExampleModule]:
+    """A module for each docstring that has code. ``Neighbourhood(workspace).around(folder)`` gives the last argument.
+
+    Write each ``text`` to ``name`` + ``.py``, check it with ``location.import_root`` on the search path,
+    and pass each error to ``faults``.
+    """
+    units = docstring_units(source, tree)
+    home = Home.of(source, tree, location) if units else Home()
+    return [module for unit in units for module in build_modules(unit, home, surroundings or Surroundings())]
+
+
+def document_examples(source: Source, surroundings: Surroundings) -> list[ExampleModule]:
+    return [module for unit in document_units(source) for module in build_modules(unit, Home(), surroundings)]
+
+
+def document_units(source: Source) -> list[Unit]:
+    read = markdown_blocks if source.path.suffix.lower() in MARKDOWN_SUFFIXES else markup_blocks
+    blocks = tuple(read(file_lines(source.lines)))
+    return [Unit(Subject("", 1, ((1, len(source.lines)),)), blocks)] if blocks else []

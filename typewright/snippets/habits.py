@@ -1,0 +1,115 @@
+"""What is normal at a prompt but an error in a module, and is therefore not reported."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from typewright.project.symbols import last_name
+from typewright.snippets.editing import Edits
+from typewright.snippets.parsing import ANYTHING
+
+# For each habit, what mypy and pyright say about it, as "code: message".
+_COMPLAINTS = {
+    "empty container": r"var-annotated:",
+    "shown None": r"func-returns-value:",
+    "omitted arguments": r"call-overload:|call-arg: (?:Missing|Too )|reportCallIssue: (?!No parameter)",
+    "omitted body": r"empty-body:|return: Missing|reportReturnType: Function with declared",
+    "await": r"top-level-await:|await-not-async:|(?:syntax|reportGeneralTypeIssues):.*(?:async|await)",
+    "star import": r"no-redef:|assignment:|reportAssignmentType:",
+    "optional import": r"import[\w-]*:|attr-defined: Module|reportMissingImports:|.*unknown import symbol",
+    "shown to raise": r"",
+}
+_PATTERNS = {habit: re.compile(pattern) for habit, pattern in _COMPLAINTS.items()}
+_EXPECTING = frozenset({"raises", "assert_raises", "assertRaises", "assertRaisesRegex"})
+_CAUGHT = {
+    "TypeError": "shown to raise",
+    "AttributeError": "shown to raise",
+    "NameError": "shown to raise",
+    "ImportError": "optional import",
+    "ModuleNotFoundError": "optional import",
+}
+_Spanned = ast.stmt | ast.expr
+
+
+class Excuse(NamedTuple):
+    """A habit between two real lines."""
+
+    habit: str
+    first: int
+    last: int
+
+    def covers(self, line: int, code: str, message: str) -> bool:
+        return self.first <= line <= self.last and bool(_PATTERNS[self.habit].match(f"{code}: {message}"))
+
+
+def allow_habits(tree: ast.Module, edits: Edits) -> list[Excuse]:
+    """The excuses that the code needs. Its ``...`` placeholders become values of any type."""
+    excuses = []
+    meant: set[ast.AST] = set()
+    for node in ast.walk(tree):  # parents come before their children
+        if isinstance(node, ast.Subscript) and node.slice not in meant:
+            meant.update(ast.walk(node.slice))
+        elif isinstance(node, ast.Expr):
+            meant.add(node.value)
+        elif isinstance(node, ast.Constant) and node.value is ... and node not in meant:
+            edits.replace(edits.start(node), "...", ANYTHING)
+        for habit, first, last in _habits(node):
+            start, end = edits.lines[first.lineno - 1], edits.lines[(last.end_lineno or last.lineno) - 1]
+            if start.anchors and end.anchors:
+                excuses.append(Excuse(habit, start.first, end.last))
+    return excuses
+
+
+def _habits(node: ast.AST) -> Iterator[tuple[str, _Spanned, _Spanned]]:
+    match node:
+        case ast.Assign(_, value) if _is_empty(value):
+            yield "empty container", node, node
+        case ast.Call(callee, arguments, keywords):
+            if last_name(callee) in ("print", "repr", "type"):
+                yield from (("shown None", item, item) for item in arguments if isinstance(item, ast.Call))
+            if any(map(_is_omitted, arguments)) or any(_is_omitted(k.value) for k in keywords if not k.arg):
+                yield "omitted arguments", node, node
+        case ast.Compare(ast.Call() as call, _, [ast.Constant(None)]):
+            yield "shown None", call, call
+        case ast.FunctionDef() | ast.AsyncFunctionDef() if _lacks_body(node.body[-1]):
+            yield "omitted body", node, node
+        case ast.Await() | ast.AsyncFor() | ast.AsyncWith():
+            yield "await", node, node  # the block compiles, so this is never in a plain function
+        case ast.ListComp() | ast.SetComp() | ast.DictComp() if any(g.is_async for g in node.generators):
+            yield "await", node, node
+        case ast.ImportFrom(_, [ast.alias("*")]):
+            yield "star import", node, node
+        case ast.With(items, body) if any(last_name(item.context_expr) in _EXPECTING for item in items):
+            yield "shown to raise", body[0], body[-1]
+        case ast.Try(body, handlers):
+            caught = (name for handler in handlers if handler.type for name in ast.walk(handler.type))
+            habits = {_CAUGHT.get(name.id) for name in caught if isinstance(name, ast.Name)}
+            yield from ((habit, body[0], body[-1]) for habit in sorted(filter(None, habits)))
+
+
+def _is_omitted(node: ast.expr) -> bool:
+    return (isinstance(node, ast.Constant) and node.value is ...) or getattr(node, "id", "") == ANYTHING
+
+
+def _lacks_body(last: ast.stmt) -> bool:
+    return isinstance(last, ast.Pass) or (isinstance(last, ast.Expr) and isinstance(last.value, ast.Constant))
+
+
+def _is_empty(node: ast.expr) -> bool:
+    """Whether it makes something, such as ``[]`` or ``defaultdict(list)``, with no item to show a type."""
+    match node:
+        case ast.List(items) | ast.Tuple(items) | ast.Dict(values=items):
+            return not items or any(map(_is_empty, items))
+        case ast.ListComp(item) | ast.DictComp(value=item) | ast.BinOp(item, ast.Mult()):
+            return _is_empty(item)
+        case ast.Call(_, arguments):
+            return all(
+                isinstance(item, ast.Constant | ast.Lambda)
+                or last_name(item) in ("list", "dict", "set", "int", "float", "str")
+                or _is_empty(item)
+                for item in arguments
+            )
+    return False

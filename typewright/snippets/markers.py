@@ -1,0 +1,89 @@
+"""The comments that hide an example's errors, and the places where new ones can go."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from typewright.snippets.blocks import Block
+from typewright.snippets.lexing import scan
+from typewright.snippets.text import Line, Position
+
+IGNORE = re.compile(r"#\s*(type|pyright):\s*ignore(?![\w-])(?:\s*\[([^\]#]*)\])?")
+# mypy lets the code on the right stand for its narrower one.
+_WIDER_CODES = {
+    "import-not-found": "import",
+    "import-untyped": "import",
+    "method-assign": "assignment",
+    "overload-cannot-match": "misc",
+    "overload-overlap": "misc",
+    "prop-decorator": "misc",
+    "typeddict-unknown-key": "typeddict-item",
+}
+
+
+def is_pyright_rule(code: str) -> bool:
+    return code.startswith("report") or code == "pyright"
+
+
+@dataclass(frozen=True)
+class Marker:
+    """A comment at ``at`` that covers the real lines ``first`` to ``last``. No ``codes`` means all."""
+
+    at: Position
+    first: int
+    last: int
+    kind: Literal["type", "pyright", "rest", "skip"]
+    codes: tuple[str, ...] = ()
+
+    def codes_hiding(self, code: str) -> tuple[str, ...]:
+        """Which of its codes hide an error of that code; ``""`` stands for a marker that names none."""
+        if self.kind == "pyright" and not is_pyright_rule(code) and code != "syntax":
+            return ()
+        if not self.codes:
+            return ("",)
+        named = tuple(own for own in self.codes if own in (code, _WIDER_CODES.get(code)))
+        if named or not is_pyright_rule(code):
+            return named
+        # pyright reads a marker with mypy's codes as covering the whole line.
+        return tuple(own for own in self.codes if not is_pyright_rule(own))
+
+
+@dataclass(frozen=True)
+class Slot:
+    """The end of ``line``, which can hold the marker for the real lines from ``first`` on."""
+
+    first: int
+    line: Line
+    code_length: int
+
+
+def slots(block: Block) -> Iterator[Slot]:
+    """Lines that end inside a string or with a backslash share the slot of the line that ends them."""
+    first = None
+    for line, end in zip(block.lines, scan(block.lines), strict=True):
+        first = first or line.first
+        if end.takes_comment:
+            yield Slot(first, line, len(end.code))
+            first = None
+
+
+def block_markers(block: Block) -> Iterator[Marker]:
+    last = block.lines[-1].last
+    if block.skipped_at is not None:
+        yield Marker(block.skipped_at, block.lines[0].first, last, "skip")
+    if not any("ignore" in line.text for line in block.lines):
+        return
+    for slot in slots(block):
+        line = slot.line
+        for found in IGNORE.finditer(line.text, slot.code_length):
+            at = line.position(found.start())
+            codes = tuple((found.group(2) or "").replace(",", " ").split())
+            if found.group(1) == "pyright":
+                yield Marker(at, slot.first, line.last, "pyright", codes)
+            elif found.start() == line.margin and slot.first == line.first:
+                yield Marker(at, line.first, last, "rest", codes)
+            else:
+                yield Marker(at, slot.first, line.last, "type", codes)

@@ -1,0 +1,146 @@
+"""A checkable module, and the way from a checker's errors in it back to the real file."""
+
+from __future__ import annotations
+
+import dataclasses
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from typewright.project.cache import digest
+from typewright.snippets.blocks import Subject
+from typewright.snippets.habits import Excuse
+from typewright.snippets.markers import Marker
+from typewright.snippets.rebinding import VERSION_SUFFIX
+from typewright.snippets.text import Anchor, Position, position_at
+
+_OWN_MODULE = re.compile(r"\b(?:\w+\.)?example_[0-9a-f]{24}\b")
+_NOT_IN_MODULE = re.compile(r"has no attribute|unknown import symbol")
+
+
+@dataclass(frozen=True, order=True)
+class Fault:
+    """An error in an example, at its real place. A marker on any line up to ``last_line`` can hide it."""
+
+    line: int
+    column: int
+    last_line: int
+    code: str
+    message: str
+
+
+@dataclass(frozen=True)
+class ExampleModule:
+    """A docstring's or a document's code as one module, which always compiles (with top-level ``await``).
+
+    A name that is bound again gets a suffix, as in ``x_tw2``. Names from outside are imported at the top.
+
+    Attributes:
+        subject: What the examples are about.
+        text: The module's code.
+        origins: For each of its lines, the anchors in the real file; none where errors do not count.
+        excuses: The errors that are only habits of the prompt.
+        guesses: For each line that imports a name which the module may lack: its number, name and uses.
+        markers: The comments that hide errors. ``text`` does not have them; see ``markers_hiding``.
+        broken: One fault for each block that does not parse, spanning to the block's end.
+        is_skipped: Markers cover all of its code.
+    """
+
+    subject: Subject
+    text: str
+    origins: tuple[tuple[Anchor, ...], ...]
+    excuses: tuple[Excuse, ...]
+    guesses: tuple[tuple[int, str, tuple[Position, ...]], ...]
+    markers: tuple[Marker, ...]
+    broken: tuple[Fault, ...]
+    is_skipped: bool
+
+    @cached_property
+    def name(self) -> str:
+        """A module name that changes with the text, so that a checker's cache is never stale."""
+        return f"example_{digest(self.text)}"
+
+    def position(self, line: int, column: int) -> Position | None:
+        """The real place of a line and column of ``text``, or None where nothing is to be reported."""
+        anchors = self.origins[line - 1] if 0 < line <= len(self.origins) else ()
+        return position_at(anchors, column - 1) if anchors else None
+
+    def faults(self, line: int, column: int, end_line: int, code: str, message: str) -> list[Fault]:
+        """What a checker's error in ``text`` says about the real file: nothing, if it is only a habit."""
+        at = self.position(line, column)
+        if at is not None:
+            end = self.position(end_line, 1) or at
+            message = VERSION_SUFFIX.sub("", _OWN_MODULE.sub("__main__", message))
+            found = [Fault(*at, max(end.line, at.line), code, message)]
+        else:
+            code = "reportUndefinedVariable" if code.startswith("report") else "name-defined"
+            found = [
+                Fault(*use, use.line, code, f'Name "{name}" is not defined')
+                for number, name, uses in self.guesses
+                if number == line and _NOT_IN_MODULE.search(message)
+                for use in uses
+            ]
+        return [
+            fault
+            for fault in found
+            if not any(
+                excuse.covers(fault.line, code, message) for excuse in self._excuses_at.get(fault.line, ())
+            )
+        ]
+
+    def markers_hiding(self, fault: Fault) -> list[tuple[Marker, str]]:
+        """Each marker that hides the fault, with the code by which it does."""
+        lines = range(fault.line, fault.last_line + 1)
+        near = dict.fromkeys(marker for line in lines for marker in self._markers_at.get(line, ()))
+        return [
+            (marker, code)
+            for marker in near
+            if marker.first <= fault.line or marker.kind in ("type", "pyright")
+            for code in marker.codes_hiding(fault.code)
+        ]
+
+    @cached_property
+    def _excuses_at(self) -> dict[int, list[Excuse]]:
+        by_line: dict[int, list[Excuse]] = {}
+        for excuse in self.excuses:
+            for line in range(excuse.first, excuse.last + 1):
+                by_line.setdefault(line, []).append(excuse)
+        return by_line
+
+    @cached_property
+    def _markers_at(self) -> dict[int, list[Marker]]:
+        by_line: dict[int, list[Marker]] = {}
+        for marker in self.markers:
+            for line in range(marker.first, marker.last + 1):
+                by_line.setdefault(line, []).append(marker)
+        return by_line
+
+    def to_json(self) -> list[object]:
+        return [
+            dataclasses.astuple(self.subject),
+            self.text,
+            self.origins,
+            self.excuses,
+            self.guesses,
+            [dataclasses.astuple(marker) for marker in self.markers],
+            [dataclasses.astuple(fault) for fault in self.broken],
+            self.is_skipped,
+        ]
+
+    @classmethod
+    def from_json(cls, value: Any) -> ExampleModule:
+        (name, line, spans, is_attached), text, origins, excuses, guesses, markers, broken, is_skipped = value
+        return cls(
+            Subject(name, line, tuple(map(tuple, spans)), is_attached),
+            text,
+            tuple(tuple(map(tuple, anchors)) for anchors in origins),
+            tuple(Excuse(*excuse) for excuse in excuses),
+            tuple((number, name, tuple(Position(*use) for use in uses)) for number, name, uses in guesses),
+            tuple(
+                Marker(Position(*at), first, last, kind, tuple(codes))
+                for at, first, last, kind, codes in markers
+            ),
+            tuple(Fault(*fault) for fault in broken),
+            is_skipped,
+        )

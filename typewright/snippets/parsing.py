@@ -1,0 +1,157 @@
+"""Making a block into code that a checker accepts: one syntax error would stop it for every file."""
+
+from __future__ import annotations
+
+import ast
+import keyword
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from typewright.snippets.blocks import Block
+from typewright.snippets.lexing import scan
+from typewright.snippets.text import HOLE, Line, Position, character_index
+
+ANYTHING = "_tw_any"
+"""A variable of type ``Any`` that every generated module has."""
+
+_UNWRITABLE = re.compile("[\0\r\f\ud800-\udfff]")
+_FUTURE_IMPORT = re.compile(r"from\s+__future__\s+import\b")
+_IPYTHON_MAGIC = re.compile(r"(\s*)(?:%%?[a-z]|![a-z.])")
+_TYPE_COMMENT = re.compile(r"#\s*type:\s*(?!ignore)([^#]+)")
+_ELLIPSIS_ITEM = re.compile(r"(?:^|(?<=[(,{]))\s*\.\.\.\s*(?:,|$|(?=[)}\]]))")
+_CLAUSE = re.compile(r"(?:else|elif|except|finally)\b")
+_BOUND = re.compile(
+    r"\b(?:def|class|as)\s+(\w+)|\b(?:import|for)\s+\(?([\w\s,]+)|^\s*\(?([\w, ]+)\)?(?::[^=\n]+)?=(?!=)",
+    re.MULTILINE,
+)
+
+
+@dataclass(frozen=True)
+class Broken:
+    at: Position
+    message: str
+
+
+@dataclass(frozen=True)
+class ParsedBlock:
+    """Code that compiles, line for line with the block. ``unknown`` are the names that lost lines bind."""
+
+    lines: tuple[Line, ...]
+    broken: Broken | None = None
+    unknown: tuple[str, ...] = ()
+
+
+def parse(lines: Sequence[Line]) -> ast.Module:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return ast.parse("".join(f"{line.text}\n" for line in lines))
+
+
+def syntax_error(lines: Sequence[Line]) -> tuple[int, int, str] | None:
+    """The index of the line, the index in it and the message. Compiling finds more than parsing does."""
+    tree = None
+    try:
+        tree = parse(lines)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            compile(tree, "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+    except SyntaxError as error:
+        row = min(max(error.lineno or 1, 1), len(lines)) - 1
+        offset = max((error.offset or 1) - 1, 0)
+        index = offset if tree is None else character_index(lines[row].text, offset)
+        # The numbers in Python's message count the block's lines, not the file's.
+        message = re.sub(r" \(detected at line \d+\)| on line \d+", "", error.msg)
+        return row, min(index, max(len(lines[row].text) - 1, 0)), message
+    except (ValueError, RecursionError, MemoryError):
+        return 0, 0, "too deeply nested, or not text"
+    return None
+
+
+def parse_block(block: Block) -> ParsedBlock:
+    lines = _plain(block.lines)
+    if syntax_error(lines) is None and not any(HOLE in line.text for line in lines):
+        return ParsedBlock(tuple(lines))
+    kept: list[Line] = []
+    unknown: list[str] = []
+    broken = None
+    for statement in _statements(lines):
+        is_template = any(HOLE in line.text for line in statement)
+        error = syntax_error(statement)
+        if error and syntax_error(shortened := _without_placeholders(statement)) is None:
+            statement, error = shortened, None
+        if error and not is_template and broken is None:
+            row, index, message = error
+            broken = Broken(
+                statement[row].position(index) if statement[row].anchors else Position(1, 1), message
+            )
+        if error or is_template:
+            unknown += _names_bound(statement)
+        kept += [Line("")] * len(statement) if error or is_template else statement
+    return ParsedBlock(tuple(kept), broken, tuple(dict.fromkeys(unknown)))
+
+
+def _plain(lines: Sequence[Line]) -> list[Line]:
+    """Without what only a prompt allows, and without comments, which could give orders to the checker."""
+    plain = []
+    continued = dropping = False
+    for line, end in zip(lines, scan(lines), strict=True):
+        text = end.code
+        if not continued:
+            dropping = bool(_FUTURE_IMPORT.match(text)) and ";" not in text
+        if dropping:
+            text = ""
+        elif not continued and (magic := _IPYTHON_MAGIC.match(text)):
+            text = f"{magic.group(1)}pass"
+        elif not continued and not end.is_open and "type:" in line.text:
+            text += _type_comment(line.text, len(text))
+        elif text.startswith("# mypy:"):  # inside a string, where mypy reads it all the same
+            text = text.replace("#", " ", 1)
+        plain.append(Line(_UNWRITABLE.sub(" ", text), line.anchors))
+        continued = end.is_open
+    return plain
+
+
+def _type_comment(text: str, code_length: int) -> str:
+    """The comment that gives an assignment's type. Elsewhere such a comment is a syntax error to mypy."""
+    comment = _TYPE_COMMENT.match(text, code_length)
+    if comment is None or not re.match(r"\s*[\w.]+\s*=[^;]+$", text[:code_length]):
+        return ""
+    return "" if syntax_error([Line(f"_ = ({comment.group(1)}), {comment.group(1)}")]) else comment.group()
+
+
+def _statements(lines: Sequence[Line]) -> Iterator[list[Line]]:
+    statement: list[Line] = []
+    continued = decorated = False
+    for line, end in zip(lines, scan(lines), strict=True):
+        if not continued and not line.is_blank and not line.margin:
+            if statement and not decorated and not _CLAUSE.match(line.text):
+                yield statement
+                statement = []
+            decorated = line.text.startswith("@")
+        statement.append(line)
+        continued = end.is_open
+    yield statement
+
+
+def _without_placeholders(statement: Sequence[Line]) -> list[Line]:
+    """``f(a=1, ...)``, ``{"a": 1, ...}`` and ``def f(...)`` mean "and so on", but are not Python."""
+    shortened = []
+    for line, end in zip(statement, scan(statement), strict=True):
+        found = [
+            item for item in _ELLIPSIS_ITEM.finditer(line.text) if end.depth or item.group() != line.text
+        ]
+        is_header = re.match(r"\s*(?:async\s+)?def\b", line.text)
+        filler = f"*{ANYTHING}s, **{ANYTHING}" if is_header else f"**{ANYTHING},"
+        shortened.append(line.edited((*item.span(), filler) for item in found))
+    return shortened
+
+
+def _names_bound(statement: Sequence[Line]) -> list[str]:
+    """A generous guess, so that a broken statement does not make later blocks fail too."""
+    text = "\n".join(line.text for line in statement)
+    names = re.findall(r"\w+", " ".join(group for found in _BOUND.findall(text) for group in found))
+    return [
+        name for name in names if name.isidentifier() and not keyword.iskeyword(name) and name != "__debug__"
+    ]
