@@ -18,14 +18,15 @@ from typewright.project.source import read_document, read_source
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report
-from typewright.report.formats import FORMATS, finding_line
+from typewright.report.formats import FORMATS
+from typewright.report.text import finding_line, summary_lines
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 _log = logging.getLogger("typewright")
 
 
 def print_report(report: Report, form: str, *, quiet: bool) -> None:
-    if quiet and form == "text":
+    if quiet and form in ("text", "github"):
         errors = tuple(finding for finding in report.findings if finding.severity == "error")
         report = dataclasses.replace(report, findings=errors, summary_text="")
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -63,8 +64,8 @@ def _print_text(report: Report, *, err: bool) -> None:
         )
         if finding.severity != "note":
             click.echo(_excerpt(finding), err=err, nl=False)
-    if report.summary_text:
-        click.echo(report.summary_text, err=err)
+    for line in summary_lines(report):
+        click.echo(line, err=err)
 
 
 def _styled(text: str, colour: str | None) -> str:

@@ -6,19 +6,13 @@ import dataclasses
 import json
 from collections.abc import Callable
 
-from typewright.report.finding import Finding, Report
+from typewright.report.finding import Report
+from typewright.report.github import as_github
+from typewright.report.junit import as_junit
+from typewright.report.sarif import as_sarif
+from typewright.report.text import as_text
 
 JSON_VERSION = 1
-
-
-def finding_line(finding: Finding) -> str:
-    place = f"{finding.path}:{finding.line}:{finding.column}"
-    return f"{place}: {finding.severity}: {finding.message} [{finding.code}]"
-
-
-def as_text(report: Report) -> str:
-    lines = [*map(finding_line, report.findings), *report.summary_text.splitlines()]
-    return "".join(f"{line}\n" for line in lines)
 
 
 def as_json(report: Report) -> str:
@@ -30,4 +24,10 @@ def as_json(report: Report) -> str:
     return json.dumps(document, indent=2) + "\n"
 
 
-FORMATS: dict[str, Callable[[Report], str]] = {"text": as_text, "json": as_json}
+FORMATS: dict[str, Callable[[Report], str]] = {
+    "text": as_text,
+    "json": as_json,
+    "github": as_github,
+    "sarif": as_sarif,
+    "junit": as_junit,
+}
