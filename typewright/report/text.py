@@ -27,3 +27,7 @@ def summary_lines(report: Report) -> list[str]:
 
 def as_text(report: Report) -> str:
     return "".join(f"{line}\n" for line in [*map(finding_line, report.findings), *summary_lines(report)])
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,84 @@
+"""Comparing a run with the part of the baseline that it answers for."""
+
+from __future__ import annotations
+
+import functools
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from typewright.backends.mypy_config import config_folders
+from typewright.checks.gate.ages import line_ages
+from typewright.checks.gate.baseline import Entry
+from typewright.checks.gate.matching import Outcome, match
+from typewright.checks.gate.occurrences import Occurrence
+from typewright.checks.gate.reading import read_outline
+from typewright.project.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Every entry is in one of ``outcome.matched``, ``fixed`` and ``kept``, which this run cannot judge."""
+
+    outcome: Outcome
+    fixed: list[Entry]
+    kept: list[Entry]
+
+
+def find_anchor(workspace: Workspace, baseline: Path) -> Path:
+    """The folder that entries' paths start from: the root, or a folder above it that projects share."""
+    folders = list(config_folders(workspace.root))
+    in_repository = any(os.path.exists(folders[-1] / name) for name in (".git", ".hg"))
+    sharing = {baseline.parent} if in_repository else set()
+    if workspace.settings.baseline:
+        sharing.add(workspace.settings.folder)
+    return next((folder for folder in reversed(folders) if folder in sharing), workspace.root)
+
+
+def compare(
+    workspace: Workspace,
+    anchor: Path,
+    checked: Mapping[str, Sequence[Path]],
+    entries: Sequence[Entry],
+    occurrences: Sequence[Occurrence],
+) -> Comparison:
+    """``checked`` has the files and folders that were looked at, under the name of each checker that ran."""
+    with_errors = {(entry.checker, entry.path) for entry, _ in occurrences}
+    is_asked_for = _within(workspace.paths, anchor)
+    was_checked = {checker: _within(paths, anchor) for checker, paths in checked.items()}
+    is_gone = functools.cache(lambda path: not os.path.isfile(anchor / path))
+
+    def is_judged(entry: Entry) -> bool:
+        return (
+            was_checked[entry.checker](entry.path)
+            or (entry.checker, entry.path) in with_errors
+            or (is_gone(entry.path) and is_asked_for(entry.path))
+        )
+
+    offered: list[Entry] = []
+    kept: list[Entry] = []
+    for entry in entries:
+        # A file that is gone from elsewhere may have moved here.
+        is_offered = entry.checker in checked and (is_judged(entry) or is_gone(entry.path))
+        (offered if is_offered else kept).append(entry)
+    ages = functools.cache(line_ages)
+    outcome = match(
+        occurrences,
+        offered,
+        outline=lambda path: read_outline(workspace, anchor / path),
+        age=lambda found: ages(found.errors[0].path).get(found.errors[0].line, 0),
+    )
+    kept += [entry for entry in outcome.unmatched if not is_judged(entry)]
+    return Comparison(outcome, list(filter(is_judged, outcome.unmatched)), kept)
+
+
+def _within(paths: Sequence[Path], anchor: Path) -> Callable[[str], bool]:
+    wanted = set(paths)
+
+    @functools.cache
+    def is_within(name: str) -> bool:
+        path = Path(os.path.normpath(anchor / name))
+        return path in wanted or not wanted.isdisjoint(path.parents)
+
+    return is_within

@@ -1,0 +1,92 @@
+"""Turning a run's errors into baseline entries. What was worked out for an unchanged file is remembered."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from typewright.backends.diagnostics import Diagnostic
+from typewright.checks.gate import statements
+from typewright.checks.gate.baseline import Entry
+from typewright.checks.gate.reading import query_at, read_fingerprints
+from typewright.checks.gate.statements import Fingerprint
+from typewright.project.cache import digest
+from typewright.project.source import decode_source, read_bytes
+from typewright.project.workspace import Workspace
+from typewright.report import progress
+
+# What a message holds that changes while the error stays the same.
+_VOLATILE = (
+    (re.compile(r"\bline \d+"), "line N"),
+    (re.compile(r"(?<=\w)[@`]-?\d+|(?<=>)\d+(?=\")"), ""),  # a local class's line; ids of made-up types
+    (re.compile(r"; (?:maybe|did you mean) \".*\?"), ""),
+    (re.compile("[\x00-\x20\x7f-\xa0\u2028\u2029\ud800-\udfff]+"), " "),
+)
+
+
+class Occurrence(NamedTuple):
+    """An error of this run. Within one statement, repeats of a message are one occurrence."""
+
+    entry: Entry
+    errors: list[Diagnostic]
+
+
+@functools.lru_cache(maxsize=4096)
+def normalised(message: str, root: Path) -> str:
+    message = message.replace(f"{root}/", "")
+    for pattern, replacement in _VOLATILE:
+        message = pattern.sub(replacement, message)
+    return message.strip() or "?"
+
+
+def entry_path(path: Path, anchor: Path) -> str:
+    return os.path.relpath(path, anchor).replace(os.sep, "/")
+
+
+def by_file(errors: Iterable[Diagnostic]) -> list[tuple[Path, list[Diagnostic]]]:
+    return [(path, list(group)) for path, group in itertools.groupby(errors, lambda error: error.path)]
+
+
+def grouped(
+    checker: str,
+    path: str,
+    errors: Sequence[Diagnostic],
+    messages: Sequence[str],
+    marks: Sequence[Fingerprint],
+) -> Iterator[Occurrence]:
+    # mypy drops a repeated message on one line, so wrapping a statement would otherwise add errors.
+    found: dict[tuple[str, Entry], list[Diagnostic]] = {}
+    for error, message, (place, scope, exact, loose) in zip(errors, messages, marks, strict=True):
+        entry = Entry(checker, path, scope, "-".join(error.code.split()), message, exact, loose)
+        found.setdefault((place, entry), []).append(error)
+    return (Occurrence(entry, repeats) for (_, entry), repeats in found.items())
+
+
+def code_occurrences(workspace: Workspace, anchor: Path, errors: Iterable[Diagnostic]) -> list[Occurrence]:
+    checker = workspace.settings.checker
+    name = f"gate-fingerprints-{checker}"
+    stored = workspace.cache.load(name)
+    before = stored if isinstance(stored, dict) else {}
+    remembered = dict(before)
+    method = digest(read_bytes(Path(statements.__file__)))
+    occurrences: list[Occurrence] = []
+    for path, own in progress.tracked("Reading statements", by_file(errors)):
+        data, relative = read_bytes(path), entry_path(path, anchor)
+        messages = [normalised(error.message, workspace.root) for error in own]
+        asked = [
+            (error.line, error.column, error.code, text) for error, text in zip(own, messages, strict=True)
+        ]
+        key = digest(method, data, repr(asked))
+        if remembered.get(relative, [None])[0] != key:
+            source = decode_source(path, data)
+            queries = [query_at(source.lines, *question) for question in asked]
+            remembered[relative] = [key, read_fingerprints(workspace, source, queries)]
+        occurrences += grouped(checker, relative, own, messages, remembered[relative][1])
+    if remembered != before:
+        workspace.cache.store(name, remembered)
+    return occurrences

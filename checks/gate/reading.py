@@ -1,0 +1,65 @@
+"""Reading the files that errors are in, with the project's interpreter where their syntax is newer than ours."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from typewright.backends.process import run_process
+from typewright.checks.gate import statements
+from typewright.checks.gate.statements import MODULE_SCOPE, Fingerprint, Query
+from typewright.project.source import Source, read_source
+from typewright.project.workspace import Workspace
+from typewright.project.writing import write_file
+from typewright.report.errors import TypewrightError
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A file's definitions by qualified name, and the plain names of what it defines or imports."""
+
+    scopes: frozenset[str] = frozenset()
+    names: frozenset[str] = frozenset()
+
+
+def query_at(lines: Sequence[str], line: int, column: int, code: str, message: str) -> Query:
+    text = lines[line - 1] if 0 < line <= len(lines) else ""
+    column = max(column - 1, len(text) - len(text.lstrip()))
+    return Query(line, len(text[:column].encode(errors="replace")), code, message)
+
+
+def read_fingerprints(workspace: Workspace, source: Source, queries: Sequence[Query]) -> list[Fingerprint]:
+    try:
+        return statements.fingerprints(source.parse(), queries)
+    except TypewrightError as error:
+        return [Fingerprint(*found) for found in _ask_project(workspace, source, queries, error)[0]]
+
+
+def read_outline(workspace: Workspace, path: Path) -> Outline:
+    """A file that is gone has no scope at all, not even the module's."""
+    if not path.is_file():
+        return Outline()
+    if path.suffix not in (".py", ".pyi"):
+        return Outline(frozenset([MODULE_SCOPE]))
+    source = read_source(path)
+    try:
+        defined, imported = statements.outline(source.parse())
+    except TypewrightError as error:
+        defined, imported = _ask_project(workspace, source, [], error)[1]
+    names = {*imported, *(name.rpartition(".")[2] for name in defined)}
+    return Outline(frozenset([MODULE_SCOPE, *defined]), frozenset(names))
+
+
+def _ask_project(
+    workspace: Workspace, source: Source, queries: Sequence[Query], error: TypewrightError
+) -> Any:
+    with workspace.cache.exclusive("gate-syntax") as folder:
+        write_file(folder / "request.json", json.dumps([source.text, queries]).encode())
+        output = run_process([workspace.python, "-I", statements.__file__, "request.json"], folder)
+    try:
+        return json.loads(output.stdout)
+    except ValueError:
+        raise error from None

@@ -1,0 +1,160 @@
+"""The gate: run the checker, and fail only on errors that the baseline does not know."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from typewright.checks.gate.baseline import DEFAULT_NAME, Baseline, Entry, read_baseline, render_baseline
+from typewright.checks.gate.checking import check_code, configuration_warnings
+from typewright.checks.gate.comparison import compare, find_anchor
+from typewright.checks.gate.occurrences import Occurrence, code_occurrences
+from typewright.checks.gate.summary import Mode, Totals, new_errors, summary_lines
+from typewright.checks.gate.targets import find_targets, may_hold_code
+from typewright.project.index import collector_paused
+from typewright.project.settings import Checker
+from typewright.project.workspace import StrPath, Workspace, open_workspace
+from typewright.project.writing import write_file
+from typewright.report.errors import TypewrightError
+from typewright.report.finding import Finding, Report, Severity, display_path
+
+
+@dataclass
+class _Seen:
+    """What the checks found. ``checked`` has the paths that were looked at, by the checker of their entries."""
+
+    occurrences: list[Occurrence] = field(default_factory=list)
+    checked: dict[str, Sequence[Path]] = field(default_factory=dict)
+    files: list[Path] = field(default_factory=list)
+    versions: dict[str, str] = field(default_factory=dict)
+    remarks: list[Finding] = field(default_factory=list)
+
+
+def run_gate(
+    paths: StrPath | Iterable[StrPath] = (),
+    *,
+    checker: Checker | None = None,
+    baseline: StrPath | None = None,
+    update_baseline: bool = False,
+    prune: bool = False,
+    min_coverage: float | None = None,
+    examples: bool = False,
+    python: StrPath | None = None,
+    config: StrPath | None = None,
+) -> Report:
+    """Type-check a project, and report the errors that are not in its baseline.
+
+    Args:
+        paths: Files or folders. By default, what the checker's configuration names, or the working folder.
+        checker: ``mypy`` or ``pyright``.
+        baseline: The file of known errors; by default ``typewright-baseline.txt`` in the project's root.
+        update_baseline: Record every error in the paths as known.
+        prune: Remove the entries that were fixed, and resolve a merge conflict in the baseline.
+        min_coverage: Fail where a smaller percentage of parameters and returns is annotated.
+        examples: Check the examples in docstrings and documents too, under the same baseline.
+        python: The project's interpreter.
+        config: A file to read ``[tool.typewright]`` from.
+
+    Raises:
+        TypewrightError: The check could not run. The baseline is then as it was.
+    """
+    if update_baseline and prune:
+        raise TypewrightError("give either --update-baseline or --prune, not both")
+    given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    workspace = open_workspace(
+        given, config=config, python=python, checker=checker, baseline=baseline, min_coverage=min_coverage
+    )
+    mode: Mode = "update" if update_baseline else "prune" if prune else "check"
+    file = workspace.settings.baseline or workspace.root / DEFAULT_NAME
+    if baseline is not None and mode != "update" and not os.path.lexists(file):
+        raise TypewrightError("no such baseline; record it with --update-baseline", file, code="baseline")
+    with (
+        collector_paused(),
+        contextlib.nullcontext() if mode == "check" else workspace.cache.exclusive("gate"),
+    ):
+        return _gate(workspace, file, mode, paths_given=bool(given), examples=examples)
+
+
+def _gate(workspace: Workspace, file: Path, mode: Mode, *, paths_given: bool, examples: bool) -> Report:
+    known = read_baseline(file)
+    if known.conflict_line and mode != "prune":
+        cause = "has merge conflict markers; resolve them with `typewright gate --prune`"
+        raise TypewrightError(cause, file, known.conflict_line, code="baseline")
+    anchor = find_anchor(workspace, file)
+    seen = _look(workspace, anchor, paths_given=paths_given, examples=examples)
+    coverage = _coverage(workspace, seen.files, mode)
+    comparison = compare(workspace, anchor, seen.checked, known.entries, seen.occurrences)
+    outcome, entries = comparison.outcome, known.entries
+    if mode == "update":
+        entries = (*comparison.kept, *(occurrence.entry for occurrence in seen.occurrences))
+        _save(file, known, entries, {**known.versions, **seen.versions})
+    elif mode == "prune" and (comparison.fixed or known.conflict_line):
+        entries = (*comparison.kept, *outcome.matched)
+        _save(file, known, entries, {**seen.versions, **known.versions})
+    errors = [] if mode == "update" else list(new_errors(outcome))
+    totals = Totals(
+        files=len(seen.files),
+        new=len(outcome.new if mode == "update" else errors),
+        known=len(outcome.matched),
+        moved=outcome.moved,
+        fixed=len(comparison.fixed),
+        entries=len(entries),
+    )
+    lines = [*summary_lines(totals, mode, display_path(file), has_baseline=known.data is not None)]
+    if mode == "prune" and known.conflict_line:
+        lines.append(f"Resolved the merge conflict in {display_path(file)}.")
+    lines += [
+        f"The baseline was recorded with {checker} {known.versions[checker]}, and this is {version}."
+        for checker, version in seen.versions.items()
+        if errors and known.versions.get(checker, version) != version
+    ]
+    checker = workspace.settings.checker
+    about = {
+        "checker": checker,
+        "checker_version": seen.versions.get(checker),
+        "baseline": display_path(file),
+    }
+    return Report(
+        command="gate",
+        findings=(*errors, *seen.remarks, *coverage.findings),
+        summary={**about, **dataclasses.asdict(totals), **coverage.summary},
+        summary_text="\n".join([*lines, *coverage.summary_text.splitlines()]),
+    )
+
+
+def _look(workspace: Workspace, anchor: Path, *, paths_given: bool, examples: bool) -> _Seen:
+    seen = _Seen(remarks=list(configuration_warnings(workspace)))
+    # With examples, a path may hold only documents.
+    code_paths = tuple(filter(may_hold_code, workspace.paths)) if examples else workspace.paths
+    if code_paths:
+        targets = find_targets(dataclasses.replace(workspace, paths=code_paths), paths_given=paths_given)
+        run = check_code(workspace, targets)
+        seen.occurrences += code_occurrences(workspace, anchor, run.diagnostics)
+        seen.checked[run.checker], seen.versions[run.checker] = targets.paths, run.version
+        seen.files += targets.files
+    if examples:
+        from typewright.checks.gate.examples import example_checker, example_occurrences
+
+        seen.occurrences += example_occurrences(workspace, anchor)
+        seen.checked[example_checker(workspace)] = workspace.paths
+    return seen
+
+
+def _coverage(workspace: Workspace, files: Sequence[Path], mode: Mode) -> Report:
+    if workspace.settings.min_coverage is None:
+        return Report(command="gate")
+    from typewright.checks.coverage.floor import check_floor
+
+    # Recording the baseline is no check, so it does not fail.
+    severity: Severity = "warning" if mode == "update" else "error"
+    return check_floor(workspace, files, workspace.settings.min_coverage, severity)
+
+
+def _save(file: Path, known: Baseline, entries: Iterable[Entry], versions: Mapping[str, str]) -> None:
+    data = render_baseline(entries, versions, known.newline)
+    if data != known.data:
+        write_file(file, data, expected=known.data)

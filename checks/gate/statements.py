@@ -1,0 +1,247 @@
+"""The statement at an error's position, hashed in a form that no formatter or Python version changes.
+
+Only the standard library is used: for newer syntax than ours, the project's interpreter runs this file.
+"""
+
+from __future__ import annotations
+
+import ast
+import bisect
+import functools
+import hashlib
+import json
+import re
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+
+MODULE_SCOPE = "<module>"
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_BLOCKS = ("body", "handlers", "orelse", "finalbody", "cases")
+_NOT_HASHED = frozenset({"ctx", "kind", "type_comment", "decorator_list"})
+_NAME_FIELDS = frozenset({"id", "attr", "name", "names", "asname", "rest"})
+_QUOTED = re.compile(r'"[^"]*"')
+_WORD = re.compile(r"\w+")
+_TYPE_WORDS = frozenset(
+    {"bool", "bytes", "dict", "float", "int", "list", "object", "set", "str", "tuple", "type"}
+)
+# Where the name itself is the mistake, another name is another error.
+_MISSING_NAME = frozenset({"name-defined", "reportUndefinedVariable"})
+_MISSING_ATTRIBUTE = frozenset(
+    {"attr-defined", "union-attr", "reportAttributeAccessIssue", "reportOptionalMemberAccess"}
+)
+
+
+class Query(NamedTuple):
+    """An error. Its offset in the line counts UTF-8 bytes from 0, and is not inside the indentation."""
+
+    line: int
+    offset: int
+    code: str
+    message: str
+
+
+class Fingerprint(NamedTuple):
+    """``place`` tells a file's statements apart. ``loose`` covers the message too, with the names blanked."""
+
+    place: str
+    scope: str
+    exact: str
+    loose: str
+
+
+class _Form(NamedTuple):
+    exact: str
+    loose: str
+    names: frozenset[str]
+    attributes: frozenset[str]
+
+
+def _hash(text: str) -> str:
+    return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=5).hexdigest()
+
+
+def fingerprints(tree: ast.Module, queries: Sequence[Query]) -> list[Fingerprint]:
+    parts, form_of = functools.cache(_parts), functools.cache(_form)
+    results = []
+    for query in queries:
+        node: ast.AST = tree
+        around: tuple[_Definition, ...] = ()
+        while True:
+            starts, children = parts(node)
+            index = bisect.bisect_right(starts, (query.line, query.offset)) - 1
+            if index < 0 or query.line > _last_line(children[index]):
+                break
+            inner = children[index]
+            if isinstance(inner, ast.expr) and (query.line, query.offset) >= _own_start(node):
+                break
+            node = inner
+            around += (node,) if isinstance(node, _DEFINITIONS) else ()
+        form = _import_form(node, query.message) or form_of(node, around)
+        loose = _hash(f"{form.loose} {_blanked(query, form)}")
+        scope = ".".join(definition.name for definition in around) or MODULE_SCOPE
+        results.append(Fingerprint(str(_own_start(node)), scope, form.exact, loose))
+    return results
+
+
+def outline(tree: ast.Module) -> tuple[list[str], list[str]]:
+    """The qualified name of every function and class, and the names that are imported from modules."""
+    defined: list[str] = []
+    imported: list[str] = []
+    pending: list[tuple[ast.AST, str]] = [(tree, "")]
+    while pending:
+        node, prefix = pending.pop()
+        if isinstance(node, _DEFINITIONS):
+            defined.append(prefix + node.name)
+            prefix += f"{node.name}."
+        elif isinstance(node, ast.ImportFrom):
+            imported += [alias.name for alias in node.names]
+        pending += [(child, prefix) for child in _nested(node)]
+    return defined, imported
+
+
+def _nested(node: ast.AST) -> list[ast.AST]:
+    return (
+        [] if isinstance(node, ast.expr) else [child for name in _BLOCKS for child in getattr(node, name, ())]
+    )
+
+
+def _parts(node: ast.AST) -> tuple[list[tuple[int, int]], list[ast.AST]]:
+    """What stands alone inside a statement, with where each starts: its decorators and its blocks' items."""
+    children = [*getattr(node, "decorator_list", ()), *_nested(node)]
+    return [_start(child) for child in children], children
+
+
+def _start(node: ast.AST) -> tuple[int, int]:
+    first = node.decorator_list[0] if isinstance(node, _DEFINITIONS) and node.decorator_list else node
+    line, offset = _own_start(first)
+    return line, 0 if isinstance(first, ast.expr | ast.match_case) else offset  # before `@` or `case`
+
+
+def _own_start(node: ast.AST) -> tuple[int, int]:
+    first = node.pattern if isinstance(node, ast.match_case) else node
+    return getattr(first, "lineno", 0), getattr(first, "col_offset", 0)
+
+
+def _last_line(node: ast.AST) -> int:
+    return getattr(node.body[-1] if isinstance(node, ast.match_case) else node, "end_lineno", 0)
+
+
+def _import_form(node: ast.AST, message: str) -> _Form | None:
+    """Only the part that the message is about, as import sorters merge, split and reorder the rest."""
+    if not isinstance(node, ast.Import | ast.ImportFrom):
+        return None
+    names = sorted(
+        {name for alias in node.names for name in (alias.name, alias.asname) if f'"{name}"' in message}
+    )
+    module = getattr(node, "module", None) or ""
+    digest = _hash(" ".join(map(str, ["import", *(names or [module])])))
+    return _Form(digest, digest, frozenset(), frozenset())
+
+
+def _form(statement: ast.AST, around: tuple[_Definition, ...]) -> _Form:
+    exact: list[str] = []
+    loose: list[str] = []
+    names = {definition.name for definition in around}
+    attributes: set[str] = set()
+    pending: list[tuple[str, object]] = [("", statement)]
+    while pending:  # no recursion: a long chain of operators is deeper than the stack
+        field, value = pending.pop()
+        if isinstance(value, ast.AST):
+            word = f"{field}:{type(value).__name__}("
+            pending.append((")", None))
+            fields = _fields(value, is_whole=value is not statement or isinstance(value, ast.expr))
+            if _names_own(field, value, around):  # such a mention changes when the definition is renamed
+                fields = [(name, "<own>" if name in _NAME_FIELDS else inner) for name, inner in fields]
+            pending += fields
+        elif isinstance(value, list):
+            word = f"{field}:{len(value)}"
+            pending += [(field, item) for item in value]
+        elif isinstance(value, str) and field in _NAME_FIELDS:
+            (attributes if field == "attr" else names).add(value)
+            exact.append(value)
+            loose.append("_")
+            continue
+        else:
+            word = f"{field}:{hex(value) if isinstance(value, int) else ascii(value)}"
+            if field == "arg" and isinstance(value, str):
+                names.add(value)
+        exact.append(word)
+        loose.append(word)
+    return _Form(_hash(" ".join(exact)), _hash(" ".join(loose)), frozenset(names), frozenset(attributes))
+
+
+def _names_own(field: str, node: ast.AST, around: tuple[_Definition, ...]) -> bool:
+    """Whether the node is an enclosing definition, or refers to one and not to a namesake."""
+    is_in_class = False
+    for definition in around:
+        is_class = isinstance(definition, ast.ClassDef)
+        if isinstance(node, ast.Name) and node.id == definition.name:
+            if is_class or (field == "func" and not is_in_class):
+                return True
+        elif isinstance(node, ast.Attribute) and node.attr == definition.name:
+            if is_in_class and getattr(node.value, "id", "") in ("self", "cls"):
+                return True
+        elif node is definition:
+            return True
+        is_in_class = is_class
+    return False
+
+
+def _fields(node: ast.AST, is_whole: bool) -> list[tuple[str, object]]:
+    """The fields that mean something. Empty ones are left out, as each Python version adds some."""
+    fields: dict[str, Any] = {
+        name: value
+        for name in _hashed_fields(type(node), is_whole)
+        if (value := getattr(node, name, None)) is not None and value != []
+    }
+    if isinstance(node, ast.arg):
+        fields["name"] = fields.pop("arg")
+    elif isinstance(node, ast.JoinedStr):
+        fields = {"values": _joined(node.values)}
+    elif isinstance(node, ast.Delete):  # formatters drop the brackets of `del (a, b)`
+        groups = (target.elts if isinstance(target, ast.Tuple) else [target] for target in node.targets)
+        fields = {"targets": [target for group in groups for target in group]}
+    elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):  # and indent docstrings anew
+        fields = {}
+    return list(fields.items())
+
+
+@functools.cache
+def _hashed_fields(kind: type[ast.AST], is_whole: bool) -> list[str]:
+    left_out = _NOT_HASHED if is_whole else _NOT_HASHED.union(_BLOCKS, ["type_ignores"])
+    return sorted(set(kind._fields) - left_out)
+
+
+def _joined(values: list[ast.expr]) -> list[object]:
+    """An f-string's pieces, whose texts Python versions split in different places."""
+    pieces: list[object] = []
+    for value in values:
+        if not isinstance(value, ast.Constant):
+            pieces.append(value)
+        elif pieces and isinstance(pieces[-1], str):
+            pieces[-1] += str(value.value)
+        elif value.value:
+            pieces.append(value.value)
+    return pieces
+
+
+def _blanked(query: Query, form: _Form) -> str:
+    if query.code in _MISSING_NAME:
+        return query.message
+    names = form.names - form.attributes if query.code in _MISSING_ATTRIBUTE else form.names | form.attributes
+
+    def blank(word: re.Match[str]) -> str:
+        return "_" if word[0] in names and word[0] not in _TYPE_WORDS else word[0]
+
+    return _QUOTED.sub(lambda quoted: _WORD.sub(blank, quoted[0]), query.message)
+
+
+if __name__ == "__main__":
+    with open(sys.argv[1], encoding="utf-8") as request:
+        text, asked = json.load(request)
+    parsed = ast.parse(text)
+    print(json.dumps([fingerprints(parsed, [Query(*query) for query in asked]), outline(parsed)]))

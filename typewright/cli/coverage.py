@@ -1,0 +1,25 @@
+"""``typewright coverage``."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from typewright.cli.shared import reporting
+from typewright.report.finding import Report
+
+
+@click.command("coverage", short_help="Show how much is annotated, and where to work next.")
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option("--html", metavar="FILE", help="Also write a self-contained page to explore.")
+@reporting
+def command(**arguments: Any) -> Report:
+    """Show the share of parameters and returns that are annotated, by package, module and function.
+
+    Annotations that say only Any, or that an untyped decorator hides from callers, are also counted apart.
+    For a PATH that is a file, every function with a bare slot is listed.
+    """
+    from typewright.checks.coverage.run import measure_coverage
+
+    return measure_coverage(**arguments)

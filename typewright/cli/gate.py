@@ -1,0 +1,39 @@
+"""``typewright gate``."""
+
+from __future__ import annotations
+
+from typing import Any, get_args
+
+import click
+
+from typewright.cli.shared import reporting
+from typewright.project.settings import Checker
+from typewright.report.finding import Report
+
+
+@click.command("gate", short_help="Type-check, and fail only on errors that are new.")
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option("--checker", type=click.Choice(get_args(Checker)), help="The type checker. Default: mypy.")
+@click.option("--baseline", metavar="FILE", help="The known errors. Default: typewright-baseline.txt.")
+@click.option("--update-baseline", is_flag=True, help="Record every error in the paths as known.")
+@click.option(
+    "--prune", is_flag=True, help="Remove fixed errors from the baseline; resolve its merge conflicts."
+)
+@click.option(
+    "--min-coverage",
+    metavar="PERCENT",
+    type=float,
+    help="Fail if fewer of the parameters and returns are annotated.",
+)
+@click.option("--examples", is_flag=True, help="Check code examples too, under the same baseline.")
+@reporting
+def command(**arguments: Any) -> Report:
+    """Run mypy or pyright under the project's configuration, and fail only on errors that are new.
+
+    Start with --update-baseline, and commit the file that it writes. Known errors then pass through moved
+    lines, reformatting and renaming. Without a PATH, the checker's configuration names the files, or else
+    the working folder is checked.
+    """
+    from typewright.checks.gate.run import run_gate
+
+    return run_gate(**arguments)
