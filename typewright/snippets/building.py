@@ -51,7 +51,6 @@ class _Draft:
         is_checked = judged
         if judged:
             markers = list(block_markers(block))
-            self.markers += markers
             skips = [
                 marker.first for marker in markers if marker.kind in ("rest", "skip") and not marker.codes
             ]
@@ -60,8 +59,11 @@ class _Draft:
             if parsed.broken:
                 (line, column), message = parsed.broken.at, parsed.broken.message
                 cause = f"This example does not parse: {message}"
-                self.broken.append(Fault(line, column, block.lines[-1].last, "syntax", cause))
+                self.broken.append(Fault(line, column, parsed.broken.last, "syntax", cause))
                 is_checked = line >= skipped_from
+                # Of a block that is not checked, nobody can say which other markers are stale.
+                markers = [each for each in markers if is_checked or each.reaches(line, parsed.broken.last)]
+            self.markers += markers
         self.printing.update(index + len(self.lines) for index in block.printing)
         self.raising.update(index + len(self.lines) for index in block.raising)
         self.lines += (line if is_checked else line.disowned() for line in parsed.lines)

@@ -22,13 +22,14 @@ DOCUMENT_SUFFIXES = (*MARKDOWN_SUFFIXES, ".rst")
 def python_examples(
     source: Source, tree: ast.Module, location: ModuleLocation, surroundings: Surroundings | None = None
 ) -> list[ExampleModule]:
-    """A module for each docstring that has code. ``Neighbourhood(workspace).around(folder)`` gives the last argument.
+    """A module for each docstring that has code.
 
-    Write each ``text`` to ``name`` + ``.py``, check it with ``location.import_root`` on the search path,
-    and pass each error to ``faults``.
+    ``Neighbourhood(workspace).around(folder)`` gives the surroundings. Write the modules with
+    ``package.write_package``, check them with ``location.import_root`` on the search path, and pass each
+    error to its module's ``faults``. ``markers_hiding`` says whether the author has silenced a fault.
     """
     units = docstring_units(source, tree)
-    home = Home.of(source, tree, location) if units else Home()
+    home = Home.of(tree, location) if units else Home()
     return [module for unit in units for module in build_modules(unit, home, surroundings or Surroundings())]
 
 

@@ -38,6 +38,11 @@ class Marker:
     kind: Literal["type", "pyright", "rest", "skip"]
     codes: tuple[str, ...] = ()
 
+    def reaches(self, first: int, last: int) -> bool:
+        """Whether it applies to an error on those lines: a line's marker may stand on any of them."""
+        ahead = last if self.kind in ("type", "pyright") else first
+        return self.first <= ahead and first <= self.last
+
     def codes_hiding(self, code: str) -> tuple[str, ...]:
         """Which of its codes hide an error of that code; ``""`` stands for a marker that names none."""
         if self.kind == "pyright" and not is_pyright_rule(code) and code != "syntax":

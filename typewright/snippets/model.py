@@ -15,6 +15,7 @@ from typewright.snippets.markers import Marker
 from typewright.snippets.rebinding import VERSION_SUFFIX
 from typewright.snippets.text import Anchor, Position, position_at
 
+PACKAGE = "_typewright_examples"
 _OWN_MODULE = re.compile(r"\b(?:\w+\.)?example_[0-9a-f]{24}\b")
 _NOT_IN_MODULE = re.compile(r"has no attribute|unknown import symbol")
 
@@ -43,7 +44,7 @@ class ExampleModule:
         excuses: The errors that are only habits of the prompt.
         guesses: For each line that imports a name which the module may lack: its number, name and uses.
         markers: The comments that hide errors. ``text`` does not have them; see ``markers_hiding``.
-        broken: One fault for each block that does not parse, spanning to the block's end.
+        broken: One fault for each block that does not parse.
         is_skipped: Markers cover all of its code.
     """
 
@@ -96,7 +97,7 @@ class ExampleModule:
         return [
             (marker, code)
             for marker in near
-            if marker.first <= fault.line or marker.kind in ("type", "pyright")
+            if marker.reaches(fault.line, fault.last_line)
             for code in marker.codes_hiding(fault.code)
         ]
 

@@ -11,11 +11,12 @@ from pathlib import Path
 
 from typewright.project.layout import ModuleLocation
 from typewright.project.scopes import read_module
-from typewright.project.source import Source, read_source
+from typewright.project.source import read_source
 from typewright.project.symbols import Import, Module, dotted_name, last_name
 from typewright.project.workspace import Workspace
 from typewright.report.errors import TypewrightError
 from typewright.snippets.parsing import ANYTHING, syntax_error
+from typewright.snippets.reads import local_names
 from typewright.snippets.rebinding import LAST_RESULT, Names
 from typewright.snippets.text import Line
 
@@ -42,11 +43,11 @@ class Home:
     has_star_import: bool = False
 
     @classmethod
-    def of(cls, source: Source, tree: ast.Module, location: ModuleLocation) -> Home:
-        module = read_module(source, location, tree=tree)
+    def of(cls, tree: ast.Module, location: ModuleLocation) -> Home:
         name = location.name if _is_importable(location.name) else ""
         package = name if location.is_package else name.rpartition(".")[0]
-        return cls(name, package, frozenset(module.bindings), bool(module.star_imports))
+        names = local_names(tree.body)
+        return cls(name, package, names - {"*"}, "*" in names)
 
 
 def _is_importable(name: str) -> bool:
@@ -93,7 +94,7 @@ class Neighbourhood:
             outer = self.around(folder.parent) if is_inside else self._outermost
             conftest, sphinx = (self._module(folder / name) for name in ("conftest.py", "conf.py"))
             provided = {**outer.provided, **dict(_provided(conftest) if conftest else ())}
-            prelude = "\n".join(filter(None, [outer.prelude, sphinx and _global_setup(sphinx)]))
+            prelude = "\n".join(filter(None, [outer.prelude, _global_setup(sphinx) if sphinx else ""]))
             self._known[folder] = Surroundings(prelude, provided, outer.isolated)
         return self._known[folder]
 

@@ -30,7 +30,10 @@ _BOUND = re.compile(
 
 @dataclass(frozen=True)
 class Broken:
+    """A statement that does not parse. ``last`` is its last real line."""
+
     at: Position
+    last: int
     message: str
 
 
@@ -82,14 +85,20 @@ def parse_block(block: Block) -> ParsedBlock:
         if error and syntax_error(shortened := _without_placeholders(statement)) is None:
             statement, error = shortened, None
         if error and not is_template and broken is None:
-            row, index, message = error
-            broken = Broken(
-                statement[row].position(index) if statement[row].anchors else Position(1, 1), message
-            )
+            broken = _broken(statement, *error)
         if error or is_template:
             unknown += _names_bound(statement)
         kept += [Line("")] * len(statement) if error or is_template else statement
     return ParsedBlock(tuple(kept), broken, tuple(dict.fromkeys(unknown)))
+
+
+def _broken(statement: Sequence[Line], row: int, index: int, message: str) -> Broken:
+    if not statement[row].anchors:
+        return Broken(Position(1, 1), 1, message)
+    while row and statement[row].is_blank:  # Python puts a missing body on the line after
+        row -= 1
+        index = statement[row].margin
+    return Broken(statement[row].position(index), statement[-1].last, message)
 
 
 def _plain(lines: Sequence[Line]) -> list[Line]:

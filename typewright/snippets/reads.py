@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from typewright.project.symbols import last_name
@@ -57,7 +57,7 @@ def _children(node: ast.AST, scope: _Scope) -> Iterator[tuple[ast.AST, _Scope]]:
     if parameters := getattr(node, "type_params", None):
         scope = scope._replace(hidden=scope.hidden | {parameter.name for parameter in parameters})
     if isinstance(node, _COMPREHENSIONS):
-        targets = _local_names([generator.target for generator in node.generators])
+        targets = local_names([generator.target for generator in node.generators])
         inner = _Scope(scope.hidden | targets, is_postponed=scope.is_postponed)
         first = node.generators[0]
         yield first.iter, scope
@@ -71,10 +71,10 @@ def _children(node: ast.AST, scope: _Scope) -> Iterator[tuple[ast.AST, _Scope]]:
         inner = scope
         if field == "body" and isinstance(node, _FUNCTIONS):
             own = {child.arg for child in ast.iter_child_nodes(node.args) if isinstance(child, ast.arg)}
-            local = _local_names(value if isinstance(value, list) else [value])
+            local = local_names(value if isinstance(value, list) else [value])
             inner = _Scope(scope.hidden | own | local, is_postponed=True)
         elif field == "body" and isinstance(node, ast.ClassDef):
-            inner = scope._replace(class_names=_local_names(value))
+            inner = scope._replace(class_names=local_names(value))
         elif field in ("annotation", "returns"):
             inner = scope._replace(is_annotation=True)
         elif isinstance(node, ast.Call) or (isinstance(node, ast.Subscript) and last_name(node) == "Literal"):
@@ -84,7 +84,8 @@ def _children(node: ast.AST, scope: _Scope) -> Iterator[tuple[ast.AST, _Scope]]:
                 yield child, inner
 
 
-def _local_names(body: list[ast.AST]) -> frozenset[str]:
+def local_names(body: Iterable[ast.AST]) -> frozenset[str]:
+    """The names that a scope binds; ``*`` stands for a star import."""
     names: set[str] = set()
     outer: set[str] = set()
     pending = list(body)
