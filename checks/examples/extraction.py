@@ -1,0 +1,80 @@
+"""A file's examples, remembered by its content."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from typewright import snippets
+from typewright.project.cache import digest
+from typewright.project.files import PYTHON_SUFFIXES
+from typewright.project.source import Source, decode_source, read_bytes, read_document
+from typewright.project.workspace import Workspace
+from typewright.report.errors import TypewrightError
+from typewright.snippets.examples import DOCUMENT_SUFFIXES, document_examples, python_examples
+from typewright.snippets.model import ExampleModule
+from typewright.snippets.namespace import Neighbourhood
+
+SUFFIXES = (*PYTHON_SUFFIXES, *DOCUMENT_SUFFIXES)
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """A checkable module, the file that it came from, and the digest of that file's bytes."""
+
+    path: Path
+    content: str
+    module: ExampleModule
+
+
+def is_python(path: Path) -> bool:
+    return path.name.endswith(PYTHON_SUFFIXES)
+
+
+def read_file(path: Path) -> Source:
+    return decode_source(path, read_bytes(path)) if is_python(path) else read_document(path)
+
+
+class Extractor:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._neighbourhood = Neighbourhood(workspace)
+
+    def examples(self, path: Path) -> list[Example]:
+        source = read_file(path)
+        content = digest(source.data)
+        location = self._workspace.layout.locate(path) if is_python(path) else None
+        key = digest(content, _own_version(), ascii((location, self._neighbourhood.around(path.parent))))
+        entry = f"examples-{digest(str(path))}"
+        match self._workspace.cache.load(entry):
+            case [stored, list(values)] if stored == key:
+                modules = list(map(ExampleModule.from_json, values))
+            case _:
+                modules = self.modules(source)
+                self._workspace.cache.store(entry, [key, [module.to_json() for module in modules]])
+        return [Example(path, content, module) for module in modules]
+
+    def modules(self, source: Source) -> list[ExampleModule]:
+        path = source.path
+        surroundings = self._neighbourhood.around(path.parent)
+        try:
+            if is_python(path):
+                return python_examples(
+                    source, source.parse(), self._workspace.layout.locate(path), surroundings
+                )
+            return document_examples(source, surroundings)
+        except RecursionError:
+            raise TypewrightError("is nested too deeply to be read", path, code="too-large") from None
+
+
+@functools.cache
+def _own_version() -> str:
+    """Changes with the code that extracts, and with the Python that parses."""
+    parts: list[bytes | str] = [sys.version]
+    for file in sorted(Path(snippets.__file__).parent.glob("*.py")):
+        with contextlib.suppress(OSError):
+            parts.append(file.read_bytes())
+    return digest(*parts)

@@ -1,0 +1,94 @@
+"""Writing ``# type: ignore[code]`` into examples. Text is only ever inserted, never changed."""
+
+from __future__ import annotations
+
+import ast
+import bisect
+import dataclasses
+from collections.abc import Iterable, Mapping, Sequence
+
+from typewright.checks.examples.extraction import Extractor, is_python, read_file
+from typewright.checks.examples.verdicts import Verdict
+from typewright.project.cache import digest
+from typewright.project.source import Source
+from typewright.project.writing import write_file
+from typewright.report.errors import TypewrightError
+from typewright.snippets.docstrings import docstring_units
+from typewright.snippets.examples import document_units
+from typewright.snippets.markers import IGNORE, Slot, slots
+from typewright.snippets.model import Fault
+from typewright.snippets.text import Position
+
+
+def add_ignores(extractor: Extractor, verdicts: Sequence[Verdict]) -> tuple[list[Verdict], int]:
+    """Mark the faults of one file. Gives the verdicts on the new file, and the number of markers written."""
+    example = verdicts[0].example
+    source = read_file(example.path)
+    if digest(source.data) != example.content:
+        raise _left_alone(source, "it was changed by something else during the run")
+    wanted = _codes_by_slot(source, (fault for verdict in verdicts for fault in verdict.faults))
+    insertions = dict(_insertion(slot, codes) for slot, codes in wanted.items())
+    text = _inserted(source.lines, insertions)
+    marked = Source(source.path, source.encode(text), text, source.encoding)
+    if _outline(marked) != _outline(source):
+        raise _left_alone(source, "a marker would change more than an example's comments")
+    # Only the markers that are read back count, so a second run reports what this one does.
+    markers = tuple(marker for module in extractor.modules(marked) for marker in module.markers)
+    whole_file = dataclasses.replace(example.module, markers=markers)
+    after = []
+    for verdict in verdicts:
+        left = tuple(fault for fault in verdict.faults if not whole_file.markers_hiding(fault))
+        after.append(dataclasses.replace(verdict, faults=left))
+    if sum(len(verdict.faults) for verdict in after) == sum(len(verdict.faults) for verdict in verdicts):
+        return after, 0
+    write_file(source.path, marked.data, expected=source.data)
+    return after, len(insertions)
+
+
+def _left_alone(source: Source, cause: str) -> TypewrightError:
+    return TypewrightError(f"left as it was: {cause}", source.path, code="cannot-write")
+
+
+def _codes_by_slot(source: Source, faults: Iterable[Fault]) -> dict[Slot, set[str]]:
+    units = docstring_units(source, source.parse()) if is_python(source.path) else document_units(source)
+    every = (slot for unit in units for block in unit.blocks for slot in slots(block))
+    ordered = sorted(every, key=_end)
+    wanted: dict[Slot, set[str]] = {}
+    for fault in faults:
+        index = bisect.bisect_left(ordered, (fault.line, fault.column), key=_end)
+        if index < len(ordered) and ordered[index].first <= fault.line:
+            wanted.setdefault(ordered[index], set()).add(fault.code)
+    return wanted
+
+
+def _end(slot: Slot) -> Position:
+    return slot.line.position(len(slot.line.text))
+
+
+def _insertion(slot: Slot, codes: set[str]) -> tuple[Position, str]:
+    """The marker goes before any other comment: doctest reads all that follows its own as options."""
+    line, listed = slot.line, ", ".join(sorted(codes))
+    for found in IGNORE.finditer(line.text, slot.code_length):
+        if found.group(1) == "type" and (present := (found.group(2) or "").rstrip(", \t")):
+            return line.position(found.start(2) + len(present)), f", {listed}"
+    end = len(line.text[: slot.code_length].rstrip())
+    gap = "  " if line.text[end : end + 1] == "#" else ""
+    return line.position(end), f"  # type: ignore[{listed}]{gap}"
+
+
+def _inserted(lines: Sequence[str], insertions: Mapping[Position, str]) -> str:
+    new = list(lines)
+    for (line, column), text in sorted(insertions.items(), reverse=True):
+        new[line - 1] = new[line - 1][: column - 1] + text + new[line - 1][column - 1 :]
+    return "".join(new)
+
+
+def _outline(source: Source) -> list[object] | None:
+    """The program without the content of its strings."""
+    if not is_python(source.path):
+        return []
+    try:
+        nodes = ast.walk(source.parse())
+    except TypewrightError:
+        return None
+    return [(type(node), getattr(node, "lineno", 0)) for node in nodes]

@@ -1,0 +1,133 @@
+"""A pytest test for each docstring or document. The first one to run has them all checked."""
+
+from __future__ import annotations
+
+import dataclasses
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from typewright.checks.examples.extraction import SUFFIXES, Example, Extractor, is_python
+from typewright.checks.examples.verdicts import judge
+from typewright.project.files import find_files
+from typewright.project.workspace import Workspace, open_workspace
+from typewright.report.errors import TypewrightError
+from typewright.report.text import finding_line
+from typewright.snippets.blocks import Subject
+
+_SHARED = "pytest-results"
+_Results = dict[str, list[str]]
+"""What is wrong, by the id of each test."""
+
+
+class ExamplesPlugin:
+    def __init__(self, config: pytest.Config) -> None:
+        self._run_id: str | None = getattr(config, "workerinput", {}).get("testrunuid")
+        self._results: _Results | None = None
+        here = config.invocation_params.dir
+        given = [path for argument in config.args if (path := here / argument.partition("::")[0]).exists()]
+        try:
+            self.workspace = _in_this_environment(open_workspace(given or [here]))
+            self.extractor = Extractor(self.workspace)
+        except TypewrightError as error:
+            raise pytest.UsageError(f"typewright: {error}") from None
+
+    @cached_property
+    def _files(self) -> frozenset[Path]:
+        """What the command would read: not what git ignores, nor what the settings exclude."""
+        files: set[Path] = set()
+        for path in self.workspace.paths:
+            try:
+                files.update(find_files(dataclasses.replace(self.workspace, paths=(path,)), SUFFIXES))
+            except TypewrightError as error:
+                if error.code != "cannot-run":  # a path of pytest's may well hold nothing for us
+                    raise pytest.UsageError(f"typewright: {error}") from None
+        return frozenset(files)
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+        if file_path not in self._files:
+            return None
+        # Below its package's node, a test would have the package imported first.
+        return ExamplesFile.from_parent(parent.session, path=file_path, plugin=self)
+
+    def problems(self, item: ExamplesItem) -> list[str]:
+        if self._results is None:
+            items = [each for each in item.session.items if isinstance(each, ExamplesItem)]
+            try:
+                self._results = self._check(items) if self._run_id is None else self._check_once(items)
+            except TypewrightError as error:
+                self._results = {each.nodeid: [f"typewright: {error}"] for each in items}
+        return self._results[item.nodeid]
+
+    def _check_once(self, items: list[ExamplesItem]) -> _Results:
+        """Each of xdist's workers knows every test, so the first to get here checks for them all."""
+        cache = self.workspace.cache
+        with cache.exclusive(_SHARED):
+            match cache.load(_SHARED):
+                case [self._run_id, dict(shared)]:
+                    return shared
+            results = self._check(items)
+            cache.store(_SHARED, [self._run_id, results])
+            return results
+
+    def _check(self, items: list[ExamplesItem]) -> _Results:
+        verdicts, failures = judge(self.workspace, [example for item in items for example in item.examples])
+        findings = {verdict.example: verdict.findings() for verdict in verdicts}
+        # Any example may rest on a file that the checker could not read, so none of them has passed.
+        common = [failure.as_finding() for failure in failures]
+        return {
+            item.nodeid: [
+                finding_line(finding)
+                for finding in sorted({*common, *(each for one in item.examples for each in findings[one])})
+            ]
+            for item in items
+        }
+
+
+def _in_this_environment(workspace: Workspace) -> Workspace:
+    return (
+        workspace
+        if workspace.settings.python
+        else dataclasses.replace(workspace, python=Path(sys.executable))
+    )
+
+
+class ExamplesFile(pytest.File):
+    def __init__(self, *, plugin: ExamplesPlugin, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.plugin = plugin
+
+    def collect(self) -> Iterator[ExamplesItem]:
+        units: dict[Subject, list[Example]] = {}
+        try:
+            for example in self.plugin.extractor.examples(self.path):
+                units.setdefault(example.module.subject, []).append(example)
+        except TypewrightError as error:
+            raise self.CollectError(f"typewright: {error}") from None
+        seen: Counter[str] = Counter()
+        for subject, examples in units.items():
+            name = subject.name or ("__doc__" if is_python(self.path) else "examples")
+            seen[name] += 1
+            name += f"-{seen[name]}" if seen[name] > 1 else ""
+            yield ExamplesItem.from_parent(self, name=name, plugin=self.plugin, examples=examples)
+
+
+class ExamplesItem(pytest.Item):
+    def __init__(self, *, plugin: ExamplesPlugin, examples: list[Example], **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.plugin, self.examples = plugin, examples
+        self.add_marker("typewright")
+
+    def runtest(self) -> None:
+        if problems := self.plugin.problems(self):
+            pytest.fail("\n".join(problems), pytrace=False)
+        if all(example.module.is_skipped for example in self.examples):
+            pytest.skip("markers skip all of its code")
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self.examples[0].module.subject.line - 1, f"[typewright] {self.name}"
