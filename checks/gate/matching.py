@@ -1,4 +1,4 @@
-"""Pairing a run's errors with known ones, one to one. Each pass forgives one kind of edit; they never add up."""
+"""Pairing a run's errors with known ones, one to one. Each pass forgives one kind of edit, never two."""
 
 from __future__ import annotations
 

@@ -62,7 +62,7 @@ def grouped(
     # mypy drops a repeated message on one line, so wrapping a statement would otherwise add errors.
     found: dict[tuple[str, Entry], list[Diagnostic]] = {}
     for error, message, (place, scope, exact, loose) in zip(errors, messages, marks, strict=True):
-        entry = Entry(checker, path, scope, "-".join(error.code.split()), message, exact, loose)
+        entry = Entry(checker, path, scope, "-".join(error.code.split()) or "misc", message, exact, loose)
         found.setdefault((place, entry), []).append(error)
     return (Occurrence(entry, repeats) for (_, entry), repeats in found.items())
 

@@ -1,16 +1,18 @@
-"""Reading the files that errors are in, with the project's interpreter where their syntax is newer than ours."""
+"""Reading the files that errors are in, with the project's interpreter where their syntax is too new."""
 
 from __future__ import annotations
 
+import contextlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from typewright.backends.process import run_process
 from typewright.checks.gate import statements
 from typewright.checks.gate.statements import MODULE_SCOPE, Fingerprint, Query
+from typewright.checks.gate.thinning import thinned
 from typewright.project.source import Source, read_source
 from typewright.project.workspace import Workspace
 from typewright.project.writing import write_file
@@ -32,6 +34,9 @@ def query_at(lines: Sequence[str], line: int, column: int, code: str, message: s
 
 
 def read_fingerprints(workspace: Workspace, source: Source, queries: Sequence[Query]) -> list[Fingerprint]:
+    with contextlib.suppress(TypewrightError):
+        thin = replace(source, text=thinned(source.text, {query.line for query in queries}))
+        return statements.fingerprints(thin.parse(), queries)
     try:
         return statements.fingerprints(source.parse(), queries)
     except TypewrightError as error:

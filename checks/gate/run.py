@@ -25,7 +25,7 @@ from typewright.report.finding import Finding, Report, Severity, display_path
 
 @dataclass
 class _Seen:
-    """What the checks found. ``checked`` has the paths that were looked at, by the checker of their entries."""
+    """What the checks found. ``checked`` has the paths that were looked at, by their entries' checker."""
 
     occurrences: list[Occurrence] = field(default_factory=list)
     checked: dict[str, Sequence[Path]] = field(default_factory=dict)

@@ -87,6 +87,11 @@ def fingerprints(tree: ast.Module, queries: Sequence[Query]) -> list[Fingerprint
     return results
 
 
+def text_fingerprint(line: int, text: str) -> Fingerprint:
+    digest = _hash("".join(text.split()))
+    return Fingerprint(str(line), MODULE_SCOPE, digest, digest)
+
+
 def outline(tree: ast.Module) -> tuple[list[str], list[str]]:
     """The qualified name of every function and class, and the names that are imported from modules."""
     defined: list[str] = []

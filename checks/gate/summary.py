@@ -18,7 +18,7 @@ _HINT_WIDTH = 300
 
 @dataclass(frozen=True)
 class Totals:
-    """``moved`` counts the known errors whose entries are out of date, and ``entries`` those of the baseline."""
+    """``moved`` counts the known errors whose entries are out of date; ``entries`` is the baseline's size."""
 
     files: int
     new: int

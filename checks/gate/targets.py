@@ -1,4 +1,4 @@
-"""Which files the gate checks: those that the checker, under the project's configuration, would check itself."""
+"""Which files the gate checks: those that the checker would check, under the project's configuration."""
 
 from __future__ import annotations
 

@@ -8,7 +8,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from typewright.backends import mypy_cache
@@ -92,7 +92,7 @@ def run_mypy(
             diagnostics = _in_characters(list(_parse(output, workspace.root)), shadows, native)
             _refuse_unfinished(output, diagnostics, config, config_file)
             earlier = set(found)
-            found += [diagnostic for diagnostic in diagnostics if diagnostic not in earlier]
+            found += [item for item in diagnostics if item not in earlier] if earlier else diagnostics
     return CheckerRun("mypy", mypy.version, tuple(sorted(found, key=_order)))
 
 
@@ -181,7 +181,8 @@ def _in_characters(raw: list[Diagnostic], shadows: Mapping[Path, Path], native: 
     for item in raw:
         span = (item.line, item.column, item.end_line, item.end_column)
         start, end = columns(item.path).from_mypy(*span, native=native)
-        placed.append(replace(item, column=start + 1, end_column=end + 1))
+        said = (item.severity, item.code, item.message, item.hint)
+        placed.append(Diagnostic(item.path, item.line, start + 1, item.end_line, end + 1, *said))
     return placed
 
 

@@ -15,17 +15,18 @@ def batches(workspace: Workspace, config: MypyConfig, files: Sequence[Path]) -> 
     own_bases = config.switch("explicit_package_bases")
     groups: dict[tuple[Path, str, bool], list[Path]] = {}
     seen: set[tuple[Path, str]] = set()
+    locations = {file: workspace.layout.locate(file) for file in files}
     for file in sorted(
-        set(files), key=lambda file: (file.stem != "__init__", file.suffix != ".pyi", str(file))
+        locations, key=lambda file: (file.stem != "__init__", file.suffix != ".pyi", str(file))
     ):
-        location = workspace.layout.locate(file)
+        location = locations[file]
         is_hidden = (location.import_root, location.name) in seen  # by its stub, or by a package
         seen.add((location.import_root, location.name))
         groups.setdefault((location.import_root, location.name.partition(".")[0], is_hidden), []).append(file)
     runs: list[list[Path]] = []
     taken: dict[str, list[set[str]]] = {}
     for (root, top, _), members in sorted(groups.items(), key=lambda item: (len(item[0][0].parts), item[0])):
-        names = {workspace.layout.locate(file).name for file in members}
+        names = {locations[file].name for file in members}
         earlier = taken.setdefault(str(root / top) if own_bases else top, [])
         index = next((index for index, used in enumerate(earlier) if used.isdisjoint(names)), len(earlier))
         if index == len(earlier):

@@ -17,7 +17,7 @@ _COMMAND_START = re.compile(r"^\s*:(?=:)|#(?=#\[)")
 
 
 def checkout_path(path: str) -> str:
-    """A finding's path from the top of the checkout, which is where GitHub looks, whatever a step's folder."""
+    """A finding's path from the top of the checkout, where GitHub looks whatever a step's folder."""
     top = os.environ.get("GITHUB_WORKSPACE")
     whole = Path(os.path.abspath(path))
     if top and whole.is_relative_to(top := os.path.realpath(top)):

@@ -1,0 +1,106 @@
+"""The gate on an untyped Paddle: its cost beside mypy's, its false alarms, and the coverage page's size."""
+
+from __future__ import annotations
+
+import ast
+import json
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.downloads import sources
+from benchmarks.timing import MYPY, TYPEWRIGHT, Timing, print_table, timed
+
+_GATE = (*TYPEWRIGHT, "gate", "paddle", "--format", "json")
+_WARM_RUNS = 5
+_RENAMED = ("paddle/hapi/callbacks.py", "paddle/hapi/listeners.py")
+_Place = tuple[str, int]
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch).resolve() / "project"
+        shutil.copytree(sources("paddle-untyped"), folder)
+        (folder / "mypy.ini").write_text("[mypy]\ncheck_untyped_defs = True\n")
+        recorded = json.loads(timed([*_GATE, "--update-baseline"], folder, exits=[0]).output)["summary"]
+        print(f"{recorded['entries']:,} known errors in {recorded['files']:,} files\n")
+        print_table(
+            ["Run", "mypy CPU s", "gate CPU s", "ratio", "mypy wall s", "gate wall s"], _costs(folder)
+        )
+        page = timed([*TYPEWRIGHT, "coverage", "paddle", "--html", "page.html"], folder, exits=[0])
+        megabytes = (folder / "page.html").stat().st_size / 1e6
+        print(f"coverage --html: {page.cpu_seconds:.1f} CPU s, a page of {megabytes:.1f} MB\n")
+        print_table(["Edit", "known", "planted", "found", "false alarms"], _edits(folder))
+
+
+def _costs(folder: Path) -> Iterator[list[str]]:
+    shutil.rmtree(folder / ".typewright_cache")
+    for name, repeats in (("cold", 1), ("warm", _WARM_RUNS)):
+        pairs = [(timed([*MYPY, "paddle"], folder), timed(_GATE, folder, exits=[0])) for _ in range(repeats)]
+        (mypy_cpu, mypy_wall), (cpu, wall) = (_medians(runs) for runs in zip(*pairs, strict=True))
+        yield [name, *(f"{figure:.2f}" for figure in (mypy_cpu, cpu, cpu / mypy_cpu, mypy_wall, wall))]
+
+
+def _medians(runs: tuple[Timing, ...]) -> tuple[float, float]:
+    return statistics.median(run.cpu_seconds for run in runs), statistics.median(run.seconds for run in runs)
+
+
+def _edits(folder: Path) -> Iterator[list[object]]:
+    ruff = [sys.executable, "-m", "ruff", "format", "--isolated", "--no-cache", "--line-length", "120"]
+    subprocess.run([*ruff, "paddle"], cwd=folder, check=True, capture_output=True)
+    _rename_module(folder)
+    yield _score("reformatted, and a module renamed", folder, set())
+    yield _score("then three errors planted", folder, _plant(folder))
+
+
+def _rename_module(folder: Path) -> None:
+    old, new = (folder / name for name in _RENAMED)
+    old.rename(new)
+    for path in folder.glob("paddle/**/*.py"):
+        before = path.read_text("utf-8")
+        after = before.replace(f"{old.parent.name}.{old.stem}", f"{old.parent.name}.{new.stem}")
+        if path.parent == old.parent:
+            after = re.sub(rf"(?m)^from \.{old.stem}\b", f"from .{new.stem}", after)
+            after = re.sub(
+                rf"(?m)^(from \. import [^#\n]*)\b{old.stem}\b", rf"\1{new.stem} as {old.stem}", after
+            )
+        if after != before:
+            path.write_text(after, "utf-8")
+
+
+def _plant(folder: Path) -> set[_Place]:
+    """A plain error, one in the renamed module, and a copy of a known error in a new function."""
+    baseline = (folder / "typewright-baseline.txt").read_text("utf-8")
+    owner = re.search(
+        r'(?m)^mypy \| (\S+) \| \S+ \| var-annotated \| Need type annotation for "(\w+)"', baseline
+    )
+    assert owner is not None
+    lines = {"paddle/tensor/math.py": 'len(3, "a")', _RENAMED[1]: '"a".missing', owner[1]: f"{owner[2]} = []"}
+    places = set()
+    for name, line in lines.items():
+        text = f"{(folder / name).read_text('utf-8')}\n\ndef planted():\n    {line}\n"
+        (folder / name).write_text(text, "utf-8")
+        places.add((name, ast.parse(text).body[-1].lineno + 1))
+    return places
+
+
+def _score(edit: str, folder: Path, planted: set[_Place]) -> list[object]:
+    report = json.loads(timed(_GATE, folder).output)
+    found = [(finding["path"], finding["line"]) for finding in report["findings"]]
+    false_alarms = [place for place in found if place not in planted]
+    return [
+        edit,
+        report["summary"]["known"],
+        len(planted),
+        len(planted.intersection(found)),
+        len(false_alarms),
+    ]
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,83 @@
+"""Errors in code examples as baseline entries. Their definition is the one that the docstring describes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from typewright.backends.diagnostics import Diagnostic
+from typewright.checks.examples.extraction import Extractor, read_file
+from typewright.checks.examples.run import check_workspace
+from typewright.checks.gate.occurrences import Occurrence, by_file, entry_path, grouped, normalised
+from typewright.checks.gate.reading import query_at
+from typewright.checks.gate.statements import MODULE_SCOPE, Fingerprint, fingerprints, text_fingerprint
+from typewright.project.source import Source
+from typewright.project.workspace import Workspace
+from typewright.report.errors import TypewrightError
+from typewright.report.finding import Finding, Report
+from typewright.snippets.model import ExampleModule
+from typewright.snippets.rebinding import VERSION_SUFFIX
+
+# What `examples` says of a file that it could not check, as opposed to an example's own error.
+_FILE_FAILURES = ("blocked", "too-large", "unreadable")
+
+
+def example_checker(workspace: Workspace) -> str:
+    return f"{workspace.settings.checker}-examples"
+
+
+def example_occurrences(workspace: Workspace, anchor: Path) -> Iterator[Occurrence]:
+    report = check_workspace(workspace)
+    if report.incomplete:
+        raise _failure(report)
+    extractor = Extractor(workspace)
+    errors = [_as_diagnostic(finding) for finding in report.findings if finding.severity == "error"]
+    for path, own in by_file(errors):
+        messages = [normalised(error.message, workspace.root) for error in own]
+        modules = [example.module for example in extractor.examples(path)]
+        marks = _marks(read_file(path), modules, own, messages)
+        yield from grouped(example_checker(workspace), entry_path(path, anchor), own, messages, marks)
+
+
+def _failure(report: Report) -> TypewrightError:
+    first = min(report.findings, key=lambda found: (found.code not in _FILE_FAILURES, found.code != "syntax"))
+    cause = f"not every example could be checked (`typewright examples` has the details): {first.message}"
+    return TypewrightError(cause, Path(first.path).absolute(), first.line, first.column, first.code)
+
+
+def _as_diagnostic(finding: Finding) -> Diagnostic:
+    place = (finding.line, finding.column)
+    return Diagnostic(
+        Path(os.path.abspath(finding.path)), *place, *place, "error", finding.code, finding.message
+    )
+
+
+def _marks(
+    source: Source, modules: Sequence[ExampleModule], errors: Sequence[Diagnostic], messages: Sequence[str]
+) -> list[Fingerprint]:
+    """An error that is on no statement, as in a block that does not parse, is known by its line's text."""
+    at_line: dict[int, list[int]] = {}
+    for index, error in enumerate(errors):
+        at_line.setdefault(error.line, []).append(index)
+    marks = [
+        text_fingerprint(error.line, "".join(source.lines[error.line - 1 : error.line])) for error in errors
+    ]
+    for module in modules:
+        numbers = {
+            index: number
+            for number, anchors in enumerate(module.origins, 1)
+            for _, line, _ in anchors
+            for index in at_line.get(line, ())
+        }
+        scope = MODULE_SCOPE if module.subject.is_attached else module.subject.name or MODULE_SCOPE
+        for fault in module.broken:
+            for index in at_line.get(fault.line, ()):
+                marks[index] = marks[index]._replace(scope=scope)
+        if numbers:
+            # Names are numbered by how often they were bound, which an edit elsewhere changes.
+            code = Source(source.path, b"", VERSION_SUFFIX.sub("", module.text), "utf-8")
+            queries = [query_at(code.lines, numbers[at], 1, errors[at].code, messages[at]) for at in numbers]
+            for index, mark in zip(numbers, fingerprints(code.parse(), queries), strict=True):
+                marks[index] = mark._replace(place=f"{module.subject.line} {mark.place}", scope=scope)
+    return marks
