@@ -1,0 +1,3 @@
+from . import Box
+
+def inches(box: Box) -> float: ...

@@ -1,0 +1,89 @@
+"""A stub against the running module: which names each has, and whether the stubs cover its submodules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from typewright.checks.stubs.classes import absent, compare_definition, undeclared
+from typewright.checks.stubs.definitions import Comparison, noun
+from typewright.checks.stubs.drift import Drift, Place
+from typewright.checks.stubs.library import Declared, Stub
+from typewright.project.signatures import Interface, is_library_module
+from typewright.project.signatures_runtime import RuntimeModule
+from typewright.project.signatures_source import read_interface
+from typewright.project.source import read_source
+from typewright.report.errors import TypewrightError
+
+_NEED_NOT_EXIST = frozenset({"__all__", "__getattr__", "__path__"})
+
+
+def compare_module(run: Comparison, stub: Stub, module: RuntimeModule) -> Iterator[Drift]:
+    place = Place(module.name, stub.path)
+    offered = run.library.offered(stub)
+    for name, found in offered.items():
+        if name not in _NEED_NOT_EXIST:
+            yield from _declared(run, stub, found, module, name)
+    if stub.is_incomplete:
+        return
+    source = _source(run, module)
+    may_be_starred = run.library.has_unknown_stars(stub)
+    for name in module.public_names(source):
+        theirs = module.members[name]
+        if name in offered or (theirs.kind == "module" and name in module.submodules):
+            continue
+        is_own = theirs.home == module.name or (source is not None and name in source.members)
+        if is_own or not may_be_starred:
+            yield undeclared(place.inner(name), noun(theirs))
+    yield from _exports(place, stub, module)
+    yield from _submodules(run, place, module, offered)
+
+
+def _declared(
+    run: Comparison, stub: Stub, found: Declared, module: RuntimeModule, name: str
+) -> Iterator[Drift]:
+    theirs, behind = module.members.get(name), run.library.follow(found)
+    if theirs is not None:
+        if behind is not None and "type-only" not in found.definition.traits:
+            at = behind.definition
+            place = Place(f"{module.name}.{name}", behind.stub.path, at.line, at.column)
+            yield from compare_definition(run, place, behind, theirs)
+        return
+    if name in module.submodules or any(run.library.is_helper(each) for each in (found, behind or found)):
+        return
+    run.counts["definitions"] += 1
+    place = Place(f"{module.name}.{name}", found.stub.path, found.definition.line, found.definition.column)
+    if run.library.is_shape(behind or found):
+        text = "does not exist at run time; mark it with `@type_check_only`, or make it private"
+        yield Drift(place, "warning", "stub-extra", text)
+    else:
+        yield absent(place)
+
+
+def _source(run: Comparison, module: RuntimeModule) -> Interface | None:
+    if module.file is None or module.file.suffix != ".py":
+        return None
+    try:
+        return read_interface(read_source(module.file), module.name, run.library.platform)
+    except TypewrightError:  # written for a newer Python than ours: the runtime alone must do
+        return None
+
+
+def _exports(place: Place, stub: Stub, module: RuntimeModule) -> Iterator[Drift]:
+    ours, theirs = stub.interface.exported, module.exported
+    if ours is not None and theirs is not None and (odd := sorted(set(ours) ^ set(theirs))):
+        at = place.inner("__all__", stub.interface.members.get("__all__"))
+        yield Drift(at, "warning", "stub-value", f"lists {', '.join(odd)} on one side only")
+
+
+def _submodules(
+    run: Comparison, place: Place, module: RuntimeModule, offered: dict[str, Declared]
+) -> Iterator[Drift]:
+    tree = run.library.tree(module.name)
+    # Beside the code, a type checker reads the source of a module that has no stub.
+    if tree is None or tree.is_partial(module.name) or (tree.is_beside_code and not module.is_native):
+        return
+    for name in filter(is_library_module, module.submodules):
+        is_declared = name in offered and offered[name].definition.kind != "import"
+        if name[0] != "_" and not is_declared and not any(tree.below(f"{module.name}.{name}")):
+            text = "is a module at run time, but has no stub; add one, or write `partial` in `py.typed`"
+            yield Drift(place.inner(name), "error", "stub-missing", text)

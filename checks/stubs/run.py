@@ -1,0 +1,146 @@
+"""``typewright stubs check``: find the stubs, import their modules, and report where the two differ."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from typewright.checks.stubs.allowlist import Allowlist
+from typewright.checks.stubs.classes import absent
+from typewright.checks.stubs.definitions import Comparison
+from typewright.checks.stubs.drift import Drift, Place
+from typewright.checks.stubs.library import Library, Stub
+from typewright.checks.stubs.locating import stub_trees
+from typewright.checks.stubs.modules import compare_module
+from typewright.project.probe import ImportFailure, inspect_modules, locate, module_names
+from typewright.project.signatures import is_private
+from typewright.project.signatures_source import Platform
+from typewright.project.workspace import StrPath, Workspace, open_workspace
+from typewright.report import progress
+from typewright.report.errors import TypewrightError
+from typewright.report.finding import Finding, Report, display_path
+
+
+def check_stubs(
+    modules: str | Iterable[str],
+    *,
+    stubs: StrPath | None = None,
+    allowlist: StrPath | None = None,
+    python: StrPath | None = None,
+    config: StrPath | None = None,
+) -> Report:
+    """Compare the stubs of modules, and of their submodules, with the running code.
+
+    The modules are imported, in another process.
+
+    Args:
+        modules: Names as in an import, such as ``pkg.sub``.
+        stubs: The folder of the stubs. Default: a ``-stubs`` package, then beside each module.
+        allowlist: A file of qualified names whose differences are accepted.
+        python: The interpreter that has the modules.
+        config: A file to read ``[tool.typewright]`` from, in place of ``pyproject.toml``.
+
+    Raises:
+        TypewrightError: A module has no stubs, or a setting or the allowlist is wrong.
+    """
+    names = module_names(modules)
+    workspace = open_workspace(config=config, python=python, stubs=stubs, allowlist=allowlist)
+    allowed = Allowlist.read(workspace.settings.allowlist) if workspace.settings.allowlist else Allowlist()
+    library, found = _find_stubs(workspace, names)
+    wanted = {name: list(library.offered(stub)) for name, stub in found.items()}
+    run = Comparison(library, inspect_modules(workspace, wanted))
+    drifts: list[Drift] = []
+    failed: dict[str, Finding] = {}
+    for name, stub in progress.tracked("Comparing", found.items()):
+        failure = run.runtime.failure(name)
+        if failure is None:
+            drifts += compare_module(run, stub, run.runtime.modules[name])
+        elif _is_asked_for(failure.module, names):
+            failed.setdefault(failure.module, _import_finding(failure, stub))
+        elif failure.is_absent:
+            drifts += _stub_without_module(library, name, stub)
+        elif allowed.lists(failure.module):
+            run.counts["skipped"] += 1
+        else:
+            failed.setdefault(failure.module, _import_finding(failure, stub))
+    failed |= {name: error.as_finding() for name, error in library.failures.items()}
+    drifts = _once_each(drifts, found)
+    kept = [drift.as_finding() for drift in drifts if not allowed.allows(drift.place.name)]
+    run.counts["allowed"] = len(drifts) - len(kept)
+    return _report(run, [*kept, *failed.values(), *allowed.unused(names, failed)], incomplete=bool(failed))
+
+
+def _find_stubs(workspace: Workspace, names: list[str]) -> tuple[Library, dict[str, Stub]]:
+    folder = workspace.settings.stubs
+    if folder is not None and not folder.is_dir():
+        raise TypewrightError("no such folder of stubs", folder)
+    interpreter = locate(workspace, names)
+    trees = {top: stub_trees(top, interpreter, folder) for top in interpreter.locations}
+    library = Library(trees, Platform(interpreter.version, interpreter.platform))
+    modules: set[str] = set()
+    for name in names:
+        top = name.partition(".")[0]
+        below = next((found for tree in trees[top] if (found := dict(tree.below(name)))), None)
+        if below is None and folder is None and not interpreter.locations[top]:
+            raise TypewrightError(f"{workspace.python} has no module `{top}`; choose another with --python")
+        if below is None:
+            where = f"in {display_path(folder)}" if folder else f"beside it or in `{top}-stubs`; try --stubs"
+            raise TypewrightError(f"found no stubs for `{name}` {where}")
+        modules.update(below)
+    stubs = {name: library.stub(name) for name in progress.tracked("Reading stubs", sorted(modules))}
+    return library, {name: stub for name, stub in stubs.items() if stub}
+
+
+def _is_asked_for(module: str, names: list[str]) -> bool:
+    return any(f"{name}.".startswith(f"{module}.") for name in names)
+
+
+def _import_finding(failure: ImportFailure, stub: Stub) -> Finding:
+    cause = f"`{failure.module}` could not be imported, so it was not checked: {failure.cause}"
+    return TypewrightError(cause, stub.path, code="cannot-import").as_finding()
+
+
+def _stub_without_module(library: Library, name: str, stub: Stub) -> Iterator[Drift]:
+    """A private module may exist only to hold helpers for the other stubs."""
+    helpers = (library.is_helper(each) or library.is_shape(each) for each in library.offered(stub).values())
+    if not any(map(is_private, name.split("."))) or not all(helpers):
+        yield absent(Place(name, stub.path))
+
+
+def _once_each(drifts: list[Drift], stubs: dict[str, Stub]) -> list[Drift]:
+    """A definition that several modules export is reported under the name that its own stub gives it."""
+    homes = {stub.path: name for name, stub in stubs.items()}
+    unique: dict[object, Drift] = {}
+    for drift in sorted(drifts, key=lambda d: -d.place.name.startswith(f"{homes.get(d.place.path)}.")):
+        at = drift.place
+        unique.setdefault((at.path, at.line, at.column, at.name.rpartition(".")[2], drift.text), drift)
+    return list(unique.values())
+
+
+def _report(run: Comparison, findings: list[Finding], *, incomplete: bool) -> Report:
+    summary = {
+        "modules": len(run.runtime.modules),
+        "modules_skipped": run.counts["skipped"],
+        "definitions": run.counts["definitions"],
+        "not_verifiable": run.counts["not_verifiable"],
+        "allowed": run.counts["allowed"],
+        "errors": sum(finding.severity == "error" for finding in findings),
+        "warnings": sum(finding.severity == "warning" for finding in findings),
+    }
+
+    def counted(key: str) -> str:
+        return f"{summary[key]} {key.removesuffix('s') if summary[key] == 1 else key.replace('_', ' ')}"
+
+    extras = [
+        f"{summary[k]} {k.replace('_', ' ')}"
+        for k in ("not_verifiable", "allowed", "modules_skipped")
+        if summary[k]
+    ]
+    outcome = ", ".join([counted("errors"), counted("warnings"), *extras])
+    text = f"Checked {counted('definitions')} in {counted('modules')}: {outcome}."
+    return Report(
+        command="stubs check",
+        findings=tuple(findings),
+        summary=summary,
+        summary_text=text,
+        incomplete=incomplete,
+    )

@@ -1,0 +1,57 @@
+"""``typewright stubs``."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from typewright.cli.shared import reporting
+from typewright.report.finding import Report
+
+_modules = click.argument("modules", nargs=-1, required=True, metavar="MODULE...")
+
+
+@click.group("stubs")
+def command() -> None:
+    """Check .pyi stubs against the running code, or generate them."""
+
+
+@command.command()
+@_modules
+@click.option(
+    "--stubs",
+    metavar="DIR",
+    help="The folder of the stubs. Default: a -stubs package, then beside the module.",
+)
+@click.option(
+    "--allowlist", metavar="FILE", help="Qualified names, one a line, whose differences are accepted."
+)
+@reporting
+def check(**options: Any) -> Report:
+    """Report where stubs differ from their modules.
+
+    Each MODULE, such as `pkg` or `pkg._native`, is imported in another process, and so is each of its
+    submodules that has a stub. Pure Python, pybind11 and nanobind are understood.
+    """
+    from typewright.checks.stubs.run import check_stubs
+
+    return check_stubs(**options)
+
+
+@command.command()
+@_modules
+@click.option(
+    "-o", "--output", metavar="DIR", help="Where to write. Default: the `stubs` setting, then `typings`."
+)
+@click.option("--force", is_flag=True, help="Also replace stubs that were written or edited by hand.")
+@reporting
+def generate(**options: Any) -> Report:
+    """Write stubs for modules and their submodules.
+
+    Python source gets the types that `annotate` would give it, and is left as it is. Native modules are
+    described from the signatures that they report. Each MODULE is imported in another process.
+    """
+    from typewright.annotator.stubgen.run import generate_stubs
+
+    return generate_stubs(**options)

@@ -1,0 +1,363 @@
+"""Runs in the target's interpreter, imports modules and writes what they hold as lines of JSON.
+
+It uses the standard library alone and must run on Python 3.8. It is never imported by typewright.
+"""
+
+from __future__ import annotations
+
+import enum
+import functools
+import importlib
+import importlib.machinery
+import importlib.util
+import inspect
+import json
+import math
+import os
+import pkgutil
+import re
+import sys
+import types
+from typing import Any, Callable, Iterator  # noqa: UP035
+
+_HEAP_TYPE, _BASE_TYPE = 1 << 9, 1 << 10
+_LONGEST_VALUE = 200
+_FIELDS = ("member_descriptor", "getset_descriptor", "_tuplegetter")
+
+
+def attribute(thing: object, name: str) -> Any:
+    """Proxies and lazy objects raise anything when asked for an attribute."""
+    try:
+        return getattr(thing, name, None)
+    except Exception:
+        return None
+
+
+def text_attribute(thing: object, name: str) -> str:
+    value = attribute(thing, name)
+    return value if type(value) is str else ""
+
+
+def is_a(value: object, *classes: Any) -> bool:
+    """``isinstance`` without asking the value for its ``__class__``, which wakes lazy objects."""
+    return any(cls in type(value).__mro__ for cls in classes)
+
+
+def is_enum(cls: type) -> bool:
+    return enum.Enum in cls.__mro__ or "__entries" in vars(cls)
+
+
+def is_literal(value: Any, depth: int = 0) -> bool:
+    kind = type(value)
+    if kind in (tuple, list, dict):
+        items = [*value, *value.values()] if kind is dict else value
+        return depth < 3 and len(items) < 20 and all(is_literal(item, depth + 1) for item in items)
+    if kind in (int, float):
+        return bool(abs(value) < 2**200 if kind is int else math.isfinite(value))
+    return value is None or kind is bool or (kind in (str, bytes) and len(value) < _LONGEST_VALUE)
+
+
+def value_text(value: object) -> str:
+    if is_literal(value):
+        return repr(value)
+    name = text_attribute(value, "name") if is_enum(type(value)) else ""
+    return f"{type(value).__name__}.{name}" if name.isidentifier() else "..."
+
+
+def type_name(cls: type) -> str:
+    home = text_attribute(cls, "__module__")
+    return cls.__qualname__ if home == "builtins" else f"{home}.{cls.__qualname__}"
+
+
+def annotation_text(annotation: Any) -> str:
+    if annotation is inspect.Parameter.empty:
+        return ""
+    if is_a(annotation, str):
+        return str(annotation)
+    return type_name(annotation) if is_a(annotation, type) else repr(annotation)
+
+
+def signatures(function: Any) -> dict[str, Any]:
+    """One of ``texts`` (nanobind), ``docstring`` (pybind11) and ``parameters``, where it tells."""
+    if type(function).__name__ in ("nb_func", "nb_method"):
+        overloads = attribute(function, "__nb_signature__") or ()
+        doc = "\n\n".join(dict.fromkeys(entry[1] for entry in overloads if entry[1]))
+        return {"texts": [with_defaults(entry[0], entry[2]) for entry in overloads], "doc": doc}
+    record = type(attribute(function, "__self__")).__name__
+    if is_a(function, types.BuiltinFunctionType) and (record == "PyCapsule" or "pybind11" in record):
+        return {"docstring": [function.__name__, function.__doc__ or ""]}
+    try:
+        signature = inspect.signature(function)
+        parameters = [
+            [
+                p.name,
+                int(p.kind),
+                annotation_text(p.annotation),
+                "" if p.default is p.empty else value_text(p.default),
+            ]
+            for p in signature.parameters.values()
+        ]
+        found = {"parameters": parameters, "returns": annotation_text(signature.return_annotation)}
+    except Exception:
+        found = {}
+    return {**found, "doc": text_attribute(function, "__doc__")}
+
+
+def with_defaults(text: str, defaults: Any) -> str:
+    """nanobind marks the place of each default object with ``\\N``, or of its description with ``\\=N``."""
+
+    def default(found: re.Match[str]) -> str:
+        value = defaults[int(found.group(2))]
+        return str(value) if found.group(1) else value_text(value)
+
+    return re.sub(r"\\(=?)(\d+)", default, text) if defaults else text
+
+
+def layers(function: Any) -> Iterator[Any]:
+    """The function and those that it wraps."""
+    for _ in range(20):
+        if function is None:
+            return
+        yield function
+        function = attribute(function, "__wrapped__")
+
+
+def is_async(function: Any) -> bool | None:
+    chain = list(layers(function))
+    if not all(is_a(f, types.FunctionType) and not inspect.isasyncgenfunction(f) for f in chain):
+        return None
+    answers = {inspect.iscoroutinefunction(f) for f in chain}
+    return answers.pop() if len(answers) == 1 else None
+
+
+def unwrapped(method: Any) -> Any:
+    is_wrapper = is_a(method, staticmethod, classmethod) or type(method).__name__ == "instancemethod"
+    return method.__func__ if is_wrapper else method
+
+
+def is_function(value: object) -> bool:
+    routines = (types.FunctionType, types.BuiltinFunctionType, types.MethodType)
+    is_routine = is_a(value, *routines) or type(value).__name__ == "nb_func"
+    return is_routine or (callable(value) and hasattr(type(value), "__get__"))
+
+
+class Describer:
+    """Classes are described once, however many names lead to them, and are referred to by key."""
+
+    def __init__(self) -> None:
+        self.keys: dict[int, tuple[str, type]] = {}
+        self.waiting: list[type] = []
+
+    def key(self, cls: type) -> str:
+        if id(cls) not in self.keys:
+            self.keys[id(cls)] = str(len(self.keys)), cls
+            self.waiting.append(cls)
+        return self.keys[id(cls)][0]
+
+    def new_classes(self) -> dict[str, Any]:
+        described = {}
+        while self.waiting:
+            cls = self.waiting.pop()
+            described[self.key(cls)] = self.a_class(cls)
+        return described
+
+    def value(self, value: Any, in_full: bool = True) -> dict[str, Any]:
+        if is_a(value, types.ModuleType):
+            return {"kind": "module", "target": text_attribute(value, "__name__")}
+        if is_a(value, type):
+            home = text_attribute(value, "__module__")
+            return {"kind": "class", "home": home, "target": self.key(value) if in_full else ""}
+        if is_function(value):
+            details = {"async": is_async(value), **signatures(value)} if in_full else {}
+            return {"kind": "function", "home": text_attribute(value, "__module__"), **details}
+        entry = {"kind": "variable", "annotation": type_name(type(value)), "value": value_text(value)}
+        return (
+            {**entry, "traits": ["callable"], **signatures(value)} if in_full and callable(value) else entry
+        )
+
+    def member(self, raw: Any) -> dict[str, Any]:
+        sort = type(raw).__name__
+        if is_a(raw, property, functools.cached_property) or is_a(attribute(raw, "__func__"), property):
+            getter = attribute(raw, "fget")
+            is_static = "static" in sort or is_a(raw, classmethod)
+            writable = attribute(raw, "fset") is not None if is_a(raw, property) else None
+            entry = {
+                "kind": "property",
+                "writable": writable,
+                "binding": "static" if is_static else "instance",
+            }
+            return {**entry, **(signatures(unwrapped(getter)) if getter else {})}
+        function = unwrapped(raw)
+        if is_function(function) and not is_a(function, type):
+            binds = hasattr(type(raw), "__get__") and not is_a(raw, staticmethod, types.MethodType)
+            is_class = is_a(raw, classmethod) or sort == "classmethod_descriptor"
+            return {
+                **self.value(function),
+                "binding": "class" if is_class else "instance" if binds else "static",
+            }
+        if sort in _FIELDS or (hasattr(type(raw), "__get__") and not is_a(raw, type)):
+            return {"kind": "descriptor" if sort in _FIELDS else "opaque"}
+        return self.value(raw)
+
+    def a_class(self, cls: type) -> dict[str, Any]:
+        own = dict(vars(cls))
+        members = {n: safely(self.member, raw) for n, raw in own.items() if type(n) is str}
+        traits = ["native"] * (not cls.__flags__ & _HEAP_TYPE or is_bound_class(cls))
+        traits += ["final"] * (not cls.__flags__ & _BASE_TYPE) + ["open"] * has_instance_dict(cls)
+        if is_enum(cls):
+            traits.append("enum")
+            for name, item in dict(attribute(cls, "__members__") or {}).items():
+                number = item.value if is_a(item, enum.Enum) else int(item)
+                members[name] = {"kind": "variable", "value": value_text(number), "traits": ["enum-member"]}
+        for name in annotated_names(cls):
+            members.setdefault(name, {"kind": "descriptor", "traits": ["annotated"]})
+        return {
+            "name": cls.__qualname__,
+            "home": text_attribute(cls, "__module__"),
+            "doc": text_attribute(cls, "__doc__"),
+            "bases": [self.key(base) for base in cls.__bases__],
+            "ancestors": [self.key(base) for base in cls.__mro__[1:]],
+            "members": members,
+            "mentions": sorted({name for raw in own.values() for name in mentioned(raw)}),
+            "traits": traits,
+        }
+
+
+def safely(describe: Callable[..., dict[str, Any]], *arguments: Any) -> dict[str, Any]:
+    try:
+        return describe(*arguments)
+    except Exception:
+        return {"kind": "opaque"}
+
+
+def is_bound_class(cls: type) -> bool:
+    """Whether a binding generator made the class itself, and not only one of its bases."""
+    if not any(meta.__name__.startswith(("pybind11_type", "nb_type")) for meta in type(cls).__mro__):
+        return False
+    return not has_instance_dict(cls) or not any(is_a(raw, types.FunctionType) for raw in vars(cls).values())
+
+
+def has_instance_dict(cls: type) -> bool:
+    return bool(attribute(cls, "__dictoffset__")) or any("__dict__" in vars(base) for base in cls.__mro__)
+
+
+def annotated_names(cls: type) -> list[str]:
+    annotations = vars(cls).get("__annotations__") or attribute(cls, "__annotations__")
+    return [name for name in annotations if type(name) is str] if type(annotations) is dict else []
+
+
+def mentioned(raw: object) -> Iterator[str]:
+    """The attribute and global names in a method's code: an instance attribute is set under one of them."""
+    functions = [raw.fget, raw.fset] if isinstance(raw, property) else [unwrapped(raw)]
+    for function in functions:
+        for layer in layers(function) if is_a(function, types.FunctionType) else ():
+            yield from attribute(attribute(layer, "__code__"), "co_names") or ()
+
+
+def is_native(module: types.ModuleType) -> bool:
+    file = vars(module).get("__file__")
+    if type(file) is str:
+        return file.endswith(tuple(importlib.machinery.EXTENSION_SUFFIXES))
+    return "__path__" not in vars(module)
+
+
+def embedded_modules(module: types.ModuleType) -> list[str]:
+    """A native module's submodules, which have no file or spec of their own."""
+    return [
+        name
+        for name, value in list(vars(module).items())
+        if is_a(value, types.ModuleType)
+        and vars(value).get("__spec__") is None
+        and text_attribute(value, "__name__") == f"{module.__name__}.{name}"
+    ]
+
+
+def describe(describer: Describer, module: Any, wanted: list[str] | None) -> dict[str, Any]:
+    """The wanted names (None: all of them) in full, and the others in outline."""
+    exported = attribute(module, "__all__")
+    exported = [n for n in exported if type(n) is str] if type(exported) in (list, tuple) else None
+    values = {name: value for name, value in vars(module).items() if type(name) is str}
+    in_full = set(values if wanted is None else wanted)
+    members = {name: safely(describer.value, value, name in in_full) for name, value in values.items()}
+    for name in sorted(in_full - set(values)):  # a module's __getattr__ may supply it
+        try:
+            members[name] = safely(describer.value, getattr(module, name))
+        except AttributeError:
+            pass
+        except Exception:
+            members[name] = {"kind": "opaque"}
+    on_disk = pkgutil.iter_modules(values["__path__"]) if "__path__" in values else ()
+    return {
+        "members": members,
+        "exported": exported,
+        "file": text_attribute(module, "__file__"),
+        "native": is_native(module),
+        "submodules": sorted({*(info.name for info in on_disk), *embedded_modules(module)}),
+        "classes": describer.new_classes(),
+    }
+
+
+def load(name: str, say: Callable[..., None], loaded: dict[str, Any]) -> Any:
+    """The module, or None once it has been said why not."""
+    if name not in loaded:
+        parent_name, _, last = name.rpartition(".")
+        parent = load(parent_name, say, loaded) if parent_name else sys
+        loaded[name] = None
+        if parent is None:
+            return None
+        say(at=name)
+        try:
+            loaded[name] = importlib.import_module(name)
+        except BaseException as error:
+            absent = isinstance(error, ModuleNotFoundError) and error.name == name
+            if absent and parent_name and is_a(attribute(parent, last), types.ModuleType):
+                loaded[name] = getattr(parent, last)
+            else:
+                say(failed=name, cause=f"{type(error).__name__}: {error}", absent=absent)
+    return loaded[name]
+
+
+def locations(name: str) -> list[str]:
+    """A top-level package's folders, or a lone module's file, found without running it."""
+    try:
+        spec = importlib.util.find_spec(name)
+    except (ImportError, ValueError):
+        return []
+    if spec is not None and spec.submodule_search_locations is not None:
+        return list(spec.submodule_search_locations)
+    return [spec.origin] if spec is not None and spec.has_location and spec.origin else []
+
+
+def main() -> None:
+    with open(sys.argv.pop(), encoding="utf-8") as stream:
+        request = json.load(stream)
+    sys.path[:0] = request["roots"]
+    answers = os.open(request["answers"], os.O_WRONLY | os.O_APPEND)
+    write, dumps, leave, process = os.write, json.dumps, os._exit, os.getpid()  # imports may patch them
+
+    def say(**answer: object) -> None:
+        if os.getpid() != process:  # an import forked
+            leave(0)
+        data = dumps(answer).encode() + b"\n"
+        while data:
+            data = data[write(answers, data) :]
+
+    found = {name: locations(name) for name in request["locate"]}
+    suffixes = importlib.machinery.EXTENSION_SUFFIXES
+    say(path=sys.path, version=sys.version_info[:3], platform=sys.platform, found=found, suffixes=suffixes)
+    describer = Describer()
+    loaded: dict[str, Any] = {}
+    queue = list(request["modules"].items())
+    for name, wanted in queue:
+        module = load(name, say, loaded)
+        if module is not None:
+            say(at=name)
+            say(module=name, **describe(describer, module, wanted))
+            if wanted is None and is_native(module):
+                queue += [(f"{name}.{child}", None) for child in embedded_modules(module)]
+    say(done=True)
+    leave(0)  # threads and exit handlers of the imported code must not keep the run waiting
+
+
+if __name__ == "__main__":
+    main()
