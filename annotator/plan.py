@@ -121,16 +121,20 @@ class Plan:
 class Corrections:
     """What verification has learnt, which planning then obeys.
 
-    The tables are keyed by a slot and the type proposed for it. A slot whose best proposal is in
+    The first tables are keyed by a slot and the type proposed for it. A slot whose best proposal is in
     ``withdrawn`` stays bare, for the reason given; one in ``widened`` gets the wider type instead.
     ``keys`` widens one key of a ``**kwargs`` slot; ``(slot, UNPACK)`` in ``withdrawn`` keeps it open.
+    A slot in ``final`` has that outcome, whatever is proposed.
     """
 
     withdrawn: dict[tuple[Slot, Type], Bare] = field(default_factory=dict)
     widened: dict[tuple[Slot, Type], Decision] = field(default_factory=dict)
     keys: dict[tuple[Slot, str, Type], Type] = field(default_factory=dict)
+    final: dict[Slot, Decision | Bare] = field(default_factory=dict)
 
     def applied(self, slot: Slot, decision: Decision) -> Decision | Bare:
+        if slot in self.final:
+            return self.final[slot]
         for _ in self.widened:  # bounded, although a widened type is always a new one
             wider = self.widened.get((slot, decision.type))
             if wider is None:
