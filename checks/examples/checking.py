@@ -77,11 +77,14 @@ def check(workspace: Workspace, examples: Iterable[Example]) -> Checked:
 
 
 def _traced(module: ExampleModule, errors: Iterable[Diagnostic]) -> list[Fault]:
-    return [
+    faults = [
         fault
         for item in errors
         for fault in module.faults(item.line, item.column, item.end_line, item.code, item.message)
     ]
+    # mypy reports a missing `a.b` once more as a missing `a`.
+    imports = {(each.line, each.column, each.code): each for each in faults if each.code.startswith("import")}
+    return [*imports.values(), *(each for each in faults if not each.code.startswith("import"))]
 
 
 def _refusal(module: ExampleModule, item: Diagnostic) -> Fault:

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 
 from typewright.checks.examples.verdicts import Verdict
 from typewright.project.workspace import Workspace
+
+_UNDEFINED = re.compile(r'(?:Name )?"(\w+)" is not defined')
+_MANY = 10
 
 
 def summarise(
@@ -41,7 +46,20 @@ def summarise(
         sentences.append(f"Added {_counted(added, 'marker')}.")
     if failures:
         sentences.append(f"{_counted(failures, 'file')} could not be handled.")
-    return summary, " ".join(sentences)
+    return summary, "\n".join([" ".join(sentences), *_advice(units.values())])
+
+
+def _advice(units: Iterable[Sequence[Verdict]]) -> Iterator[str]:
+    """A name that many examples take for granted is probably one that the project's test runner supplies."""
+    undefined: Counter[str] = Counter()
+    for unit in units:
+        found = (_UNDEFINED.match(fault.message) for verdict in unit for fault in verdict.faults)
+        undefined.update(sorted({match[1] for match in found if match}))
+    if common := [f"{name} ({count})" for name, count in undefined.most_common(5) if count >= _MANY]:
+        yield (
+            f"Undefined in many examples: {', '.join(common)}. "
+            "If readers are meant to know them, define them in the `prelude` setting."
+        )
 
 
 def _counted(count: int, noun: str) -> str:

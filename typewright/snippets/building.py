@@ -11,9 +11,9 @@ from typewright.project.symbols import last_name
 from typewright.snippets.blocks import Block, Subject, Unit
 from typewright.snippets.editing import Edits
 from typewright.snippets.habits import allow_habits
+from typewright.snippets.home import Home, Surroundings, definitions
 from typewright.snippets.markers import Marker, block_markers
 from typewright.snippets.model import ExampleModule, Fault
-from typewright.snippets.namespace import Home, Surroundings, definitions
 from typewright.snippets.parsing import ANYTHING, parse, parse_block
 from typewright.snippets.rebinding import LAST_RESULT, separate_bindings
 from typewright.snippets.text import Line
@@ -108,6 +108,8 @@ def _build(
     results = set() if LAST_RESULT in home.names else set(filter(_has_result, shown))
     names = separate_bindings(tree, edits, results)
     lines = list(map(Line, _HEADER))
+    if any(f".{part}." in line.text for part in home.name.split(".")[1:] for line in draft.lines):
+        lines.append(Line(f"import {home.name} as _tw_home"))  # which makes each part its parent's attribute
     guesses = []
     for name, code, is_guess in definitions(names, home, surroundings):
         lines.append(Line(code))

@@ -9,10 +9,10 @@ from typewright.project.source import Source
 from typewright.snippets.blocks import Subject, Unit
 from typewright.snippets.building import build_modules
 from typewright.snippets.docstrings import docstring_units
+from typewright.snippets.home import Home, Surroundings
 from typewright.snippets.markdown import markdown_blocks
 from typewright.snippets.markup import markup_blocks
 from typewright.snippets.model import ExampleModule
-from typewright.snippets.namespace import Home, Surroundings
 from typewright.snippets.text import file_lines
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import dataclasses
 import re
 from dataclasses import dataclass
@@ -12,11 +13,15 @@ from typewright.project.cache import digest
 from typewright.snippets.blocks import Subject
 from typewright.snippets.habits import Excuse
 from typewright.snippets.markers import Marker
+from typewright.snippets.parsing import parse
+from typewright.snippets.reads import local_names
 from typewright.snippets.rebinding import VERSION_SUFFIX
-from typewright.snippets.text import Anchor, Position, position_at
+from typewright.snippets.text import Anchor, Line, Position, position_at
 
 PACKAGE = "_typewright_examples"
 _OWN_MODULE = re.compile(r"\b(?:\w+\.)?example_[0-9a-f]{24}\b")
+_LINE_NUMBER = re.compile(r"(?<=defined) on line (\d+)")
+_NO_TYPE = re.compile(r'Cannot determine type of "(\w+)"')
 _NOT_IN_MODULE = re.compile(r"has no attribute|unknown import symbol")
 
 
@@ -72,7 +77,10 @@ class ExampleModule:
         at = self.position(line, column)
         if at is not None:
             end = self.position(end_line, 1) or at
+            if self._follows_from_unpacking(message):
+                return []
             message = VERSION_SUFFIX.sub("", _OWN_MODULE.sub("__main__", message))
+            message = _LINE_NUMBER.sub(self._real_line, message)
             found = [Fault(*at, max(end.line, at.line), code, message)]
         else:
             code = "reportUndefinedVariable" if code.startswith("report") else "name-defined"
@@ -89,6 +97,20 @@ class ExampleModule:
                 excuse.covers(fault.line, code, message) for excuse in self._excuses_at.get(fault.line, ())
             )
         ]
+
+    def _real_line(self, number: re.Match[str]) -> str:
+        at = self.position(int(number[1]), 1)
+        return f" on line {at.line}" if at else ""
+
+    def _follows_from_unpacking(self, message: str) -> bool:
+        """After one wrong ``a, b = ...``, mypy complains again about each use of ``a`` and ``b``."""
+        found = _NO_TYPE.fullmatch(message)
+        return found is not None and found[1] in self._unpacked
+
+    @cached_property
+    def _unpacked(self) -> frozenset[str]:
+        nodes = ast.walk(parse([Line(self.text)]))
+        return local_names(node for node in nodes if isinstance(node, ast.Tuple | ast.List))
 
     def markers_hiding(self, fault: Fault) -> list[tuple[Marker, str]]:
         """Each marker that hides the fault, with the code by which it does."""

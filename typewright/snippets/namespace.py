@@ -1,79 +1,28 @@
-"""The names that an example may use without defining them."""
+"""What a project gives its examples: its settings, ``conftest.py``, Sphinx's ``conf.py`` and its habits."""
 
 from __future__ import annotations
 
 import ast
 import builtins
+import contextlib
 import keyword
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
-from typewright.project.layout import ModuleLocation
+from typewright.project.files import PYTHON_SUFFIXES, walk
 from typewright.project.scopes import read_module
-from typewright.project.source import read_source
+from typewright.project.source import read_bytes, read_source
 from typewright.project.symbols import Import, Module, dotted_name, last_name
 from typewright.project.workspace import Workspace
 from typewright.report.errors import TypewrightError
+from typewright.snippets.home import Surroundings, is_importable
 from typewright.snippets.parsing import ANYTHING, syntax_error
-from typewright.snippets.reads import local_names
-from typewright.snippets.rebinding import LAST_RESULT, Names
 from typewright.snippets.text import Line
 
-_OF_EVERY_MODULE = frozenset({"__name__", "__doc__", "__file__", "__package__", "__spec__"})
 _FIXTURE = "doctest_namespace"
-
-
-@dataclass(frozen=True)
-class Surroundings:
-    """What a project gives its examples: code to run first, and a line of code that defines each name."""
-
-    prelude: str = ""
-    provided: Mapping[str, str] = field(default_factory=dict)
-    isolated: bool = False
-
-
-@dataclass(frozen=True)
-class Home:
-    """The module whose docstrings are read. Documents have none."""
-
-    name: str = ""
-    package: str = ""
-    names: frozenset[str] = frozenset()
-    has_star_import: bool = False
-
-    @classmethod
-    def of(cls, tree: ast.Module, location: ModuleLocation) -> Home:
-        name = location.name if _is_importable(location.name) else ""
-        package = name if location.is_package else name.rpartition(".")[0]
-        names = local_names(tree.body)
-        return cls(name, package, names - {"*"}, "*" in names)
-
-
-def _is_importable(name: str) -> bool:
-    return name != "__main__" and all(
-        part.isidentifier() and not keyword.iskeyword(part) for part in name.split(".")
-    )
-
-
-def definitions(names: Names, home: Home, surroundings: Surroundings) -> Iterator[tuple[str, str, bool]]:
-    """For each name that can be found: the name, its line of code, and whether that is only a guess."""
-    top = home.name.partition(".")[0]
-    for name in sorted(names.free.keys() - _OF_EVERY_MODULE):
-        from_module = f"from {home.name} import {name}" if home.name else f"{name} = {ANYTHING}"
-        is_builtin = name in vars(builtins) and name != LAST_RESULT
-        if name in surroundings.provided:
-            yield name, surroundings.provided[name], False
-        elif is_builtin and (top in names.imported or top in names.free):
-            continue  # written as a user's script, where `sum` is the built-in and `pkg.sum` the module's
-        elif name == top and (home.package or name not in home.names):
-            yield name, f"import {top}", False
-        elif name in home.names:
-            yield name, from_module, False
-        elif name == LAST_RESULT:
-            yield name, f"{name} = {ANYTHING}", False
-        elif home.has_star_import and not names.has_star_import and not is_builtin:
-            yield name, from_module, True
 
 
 class Neighbourhood:
@@ -90,12 +39,14 @@ class Neighbourhood:
 
     def around(self, folder: Path) -> Surroundings:
         if folder not in self._known:
-            is_inside = self._workspace.root in folder.parents
+            root = self._workspace.layout.import_root(folder)
+            is_inside = self._workspace.root in folder.parents or root in folder.parent.parents
             outer = self.around(folder.parent) if is_inside else self._outermost
+            alias = _usual_alias(folder) if root == folder.parent else outer.alias
             conftest, sphinx = (self._module(folder / name) for name in ("conftest.py", "conf.py"))
             provided = {**outer.provided, **dict(_provided(conftest) if conftest else ())}
             prelude = "\n".join(filter(None, [outer.prelude, _global_setup(sphinx) if sphinx else ""]))
-            self._known[folder] = Surroundings(prelude, provided, outer.isolated)
+            self._known[folder] = Surroundings(prelude, provided, outer.isolated, alias)
         return self._known[folder]
 
     def _module(self, path: Path) -> Module | None:
@@ -103,6 +54,17 @@ class Neighbourhood:
             return read_module(read_source(path), self._workspace.layout.locate(path))
         except TypewrightError:
             return None
+
+
+def _usual_alias(package: Path) -> str:
+    """A package whose examples say ``import pkg as pk`` expects its readers to know ``pk``."""
+    pattern = re.compile(rb">>> import %b as ([A-Za-z]\w*)" % re.escape(os.fsencode(package.name)))
+    uses: Counter[bytes] = Counter()
+    with contextlib.suppress(TypewrightError):
+        for file in walk(package, PYTHON_SUFFIXES):
+            with contextlib.suppress(TypewrightError):
+                uses.update(pattern.findall(read_bytes(file)))
+    return max(sorted(uses), key=uses.__getitem__, default=b"").decode()
 
 
 def _global_setup(sphinx: Module) -> str:
@@ -121,9 +83,9 @@ def _provided(conftest: Module) -> Iterator[tuple[str, str]]:
         for scope in conftest.scopes()
         for name, bindings in scope.bindings.items()
         for found in bindings[:1]
-        if isinstance(found, Import) and _is_importable(found.origin)
+        if isinstance(found, Import) and is_importable(found.origin)
     }
-    if _is_importable(conftest.name):
+    if is_importable(conftest.name):
         imports = {name: f"from {conftest.name} import {name}" for name in conftest.bindings} | imports
     for name, value in _fixture_entries(conftest.node):
         if not isinstance(name, str) or not name.isidentifier() or keyword.iskeyword(name):

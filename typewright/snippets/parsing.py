@@ -74,6 +74,8 @@ def syntax_error(lines: Sequence[Line]) -> tuple[int, int, str] | None:
 
 def parse_block(block: Block) -> ParsedBlock:
     lines = _plain(block.lines)
+    for row in _bodies_of_comments(block.lines):
+        lines[row] = Line(f"{lines[row].text} ...", lines[row].anchors)
     if syntax_error(lines) is None and not any(HOLE in line.text for line in lines):
         return ParsedBlock(tuple(lines))
     kept: list[Line] = []
@@ -120,6 +122,23 @@ def _plain(lines: Sequence[Line]) -> list[Line]:
         plain.append(Line(_UNWRITABLE.sub(" ", text), line.anchors))
         continued = end.is_open
     return plain
+
+
+def _bodies_of_comments(lines: Sequence[Line]) -> Iterator[int]:
+    """The last row of each header whose body is only a comment, which stands for the reader's own code."""
+    header: tuple[int, int] | None = None
+    indent, commented, continued = 0, False, False
+    for row, (line, end) in enumerate(zip(lines, scan(lines), strict=True)):
+        if continued or line.is_code:
+            indent = indent if continued else line.indent
+            if header and commented and indent <= header[1]:
+                yield header[0]
+            is_header = not end.is_open and end.code.rstrip().endswith(":")
+            header, commented = (row, indent) if is_header else None, False
+        commented |= end.code != line.text
+        continued = end.is_open
+    if header and commented:
+        yield header[0]
 
 
 def _type_comment(text: str, code_length: int) -> str:

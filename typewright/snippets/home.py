@@ -1,0 +1,88 @@
+"""The names that an example may use without defining them."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import keyword
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from typewright.project.layout import ModuleLocation
+from typewright.snippets.parsing import ANYTHING
+from typewright.snippets.reads import local_names
+from typewright.snippets.rebinding import LAST_RESULT, Names
+
+_OF_EVERY_MODULE = frozenset({"__name__", "__doc__", "__file__", "__package__", "__spec__"})
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What a project gives its examples.
+
+    Attributes:
+        prelude: Code that runs first.
+        provided: A line of code that defines each name.
+        isolated: Blocks do not share their names.
+        alias: The short name by which the package's own examples import it.
+    """
+
+    prelude: str = ""
+    provided: Mapping[str, str] = field(default_factory=dict)
+    isolated: bool = False
+    alias: str = ""
+
+
+@dataclass(frozen=True)
+class Home:
+    """The module whose docstrings are read. Documents have none."""
+
+    name: str = ""
+    package: str = ""
+    names: frozenset[str] = frozenset()
+    has_star_import: bool = False
+    imported: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, tree: ast.Module, location: ModuleLocation) -> Home:
+        name = location.name if is_importable(location.name) else ""
+        package = name if location.is_package else name.rpartition(".")[0]
+        names = local_names(tree.body)
+        imported = local_names(node for node in _at_top_level(tree) if isinstance(node, ast.alias))
+        return cls(name, package, names - {"*"}, "*" in names, imported)
+
+
+def _at_top_level(node: ast.AST) -> Iterator[ast.AST]:
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.expr | ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            yield child
+            yield from _at_top_level(child)
+
+
+def is_importable(name: str) -> bool:
+    return name != "__main__" and all(
+        part.isidentifier() and not keyword.iskeyword(part) for part in name.split(".")
+    )
+
+
+def definitions(names: Names, home: Home, surroundings: Surroundings) -> Iterator[tuple[str, str, bool]]:
+    """For each name that can be found: the name, its line of code, and whether that is only a guess."""
+    top = home.name.partition(".")[0]
+    is_script = top in names.imported or top in names.free or surroundings.alias in names.free
+    for name in sorted(names.free.keys() - _OF_EVERY_MODULE):
+        from_module = f"from {home.name} import {name}" if home.name else f"{name} = {ANYTHING}"
+        is_builtin = name in vars(builtins) and name != LAST_RESULT
+        if name in surroundings.provided:
+            yield name, surroundings.provided[name], False
+        elif name == surroundings.alias and top and (name in home.imported or name not in home.names):
+            yield name, f"import {top} as {name}", False  # inside the package, it may be a part of it
+        elif is_builtin and is_script:
+            continue  # written as a user's script, where `sum` is the built-in and `pkg.sum` the module's
+        elif name == top and (home.package or name not in home.names):
+            yield name, f"import {top}", False
+        elif name in home.names:
+            yield name, from_module, False
+        elif name == LAST_RESULT:
+            yield name, f"{name} = {ANYTHING}", False
+        elif home.has_star_import and not names.has_star_import and not is_builtin:
+            yield name, from_module, True
