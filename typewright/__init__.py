@@ -6,16 +6,18 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from typewright.annotator.run import annotate
     from typewright.checks.examples.run import check_examples
     from typewright.report.errors import TypewrightError
     from typewright.report.finding import Finding, Report
 
-__all__ = ["Finding", "Report", "TypewrightError", "check_examples"]
+__all__ = ["Finding", "Report", "TypewrightError", "annotate", "check_examples"]
 
 _HOMES = {
     "Finding": "typewright.report.finding",
     "Report": "typewright.report.finding",
     "TypewrightError": "typewright.report.errors",
+    "annotate": "typewright.annotator.run",
     "check_examples": "typewright.checks.examples.run",
 }
 

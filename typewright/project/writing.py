@@ -9,6 +9,7 @@ import shutil
 import stat
 from pathlib import Path
 
+from typewright.project.cache import digest
 from typewright.report.errors import TypewrightError
 
 
@@ -18,7 +19,8 @@ def write_file(path: Path, data: bytes, *, expected: bytes | None = None) -> Non
     With ``expected``, a file that no longer holds those bytes is left alone: someone edited it meanwhile.
     """
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".typewright-{secrets.token_hex(6)}.tmp")
+    prefix = f".typewright-{digest(target.name)}-"
+    draft = target.with_name(f"{prefix}{secrets.token_hex(6)}.tmp")
     try:
         status = target.stat() if target.exists() else None
         if status is not None:
@@ -30,14 +32,23 @@ def write_file(path: Path, data: bytes, *, expected: bytes | None = None) -> Non
             stream.write(data)
             stream.flush()
             os.fsync(stream.fileno())
-        if expected is not None and (status is None or target.read_bytes() != expected):
+        if expected is not None and (status is None or target.read_bytes() not in (expected, data)):
             raise _left_alone(path, "it was changed by something else during the run")
         draft.replace(target)
+        _remove_drafts(target.parent, prefix)
     except OSError as error:
         raise _left_alone(path, f"cannot write: {error.strerror}") from None
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
+
+
+def _remove_drafts(folder: Path, prefix: str) -> None:
+    """A run that is killed leaves its draft behind. Once the file has changed, no draft of it is of use."""
+    with contextlib.suppress(OSError):
+        for name in os.listdir(folder):
+            if name.startswith(prefix):
+                (folder / name).unlink()
 
 
 def _refuse_unreplaceable(path: Path, status: os.stat_result) -> None:

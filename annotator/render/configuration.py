@@ -1,0 +1,173 @@
+"""What a project says about its code: oldest Python, line length, quotes and the order of imports."""
+
+from __future__ import annotations
+
+import configparser
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+from typewright.project.settings import read_toml, toml_table
+from typewright.project.source import read_document
+from typewright.project.symbols import Module
+from typewright.project.workspace import Workspace
+from typewright.report.errors import TypewrightError
+
+OLDEST_SUPPORTED = (3, 8)
+_FORMATTERS_LINE_LENGTH = 88
+_USUAL_LINE_LENGTHS = (79, 80, 88, 90, 99, 100, 110, 119, 120)
+_WINDOW, _LEAST_SAMPLE, _STEEPNESS = 8, 15, 5
+_INI_FILES = (".isort.cfg", ".flake8", "setup.cfg", "tox.ini")
+_Table = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class ImportOrder:
+    """The options of isort, and of ruff's rules after it, that decide where a new import goes."""
+
+    first_party: frozenset[str] = frozenset()
+    third_party: frozenset[str] = frozenset()
+    force_single_line: bool = False
+    force_sort_within_sections: bool = False
+    combine_as_imports: bool = False
+    order_by_type: bool = True
+    lines_after_imports: int | None = None
+
+
+@dataclass(frozen=True)
+class Configuration:
+    """``quote`` serves the files that show no preference of their own."""
+
+    oldest_python: tuple[int, int] = OLDEST_SUPPORTED
+    line_length: int = _FORMATTERS_LINE_LENGTH
+    quote: str = '"'
+    import_order: ImportOrder = ImportOrder()
+
+
+def read_configuration(workspace: Workspace, modules: Iterable[Module]) -> Configuration:
+    """Other tools' files are advice here: one that cannot be read says nothing."""
+    root, pyproject = workspace.root, workspace.pyproject
+    ruff, ini = _ruff_settings(root, pyproject), _ini_sections(root)
+    isort = {
+        **ini.get("settings", {}),
+        **ini.get("isort", {}),
+        **_dashed(toml_table(pyproject, "tool", "isort")),
+    }
+    black = _dashed(toml_table(pyproject, "tool", "black"))
+    lengths = [
+        workspace.settings.line_length,
+        ruff.get("line-length"),
+        black.get("line-length"),
+        _FORMATTERS_LINE_LENGTH if black or "format" in ruff else None,
+        isort.get("line-length"),
+    ]
+    linters = [ini.get(name, {}).get("max-line-length") for name in ("flake8", "pycodestyle")]
+    return Configuration(
+        _oldest_python(_python_requirements(root, pyproject, ini, ruff)),
+        _first_number(lengths)
+        or _observed_line_length(modules)
+        or _first_number(linters)
+        or _FORMATTERS_LINE_LENGTH,
+        "'" if toml_table(ruff, "format").get("quote-style") == "single" else '"',
+        _import_order({**isort, **toml_table(ruff, "isort"), **toml_table(ruff, "lint", "isort")}),
+    )
+
+
+def _first_number(values: Iterable[object]) -> int | None:
+    return next((int(str(value)) for value in values if re.fullmatch("[0-9]{1,4}", str(value))), None)
+
+
+def _dashed(table: _Table) -> dict[str, Any]:
+    return {key.replace("_", "-"): value for key, value in table.items()}
+
+
+def _text(path: Path) -> str:
+    try:
+        return read_document(path).text
+    except TypewrightError:
+        return ""
+
+
+def _ruff_settings(root: Path, pyproject: _Table) -> _Table:
+    for name in (".ruff.toml", "ruff.toml"):
+        try:
+            return read_toml(root / name)
+        except TypewrightError:
+            continue
+    return toml_table(pyproject, "tool", "ruff")
+
+
+def _ini_sections(root: Path) -> dict[str, _Table]:
+    sections: dict[str, _Table] = {}
+    for name in reversed(_INI_FILES):
+        parser = configparser.ConfigParser(interpolation=None, strict=False, inline_comment_prefixes=["#"])
+        try:
+            parser.read_string(_text(root / name))
+        except configparser.Error:
+            continue
+        sections |= {title.removeprefix("tool:"): _dashed(parser[title]) for title in parser.sections()}
+    return sections
+
+
+def _import_order(options: _Table) -> ImportOrder:
+    def names(key: str) -> frozenset[str]:
+        return frozenset(re.findall(r"[\w.]+", str(options.get(key, ""))))
+
+    def is_on(key: str, default: bool = False) -> bool:
+        return str(options.get(key, default)).lower() in ("true", "1", "yes")
+
+    return ImportOrder(
+        names("known-first-party"),
+        names("known-third-party"),
+        is_on("force-single-line"),
+        is_on("force-sort-within-sections"),
+        is_on("combine-as-imports"),
+        is_on("order-by-type", default=True),
+        _first_number([options.get("lines-after-imports")]),
+    )
+
+
+def _python_requirements(root: Path, pyproject: _Table, ini: _Table, ruff: _Table) -> Iterator[object]:
+    yield toml_table(pyproject, "project").get("requires-python")
+    yield re.sub(
+        r"^[\^~](?=\d)", ">=", str(toml_table(pyproject, "tool", "poetry", "dependencies").get("python"))
+    )
+    yield ini.get("options", {}).get("python-requires")
+    yield from re.findall(r"""python_requires\s*=\s*["']([^"']+)""", _text(root / "setup.py"))
+    yield re.sub("^py3", ">=3.", str(ruff.get("target-version")))
+
+
+def _oldest_python(requirements: Iterable[object]) -> tuple[int, int]:
+    for requirement in requirements:
+        try:
+            allowed = SpecifierSet(str(requirement))
+        except InvalidSpecifier:
+            continue
+        for minor in range(OLDEST_SUPPORTED[1], 30):
+            if any(f"3.{minor}.{patch}" in allowed for patch in range(30)):
+                return 3, minor
+    return OLDEST_SUPPORTED
+
+
+def _observed_line_length(modules: Iterable[Module]) -> int | None:
+    """The usual limit that statements come up to, and at which they stop most sharply."""
+    widths = Counter(
+        statement.end_col_offset
+        for module in modules
+        for function in module.functions
+        for statement in function.node.body[bool(function.docstring) :]
+        if statement.lineno == statement.end_lineno
+    )
+
+    def drop(limit: int) -> float:
+        below = sum(widths[limit - step] for step in range(_WINDOW))
+        above = sum(widths[limit + 1 + step] for step in range(_WINDOW))
+        return below / (above + 1) if below >= _LEAST_SAMPLE else 0
+
+    best = max(_USUAL_LINE_LENGTHS, key=drop)
+    return best if drop(best) >= _STEEPNESS else None

@@ -1,0 +1,157 @@
+"""Writes new TypedDicts and type variables, and adds keys to the TypedDicts that a module has."""
+
+from __future__ import annotations
+
+import ast
+import keyword
+from collections.abc import Sequence
+
+from typewright.annotator import types
+from typewright.annotator.plan import Declaration, Key, NewTypedDict, NewTypeVariable
+from typewright.annotator.render.naming import Place, Unspellable
+from typewright.annotator.render.spelling import Speller
+from typewright.annotator.render.splices import Splice, indentation, insertion
+from typewright.annotator.render.wrapping import wrap
+from typewright.annotator.types import ANY, Type
+from typewright.project.symbols import Class, Module, Variable
+
+
+class Declarer:
+    """``is_lazy`` says that the module's annotations are not evaluated."""
+
+    def __init__(self, module: Module, speller: Speller, is_lazy: bool) -> None:
+        self._module, self._speller, self._is_lazy = module, speller, is_lazy
+        self._style, self._top = speller.style, Place(module)
+
+    def declared(self, declaration: Declaration) -> list[list[str]]:
+        """The lines of each statement that it takes, indented one level."""
+        if isinstance(declaration, NewTypeVariable):
+            return [self._variable(declaration)]
+        odd = tuple(key for key in declaration.keys if not _can_be_field(key))
+        bases = [self._speller.spell(self._top, base) for base in declaration.bases]
+        if not odd:
+            return [self._class(declaration.name, bases, declaration.keys)]
+        if not bases:
+            return [self._call(declaration.name, declaration.keys)]
+        # Only a class can have bases, and only the call can have keys that are no identifiers.
+        extra = self._speller.namer.reserve(f"{declaration.name}Keys")
+        plain = [key for key in declaration.keys if key not in odd]
+        return [self._call(extra, odd), self._class(declaration.name, [*bases, extra], plain)]
+
+    def with_keys(self, qualname: str, keys: Sequence[Key]) -> Splice:
+        """Raises ``Unspellable`` if the TypedDict cannot take them."""
+        cls = next((cls for cls in reversed(self._module.classes) if cls.qualname == qualname), None)
+        if cls is not None and all(map(_can_be_field, keys)):
+            return self._into_class(cls, keys)
+        match self._module.bindings.get(qualname):
+            case [Variable(value=ast.Call(args=[_, ast.Dict() as fields], keywords=options))]:
+                return self._into_call(fields, keys, _is_total(options))
+        raise Unspellable
+
+    def _variable(self, variable: NewTypeVariable) -> list[str]:
+        maker = self._typing("ParamSpec" if variable.is_param_spec else "TypeVar")
+        bound = f", bound={self._value(variable.bound, is_run=False)}" if variable.bound else ""
+        call = f"{maker}({self._style.string(variable.name)}{bound})"
+        return wrap(self._style, self._style.indent, f"{variable.name} = ", call)
+
+    def _class(self, name: str, bases: list[str], keys: Sequence[Key]) -> list[str]:
+        is_total, indent = all(key.required for key in keys), self._style.indent
+        arguments = ", ".join([*(bases or [self._typing("TypedDict")]), *["total=False"] * (not is_total)])
+        place = Place(self._module, frozenset(key.name for key in keys))
+        fields = [
+            line for key in keys for line in self._field(place, key, is_total, indent * 2, is_run=False)
+        ]
+        return [
+            *wrap(self._style, indent, "class ", f"{name}({arguments})", ":"),
+            *(fields or [f"{indent * 2}pass"]),
+        ]
+
+    def _call(self, name: str, keys: Sequence[Key]) -> list[str]:
+        is_total = all(key.required for key in keys)
+        fields = ", ".join(self._item(key, is_total, is_run=False) for key in keys)
+        arguments = f"{self._style.string(name)}, {{{fields}}}{', total=False' * (not is_total)}"
+        return wrap(
+            self._style, self._style.indent, f"{name} = ", f"{self._typing('TypedDict')}({arguments})"
+        )
+
+    def _into_class(self, cls: Class, keys: Sequence[Key]) -> Splice:
+        source, last = self._module.source, cls.node.body[-1]
+        place = Place(cls, frozenset(key.name for key in keys))
+        is_total, end = _is_total(cls.node.keywords), last.end_lineno or last.lineno
+        first = cls.node.body[0]
+        indent = source.lines[first.lineno - 1][: source.character_offset(first.lineno, first.col_offset)]
+        if indent.strip():  # the body is on the class's own line
+            row, at = source.lines[end - 1], source.character_offset(end, last.end_col_offset or 0)
+            fields = "".join(f"; {key.name}: {self._annotation(place, key, is_total, True)}" for key in keys)
+            return Splice(end - 1, end, [row[:at] + fields + row[at:]])
+        return insertion(
+            end, [line for key in keys for line in self._field(place, key, is_total, indent, True)]
+        )
+
+    def _into_call(self, fields: ast.Dict, keys: Sequence[Key], is_total: bool) -> Splice:
+        source, items = self._module.source, [self._item(key, is_total, is_run=True) for key in keys]
+        end = fields.end_lineno or fields.lineno
+        row, at = source.lines[end - 1], source.character_offset(end, (fields.end_col_offset or 1) - 1)
+        if fields.values:
+            last = fields.values[-1]
+            line = last.end_lineno or last.lineno
+            after = source.lines[line - 1][source.character_offset(line, last.end_col_offset or 0) :]
+            if line < end and not row[:at].strip() and after.startswith(","):
+                return insertion(end - 1, [f"{indentation(source.lines[line - 1])}{item}," for item in items])
+            end, row = line, source.lines[line - 1]
+            at, items = len(row) - len(after), ["", *items]
+            if after.lstrip().startswith(")"):
+                raise Unspellable
+        return Splice(end - 1, end, [row[:at] + ", ".join(items) + row[at:]])
+
+    def _field(self, place: Place, key: Key, is_total: bool, indent: str, is_run: bool) -> list[str]:
+        return wrap(self._style, indent, f"{key.name}: ", self._annotation(place, key, is_total, is_run))
+
+    def _annotation(self, place: Place, key: Key, is_total: bool, is_run: bool) -> str:
+        type_ = self._key_type(place, key, is_total)
+        return self._speller.spell(place, type_) if self._is_lazy else self._value(type_, is_run, place)
+
+    def _item(self, key: Key, is_total: bool, is_run: bool) -> str:
+        return (
+            f"{self._style.string(key.name)}: {self._value(self._key_type(self._top, key, is_total), is_run)}"
+        )
+
+    def _key_type(self, place: Place, key: Key, is_total: bool) -> Type:
+        type_ = key.type if self._speller.can_spell(place, key.type) else ANY
+        return (
+            type_
+            if key.required == is_total
+            else types.special("Required" if key.required else "NotRequired", type_)
+        )
+
+    def _value(self, type_: Type, is_run: bool, place: Place | None = None) -> str:
+        """A type where Python expects a value. Code that is not run only has to avoid names defined below."""
+        place = place or self._top
+        if is_run:
+            is_plain = self._speller.always_evaluates(place, type_)
+        else:
+            has_bar = any(isinstance(part, types.Union) for part in types.parts(type_))
+            is_plain = not has_bar and all(
+                getattr(p, "module", "") != self._module.name for p in types.parts(type_)
+            )
+        return self._speller.spell(place, type_) if is_plain else self._speller.quoted(place, type_)
+
+    def _typing(self, name: str) -> str:
+        return self._speller.namer.name(self._top, "typing", name)
+
+
+def extended_names(declarations: Sequence[Declaration], module: Module) -> frozenset[str]:
+    """The module's names that must be defined above its new TypedDicts."""
+    bases = (base for each in declarations if isinstance(each, NewTypedDict) for base in each.bases)
+    return frozenset(base.name.partition(".")[0] for base in bases if base.module == module.name)
+
+
+def _can_be_field(key: Key) -> bool:
+    is_mangled = key.name.startswith("__") and not key.name.endswith("__")
+    return key.name.isidentifier() and not keyword.iskeyword(key.name) and not is_mangled
+
+
+def _is_total(options: list[ast.keyword]) -> bool:
+    return not any(
+        o.arg == "total" and isinstance(o.value, ast.Constant) and not o.value.value for o in options
+    )

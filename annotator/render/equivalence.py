@@ -1,0 +1,133 @@
+"""The last check before a write: without our additions, the new text is the same program.
+
+It shares nothing with the code that writes them, so that one mistake cannot pass both.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from typing import Any
+
+from typewright.project.scopes import is_checking_guard
+from typewright.project.source import Source
+from typewright.project.symbols import Module
+from typewright.report.errors import TypewrightError
+
+_Test = Callable[[ast.stmt], bool]
+_ANNOTATION_FIELDS = frozenset({"annotation", "returns"})
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+
+def require_equivalent(original: Module, new: Source, extended: frozenset[str] = frozenset()) -> None:
+    """``extended`` names the TypedDicts that may have more keys."""
+    try:
+        tree = new.parse()
+        comparison = _Comparison(original.source, new, {name.rpartition(".")[2] for name in extended})
+        is_same = comparison.is_same_module(original.node, tree)
+    except TypewrightError:
+        is_same = False
+    except RecursionError:
+        raise TypewrightError(
+            "left as it was: nested too deeply to check", new.path, code="too-large"
+        ) from None
+    if not is_same:
+        cause = "left as it was: the annotated text is not the same program, which is a bug in typewright"
+        raise TypewrightError(cause, new.path, code="not-equivalent")
+
+
+class _Comparison:
+    def __init__(self, old: Source, new: Source, extended: set[str]) -> None:
+        self._old, self._new, self._extended = old.lines, new.lines, extended
+
+    def is_same_module(self, old: ast.Module, new: ast.Module) -> bool:
+        if ast.get_docstring(old, clean=False) != ast.get_docstring(new, clean=False):
+            return False
+        # `ast` accepts a misplaced `__future__` import, which the compiler then refuses.
+        if _is_future_late(new) and not _is_future_late(old):
+            return False
+        return self._is_extension(old.body, new.body, _is_top_level_addition)
+
+    def _is_extension(self, old: list[ast.stmt], new: list[ast.stmt], is_addition: _Test) -> bool:
+        matched = 0
+        for node in new:
+            if matched < len(old) and self._is_same_or_grown(old[matched], node, is_addition):
+                matched += 1
+            elif not is_addition(node):
+                return False
+        return matched == len(old)
+
+    def _is_same_or_grown(self, old: ast.stmt, new: ast.stmt, is_addition: _Test) -> bool:
+        if isinstance(old, ast.ImportFrom) and isinstance(new, ast.ImportFrom) and is_addition(new):
+            names = iter((alias.name, alias.asname) for alias in new.names)
+            has_all = all((alias.name, alias.asname) in names for alias in old.names)
+            return (old.module, old.level) == (new.module, new.level) and has_all
+        if isinstance(old, ast.If) and isinstance(new, ast.If) and is_checking_guard(old):
+            rest_is_same = self._is_same(old.test, new.test) and self._is_same(old.orelse, new.orelse)
+            return rest_is_same and self._is_extension(old.body, new.body, _is_declaration)
+        return self._is_same(old, new)
+
+    def _is_same(self, old: Any, new: Any) -> bool:
+        if type(old) is not type(new):
+            return False
+        if isinstance(old, list):
+            return len(old) == len(new) and all(map(self._is_same, old, new))
+        if not isinstance(old, ast.AST):
+            return bool(old == new)
+        if isinstance(old, ast.stmt) and not isinstance(old, _DEFINITIONS) and self._has_same_text(old, new):
+            return True
+        if self._extended and (verdict := self._is_extended_dictionary(old, new)) is not None:
+            return verdict
+        for name in old._fields:
+            before, after = getattr(old, name, None), getattr(new, name, None)
+            if not (before is None and name in _ANNOTATION_FIELDS) and not self._is_same(before, after):
+                return False
+        return True
+
+    def _has_same_text(self, old: ast.stmt, new: ast.stmt) -> bool:
+        """A statement parsed from the same text is the same, which spares us walking most of each tree."""
+        if (old.col_offset, old.end_col_offset) != (new.col_offset, new.end_col_offset):
+            return False
+        return self._old[old.lineno - 1 : old.end_lineno] == self._new[new.lineno - 1 : new.end_lineno]
+
+    def _is_extended_dictionary(self, old: ast.AST, new: Any) -> bool | None:
+        match old:
+            case ast.ClassDef(name=name) if name in self._extended:
+                head = [new.name, new.bases, new.keywords, new.decorator_list]
+                is_same = self._is_same([name, old.bases, old.keywords, old.decorator_list], head)
+                return is_same and self._is_extension(old.body, new.body, _is_field)
+            case ast.Call(args=[ast.Constant(name), ast.Dict(keys, values)]) if name in self._extended:
+                if len(new.args) != 2 or not isinstance(fields := new.args[1], ast.Dict):
+                    return False
+                kept = [
+                    new.func,
+                    new.keywords,
+                    new.args[0],
+                    fields.keys[: len(keys)],
+                    fields.values[: len(keys)],
+                ]
+                return self._is_same([old.func, old.keywords, old.args[0], keys, values], kept)
+        return None
+
+
+def _is_top_level_addition(node: ast.stmt) -> bool:
+    match node:
+        case ast.ImportFrom(module="__future__" | "typing", level=0) | ast.Import([ast.alias("typing")]):
+            return True
+        case ast.If(orelse=[]) if is_checking_guard(node):
+            return all(map(_is_declaration, node.body))
+    return False
+
+
+def _is_declaration(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Import | ast.ImportFrom | ast.ClassDef | ast.Assign)
+
+
+def _is_field(node: ast.stmt) -> bool:
+    return isinstance(node, ast.AnnAssign) and node.value is None
+
+
+def _is_future_late(tree: ast.Module) -> bool:
+    body = tree.body[ast.get_docstring(tree, clean=False) is not None :]
+    marks = [isinstance(node, ast.ImportFrom) and node.module == "__future__" for node in body]
+    return marks != sorted(marks, reverse=True)

@@ -1,0 +1,68 @@
+"""Gives ``Any`` arguments to generics that have none, since strict checkers refuse a bare ``list``."""
+
+from __future__ import annotations
+
+import ast
+
+from typewright.annotator import types
+from typewright.annotator.annotations import Annotations
+from typewright.annotator.types import ANY, ELLIPSIS, Alias, Named, Type, TypeVariable
+from typewright.project.index import Index
+from typewright.project.symbols import Class, Variable, last_name
+
+_FIXED: dict[Type, tuple[Type, ...]] = {
+    types.TUPLE: (ANY, ELLIPSIS),
+    types.CALLABLE: (ELLIPSIS, ANY),
+    types.TYPE: (),
+}
+
+
+class Generics:
+    def __init__(self, index: Index, annotations: Annotations) -> None:
+        self._index, self._annotations = index, annotations
+        self._fillers = dict(_FIXED)
+
+    def arguments(self, type_: Named | Alias) -> tuple[Type, ...]:
+        """The arguments to write."""
+        if type_.args:
+            return type_.args
+        if type_ not in self._fillers:
+            self._fillers[type_] = self._find(type_)
+        return self._fillers[type_]
+
+    def _find(self, type_: Named | Alias) -> tuple[Type, ...]:
+        if isinstance(type_, Alias):
+            parts = dict.fromkeys(types.parts(type_.meaning))
+            return self._for_variables([part for part in parts if isinstance(part, TypeVariable)])
+        cls = self._annotations.class_of(type_)
+        if cls is None:
+            return ()
+        declared = getattr(cls.node, "type_params", ())
+        if any(getattr(each, "default_value", None) is None for each in declared):
+            return tuple(_filler(type(each).__name__) for each in declared)
+        return self._for_variables(self._class_variables(cls))
+
+    def _class_variables(self, cls: Class) -> list[TypeVariable]:
+        bases = [base for base in cls.node.bases if isinstance(base, ast.Subscript)]
+        listing = [base for base in bases if last_name(base) in ("Generic", "Protocol")]
+        names = [
+            node for base in listing or bases for node in ast.walk(base.slice) if isinstance(node, ast.Name)
+        ]
+        names.sort(key=lambda node: (node.lineno, node.col_offset))
+        found = dict.fromkeys(self._annotations.read(cls.parent, node) for node in names)
+        return [each for each in found if isinstance(each, TypeVariable)]
+
+    def _for_variables(self, variables: list[TypeVariable]) -> tuple[Type, ...]:
+        makers = [self._maker(variable) for variable in variables]
+        if all(maker and any(keyword.arg == "default" for keyword in maker.keywords) for maker in makers):
+            return ()
+        return tuple(_filler(last_name(maker) if maker else "") for maker in makers)
+
+    def _maker(self, variable: TypeVariable) -> ast.Call | None:
+        module = self._index.module(variable.module)
+        found = module and self._index.member(module, variable.name)
+        return found.value if isinstance(found, Variable) and isinstance(found.value, ast.Call) else None
+
+
+def _filler(kind: str) -> Type:
+    return ELLIPSIS if kind == "ParamSpec" else ANY

@@ -1,0 +1,137 @@
+"""Lays out a ``def`` header that has outgrown its lines as black would, keeping its comments."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from typewright.annotator.render.style import Style, is_pragma
+from typewright.annotator.render.wrapping import code, wrap, wrap_or_parenthesize, wrap_parameter
+
+if TYPE_CHECKING:
+    import libcst
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    """What stands between two commas, the comment that ends its line, and the comment lines below it."""
+
+    name: str
+    annotation: str = ""
+    default: str = ""
+    comment: str = ""
+    below: tuple[str, ...] = ()
+
+    @property
+    def text(self) -> str:
+        equals = " = " if self.annotation else "="
+        return (
+            self.name
+            + f": {self.annotation}" * bool(self.annotation)
+            + (equals + self.default) * bool(self.default)
+        )
+
+
+def laid_out(header: str, tail: str, indent: str, style: Style) -> list[str] | None:
+    """The header's new lines, or None for one that is best left in its shape.
+
+    ``header`` ends with its colon, and ``tail`` is the rest of that line.
+    """
+    import libcst
+
+    text = re.sub(r"\r\n?", "\n", header).lstrip()
+    try:
+        node = libcst.parse_statement(f"{text} ...\n")
+    except libcst.ParserSyntaxError:
+        return None
+    assert isinstance(node, libcst.FunctionDef)
+    type_parameters = code(node.type_parameters) if node.type_parameters else ""
+    head = f"{'async ' * bool(node.asynchronous)}def {node.name.value}{type_parameters}("
+    entries, returns = list(_entries(node.params)), code(node.returns.annotation) if node.returns else ""
+    comment, below = _comments(node.whitespace_before_params)
+    if "\n" in head or (not entries and (comment or below)):
+        return None
+    marks = (text + tail).count("#")
+    # A marker on a one-line header is for the `def` line, where tools report.
+    if entries and "\n" not in text and is_pragma(tail.strip()):
+        comment, tail = f"  {tail.strip()}", ""
+    if not entries:
+        lines = _closing(style, indent, head, returns, tail)
+    else:
+        deeper = indent + style.indent
+        shared = deeper + ", ".join(entry.text for entry in entries)
+        is_plain = not (comment or below or any(e.comment or e.below or "\n" in e.text for e in entries))
+        if is_plain and len(entries) > 1 and style.fits(shared) and not _has_last_comma(node.params):
+            inner = [shared]
+        else:
+            inner = [line for entry in entries for line in _entry_lines(style, deeper, entry)]
+        above = [indent + head + comment, *(deeper + line for line in below)]
+        lines = [*above, *inner, *_closing(style, indent, "", returns, tail)]
+    joined = "\n".join(lines)
+    # A comment in an odd place, such as before a default, has no place in the new shape.
+    return joined.split("\n") if joined.count("#") == marks else None
+
+
+def _closing(style: Style, indent: str, head: str, returns: str, tail: str) -> list[str]:
+    if not returns or "\n" in returns:
+        return [f"{indent}{head}){f' -> {returns}' * bool(returns)}:{tail}"]
+    counted = "" if is_pragma(tail.strip()) else tail
+    lines = (wrap_or_parenthesize if head else wrap)(style, indent, f"{head}) -> ", returns, f":{counted}")
+    lines[0] += tail.removeprefix(counted)
+    return lines
+
+
+def _entry_lines(style: Style, indent: str, entry: _Entry) -> list[str]:
+    counted = "" if is_pragma(entry.comment.strip()) else entry.comment
+    lines = [f"{indent}{entry.text},{counted}"]
+    if entry.annotation and "\n" not in entry.text and not style.fits(lines[0]):
+        if entry.default:
+            lines = wrap_parameter(style, indent, entry.name, entry.annotation, entry.default, f",{counted}")
+        else:
+            lines = wrap(style, indent, f"{entry.name}: ", entry.annotation, f",{counted}")
+    lines[-1] += entry.comment.removeprefix(counted)
+    return [*lines, *(indent + line for line in entry.below)]
+
+
+def _nodes(given: libcst.Parameters) -> list[libcst.Param | libcst.ParamSlash | libcst.ParamStar]:
+    import libcst
+
+    every = [*given.posonly_params, given.posonly_ind, *given.params, given.star_arg, *given.kwonly_params]
+    kinds = (libcst.Param, libcst.ParamSlash, libcst.ParamStar)
+    return [node for node in [*every, given.star_kwarg] if isinstance(node, kinds)]
+
+
+def _has_last_comma(given: libcst.Parameters) -> bool:
+    import libcst
+
+    return isinstance(_nodes(given)[-1].comma, libcst.Comma)
+
+
+def _entries(given: libcst.Parameters) -> Iterator[_Entry]:
+    import libcst
+
+    for node in _nodes(given):
+        space = node.comma.whitespace_after if isinstance(node.comma, libcst.Comma) else None
+        if not isinstance(node, libcst.Param):
+            yield _Entry("*" if isinstance(node, libcst.ParamStar) else "/", "", "", *_comments(space))
+            continue
+        yield _Entry(
+            f"{node.star if isinstance(node.star, str) else ''}{node.name.value}",
+            code(node.annotation.annotation) if node.annotation else "",
+            code(node.default) if node.default else "",
+            *_comments(space, node.whitespace_after_param),
+        )
+
+
+def _comments(*spaces: libcst.BaseParenthesizableWhitespace | None) -> tuple[str, tuple[str, ...]]:
+    """The comment that ends the line, with the gap before it, and those on lines of their own."""
+    import libcst
+
+    for space in spaces:
+        if isinstance(space, libcst.ParenthesizedWhitespace):
+            last = space.first_line.comment
+            below = tuple(line.comment.value for line in space.empty_lines if line.comment)
+            return f"  {last.value}" if last else "", below
+    return "", ()

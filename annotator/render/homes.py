@@ -1,0 +1,141 @@
+"""Which module a name is best imported from, going by what the project exports and how it imports."""
+
+from __future__ import annotations
+
+import ast
+import keyword
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+
+from typewright.project.index import Index
+from typewright.project.symbols import Import, Module
+
+# The release in which `typing` got each name. For older targets it comes from `typing_extensions`.
+_TYPING_SINCE = {
+    name: (3, minor)
+    for minor, names in {
+        9: "Annotated",
+        10: "Concatenate ParamSpec ParamSpecArgs ParamSpecKwargs TypeAlias TypeGuard",
+        11: "LiteralString Never NotRequired Required Self TypeVarTuple Unpack",
+        12: "TypeAliasType",
+        13: "ReadOnly TypeIs",
+    }.items()
+    for name in names.split()
+}
+_ABC_SINCE = {"Buffer": (3, 12)}
+
+
+class Homes:
+    def __init__(self, index: Index, oldest_python: tuple[int, int]) -> None:
+        self._index, self._oldest = index, oldest_python
+        self._found: dict[tuple[str, str], list[str]] = {}
+
+    def of(self, module: str, name: str) -> list[str]:
+        """The modules from which a checker lets us import the name, best first."""
+        if (module, name) not in self._found:
+            self._found[module, name] = list(filter(_is_importable, self._candidates(module, name)))
+        return self._found[module, name]
+
+    def usual_binding(self, module: str, name: str) -> str | None:
+        """``np`` if the project writes ``import numpy as np`` more often than it imports the name itself."""
+        bindings = self._module_imports.get(module)
+        if not bindings:
+            return None
+        binding, count = bindings.most_common(1)[0]
+        return binding if count > self._name_imports[module, name] else None
+
+    def prefers_relative(self, module: Module) -> bool:
+        """Whether it imports its own package with dots; a module that does neither goes by the others."""
+        own, by_package = self._relative_leads
+        return (own[module] or by_package[module.name.partition(".")[0]]) > 0
+
+    @cached_property
+    def _relative_leads(self) -> tuple[Counter[Module], Counter[str]]:
+        own: Counter[Module] = Counter()
+        by_package: Counter[str] = Counter()
+        for module, statement, origin in {
+            (each.scope.module, each.statement, each.origin) for each in self._imports
+        }:
+            package = module.name.partition(".")[0]
+            if isinstance(statement, ast.ImportFrom) and origin.partition(".")[0] == package:
+                own[module] += 1 if statement.level else -1
+                # A package's `__init__` gathers names with dots even where nothing else uses them.
+                by_package[package] += 0 if module.location.is_package else 1 if statement.level else -1
+        return own, by_package
+
+    def _candidates(self, module: str, name: str) -> list[str]:
+        since = {"typing": _TYPING_SINCE, "collections.abc": _ABC_SINCE}.get(module, {}).get(name)
+        if since and since > self._oldest:
+            return ["typing_extensions"]
+        definer = self._index.module(module)
+        symbol = definer and not definer.is_stdlib and self._index.member(definer, name)
+        if not symbol:
+            return [module]
+        package = module.partition(".")[0]
+        exporters = [
+            each.name
+            for each in [*self._exporters.get(name, ()), *self._star_parents(module, name)]
+            if each.name.partition(".")[0] == package and self._index.member(each, name) is symbol
+        ]
+
+        def rank(home: str) -> tuple[bool, int, int, str]:
+            return is_private(home), -self._name_imports[home, name], home.count("."), home
+
+        return sorted({module, *exporters}, key=rank)
+
+    def _star_parents(self, module: str, name: str) -> Iterator[Module]:
+        while module := module.rpartition(".")[0]:
+            parent = self._index.module(module)
+            if parent and parent.star_imports and parent.exports is None and name not in parent.bindings:
+                yield parent
+
+    @cached_property
+    def _imports(self) -> list[Import]:
+        every = (
+            binding
+            for module in self._index.modules
+            for bound in module.bindings.values()
+            for binding in bound
+        )
+        return [binding for binding in every if isinstance(binding, Import)]
+
+    @cached_property
+    def _name_imports(self) -> Counter[tuple[str, str | None]]:
+        return Counter((each.origin, each.attribute) for each in self._imports)
+
+    @cached_property
+    def _module_imports(self) -> dict[str, Counter[str]]:
+        found: dict[str, Counter[str]] = {}
+        for each in self._imports:
+            if each.attribute is None:
+                found.setdefault(each.origin, Counter())[each.name] += 1
+        return found
+
+    @cached_property
+    def _exporters(self) -> dict[str, list[Module]]:
+        """Only explicit exports count: strict checkers refuse to import the others."""
+        found: dict[str, list[Module]] = {}
+        for module in self._index.modules:
+            for name in module.exports or ():
+                found.setdefault(name, []).append(module)
+        for each in self._imports:
+            module = each.scope.module
+            if module.location.is_package and module.exports is None and _is_marked_as_export(each):
+                found.setdefault(each.name, []).append(module)
+        return found
+
+
+def is_private(module: str) -> bool:
+    return module.startswith("_") or "._" in module
+
+
+def _is_importable(module: str) -> bool:
+    return all(part.isidentifier() and not keyword.iskeyword(part) for part in module.split("."))
+
+
+def _is_marked_as_export(binding: Import) -> bool:
+    statement = binding.statement
+    return isinstance(statement, ast.ImportFrom) and any(
+        a.name == a.asname == binding.name for a in statement.names
+    )

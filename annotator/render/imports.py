@@ -1,0 +1,228 @@
+"""Merges new imports into a run of import statements, in isort's order."""
+
+from __future__ import annotations
+
+import ast
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from typewright.annotator.render.naming import NewImport
+from typewright.annotator.render.splices import Splice, insertion, line_end
+from typewright.annotator.render.style import Style, is_pragma
+from typewright.project.scopes import absolute_origin
+from typewright.project.symbols import Module
+
+ImportNode = ast.Import | ast.ImportFrom
+_Member = tuple[str, str]
+_FUTURE, _STANDARD, _THIRD_PARTY, _FIRST_PARTY, _LOCAL = range(5)
+
+
+@dataclass
+class _Statement:
+    """An import as isort sees it. ``module`` has its leading dots; a plain import has no ``members``."""
+
+    module: str
+    members: list[_Member] = field(default_factory=list)
+    alias: str = ""
+    node: ImportNode | None = None
+    added: list[_Member] = field(default_factory=list)
+
+
+class ImportWriter:
+    def __init__(self, module: Module, packages: frozenset[str], style: Style, relative_ones: bool) -> None:
+        self._module, self._style, self._order = module, style, style.configuration.import_order
+        self._first_party = (packages - self._order.third_party) | self._order.first_party
+        self._prefers_relative = relative_ones
+
+    def fresh(self, imports: Iterable[NewImport], indent: str) -> list[str]:
+        """The lines of a run that has only these imports."""
+        lines: list[str] = []
+        last = None
+        for statement in self._placed([], imports):
+            section = self._section(statement)
+            lines += [""] * (last not in (None, section)) + self._written(statement, indent)
+            last = section
+        return lines
+
+    def merged(
+        self, run: Sequence[ImportNode], imports: Iterable[NewImport], indent: str, top: int
+    ) -> list[Splice]:
+        """The edits to a run of statements. What sorts before them all goes after line ``top``."""
+        statements = self._placed(run, imports)
+        splices, after, previous = [], top, None
+        is_before_run = True
+        for at, statement in enumerate(statements):
+            section = self._section(statement)
+            if statement.node is not None:
+                splices += [self._extended(statement, indent)] if statement.added else []
+                after, previous, is_before_run = _last_line(statement.node), section, False
+                continue
+            following = next((each for each in statements[at + 1 :] if each.node), None)
+            gap = previous not in (None, section)
+            if (
+                following
+                and following.node
+                and not is_before_run
+                and gap
+                and self._section(following) == section
+            ):
+                after, gap = self._above_comments(following.node), False
+            lines = [""] * gap + self._written(statement, indent)
+            is_last_new = following is not None and statements[at + 1] is following
+            if (
+                following
+                and is_last_new
+                and self._section(following) != section
+                and not self._is_blank(after)
+            ):
+                lines.append("")
+            splices.append(insertion(after, lines))
+            previous = section
+        return splices
+
+    def _placed(self, run: Sequence[ImportNode], imports: Iterable[NewImport]) -> list[_Statement]:
+        statements = list(map(_read, run))
+        for new in sorted(imports, key=lambda new: self._member_key((new.name, new.alias))):
+            member, module = (new.name, new.alias), self._module_text(new.module)
+            host = next((each for each in statements if self._can_join(each, new)), None)
+            if host is not None:
+                (host.added if host.node else host.members).append(member)
+                continue
+            statement = _Statement(module, [member]) if new.name else _Statement(module, alias=new.alias)
+            statements.insert(self._position(statements, statement), statement)
+        return statements
+
+    def _position(self, statements: list[_Statement], new: _Statement) -> int:
+        """Among those of its own section if there are any, so that an unsorted run gets no worse."""
+        key = self._key(new)
+        keys = list(map(self._key, statements))
+        peers = [at for at, other in enumerate(keys) if other[0] == key[0]]
+        earlier = [at for at in peers or range(len(keys)) if keys[at] <= key]
+        return earlier[-1] + 1 if earlier else peers[0] if peers else 0
+
+    def _can_join(self, host: _Statement, new: NewImport) -> bool:
+        if not new.name or not host.members or self._order.force_single_line or host.members[0][0] == "*":
+            return False
+        if isinstance(host.node, ast.ImportFrom):
+            is_same = absolute_origin(self._module, host.node) == new.module
+        else:
+            is_same = host.module == self._module_text(new.module)
+        has_alias = new.alias or all(alias for _, alias in host.members)
+        return is_same and (self._order.combine_as_imports or not has_alias)
+
+    def _module_text(self, target: str) -> str:
+        here = self._module.name.split(".")[: None if self._module.location.is_package else -1]
+        there = target.split(".")
+        if not self._prefers_relative or here[:1] != there[:1]:
+            return target
+        shared = next(
+            (at for at, (a, b) in enumerate(zip(here, there, strict=False)) if a != b),
+            min(len(here), len(there)),
+        )
+        return "." * (len(here) - shared + 1) + ".".join(there[shared:])
+
+    def _section(self, statement: _Statement) -> int:
+        package = statement.module.partition(".")[0]
+        if package in ("", "__future__"):
+            return _FUTURE if package else _LOCAL
+        if package in self._first_party:
+            return _FIRST_PARTY
+        return _STANDARD if package in sys.stdlib_module_names or package == "_typeshed" else _THIRD_PARTY
+
+    def _key(self, statement: _Statement) -> tuple[Any, ...]:
+        name = statement.module.lstrip(".")
+        is_from = bool(statement.members)
+        first = self._member_key(statement.members[0]) if is_from else (0, [], "", statement.alias)
+        by_kind = is_from and not self._order.force_sort_within_sections
+        dots = len(statement.module) - len(name)
+        return self._section(statement), by_kind, -dots, _natural(name), is_from, first
+
+    def _member_key(self, member: _Member) -> tuple[int, list[str | int], str, str]:
+        name, alias = member
+        kind = 0 if len(name) > 1 and name.isupper() else 1 if name[:1].isupper() else 2
+        return -1 if name == "*" else kind * self._order.order_by_type, _natural(name), name, alias
+
+    def _written(
+        self, statement: _Statement, indent: str, *, spread: bool = False, comment: str = ""
+    ) -> list[str]:
+        if not statement.members:
+            return [f"{indent}import {_member_text((statement.module, statement.alias))}"]
+        head, names = f"{indent}from {statement.module} import ", list(map(_member_text, statement.members))
+        line = head + ", ".join(names)
+        if not spread and self._style.fits(line + comment * (not is_pragma(comment.strip()))):
+            return [line + comment]
+        return [
+            f"{head}({comment}",
+            *(f"{indent}{self._style.indent}{name}," for name in names),
+            f"{indent})",
+        ]
+
+    def _extended(self, statement: _Statement, indent: str) -> Splice:
+        node = statement.node
+        assert node is not None
+        start, stop = node.lineno - 1, _last_line(node)
+        old = self._module.source.lines[start:stop]
+        text = "".join(old)
+        if "#" in "".join(old[:-1]):
+            return Splice(start, stop, self._between_comments(statement, old))
+        members = [*statement.members]
+        for member in statement.added:
+            members.insert(self._member_position(members, member), member)
+        comment = found.group() if (found := re.search(r"[ \t]*#[^\r\n]*", old[-1])) else ""
+        spread = re.search(r",\s*\)", text.partition("#")[0]) is not None
+        lines = self._written(_Statement(statement.module, members), indent, spread=spread, comment=comment)
+        return Splice(start, stop, [line + line_end(old[0]) for line in lines])
+
+    def _between_comments(self, statement: _Statement, old: list[str]) -> list[str]:
+        """Adds to a parenthesized import without moving any of its comments."""
+        node, lines = statement.node, list(old)
+        assert node is not None
+        for member in sorted(statement.added, key=self._member_key, reverse=True):
+            at = self._member_position(statement.members, member)
+            neighbour = node.names[min(at, len(node.names) - 1)]
+            row, text = neighbour.lineno - node.lineno, _member_text(member)
+            column = self._module.source.character_offset(neighbour.lineno, neighbour.col_offset)
+            margin = old[row][:column]
+            if margin.strip() or (at == len(node.names) and not re.match(r"[^#]*,\s*(#|$)", old[row])):
+                lines[row] = f"{lines[row][:column]}{text}, {lines[row][column:]}"
+                continue
+            row += at == len(node.names)
+            while at < len(node.names) and old[row - 1].lstrip().startswith("#"):
+                row -= 1
+            lines.insert(row, f"{margin}{text},")
+        return lines
+
+    def _member_position(self, members: list[_Member], new: _Member) -> int:
+        key = self._member_key(new)
+        return next((at for at, each in enumerate(members) if self._member_key(each) > key), len(members))
+
+    def _above_comments(self, node: ImportNode) -> int:
+        line = node.lineno - 1
+        while line and self._module.source.lines[line - 1].lstrip().startswith("#"):
+            line -= 1
+        return line
+
+    def _is_blank(self, index: int) -> bool:
+        return not self._module.source.lines[index].strip()
+
+
+def _read(node: ImportNode) -> _Statement:
+    if isinstance(node, ast.Import):
+        return _Statement(node.names[0].name, alias=node.names[0].asname or "", node=node)
+    members = [(each.name, each.asname or "") for each in node.names]
+    return _Statement("." * node.level + (node.module or ""), members, node=node)
+
+
+def _member_text(member: _Member) -> str:
+    return " as ".join(filter(None, member))
+
+
+def _natural(name: str) -> list[str | int]:
+    return [int(piece) if at % 2 else piece for at, piece in enumerate(re.split("([0-9]+)", name.lower()))]
+
+
+def _last_line(node: ast.stmt) -> int:
+    return node.end_lineno or node.lineno

@@ -1,0 +1,274 @@
+"""Finds the text that names a symbol in a scope, importing it where the module has no name for it."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from typewright.annotator.annotations import Annotations
+from typewright.annotator.render.generics import Generics
+from typewright.annotator.render.homes import Homes
+from typewright.annotator.render.leaks import Leaks
+from typewright.annotator.types import Alias, Named, TypeVariable
+from typewright.project.index import Index
+from typewright.project.symbols import Class, External, Function, Import, Module, Scope, Symbol, Variable
+
+_ALWAYS_BY_NAME = frozenset({"typing", "typing_extensions", "collections.abc", "collections"})
+_UNINDEXED_BINDING = re.compile(r"\b(?:global|del) ([\w, ]+)|(?<![\w.])(\w+) ?:=")
+
+
+class Unspellable(Exception):
+    """No text in this scope refers to the type."""
+
+
+class NewImport(NamedTuple):
+    """``from module import name as alias``; without a name, ``import module as alias``."""
+
+    module: str
+    name: str = ""
+    alias: str = ""
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What all the modules of a project share when they are rendered."""
+
+    index: Index
+    annotations: Annotations
+    homes: Homes
+    leaks: Leaks
+    generics: Generics
+
+
+class Place(NamedTuple):
+    """Where an annotation stands.
+
+    Attributes:
+        scope: Where its names are looked up.
+        hidden: Further names that are not the module's there.
+        type_parameters_of: The full names of the generic definitions around it.
+    """
+
+    scope: Scope
+    hidden: frozenset[str] = frozenset()
+    type_parameters_of: frozenset[str] = frozenset()
+
+    @staticmethod
+    def in_header(function: Function) -> Place:
+        generic = {
+            level.full_name: given
+            for level in (function, *function.enclosing())
+            if (given := getattr(level.node, "type_params", None))
+        }
+        names = frozenset(each.name for given in generic.values() for each in given)
+        return Place(function.parent, names, frozenset(generic))
+
+    def shadows(self, name: str) -> bool:
+        level: Scope | None = self.scope
+        while level is not None and level.parent is not None:
+            is_seen = level is self.scope or isinstance(level, Function)
+            if (is_seen and name in level.bindings) or (
+                isinstance(level, Function) and name in level.parameters
+            ):
+                return True
+            level = level.parent
+        return name in self.hidden
+
+
+class Namer:
+    """Names symbols for one module. ``imports`` collects what they need, by the name that each binds."""
+
+    def __init__(self, module: Module, surroundings: Surroundings, declared: frozenset[str]) -> None:
+        self.imports: dict[str, NewImport] = {}
+        self._module, self._around, self._declared = module, surroundings, declared
+        self._index = surroundings.index
+
+    def name(self, place: Place, module: str, qualname: str) -> str:
+        first, dot, rest = qualname.partition(".")
+        if module == self._module.name:
+            if own := self._own(place, qualname):
+                return own
+        elif module == "builtins" and self.is_builtin(place, first):
+            return qualname
+        if self._is_local(module, qualname):
+            raise Unspellable
+        return (self._existing(place, module, first) or self._imported(place, module, first)) + dot + rest
+
+    def is_module(self, name: str) -> bool:
+        return self._index.module(name) is not None or not self._is_ours(name)
+
+    def is_free(self, name: str, meaning: tuple[str, str] = ("", "")) -> bool:
+        """Whether the module can be given the name without changing what it means anywhere."""
+        module, leaks = self._module, self._around.leaks
+        if name in module.bindings or name in self._declared or name in self._names_in_doubt:
+            return False
+        if self._index.lookup(module, name) or (
+            module.location.is_package and self._index.module(f"{module.name}.{name}")
+        ):
+            return False
+        if not leaks.receivers(module, name):
+            return True
+        replaced = leaks.meanings_replaced(module, name)
+        return not leaks.is_ambiguous(name) and all(self._identity(each) == meaning for each in replaced)
+
+    def bind(self, place: Place, wanted: NewImport, meaning: tuple[str, str]) -> str:
+        """Add the import, under a private name if its own is taken."""
+        plain = wanted.alias or wanted.name or wanted.module
+        for name in _variants(plain):
+            entry = wanted if name == plain else wanted._replace(alias=name)
+            if place.shadows(name) or self.imports.get(name, entry) != entry:
+                continue
+            if name in self.imports or self.is_free(name, meaning):
+                self.imports[name] = entry
+                return name
+        raise AssertionError("there is always another variant")
+
+    def reserve(self, wanted: str) -> str:
+        """An unused name for a declaration of our own."""
+        name = next(name for name in _variants(wanted) if name not in self.imports and self.is_free(name))
+        self._declared |= {name}
+        return name
+
+    def module_binding(self, place: Place, module: str) -> str | None:
+        """The module's name for another module, such as ``np``."""
+        for text in self._module_bindings.get(module, ()):
+            if not place.shadows(text.partition(".")[0]):
+                return text
+        return None
+
+    def _own(self, place: Place, qualname: str) -> str | None:
+        parts = qualname.split(".")
+        if len(parts) == 1:  # perhaps one that is yet to be declared
+            return None if place.shadows(parts[0]) else qualname
+        # A class inside a function or a class is named from the outermost level that can be seen.
+        for at, part in enumerate(parts):
+            found = self._index.lookup(place.scope, part)
+            is_it = found and self._identity(found) == (self._module.name, ".".join(parts[: at + 1]))
+            if (
+                is_it
+                and part not in place.hidden
+                and not self._is_local(self._module.name, qualname, after=at)
+            ):
+                return ".".join(parts[at:])
+        return None
+
+    def _is_local(self, module: str, qualname: str, after: int = 0) -> bool:
+        """Whether the way to it leads through a function, past its first ``after`` names."""
+        found = self._index.module(module) if "." in qualname else None
+        return found is not None and any(
+            qualname.startswith(f"{function.qualname}.") and function.qualname.count(".") >= after
+            for function in found.functions
+        )
+
+    def is_builtin(self, place: Place, name: str) -> bool:
+        if place.shadows(name) or name in self._declared:
+            return False
+        found = self._index.lookup(self._module, name)
+        return found is not None and self._identity(found) == ("builtins", name)
+
+    def _existing(self, place: Place, module: str, name: str) -> str | None:
+        for candidate in (name, *self._renamed.get(name, ())):
+            found = None if candidate in place.hidden else self._index.lookup(place.scope, candidate)
+            if found and self._identity(found) == (module, name) and self._is_import(place, candidate):
+                return candidate
+        for home in self._around.homes.of(module, name):
+            binding = self.module_binding(place, home)
+            if binding and (not self._is_ours(home) or self._writes(binding, name)):
+                return f"{binding}.{name}"
+        if module == "collections.abc" and (binding := self.module_binding(place, "typing")):
+            return f"{binding}.{name}" if f"{binding}.{name}" in self._module.source.text else None
+        return None
+
+    def _is_import(self, place: Place, name: str) -> bool:
+        """Checkers take ``Kind = Other`` for an alias only at the top of a module, and bound once."""
+        level = place.scope
+        while name not in level.bindings and level.parent is not None:
+            level = level.parent
+        bound = level.bindings.get(name, ())
+        if level is self._module and len(bound) == 1:
+            return True
+        return not bound or any(isinstance(each, Import) for each in bound)
+
+    def _writes(self, binding: str, name: str) -> bool:
+        """Whether the file already says ``nn.Layer``. The top package's name is in its examples anyway."""
+        return binding not in self._index.packages and f"{binding}.{name}" in self._module.source.text
+
+    def _imported(self, place: Place, module: str, name: str) -> str:
+        homes = self._around.homes.of(module, name)
+        homes = [home for home in homes if home != self._module.name] or homes
+        if not homes:
+            raise Unspellable
+        home = next((home for home in homes if home in self._origins), homes[0])
+        if not self._is_ours(home) and home not in _ALWAYS_BY_NAME and home not in self._origins:
+            usual = home if home == "builtins" else self._around.homes.usual_binding(home, name)
+            if usual:
+                return f"{self.bind(place, NewImport(home, '', usual * (usual != home)), (home, ''))}.{name}"
+        return self.bind(place, NewImport(home, name), (module, name))
+
+    def _is_ours(self, module: str) -> bool:
+        return module.partition(".")[0] in self._index.packages
+
+    def _identity(self, symbol: Symbol) -> tuple[str, str] | None:
+        """The module and name that a type value has for the symbol."""
+        if isinstance(symbol, Module):
+            return symbol.name, ""
+        if isinstance(symbol, External) and "." not in symbol.full_name:
+            return symbol.full_name, ""
+        found = self._around.annotations.of_symbol(symbol)
+        if isinstance(found, Named | Alias | TypeVariable):
+            return found.module, found.name
+        if isinstance(symbol, Class | Function):
+            return symbol.module.name, symbol.qualname
+        return (symbol.scope.module.name, symbol.name) if isinstance(symbol, Variable) else None
+
+    @cached_property
+    def _module_imports(self) -> list[Import]:
+        return [
+            each for bound in self._module.bindings.values() for each in bound if isinstance(each, Import)
+        ]
+
+    @cached_property
+    def _origins(self) -> frozenset[str]:
+        return frozenset(each.origin for each in self._module_imports if each.attribute)
+
+    @cached_property
+    def _renamed(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for each in self._module_imports:
+            if each.attribute and each.attribute != each.name:
+                found.setdefault(each.attribute, []).append(each.name)
+        return found
+
+    @cached_property
+    def _module_bindings(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for each in self._module_imports:
+            full_name = ".".join(filter(None, [each.origin, each.attribute]))
+            if getattr(self._index.lookup(self._module, each.name), "full_name", "") != full_name:
+                continue
+            found.setdefault(full_name, []).append(each.name)
+            for alias in each.statement.names if isinstance(each.statement, ast.Import) else ():
+                if not alias.asname and alias.name.startswith(f"{each.name}."):
+                    found.setdefault(alias.name, []).append(alias.name)
+        return found
+
+    @cached_property
+    def _names_in_doubt(self) -> frozenset[str]:
+        """Names that may be bound in ways that the index does not see."""
+        module = self._module
+        if any(self._index.module(origin) is None for origin in module.star_imports):
+            return frozenset(node.id for node in ast.walk(module.node) if isinstance(node, ast.Name))
+        lines = (line for line in module.source.lines if "global " in line or "del " in line or ":=" in line)
+        pieces = (" ".join(found) for line in lines for found in _UNINDEXED_BINDING.findall(line))
+        return frozenset(name for piece in pieces for name in re.findall(r"\w+", piece))
+
+
+def _variants(name: str) -> Iterator[str]:
+    yield name
+    stem = "_" + name.lstrip("_")  # two underscores would be mangled in a class
+    yield stem
+    yield from (f"{stem}{number}" for number in range(2, 1_000_000))

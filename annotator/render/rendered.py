@@ -1,0 +1,95 @@
+"""A module's new text, with the way back from its places to the original's."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from typewright.annotator.plan import RETURN, Slot
+from typewright.annotator.render.splices import Splice
+from typewright.project.scopes import read_module
+from typewright.project.source import Source
+from typewright.project.symbols import Function, Module
+
+
+@dataclass(frozen=True)
+class Rendered:
+    """Lines and columns count from 1, columns in characters.
+
+    Attributes:
+        original: The module as it is on disk.
+        source: The new text.
+        splices: What was replaced.
+        extended: The existing TypedDicts that got new keys.
+        skipped: The slots that could not be written.
+        unplaced_ignores: The lines that can take no comment, being inside a string or continued.
+    """
+
+    original: Module
+    source: Source
+    splices: Sequence[Splice] = ()
+    extended: frozenset[str] = frozenset()
+    skipped: frozenset[Slot] = frozenset()
+    unplaced_ignores: frozenset[int] = frozenset()
+
+    @property
+    def is_changed(self) -> bool:
+        return self.source.data != self.original.source.data
+
+    def original_line(self, line: int) -> int:
+        """A line that we added gives the one above it, and a header laid out anew gives its first."""
+        shift = 0
+        for splice in self.splices:
+            into = line - 1 - shift - splice.start
+            if into < 0:
+                break
+            size = splice.stop - splice.start
+            if into < len(splice.lines):
+                return max(splice.start + (into + 1 if size == len(splice.lines) else min(size, 1)), 1)
+            shift += len(splice.lines) - size
+        return line - shift
+
+    def new_line(self, line: int) -> int:
+        """Where a line of the original is now."""
+        shift = 0
+        for splice in self.splices:
+            if line <= splice.start:
+                break
+            size = splice.stop - splice.start
+            if line <= splice.stop:
+                return (line if size == len(splice.lines) else splice.start + 1) + shift
+            shift += len(splice.lines) - size
+        return line + shift
+
+    def slot_at(self, line: int, column: int) -> Slot | None:
+        """The parameter, with its annotation and default, or the return annotation at a new place."""
+        for old, new in self._functions.items():
+            if new.node.lineno <= line <= new.node.body[0].lineno:
+                for name, first, last in _spans(new):
+                    end = self._position(last.end_lineno or line, last.end_col_offset or 0)
+                    if self._position(first.lineno, first.col_offset) <= (line, column) < end:
+                        return Slot(old, name)
+        return None
+
+    def position_of(self, slot: Slot) -> tuple[int, int]:
+        """Where the slot is in the new text. A bare return is at its ``def``."""
+        new = Slot(self._functions[slot.function], slot.name) if self.splices else slot
+        node = new.parameter.node if new.parameter else new.annotation or new.function.node
+        return self._position(node.lineno, node.col_offset)
+
+    def _position(self, line: int, byte_offset: int) -> tuple[int, int]:
+        return line, self.source.character_offset(line, byte_offset) + 1
+
+    @cached_property
+    def _functions(self) -> dict[Function, Function]:
+        new = read_module(self.source, self.original.location)
+        return dict(zip(self.original.functions, new.functions, strict=True))
+
+
+def _spans(function: Function) -> Iterator[tuple[str, ast.arg | ast.expr, ast.arg | ast.expr]]:
+    for parameter in function.parameters.values():
+        yield parameter.name, parameter.node, parameter.default or parameter.node
+    if function.node.returns:
+        yield RETURN, function.node.returns, function.node.returns

@@ -1,0 +1,144 @@
+"""Turns a module and its edits into new text. The same edits always give the same bytes."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+from functools import cached_property
+
+from typewright.annotator import types
+from typewright.annotator.annotations import Annotations
+from typewright.annotator.guards.future import future_import_is_unsafe
+from typewright.annotator.guards.readers import OffLimits
+from typewright.annotator.plan import Edits, Slot
+from typewright.annotator.render.configuration import Configuration, read_configuration
+from typewright.annotator.render.declarations import Declarer, extended_names
+from typewright.annotator.render.generics import Generics
+from typewright.annotator.render.headers import annotated_header, has_type_comment
+from typewright.annotator.render.homes import Homes
+from typewright.annotator.render.ignores import with_ignores
+from typewright.annotator.render.leaks import Leaks
+from typewright.annotator.render.naming import Namer, Place, Surroundings, Unspellable
+from typewright.annotator.render.preamble import Preamble
+from typewright.annotator.render.rendered import Rendered
+from typewright.annotator.render.spelling import Speller
+from typewright.annotator.render.splices import Splice, in_order, spliced
+from typewright.annotator.render.style import Style
+from typewright.annotator.types import Type
+from typewright.project.index import Index
+from typewright.project.source import Source
+from typewright.project.symbols import Function, Module
+from typewright.project.workspace import Workspace
+from typewright.report.errors import TypewrightError
+
+__all__ = ["Rendered", "Renderer"]
+
+
+class Renderer:
+    """Remembers each module's last result: most are the same in the next round of verification."""
+
+    def __init__(self, index: Index, workspace: Workspace, off_limits: OffLimits | None = None) -> None:
+        self._off_limits = off_limits or OffLimits(index, workspace.settings)
+        self._index, self._workspace = index, workspace
+        self._styles: dict[Module, Style] = {}
+        self._trials: dict[Module, Speller] = {}
+        self._last: dict[Module, tuple[object, Rendered]] = {}
+
+    def can_spell(self, function: Function, type_: Type) -> bool:
+        """Whether the type can be named in the function's header."""
+        module = function.module
+        if module not in self._trials:
+            self._trials[module] = self._speller(module, frozenset())
+        return self._trials[module].can_spell(Place.in_header(function), type_)
+
+    def render(self, module: Module, edits: Edits) -> Rendered:
+        """Raises ``TypewrightError`` if the module cannot be changed, as when its encoding is in the way."""
+        # Unions are equal in any order, but are not written alike.
+        orders = [types.members(part) for type_ in edits.annotations.values() for part in types.parts(type_)]
+        key = dict(edits.annotations), orders, repr([edits.declarations, edits.new_keys])
+        if module not in self._last or self._last[module][0] != key:
+            self._last[module] = key, self._annotated(module, edits)
+        rendered = self._last[module][1]
+        if not edits.ignores:
+            return rendered
+        text, unplaced = with_ignores(rendered.source.text, edits.ignores)
+        return dataclasses.replace(
+            rendered, source=_with_text(module.source, text), unplaced_ignores=unplaced
+        )
+
+    def _annotated(self, module: Module, edits: Edits) -> Rendered:
+        speller = self._speller(module, frozenset(each.name for each in edits.declarations))
+        style = speller.style
+        preamble = Preamble(module, self._surroundings, style)
+        slots = _writable(edits, speller)
+        eager = {
+            slot for slot, place in slots.items() if speller.always_evaluates(place, edits.annotations[slot])
+        }
+        add_future = (
+            len(eager) < len(slots)
+            and not preamble.has_future_import
+            and preamble.has_room_for_future_import
+            and not future_import_is_unsafe(self._index, module, self._off_limits)
+        )
+        is_lazy = add_future or preamble.has_future_import
+        headers: dict[Function, dict[str, str]] = {}
+        for slot, place in slots.items():
+            spell = speller.spell if is_lazy or slot in eager else speller.quoted
+            headers.setdefault(slot.function, {})[slot.name] = spell(place, edits.annotations[slot])
+        splices = [annotated_header(function, texts, style) for function, texts in headers.items()]
+        declarer = Declarer(module, speller, is_lazy)
+        extended: dict[str, Splice] = {}
+        for qualname, keys in sorted(edits.new_keys.items()):
+            with contextlib.suppress(Unspellable):
+                extended[qualname] = declarer.with_keys(qualname, keys)
+        try:
+            declarations = [lines for each in edits.declarations for lines in declarer.declared(each)]
+        except Unspellable:
+            cause = "left as it was: a type that its new declarations need cannot be imported"
+            raise TypewrightError(cause, module.path, code="cannot-write") from None
+        bases = extended_names(edits.declarations, module)
+        splices = in_order(
+            [*splices, *extended.values(), *preamble.splices(speller.namer, declarations, bases, add_future)]
+        )
+        source = _with_text(module.source, spliced(module.source, splices))
+        return Rendered(
+            module, source, splices, frozenset(extended), frozenset(edits.annotations.keys() - slots.keys())
+        )
+
+    def _speller(self, module: Module, declared: frozenset[str]) -> Speller:
+        if module not in self._styles:
+            self._styles[module] = Style(module, self._configuration)
+        return Speller(Namer(module, self._surroundings, declared), self._surroundings, self._styles[module])
+
+    @cached_property
+    def _configuration(self) -> Configuration:
+        return read_configuration(self._workspace, self._index.modules)
+
+    @cached_property
+    def _surroundings(self) -> Surroundings:
+        index, annotations = self._index, Annotations(self._index)
+        homes = Homes(index, self._configuration.oldest_python)
+        return Surroundings(index, annotations, homes, Leaks(index), Generics(index, annotations))
+
+
+def _writable(edits: Edits, speller: Speller) -> dict[Slot, Place]:
+    """The slots that can take their types, in source order: the first to want a name gets it."""
+    places: dict[Function, Place | None] = {}
+    found = {}
+    for slot in sorted(edits.annotations, key=lambda slot: (slot.function.node.lineno, slot.name)):
+        if slot.function not in places:
+            places[slot.function] = (
+                None if has_type_comment(slot.function) else Place.in_header(slot.function)
+            )
+        place = places[slot.function]
+        if place and slot.annotation is None and speller.can_spell(place, edits.annotations[slot]):
+            found[slot] = place
+    return found
+
+
+def _with_text(original: Source, text: str) -> Source:
+    return (
+        original
+        if text == original.text
+        else Source(original.path, original.encode(text), text, original.encoding)
+    )

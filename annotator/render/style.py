@@ -1,0 +1,71 @@
+"""How one file is written: its quotes, its indentation, and what fits on a line."""
+
+from __future__ import annotations
+
+import ast
+import re
+import unicodedata
+from functools import cached_property
+
+from typewright.annotator.render.configuration import Configuration
+from typewright.annotator.render.splices import indentation
+from typewright.project.symbols import FunctionNode, Module
+
+_TAB_WIDTH = 4
+_COMMENT_OR_STRING = re.compile(
+    r"""\#[^\r\n]* | \"{3}(?:\\.|[^\\])*?\"{3} | '{3}(?:\\.|[^\\])*?'{3}
+    | ("(?:\\.|[^\\"\r\n])*" | '(?:\\.|[^\\'\r\n])*')""",
+    re.VERBOSE | re.DOTALL,
+)
+_PRAGMA = re.compile(
+    r"#\s*(?:noqa|nosec|(?:type|pyright|pyrefly|pylint|flake8|ruff|isort|ty):)", re.IGNORECASE
+)
+
+
+class Style:
+    def __init__(self, module: Module, configuration: Configuration) -> None:
+        self._module = module
+        self.configuration = configuration
+
+    @cached_property
+    def quote(self) -> str:
+        strings = filter(None, _COMMENT_OR_STRING.findall(self._module.source.text))
+        # A string with a quote inside had no choice.
+        chosen = [text[0] for text in strings if not {"'", '"'} & set(text[1:-1])]
+        lead = chosen.count("'") - chosen.count('"')
+        return self.configuration.quote if lead == 0 else "'" if lead > 0 else '"'
+
+    @cached_property
+    def indent(self) -> str:
+        """One level."""
+        lines = self._module.source.lines
+        for node in self._module.node.body:
+            if isinstance(node, FunctionNode | ast.ClassDef) and node.body[0].lineno > node.lineno:
+                return indentation(lines[node.body[0].lineno - 1]) or "    "
+        return "    "
+
+    def fits(self, line: str) -> bool:
+        line = line.rstrip("\r\n").expandtabs(_TAB_WIDTH)
+        width = len(line) if line.isascii() else sum(map(_character_width, line))
+        return width <= self.configuration.line_length
+
+    def string(self, value: str | bytes, quote: str = "") -> str:
+        """A literal for the value, escaped where the file's encoding lacks a character."""
+        quote, other = ("'", '"') if (quote or self.quote) == "'" else ('"', "'")
+        is_bytes = isinstance(value, bytes)
+        text = value.decode("latin-1") if isinstance(value, bytes) else value
+        if text.count(quote) > text.count(other):
+            quote = other
+        escaped = ("\\" + c if c == quote else (ascii if is_bytes else repr)(c)[1:-1] for c in text)
+        encoding = self._module.source.encoding
+        body = "".join(escaped).encode(encoding, "backslashreplace").decode(encoding)
+        return f"{'b' * is_bytes}{quote}{body}{quote}"
+
+
+def is_pragma(comment: str) -> bool:
+    """Whether a tool reads the comment. It belongs to its line, and formatters do not count its width."""
+    return _PRAGMA.match(comment) is not None
+
+
+def _character_width(character: str) -> int:
+    return 0 if unicodedata.combining(character) else 1 + (unicodedata.east_asian_width(character) in "WF")

@@ -1,0 +1,198 @@
+"""``annotate`` from end to end: index, plan, render, verify, check and write."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from typewright.annotator.evidence.sources import EVIDENCE_NAMES
+from typewright.annotator.plan import Plan
+from typewright.annotator.planner import Planner
+from typewright.annotator.render.equivalence import require_equivalent
+from typewright.annotator.render.renderer import Rendered, Renderer
+from typewright.annotator.summary import Outcome, report_of
+from typewright.project.files import find_files
+from typewright.project.index import build_index, collector_paused
+from typewright.project.settings import BodyErrors, nearest_name
+from typewright.project.source import Source
+from typewright.project.symbols import Module
+from typewright.project.workspace import StrPath, Workspace, open_workspace
+from typewright.project.writing import write_file
+from typewright.report import progress
+from typewright.report.errors import TypewrightError
+from typewright.report.finding import Finding, Report
+
+
+@dataclass(frozen=True)
+class _Request:
+    verify: bool = True
+    only: Sequence[str] = ()
+    skip: Sequence[str] = ()
+    from_stubs: Path | None = None
+    sync_kwargs: bool = False
+
+
+def annotate(
+    paths: StrPath | Iterable[StrPath] = (),
+    *,
+    check: bool = False,
+    diff: bool = False,
+    explain: bool = False,
+    public_only: bool | None = None,
+    verify: bool = True,
+    only: Iterable[str] = (),
+    skip: Iterable[str] = (),
+    body_errors: BodyErrors | None = None,
+    from_stubs: StrPath | None = None,
+    sync_kwargs: bool = False,
+    python: StrPath | None = None,
+    config: StrPath | None = None,
+) -> Report:
+    """Add type annotations to the Python files in the paths. Arguments left as None follow the settings.
+
+    Args:
+        paths: Files or folders; by default the working folder.
+        check: Write nothing, and fail if there is something to add.
+        diff: Write nothing, and put the changes in the report's ``diff``.
+        explain: Add a note for each slot that was bare, with the reason for its type or for having none.
+        public_only: Leave private functions bare.
+        verify: Run mypy before any write, and take back the types that the code contradicts.
+        only: Use only these sources of evidence.
+        skip: Do not use these sources of evidence.
+        body_errors: What to do about new errors that contradict no annotation.
+        from_stubs: A folder of ``.pyi`` files whose signatures are merged in.
+        sync_kwargs: Add the missing keys to the TypedDicts that already describe a ``**kwargs``.
+        python: The project's interpreter.
+        config: A file with ``[tool.typewright]``, in place of the nearest ``pyproject.toml``.
+
+    Returns:
+        The report. A file that cannot be read or written is a finding, and makes it ``incomplete``.
+
+    Raises:
+        TypewrightError: The run could not start or be verified. No file has changed.
+    """
+    workspace = open_workspace(
+        paths, config=config, python=python, public_only=public_only, body_errors=body_errors
+    )
+    request = _Request(verify, _evidence(only), _evidence(skip), _stub_folder(from_stubs), sync_kwargs)
+    writes = not (check or diff)
+    # A second run waits, and then starts from what the first one wrote.
+    with workspace.cache.exclusive("annotate") if writes else contextlib.nullcontext(), collector_paused():
+        outcome = _prepared(workspace, request)
+        return report_of(_written(outcome) if writes else outcome, check=check, diff=diff, explain=explain)
+
+
+def annotated_sources(workspace: Workspace, *, verify: bool = True) -> dict[Path, Source]:
+    """Each readable module in the workspace's paths, as ``annotate`` would leave it. Nothing is written."""
+    with collector_paused():
+        outcome = _prepared(workspace, _Request(verify))
+    return {module.path: outcome.changes.get(module, module).source for module in outcome.targets}
+
+
+def _evidence(names: Iterable[str]) -> tuple[str, ...]:
+    found = (names,) if isinstance(names, str) else tuple(names)
+    for name in found:
+        if name not in EVIDENCE_NAMES:
+            cause = f"unknown evidence `{name}`; the nearest is `{nearest_name(name, EVIDENCE_NAMES)}`"
+            raise TypewrightError(f"{cause}, of {', '.join(EVIDENCE_NAMES)}", code="settings")
+    return found
+
+
+def _stub_folder(given: StrPath | None) -> Path | None:
+    folder = None if given is None else Path(os.path.abspath(given))
+    if folder is not None and not folder.is_dir():
+        raise TypewrightError("no such folder of stubs", folder)
+    return folder
+
+
+def _prepared(workspace: Workspace, request: _Request) -> Outcome:
+    _evidence(workspace.settings.skip_evidence)
+    files = find_files(workspace, (".py",))
+    index = build_index(workspace, files)
+    targets = [index.by_path[path] for path in files if path in index.by_path]
+    wanted = set(files)
+    failures = [error for error in index.failures if error.path in wanted]
+    # A bad file elsewhere in the package hides evidence and callers, but stops no part of the job.
+    findings = [
+        dataclasses.replace(error.as_finding(), severity="warning")
+        for error in index.failures
+        if error.path not in wanted
+    ]
+    renderer = Renderer(index, workspace)
+
+    def make_planner() -> Planner:
+        return Planner(
+            index,
+            workspace,
+            targets,
+            only=request.only,
+            skip=request.skip,
+            from_stubs=request.from_stubs,
+            sync_kwargs=request.sync_kwargs,
+            can_spell=renderer.can_spell,
+        )
+
+    verification: Sequence[Finding] = ()
+    if request.verify and targets:
+        from typewright.annotator.verify.verifier import Verifier  # a run without it starts sooner
+
+        with Verifier(workspace, index, targets) as verifier:
+            planner = make_planner()
+            verified = verifier.verify(planner, renderer)
+        plan, rendered, verification = verified.plan, verified.rendered, verified.findings
+    else:
+        planner = make_planner()
+        plan = planner.plan()
+        rendered = _rendered(plan, renderer, failures)
+    return Outcome(
+        targets=targets,
+        plan=plan,
+        changes=_equivalent([rendered[module] for module in targets if module in rendered], failures),
+        skipped=frozenset(slot for each in rendered.values() for slot in each.skipped),
+        findings=[*findings, *planner.findings(plan)],
+        verification=verification,
+        is_verified=request.verify,
+        failures=failures,
+        unresolved=planner.unresolved_names(),
+    )
+
+
+def _rendered(plan: Plan, renderer: Renderer, failures: list[TypewrightError]) -> dict[Module, Rendered]:
+    rendered = {}
+    for module, edits in progress.tracked("Rendering", plan.edits().items()):
+        try:
+            rendered[module] = renderer.render(module, edits)
+        except TypewrightError as error:
+            failures.append(error)
+    return rendered
+
+
+def _equivalent(candidates: list[Rendered], failures: list[TypewrightError]) -> dict[Module, Rendered]:
+    changes = {}
+    for rendered in progress.tracked("Comparing programs", [each for each in candidates if each.is_changed]):
+        try:
+            require_equivalent(rendered.original, rendered.source, rendered.extended)
+        except TypewrightError as error:
+            failures.append(error)
+        else:
+            changes[rendered.original] = rendered
+    return changes
+
+
+def _written(outcome: Outcome) -> Outcome:
+    changes, failures = {}, list(outcome.failures)
+    for module, rendered in progress.tracked("Writing", outcome.changes.items()):
+        try:
+            write_file(module.path, rendered.source.data, expected=module.source.data)
+        except TypewrightError as error:
+            failures.append(error)
+        else:
+            changes[module] = rendered
+    unwritten = {module: each for module, each in outcome.changes.items() if module not in changes}
+    return dataclasses.replace(
+        outcome, changes=changes, unwritten=unwritten, failures=failures, is_written=True
+    )

@@ -1,0 +1,199 @@
+"""The report of an ``annotate`` run: its totals, its diff, and the reason for each slot."""
+
+from __future__ import annotations
+
+import dataclasses
+import difflib
+import io
+import json
+import textwrap
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from typewright.annotator.plan import RETURN, Bare, Decision, Plan, Slot, slots_of
+from typewright.annotator.render.rendered import Rendered
+from typewright.annotator.types import describe
+from typewright.project.symbols import Kind, Module
+from typewright.report.errors import TypewrightError
+from typewright.report.finding import Finding, Report, display_path
+
+_NO_EVIDENCE = Bare("no-evidence", "nothing says what it is")
+_UNWRITABLE = Bare("unwritable", "a type comment gives the signature, or the type has no name here")
+_FILE_LEFT = Bare("file-left-alone", "the file could not be changed")
+_STARS = {Kind.VAR_POSITIONAL: "*", Kind.VAR_KEYWORD: "**"}
+_NAMES_SHOWN, _WIDTH = 10, 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    """What a run came to.
+
+    Attributes:
+        changes: The new text of the modules that were changed, or would be.
+        unwritten: The new text of those that could not be written.
+        skipped: The slots whose type could not be put in the text.
+        findings: What planning found, at places in the original text.
+        verification: What verification found, at places in the new text.
+        unresolved: How often docstrings use each name that refers to nothing.
+    """
+
+    targets: Sequence[Module]
+    plan: Plan
+    changes: Mapping[Module, Rendered]
+    unwritten: Mapping[Module, Rendered] = field(default_factory=dict)
+    skipped: frozenset[Slot]
+    findings: Sequence[Finding]
+    verification: Sequence[Finding]
+    failures: Sequence[TypewrightError]
+    unresolved: Counter[str]
+    is_verified: bool
+    is_written: bool = False
+
+
+def report_of(outcome: Outcome, *, check: bool, diff: bool, explain: bool) -> Report:
+    verdicts = dict(_verdicts(outcome))
+    written = Counter(each.evidence for each in verdicts.values() if isinstance(each, Decision))
+    bare = Counter(each.kind for each in verdicts.values() if isinstance(each, Bare))
+    findings = [*_placed(outcome), *(error.as_finding() for error in outcome.failures)]
+    if check:
+        findings += _pending(outcome, verdicts)
+    if explain:
+        findings += (_explanation(outcome, slot, verdict) for slot, verdict in verdicts.items())
+    summary = {
+        "files": len(outcome.targets),
+        "changed_files": [display_path(module.path) for module in outcome.changes],
+        "applied": outcome.is_written,
+        "verified": outcome.is_verified,
+        "annotations": written.total(),
+        "annotations_by_evidence": dict(_ranked(written)),
+        "bare": bare.total(),
+        "bare_by_reason": dict(_ranked(bare)),
+        "unresolved_names": dict(_ranked(outcome.unresolved)),
+    }
+    return Report(
+        command="annotate",
+        findings=tuple(findings),
+        summary=summary,
+        summary_text="\n".join(_summary_lines(outcome, written, bare, explain)),
+        diff="".join(map(unified_diff, outcome.changes.values())) if diff else "",
+        # Annotating fails no check: an error from verification says that a file could not be done.
+        incomplete=bool(outcome.failures) or any(each.severity == "error" for each in outcome.verification),
+    )
+
+
+def unified_diff(rendered: Rendered) -> str:
+    """A patch of the file's bytes, whatever their encoding and line ends."""
+    old, new = (
+        io.StringIO(source.data.decode(errors="surrogateescape"), newline="\n").readlines()
+        for source in (rendered.original.source, rendered.source)
+    )
+    path = display_path(rendered.source.path) + "\t" * (" " in display_path(rendered.source.path))
+    lines = difflib.unified_diff(old, new, f"a/{path}", f"b/{path}")
+    return "".join(
+        line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
+    )
+
+
+def _verdicts(outcome: Outcome) -> Iterator[tuple[Slot, Decision | Bare]]:
+    """What became of each slot that had no annotation."""
+    plan = outcome.plan
+    for module in outcome.targets:
+        for slot in (slot for function in module.functions for slot in slots_of(function)):
+            if slot.annotation is not None:
+                continue
+            if slot not in plan.decisions:
+                yield slot, plan.bare.get(slot, _NO_EVIDENCE)
+            elif slot in outcome.skipped:
+                yield slot, _UNWRITABLE
+            else:
+                yield slot, plan.decisions[slot] if module in outcome.changes else _FILE_LEFT
+
+
+def _placed(outcome: Outcome) -> Iterator[Finding]:
+    """The findings, at their lines in the files as they now are on disk."""
+    changes = {display_path(module.path): each for module, each in outcome.changes.items()}
+    unwritten = {display_path(module.path): each for module, each in outcome.unwritten.items()}
+    new, old = (changes, unwritten) if outcome.is_written else ({}, changes)
+    for finding in outcome.findings:
+        rendered = new.get(finding.path)
+        yield dataclasses.replace(finding, line=rendered.new_line(finding.line)) if rendered else finding
+    for finding in outcome.verification:
+        rendered = old.get(finding.path)
+        yield dataclasses.replace(finding, line=rendered.original_line(finding.line)) if rendered else finding
+
+
+def _pending(outcome: Outcome, verdicts: Mapping[Slot, Decision | Bare]) -> Iterator[Finding]:
+    lines: dict[Module, list[int]] = {}
+    for slot, verdict in verdicts.items():
+        if isinstance(verdict, Decision):
+            lines.setdefault(slot.function.module, []).append(slot.function.node.lineno)
+    for module in outcome.changes:
+        found = lines.get(module, [])
+        message = f"would get {_counted(len(found), 'annotation')}" if found else "would change"
+        yield Finding(display_path(module.path), min(found, default=1), 1, "error", "would-change", message)
+
+
+def _explanation(outcome: Outcome, slot: Slot, verdict: Decision | Bare) -> Finding:
+    module, parameter = slot.function.module, slot.parameter
+    changed = outcome.changes.get(module) if outcome.is_written else None
+    line, column = (changed or Rendered(module, module.source)).position_of(slot)
+    name = f"{_STARS.get(parameter.kind, '')}{slot.name}" if parameter else RETURN
+    subject = f"{slot.function.qualname}: `{name}`"
+    if isinstance(verdict, Decision):
+        code, message = (
+            "annotated",
+            f"{subject} is `{describe(verdict.type)}` ({verdict.evidence}): {verdict.reason}",
+        )
+    else:
+        code, message = "left-bare", f"{subject} stays bare ({verdict.kind}): {verdict.reason}"
+    return Finding(display_path(module.path), line, column, "note", code, message)
+
+
+def _summary_lines(
+    outcome: Outcome, written: Counter[str], bare: Counter[str], explain: bool
+) -> Iterator[str]:
+    files = _counted(len(outcome.targets), "file")
+    if outcome.changes:
+        verb = "Added" if outcome.is_written else "Would add"
+        proof = "verified with mypy" if outcome.is_verified else "not verified"
+        added = _counted(written.total(), "annotation")
+        yield f"{verb} {added} to {len(outcome.changes):,} of {files}, {proof}."
+        yield from _breakdown("by evidence", written)
+    else:
+        yield f"Nothing {'was added to' if outcome.failures else 'to add in'} {files}."
+    if bare:
+        hint = "" if explain else " (--explain says why for each)"
+        yield f"Left {_counted(bare.total(), 'slot')} bare{hint}."
+        yield from _breakdown("by reason", bare)
+    if outcome.unresolved:
+        yield from _unresolved_lines(outcome.unresolved)
+    if outcome.failures:
+        failed = {error.path for error in outcome.failures}
+        yield f"Could not do {_counted(len(failed), 'file')}; see the errors above."
+
+
+def _unresolved_lines(names: Counter[str]) -> Iterator[str]:
+    yield "Docstrings name types that were not found. To map one, give its full name in pyproject.toml:"
+    yield "  [tool.typewright.docstring-types]"
+    for name, count in _ranked(names)[:_NAMES_SHOWN]:
+        yield f'  {json.dumps(name, ensure_ascii=False)} = "..."  # {_counted(count, "use")}'
+    if len(names) > _NAMES_SHOWN:
+        yield f"  # and {len(names) - _NAMES_SHOWN:,} more, which --format json lists"
+
+
+def _breakdown(title: str, counts: Counter[str]) -> Iterator[str]:
+    # No-break spaces keep each name on the line of its number.
+    text = ", ".join(f"{name} {count:,}".replace(" ", "\xa0") for name, count in _ranked(counts))
+    lines = textwrap.wrap(
+        text, _WIDTH, initial_indent=f"  {title}: ", subsequent_indent="    ", break_on_hyphens=False
+    )
+    return (line.replace("\xa0", " ") for line in lines)
+
+
+def _ranked(counts: Counter[str]) -> list[tuple[str, int]]:
+    return sorted(counts.items(), key=lambda entry: (-entry[1], entry[0]))
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,57 @@
+"""``typewright annotate``."""
+
+from __future__ import annotations
+
+import gc
+from typing import Any, get_args
+
+import click
+
+from typewright.cli.shared import reporting
+from typewright.project.settings import BodyErrors
+from typewright.report.finding import Report
+
+
+def _names(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> list[str]:
+    return [name.strip() for value in values for name in value.split(",")]
+
+
+@click.command("annotate", short_help="Write type annotations, and verify them with mypy.")
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option("--check", is_flag=True, help="Write nothing; exit 1 if there is something to add.")
+@click.option("--diff", is_flag=True, help="Write nothing; print the changes as a patch.")
+@click.option("--explain", is_flag=True, help="Say why each slot gets its type, or stays bare.")
+@click.option("--public-only/--all", default=None, help="Leave private functions bare. Default: --all.")
+@click.option(
+    "--no-verify", is_flag=True, help="Do not run mypy: faster, but wrong types are not taken back."
+)
+@click.option(
+    "--only", metavar="EVIDENCE", multiple=True, callback=_names, help="Use only these sources of evidence."
+)
+@click.option(
+    "--skip", metavar="EVIDENCE", multiple=True, callback=_names, help="Do not use these sources of evidence."
+)
+@click.option(
+    "--body-errors",
+    type=click.Choice(get_args(BodyErrors)),
+    help="For new errors that contradict no annotation: list them, add `# type: ignore`, or take the "
+    "annotation back. Default: auto, which is ignore if the project passed mypy before, and else report.",
+)
+@click.option("--from-stubs", metavar="DIR", help="Merge in the signatures of the .pyi files in DIR.")
+@click.option("--sync-kwargs", is_flag=True, help="Add missing keys to the existing TypedDicts of **kwargs.")
+@reporting
+def command(no_verify: bool, **arguments: Any) -> Report:
+    """Add type annotations to the functions in each PATH, by default the working folder.
+
+    Types come from docstrings, return values, guards, defaults, callers and the project's own habits.
+    Existing annotations never change, and a slot without evidence stays bare. --only and --skip take
+    the names that the summary shows, repeated or with commas.
+    """
+    # The syntax trees are in use until the process ends; looking through them, even at exit, takes seconds.
+    gc.disable()
+    from typewright.annotator.run import annotate
+
+    try:
+        return annotate(verify=not no_verify, **arguments)
+    finally:
+        gc.freeze()
