@@ -200,7 +200,7 @@ def _fields(node: ast.AST, is_whole: bool) -> list[tuple[str, object]]:
     """The fields that mean something. Empty ones are left out, as each Python version adds some."""
     fields: dict[str, Any] = {
         name: value
-        for name in _hashed_fields(type(node), is_whole)
+        for name in _hashed_fields(node._fields, is_whole)
         if (value := getattr(node, name, None)) is not None and value != []
     }
     if isinstance(node, ast.arg):
@@ -216,9 +216,9 @@ def _fields(node: ast.AST, is_whole: bool) -> list[tuple[str, object]]:
 
 
 @functools.cache
-def _hashed_fields(kind: type[ast.AST], is_whole: bool) -> list[str]:
+def _hashed_fields(names: tuple[str, ...], is_whole: bool) -> list[str]:
     left_out = _NOT_HASHED if is_whole else _NOT_HASHED.union(_BLOCKS, ["type_ignores"])
-    return sorted(set(kind._fields) - left_out)
+    return sorted(set(names) - left_out)
 
 
 def _joined(values: list[ast.expr]) -> list[object]:

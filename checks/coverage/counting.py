@@ -1,0 +1,144 @@
+"""Counting slots: each parameter but ``self`` and ``cls``, and each return, of every ``def``."""
+
+from __future__ import annotations
+
+import ast
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from typewright.checks.coverage.vagueness import says_any
+from typewright.project.decorators import Decorator, Decorators
+from typewright.project.index import Index, build_index, collector_paused
+from typewright.project.symbols import Function, Module
+from typewright.project.workspace import Workspace
+from typewright.report import progress
+from typewright.report.errors import TypewrightError
+
+RETURN = "return"
+State = Literal["typed", "any", "hidden", "bare"]
+
+
+class Counts(NamedTuple):
+    """Slots by their state. All but the bare ones are annotated."""
+
+    typed: int = 0
+    any: int = 0
+    hidden: int = 0
+    bare: int = 0
+
+    @property
+    def slots(self) -> int:
+        return sum(self)
+
+    @property
+    def annotated(self) -> int:
+        return self.slots - self.bare
+
+    @property
+    def percent(self) -> float | None:
+        """Rounded down, so that 100 means all. None where there is nothing to annotate."""
+        return self.annotated * 10_000 // self.slots / 100 if self.slots else None
+
+    def as_json(self) -> dict[str, object]:
+        return {"percent": self.percent, "slots": self.slots, "annotated": self.annotated, **self._asdict()}
+
+
+def total(counts: Iterable[Counts]) -> Counts:
+    return Counts(*map(sum, zip(*counts, strict=True)))
+
+
+@dataclass(frozen=True)
+class FunctionCoverage:
+    """``states`` is by parameter name, and ``RETURN``. ``hidden_by`` names its untyped decorators."""
+
+    function: Function
+    states: dict[str, State]
+    hidden_by: tuple[str, ...]
+
+    @cached_property
+    def counts(self) -> Counts:
+        return Counts(**Counter[str](self.states.values()))
+
+    @property
+    def bare(self) -> list[str]:
+        return [name for name, state in self.states.items() if state == "bare"]
+
+
+@dataclass(frozen=True)
+class ModuleCoverage:
+    module: Module
+    functions: list[FunctionCoverage]
+
+    @cached_property
+    def counts(self) -> Counts:
+        return total(function.counts for function in self.functions)
+
+    @property
+    def packages(self) -> list[str]:
+        """The packages that it is in, from the outermost."""
+        words = self.module.name.split(".")
+        return [".".join(words[:end]) for end in range(1, len(words) + self.module.location.is_package)]
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """``failures`` are the files that could not be read, and so are not counted."""
+
+    modules: list[ModuleCoverage]
+    failures: list[TypewrightError]
+
+    @cached_property
+    def counts(self) -> Counts:
+        return total(module.counts for module in self.modules)
+
+    @cached_property
+    def packages(self) -> dict[str, Counts]:
+        members: dict[str, list[Counts]] = {}
+        for module in self.modules:
+            for package in module.packages:
+                members.setdefault(package, []).append(module.counts)
+        return {package: total(members[package]) for package in sorted(members)}
+
+    @property
+    def functions(self) -> list[FunctionCoverage]:
+        return [function for module in self.modules for function in module.functions]
+
+
+def count_slots(workspace: Workspace, files: Sequence[Path]) -> Coverage:
+    """A module that has a stub beside it is counted by the stub, which is all that a checker reads."""
+    chosen = {stub if (stub := file.with_suffix(".pyi")).is_file() else file for file in files}
+    with collector_paused():
+        index = build_index(workspace, chosen)
+        decorators = Decorators(index, workspace.settings)
+        modules = [
+            ModuleCoverage(module, [_measure(index, decorators, function) for function in module.functions])
+            for module in progress.tracked("Counting slots", [m for m in index.modules if m.path in chosen])
+        ]
+    for each in modules:
+        each.functions.sort(key=lambda measured: measured.function.node.lineno)
+    return Coverage(modules, [failure for failure in index.failures if failure.path in chosen])
+
+
+def _measure(index: Index, decorators: Decorators, function: Function) -> FunctionCoverage:
+    hidden_by = tuple(_full_name(index, function, decorator) for decorator in decorators.hiding(function))
+
+    def state(annotation: ast.expr | None) -> State:
+        if annotation is None:
+            return "bare"
+        if hidden_by:
+            return "hidden"
+        return "any" if says_any(index, function.parent, annotation) else "typed"
+
+    states = {parameter.name: state(parameter.node.annotation) for parameter in function.arguments}
+    return FunctionCoverage(function, {**states, RETURN: state(function.node.returns)}, hidden_by)
+
+
+def _full_name(index: Index, function: Function, decorator: Decorator) -> str:
+    node = decorator.node
+    return (
+        index.qualified(function.parent, node.func if isinstance(node, ast.Call) else node) or decorator.name
+    )

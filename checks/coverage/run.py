@@ -1,0 +1,87 @@
+"""Measuring how much of a project is annotated."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from typewright.checks.coverage.counting import Coverage, FunctionCoverage, count_slots
+from typewright.checks.coverage.page import render_page
+from typewright.checks.coverage.summary import as_json, as_tables
+from typewright.project.files import PYTHON_SUFFIXES, find_files
+from typewright.project.index import collector_paused
+from typewright.project.workspace import StrPath, Workspace, open_workspace
+from typewright.project.writing import write_file
+from typewright.report.errors import TypewrightError
+from typewright.report.finding import Finding, Report, display_path
+from typewright.report.text import counted
+
+
+def measure_coverage(
+    paths: StrPath | Iterable[StrPath] = (),
+    *,
+    html: StrPath | None = None,
+    python: StrPath | None = None,
+    config: StrPath | None = None,
+) -> Report:
+    """Count the parameters and returns that are annotated, by package, module and function.
+
+    Args:
+        paths: Files or folders; by default the working folder. A file's bare functions are listed as notes.
+        html: Where to write a self-contained page.
+        python: The project's interpreter.
+        config: A file to read ``[tool.typewright]`` from.
+
+    Raises:
+        TypewrightError: Nothing could be measured, or the page could not be written.
+    """
+    page = None if html is None else Path(os.path.abspath(html))
+    if page and page.suffix in PYTHON_SUFFIXES:  # `--html` took a path to measure for its value
+        raise TypewrightError("is a Python file; give --html the name of the page to write", page)
+    workspace = open_workspace(paths, config=config, python=python)
+    with collector_paused():
+        coverage = count_slots(workspace, find_files(workspace))
+        text = as_tables(coverage)
+        if page:
+            write_file(page, render_page(coverage, workspace.root).encode())
+            text += f"\nWrote {display_path(page)}."
+        failures = [failure.as_finding() for failure in coverage.failures]
+        return Report(
+            command="coverage",
+            findings=(*failures, *_bare_functions(workspace, coverage), *_untyped_decorators(coverage)),
+            summary=as_json(coverage),
+            summary_text=text,
+            incomplete=bool(failures),
+        )
+
+
+def _bare_functions(workspace: Workspace, coverage: Coverage) -> Iterator[Finding]:
+    named = {path.with_suffix("") for path in workspace.paths if path.is_file()}
+    for module in coverage.modules:
+        for each in module.functions if module.module.path.with_suffix("") in named else ():
+            if each.bare:
+                yield _note(
+                    each, "bare-slots", f"{each.function.qualname} has bare slots: {', '.join(each.bare)}"
+                )
+
+
+def _untyped_decorators(coverage: Coverage) -> Iterator[Finding]:
+    """One note for each decorator, at the first function whose annotations it hides."""
+    victims: dict[str, list[FunctionCoverage]] = {}
+    for each in coverage.functions:
+        for decorator in each.hidden_by if each.counts.hidden else ():
+            victims.setdefault(decorator, []).append(each)
+    for decorator, hidden in victims.items():
+        slots = counted(sum(each.counts.hidden for each in hidden), "annotation")
+        message = (
+            f"{decorator} is untyped, and hides {slots} of {counted(len(hidden), 'function')} from callers"
+        )
+        yield _note(hidden[0], "untyped-decorator", message)
+
+
+def _note(each: FunctionCoverage, code: str, message: str) -> Finding:
+    node = each.function.node
+    return Finding(
+        display_path(each.function.module.path), node.lineno, node.col_offset + 1, "note", code, message
+    )
