@@ -1,0 +1,97 @@
+"""Tells contradictions from body errors: one table, from what mypy says to the check that it calls for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+
+from typewright.annotator import types
+from typewright.annotator.verify import overrides, uses, values
+from typewright.annotator.verify.errors import Error
+from typewright.annotator.verify.inquiry import Contradiction, Inquiry
+from typewright.annotator.verify.sites import Site, site_of
+
+_Check = Callable[[Inquiry, Site, re.Match[str]], Contradiction | None]
+_GOT, _WANTED = r'(?P<got>".*?"|Module|overloaded function)', r'(?P<wanted>".*"|Module)'
+_BASE = r'supertype "(?P<base>[\w.]+)"'
+
+
+def _unusable(inquiry: Inquiry, site: Site, _: re.Match[str]) -> Contradiction | None:
+    """mypy does not take what was written for a type."""
+    slot = inquiry.weakest([site.error.slot])
+    return slot and Contradiction(slot, f"mypy does not accept the annotation: {site.error.message}")
+
+
+def _overlapping(inquiry: Inquiry, site: Site, _: re.Match[str]) -> Contradiction | None:
+    slots = (slot for slot in inquiry.open if slot.function is site.header)
+    slot = next((slot for slot in slots if types.is_a(inquiry.open[slot].type, types.UNPACK)), None)
+    return slot and Contradiction(slot, f"mypy does not accept the annotation: {site.error.message}")
+
+
+# An empty group called `item` marks a message about a part of the slot's type.
+_CHECKS: tuple[tuple[str, str, _Check], ...] = (
+    ("arg-type", rf"Argument .* has incompatible type {_GOT}; expected {_WANTED}", values.argument),
+    (
+        "list-item",
+        rf"List item \d+ has (?P<item>)incompatible type {_GOT}; expected {_WANTED}",
+        values.argument,
+    ),
+    ("index", rf'Invalid index type {_GOT} for "(?P<owner>.*?)"; expected type {_WANTED}', values.index),
+    ("call-arg", r'(?P<fault>Unexpected keyword|Missing named) argument "(?P<name>\w+)"', values.keywords),
+    (
+        "assignment",
+        rf'Incompatible default for \w+ "(?P<name>\w+)" \(default has type {_GOT},',
+        values.default,
+    ),
+    ("assignment", rf".*\(expression has type {_GOT}, variable has type {_WANTED}\)", values.assigned),
+    ("return-value", rf"Incompatible return value type \(got {_GOT}, expected {_WANTED}\)", values.returned),
+    ("return-value", "Return value expected", values.returns_nothing),
+    ("return-value", "No return value expected", values.wrong_kind_of_result),
+    ("exit-return", "", values.wrong_kind_of_result),
+    ("misc", rf'.* in "yield.*(?P<item>)\(actual type {_GOT}, expected type {_WANTED}\)', values.yielded),
+    ("misc", "The return type of|Yield value expected|Return statement in", values.wrong_kind_of_result),
+    ("misc", 'Implicit return in|Incompatible return type for "__new__"', values.wrong_kind_of_result),
+    ("override", rf"Argument (?P<number>\d+) of .* is incompatible with {_BASE}", overrides.parameter),
+    ("override", rf"Return type .* in {_BASE}", overrides.result),
+    ("override", rf"Signature of .* incompatible with {_BASE}", overrides.signature),
+    ("attr-defined", r'.* has no attribute "(?P<name>\w+)"', uses.attribute),
+    ("union-attr", r'.* has no attribute "(?P<name>\w+)"', uses.attribute),
+    ("index", "Value of type .* is not indexable", uses.subscripted),
+    ("operator", ".* not callable", uses.called),
+    ("operator", "Unsupported right operand type for in ", uses.searched),
+    (
+        "operator",
+        r'Unsupported operand types for \W+ \("(?P<left>.*)" and "(?P<right>.*)"\)',
+        uses.operands,
+    ),
+    ("call-overload", rf"No overload variant .* matches argument type {_GOT}$", uses.overloaded),
+    ("misc", ".* object is not iterable|Expected iterable as variadic", uses.iterated),
+    ("misc", r"Overlap between .* TypedDict items", _overlapping),
+    (
+        "misc",
+        "Unpack item in|Invalid location for ParamSpec|Self type|Static methods cannot use Self",
+        _unusable,
+    ),
+    ("valid-type", "", _unusable),
+    ("name-defined", "", _unusable),
+    ("type-var", "", _unusable),
+    ("type-arg", "(?!Missing type)", _unusable),
+)
+CODES = tuple(dict.fromkeys(code for code, _, _ in _CHECKS))
+"""The error codes that can prove an annotation wrong."""
+
+
+def contradictions(inquiry: Inquiry, errors: Iterable[Error]) -> list[Contradiction]:
+    """Those that hold by themselves. One that rests on a slot which is about to change can wait."""
+    found = list(filter(None, (_examine(inquiry, error) for error in errors)))
+    falling = {each.slot for each in found}
+    standing = [each for each in found if each.rests_on not in falling or each.rests_on == each.slot]
+    return standing or found[:1]
+
+
+def _examine(inquiry: Inquiry, error: Error) -> Contradiction | None:
+    for code, pattern, check in _CHECKS:
+        if code == error.code and (said := re.match(pattern, error.message)):
+            site = site_of(error)
+            return check(inquiry, site, said) if site else None
+    return None

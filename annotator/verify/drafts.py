@@ -1,0 +1,82 @@
+"""A plan together with the text that it gives."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, field, replace
+
+from typewright.annotator.plan import Bare, Corrections, Decision, Edits, Plan, Slot
+from typewright.annotator.render.renderer import Rendered, Renderer
+from typewright.annotator.types import UNPACK, is_a
+from typewright.project.symbols import Function, Module
+from typewright.report import progress
+
+Ignores = Mapping[Module, dict[int, frozenset[str]]]
+UNVERIFIABLE = Bare("unverifiable", "mypy cannot read the file")
+
+
+@dataclass(frozen=True)
+class Draft:
+    """``written`` has the decisions that are in the text."""
+
+    plan: Plan = field(default_factory=Plan)
+    rendered: Mapping[Module, Rendered] = field(default_factory=dict)
+    written: Mapping[Slot, Decision] = field(default_factory=dict)
+
+    def changed_modules(self, other: Draft) -> set[Module]:
+        modules = {*self.rendered, *other.rendered}
+        return {module for module in modules if self._text(module) != other._text(module)}
+
+    def changed_functions(self, other: Draft) -> set[Function]:
+        """A ``**kwargs`` counts whenever its module declares something else than before."""
+        ours, theirs = self.plan.declarations, other.plan.declarations
+        redeclared = {module for module in {*ours, *theirs} if ours.get(module) != theirs.get(module)}
+        return {
+            slot.function
+            for one, two in ((self.written, other.written), (other.written, self.written))
+            for slot, decision in one.items()
+            if slot not in two
+            or two[slot].type != decision.type
+            or (slot.function.module in redeclared and slot.parameter and slot.parameter.is_variadic)
+        }
+
+    def _text(self, module: Module) -> str:
+        return self.rendered.get(module, module).source.text
+
+
+def draft_of(plan: Plan, renderer: Renderer, ignores: Ignores | None = None) -> Draft:
+    edits = plan.edits()
+    for module, lines in (ignores or {}).items():
+        edits[module] = replace(edits.get(module, Edits()), ignores=lines)
+    rendered = {
+        module: renderer.render(module, edits[module]) for module in progress.tracked("Rendering", edits)
+    }
+    written = {
+        slot: decision
+        for slot, decision in plan.decisions.items()
+        if slot not in rendered[slot.function.module].skipped
+    }
+    return Draft(plan, rendered, written)
+
+
+def obeying(plan: Plan, corrections: Corrections, left_out: Container[Module]) -> Plan:
+    """The plan with every correction in force, whichever part of planning made it, less some modules."""
+    decisions, bare = {}, dict(plan.bare)
+    for slot, decision in plan.decisions.items():
+        if slot.function.module in left_out:
+            outcome: Decision | Bare = UNVERIFIABLE
+        elif is_a(decision.type, UNPACK):
+            outcome = corrections.withdrawn.get((slot, UNPACK), decision)
+        else:
+            outcome = corrections.applied(slot, decision)
+        if isinstance(outcome, Bare):
+            bare[slot] = outcome
+        else:
+            decisions[slot] = outcome
+    return replace(
+        plan,
+        decisions=decisions,
+        bare=bare,
+        declarations={module: found for module, found in plan.declarations.items() if module not in left_out},
+        new_keys={module: found for module, found in plan.new_keys.items() if module not in left_out},
+    )

@@ -1,0 +1,109 @@
+"""mypy's errors placed in the original text, where those of different renderings can be compared."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from typewright.annotator.plan import Slot
+from typewright.annotator.render.renderer import Rendered
+from typewright.backends.diagnostics import Diagnostic
+from typewright.project.symbols import Module
+from typewright.report.finding import display_path
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Error:
+    """``start`` and ``end`` are a line and a character offset in ``module``'s own text.
+
+    Attributes:
+        said: The error as mypy gave it, about the rendered text.
+        module: None for a file that is not indexed.
+        slot: The slot whose new annotation, or whose parameter, it is on.
+        is_in_new_text: Its line is one that rendering added or rewrote.
+        shown_at: The real place, for an error in a docstring's example.
+    """
+
+    said: Diagnostic
+    module: Module | None
+    start: tuple[int, int]
+    end: tuple[int, int]
+    slot: Slot | None = None
+    is_in_new_text: bool = False
+    shown_at: tuple[Path, int] | None = None
+
+    @property
+    def code(self) -> str:
+        return self.said.code
+
+    @property
+    def message(self) -> str:
+        return self.said.message
+
+    @property
+    def path(self) -> Path:
+        return self.said.path
+
+    @property
+    def line(self) -> int:
+        return self.start[0]
+
+    @property
+    def place(self) -> str:
+        path, line = self.shown_at or (self.path, self.line)
+        return f"{display_path(path)}:{line}"
+
+
+def placed(said: Diagnostic, module: Module | None, rendered: Rendered | None = None) -> Error:
+    start, end = (said.line, said.column - 1), (said.end_line, said.end_column - 1)
+    if module is None or rendered is None:
+        return Error(said, module, start, end)
+
+    def texts(line: int) -> tuple[str, str]:
+        return _line(rendered.source.lines, line), _line(module.source.lines, rendered.original_line(line))
+
+    def moved(line: int, offset: int) -> tuple[int, int]:
+        new, old = texts(line)
+        # What follows a header on its line, as in `def f(): return 1`, keeps its distance from the end.
+        if new != old and old.endswith(new[offset:]):
+            offset += len(old) - len(new)
+        return rendered.original_line(line), offset
+
+    new, old = texts(said.line)
+    slot = rendered.slot_at(said.line, said.column) if new != old else None
+    return Error(said, module, moved(*start), moved(*end), slot, new != old)
+
+
+def _line(lines: Sequence[str], number: int) -> str:
+    return lines[number - 1].rstrip("\r\n") if 0 < number <= len(lines) else ""
+
+
+def _exactly(error: Error) -> Hashable:
+    return error.path, error.line, error.code, error.message
+
+
+def _in_other_words(error: Error) -> Hashable:
+    return error.path, error.start, error.code
+
+
+def unseen(after: Iterable[Error], before: Iterable[Error]) -> list[Error]:
+    """The errors that were not there in the same words."""
+    known = set(map(_exactly, before))
+    return [error for error in after if _exactly(error) not in known]
+
+
+def new_errors(after: Sequence[Error], before: Sequence[Error]) -> list[Error]:
+    """The errors that were not there. One that now names more precise types is still the old error."""
+    return _unmatched(unseen(after, before), unseen(before, after), _in_other_words)
+
+
+def _unmatched(after: list[Error], before: list[Error], key: Callable[[Error], Hashable]) -> list[Error]:
+    spare = Counter(map(key, before))
+    left = []
+    for error in after:
+        spare[key(error)] -= 1
+        if spare[key(error)] < 0:
+            left.append(error)
+    return left

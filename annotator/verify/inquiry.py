@@ -1,0 +1,78 @@
+"""What the search for contradictions knows about one round: the plan, the types and who may be blamed."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from typewright.annotator import types
+from typewright.annotator.evidence.sources import EVIDENCE_NAMES
+from typewright.annotator.inference.fitting import Fit
+from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.plan import Decision, Plan, Slot
+from typewright.annotator.types import Named, Type
+from typewright.annotator.verify.sites import Site
+from typewright.annotator.verify.typetext import TypeReader, is_unplaced
+
+
+@dataclass(frozen=True, slots=True)
+class Contradiction:
+    """Proof that a slot's planned type is wrong.
+
+    Attributes:
+        value: A type that the slot has to admit. Without one, all that can be done is to withdraw.
+        part: The type inside the annotation that must admit it, such as the ``int`` of ``list[int]``.
+        key: The keyword that must admit it, where the slot is a closed ``**kwargs``.
+        rests_on: The planned slot that gave the value its type; if that one falls, so does the proof.
+        statement: The ``return`` that gives the value.
+    """
+
+    slot: Slot
+    reason: str
+    value: Type | None = None
+    part: Type | None = None
+    key: str = ""
+    rests_on: Slot | None = None
+    statement: ast.AST | None = None
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    """``open`` has the decisions that may still be corrected."""
+
+    knowledge: Knowledge
+    reader: TypeReader
+    plan: Plan
+    open: Mapping[Slot, Decision]
+
+    def read(self, text: str, site: Site) -> Type | None:
+        return self.reader.read(text, site.scope.module)
+
+    def cannot_fit(self, value: Type, target: Type) -> bool:
+        """Given that mypy refuses the value: whether every object of its type would be wrong."""
+        return all(self._member_cannot_fit(member, target) for member in types.alternatives(value))
+
+    def _member_cannot_fit(self, member: Type, target: Type) -> bool:
+        if isinstance(member, Named) and is_unplaced(member):
+            names = (part.name for part in types.alternatives(target) if isinstance(part, Named))
+            return all(name.rpartition(".")[2] != member.name for name in names)
+        return self.knowledge.fit(member, target) is Fit.NO
+
+    def weakest(self, slots: Iterable[Slot | None]) -> Slot | None:
+        """Of those that may be corrected, the first with the least trusted evidence."""
+        return max((slot for slot in slots if slot and slot in self.open), key=self._doubt, default=None)
+
+    def _doubt(self, slot: Slot) -> int:
+        evidence = self.open[slot].evidence
+        return EVIDENCE_NAMES.index(evidence) if evidence in EVIDENCE_NAMES else 0
+
+    def is_closed_kwargs(self, slot: Slot) -> bool:
+        return slot in self.open and types.is_a(self.open[slot].type, types.UNPACK)
+
+    def may_be_attached(self, name: str) -> bool:
+        """Whether the project gives something an attribute of that name, or has the name as a string."""
+        pattern = re.compile(rf"""\.{name}\b *(?::[^=\n]+)?(?:,[\w., ]+)?=(?!=)|["']{name}["']""")
+        texts = (module.source.text for module in self.knowledge.index.modules)
+        return any(name in text and pattern.search(text) for text in texts)

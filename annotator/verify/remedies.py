@@ -1,0 +1,126 @@
+"""From contradictions to corrections: a wider type where one can be written, or else none."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from typewright.annotator import types
+from typewright.annotator.plan import RETURN, Bare, Corrections, Key, NewTypedDict, Plan, Slot
+from typewright.annotator.types import ANY, ELLIPSIS, NONE, UNPACK, Literal, Named, Type
+from typewright.annotator.verify.inquiry import Contradiction, Inquiry
+from typewright.annotator.verify.typetext import is_unplaced
+
+CONTRADICTED = "contradicted"
+# A type that callers contradict in more ways than this was not nearly right.
+_MOST_ADDED = 2
+
+
+def correct(
+    inquiry: Inquiry, found: Iterable[Contradiction], corrections: Corrections, *, last: bool
+) -> None:
+    """With ``last``, nothing else is tried for these slots, so that the rounds come to an end."""
+    groups: dict[tuple[Slot, str], list[Contradiction]] = {}
+    for each in found:
+        groups.setdefault((each.slot, each.key), []).append(each)
+    for (slot, name), group in groups.items():
+        decision, reason = inquiry.open[slot], group[0].reason
+        key = next((key for key in _keys(inquiry.plan, decision.type) if key.name == name), None)
+        if last:
+            withdraw(inquiry.plan, slot, CONTRADICTED, reason, corrections, for_good=True)
+        elif key and (slot, name, key.type) not in corrections.keys:
+            corrections.keys[slot, name, key.type] = _wider(inquiry, key.type, group) or ANY
+        elif not inquiry.is_closed_kwargs(slot) and (wider := _wider(inquiry, decision.type, group)):
+            said = f"{decision.reason}; widened because {reason}"
+            corrections.widened[slot, decision.type] = replace(decision, type=wider, reason=said)
+        else:
+            withdraw(inquiry.plan, slot, CONTRADICTED, reason, corrections)
+
+
+def withdraw(
+    plan: Plan, slot: Slot, kind: str, reason: str, corrections: Corrections, *, for_good: bool = False
+) -> None:
+    planned = plan.decisions[slot].type
+    is_kwargs = types.is_a(planned, UNPACK)
+    bare = Bare(kind, f"{'its TypedDict' if is_kwargs else types.describe(planned)} was withdrawn: {reason}")
+    corrections.withdrawn[slot, UNPACK if is_kwargs else planned] = bare
+    if for_good:
+        corrections.final[slot] = bare
+
+
+def _keys(plan: Plan, type_: Type) -> Iterator[Key]:
+    """Those of a TypedDict that the plan declares, given it or its ``Unpack``."""
+    if isinstance(type_, Named) and types.is_a(type_, UNPACK):
+        type_ = type_.args[0]
+    for module, declarations in plan.declarations.items():
+        for each in declarations:
+            if isinstance(each, NewTypedDict) and Named(module.name, each.name) == type_:
+                yield from each.keys
+                for base in each.bases:
+                    yield from _keys(plan, base)
+
+
+def _wider(inquiry: Inquiry, planned: Type, group: Sequence[Contradiction]) -> Type | None:
+    slot = group[0].slot
+    wider = types.NEVER if _refutes_every_return(group) else planned
+    for each in group:
+        value = each.value and _plain(each.value, keep_literals=_has_literals(each.part or planned))
+        if value is None or any(map(is_unplaced, types.parts(value))):
+            return None
+        wider = _admitting(inquiry, wider, value, each.part)
+    added = [
+        m for m in types.members(wider) if m not in types.members(planned) and not isinstance(m, Literal)
+    ]
+    if wider in (planned, NONE, types.NEVER) or len(added) > _MOST_ADDED:
+        return None
+    return wider if inquiry.knowledge.can_spell(slot.function, wider) else None
+
+
+def _admitting(inquiry: Inquiry, type_: Type, value: Type, part: Type | None) -> Type:
+    join = inquiry.knowledge.fitting.join
+    if part is not None:
+
+        def opened(inner: Type) -> Type:
+            if not isinstance(inner, Named):
+                return inner
+            return inner.of(*(join([arg, value]) if arg == part else arg for arg in inner.args))
+
+        return types.transformed(type_, opened)
+    members = list(types.members(type_))
+    for place, member in enumerate(members):
+        pair = [each for each in (member, value) if isinstance(each, Named)]
+        if len(pair) == 2 and {each.of() for each in pair} == {types.LIST, types.TUPLE}:
+            items = [arg for each in pair for arg in each.args if arg not in (ELLIPSIS, ANY)]
+            members[place] = types.SEQUENCE.of(join(items) if items else ANY)
+            return join(members)
+    return join([*members, value])
+
+
+def _refutes_every_return(group: Sequence[Contradiction]) -> bool:
+    """Then the planned type is not too narrow but simply wrong."""
+    slot = group[0].slot
+    refuted: set[ast.AST | None] = {each.statement for each in group if each.part is None}
+    returns = slot.function.body.returns
+    return slot.name == RETURN and bool(returns) and refuted.issuperset(returns)
+
+
+def _has_literals(type_: Type) -> bool:
+    return any(isinstance(member, Literal) for member in types.alternatives(type_))
+
+
+def _plain(value: Type, *, keep_literals: bool) -> Type:
+    """What mypy made of one expression, as a person would write it for all expressions of its kind."""
+
+    def plainer(part: Type) -> Type:
+        if isinstance(part, Literal) and not keep_literals:
+            return part.kind
+        if not isinstance(part, Named):
+            return part
+        if types.is_a(part, types.TUPLE) and len(set(part.args)) == 1:
+            return part.of(part.args[0], ELLIPSIS)
+        if types.is_a(part, types.CALLABLE):
+            return part.of(ELLIPSIS, ANY)
+        return part.of(*(ANY if arg in (types.NEVER, types.OBJECT) else arg for arg in part.args))
+
+    return types.transformed(value, plainer)

@@ -1,0 +1,177 @@
+"""Plans, checks and corrects, until a draft is left that nothing contradicts."""
+
+from __future__ import annotations
+
+import itertools
+import logging
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from typewright.annotator.plan import Corrections, Slot, slots_of
+from typewright.annotator.planner import Planner
+from typewright.annotator.render.renderer import Renderer
+from typewright.annotator.verify.contradictions import contradictions
+from typewright.annotator.verify.drafts import Draft, draft_of, obeying
+from typewright.annotator.verify.errors import Error, new_errors, unseen
+from typewright.annotator.verify.inquiry import Inquiry
+from typewright.annotator.verify.own_check import OwnCheck
+from typewright.annotator.verify.remedies import CONTRADICTED, correct, withdraw
+from typewright.annotator.verify.running import Spoilt
+from typewright.annotator.verify.sites import site_of
+from typewright.annotator.verify.survey import State, Survey
+from typewright.annotator.verify.suspects import Suspects
+from typewright.annotator.verify.typetext import TypeReader
+from typewright.backends.diagnostics import Blocked
+from typewright.project.settings import BodyErrors
+from typewright.project.symbols import Module
+from typewright.report import progress
+
+BODY_ERROR = "body-error"
+_log = logging.getLogger("typewright")
+# From this round on, a slot that is contradicted gets no further try.
+_LAST_LENIENT_ROUND = 6
+_MOST_REHEARSALS = 5
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """``final`` is the state's draft with ignores for ``ignored``. Nothing helped against ``unresolved``."""
+
+    state: State
+    final: Draft
+    corrections: Corrections = field(default_factory=Corrections)
+    ignored: Sequence[Error] = ()
+    unresolved: Sequence[Error] = ()
+
+    @property
+    def withdrawn(self) -> set[Slot]:
+        bare = self.state.draft.plan.bare
+        return {slot for slot, why in bare.items() if why.kind in (CONTRADICTED, BODY_ERROR)}
+
+
+@dataclass
+class Rounds:
+    """``before`` and ``mode`` wait for mypy's first run, which goes on beside the first planning."""
+
+    planner: Planner
+    renderer: Renderer
+    survey: Survey
+    own: OwnCheck
+    targets: Collection[Module]
+    before: Callable[[], State]
+    mode: Callable[[], BodyErrors]
+
+    def __post_init__(self) -> None:
+        self._reader = TypeReader(self.planner.knowledge.index, self.planner.knowledge.annotations)
+
+    def run(self) -> Outcome:
+        """An annotation may be withdrawn for a reason that then goes away, and a second run would write it.
+
+        So that run is rehearsed here, with all that is settled taken as written, until it adds nothing.
+        """
+        outcome = self._settle(Corrections(), None)
+        for _ in range(_MOST_REHEARSALS):
+            if not outcome.withdrawn:
+                break
+            settled = Corrections(
+                keys=dict(outcome.corrections.keys), final=dict(outcome.state.draft.written)
+            )
+            earlier, outcome = outcome, self._settle(settled, outcome)
+            if outcome.state.draft.written.keys() <= earlier.state.draft.written.keys():
+                break
+        return outcome
+
+    def _settle(self, corrections: Corrections, earlier: Outcome | None) -> Outcome:
+        state = earlier.state if earlier else None
+        for number in itertools.count(1):
+            progress.stage("Planning")
+            plan = self.planner.plan(corrections)
+            draft = draft_of(obeying(plan, corrections, self._unreadable()), self.renderer)
+            start = earlier.state if earlier else self.before()
+            if not self._unreadable().isdisjoint(draft.rendered):
+                draft = draft_of(obeying(plan, corrections, self._unreadable()), self.renderer)
+            if not draft.changed_modules(start.draft):
+                return earlier or Outcome(State(draft, start.errors, start.is_whole), draft, corrections)
+            settled = start.draft.written
+            open_ = {slot: decision for slot, decision in draft.written.items() if slot not in settled}
+            inquiry = Inquiry(self.planner.knowledge, self._reader, draft.plan, open_)
+            progress.stage("Verifying with mypy")
+            try:
+                state = self.survey.after(draft, state or start)
+                fresh = _not_silenced(unseen(state.errors, start.errors), earlier.ignored if earlier else ())
+                found = contradictions(inquiry, fresh)
+                _log.debug("round %d: %d new errors, %d contradictions", number, len(fresh), len(found))
+                correct(inquiry, found, corrections, last=number >= _LAST_LENIENT_ROUND)
+                if not found and (outcome := self._deal_with_body_errors(state, inquiry, corrections)):
+                    return outcome
+            except Spoilt as spoilt:
+                self._withdraw_unreadable(spoilt.error, inquiry, corrections)
+            if earlier and _repeats(earlier, draft, corrections):
+                return earlier
+        raise AssertionError
+
+    def _unreadable(self) -> set[Module]:
+        by_path = self.planner.knowledge.index.by_path
+        return {by_path[path] for path in self.survey.runner.hidden if path in by_path}
+
+    def _deal_with_body_errors(
+        self, state: State, inquiry: Inquiry, corrections: Corrections
+    ) -> Outcome | None:
+        """None where annotations had to go, and the plan must be made again."""
+        draft, mode = state.draft, self.mode()
+        if mode == "report" or self.own.is_implied_by(state):
+            return Outcome(state, draft, corrections)
+        errors = self.own.new_errors(draft)
+        can_edit = set(self.targets) - self._unreadable() if mode == "ignore" else set()
+        ignored = [error for error in errors if error.module in can_edit]
+        left = [error for error in errors if error.module not in can_edit]
+        if self._withdraw_for(left, inquiry, corrections):
+            return None
+        if ignored:
+            draft = draft_of(draft.plan, self.renderer, _ignores(ignored))
+            left = self.own.new_errors(draft)
+            if self._withdraw_for(left, inquiry, corrections):
+                return None
+        return Outcome(state, draft, corrections, ignored, left)
+
+    def _withdraw_for(self, errors: Sequence[Error], inquiry: Inquiry, corrections: Corrections) -> bool:
+        if not errors:
+            return False
+        suspects = Suspects(inquiry, self.survey.reach)
+        caused = set(new_errors(errors, self.before().errors))
+        blamed = {slot: e for e in reversed(errors) for slot in suspects.of(e, was_unread=e not in caused)}
+        for slot, error in blamed.items():
+            reason = f"mypy would say at {error.place}: {error.message}"
+            withdraw(inquiry.plan, slot, BODY_ERROR, reason, corrections, for_good=True)
+        return bool(blamed)
+
+    def _withdraw_unreadable(self, error: Error, inquiry: Inquiry, corrections: Corrections) -> None:
+        site = site_of(error)
+        near = slots_of(site.header) if site and site.header else ()
+        in_module = (slot for slot in inquiry.open if slot.function.module is error.module)
+        slots = [slot for slot in near if slot in inquiry.open] or list(in_module)
+        if not slots:
+            raise Blocked.by("mypy", (error.said,))
+        for slot in slots:
+            reason = f"mypy cannot read the result: {error.message}"
+            withdraw(inquiry.plan, slot, CONTRADICTED, reason, corrections, for_good=True)
+
+
+def _repeats(earlier: Outcome, draft: Draft, corrections: Corrections) -> bool:
+    """Whether a rehearsal has withdrawn it all again, and so can only end the same way."""
+    left = obeying(draft.plan, corrections, ()).decisions
+    return not any(slot in left for slot in earlier.withdrawn)
+
+
+def _not_silenced(errors: Sequence[Error], ignored: Sequence[Error]) -> list[Error]:
+    silenced = {(error.path, error.line, error.code) for error in ignored}
+    return [error for error in errors if (error.path, error.line, error.code) not in silenced]
+
+
+def _ignores(errors: Sequence[Error]) -> Mapping[Module, dict[int, frozenset[str]]]:
+    found: dict[Module, dict[int, frozenset[str]]] = {}
+    for error in errors:
+        assert error.module is not None
+        lines = found.setdefault(error.module, {})
+        lines[error.said.line] = lines.get(error.said.line, frozenset()) | {error.code}
+    return found

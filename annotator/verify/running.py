@@ -1,0 +1,114 @@
+"""Runs mypy on the project as it is, or as a draft would leave it."""
+
+from __future__ import annotations
+
+import contextlib
+import shutil
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from typewright.annotator.verify.drafts import Draft
+from typewright.annotator.verify.errors import Error, placed
+from typewright.annotator.verify.examples import Example
+from typewright.annotator.verify.shadows import Shadows
+from typewright.backends.diagnostics import Blocked, Diagnostic
+from typewright.backends.mypy import run_mypy
+from typewright.project.index import Index
+from typewright.project.workspace import Workspace
+from typewright.snippets.package import write_package
+
+_ANYTHING = b"from typing import Any\ndef __getattr__(name: str) -> Any: ...\n"
+_EXAMPLES = "verify-examples"
+
+
+class Spoilt(Exception):
+    """mypy could read a file, but not what the draft made of it."""
+
+    def __init__(self, error: Error) -> None:
+        self.error = error
+
+
+class Runner:
+    """One configuration of mypy. ``hidden`` has the files that stop it, which count as modules of ``Any``."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        index: Index,
+        shadows: Shadows,
+        name: str,
+        overrides: Mapping[str, Mapping[str, str]] = {},
+    ) -> None:
+        self._workspace, self._index, self._shadows = workspace, index, shadows
+        self._overrides = overrides
+        # With a cache each, a repeated run finds both states as it left them.
+        self.caches = f"{name}-before", f"{name}-after"
+        self.hidden: dict[Path, Diagnostic | None] = {}
+
+    def before(self, files: Sequence[Path], *, like: str = "") -> list[Error]:
+        """``like`` names a cache to start from, if this one is empty."""
+        if like:
+            self._seed(self.caches[0], like)
+        return self._run(self.caches[0], files, Draft(), {})
+
+    def after(self, files: Sequence[Path], draft: Draft, examples: Sequence[Example] = ()) -> list[Error]:
+        self._seed(self.caches[1], self.caches[0])
+        if not examples:
+            return self._run(self.caches[1], files, draft, {})
+        with self._workspace.cache.exclusive(_EXAMPLES) as folder:
+            paths = write_package(folder, (example.code for example in examples))
+            return self._run(self.caches[1], files, draft, {paths[e.code.name]: e for e in examples})
+
+    def _run(
+        self, cache: str, files: Sequence[Path], draft: Draft, examples: dict[Path, Example]
+    ) -> list[Error]:
+        texts = {module.path: rendered.source.data for module, rendered in draft.rendered.items()}
+        while True:
+            contents = {**dict.fromkeys(self.hidden, _ANYTHING), **texts}
+            try:
+                run = run_mypy(
+                    self._workspace,
+                    [*files, *examples],
+                    cache=cache,
+                    search_path=[path.parents[1] for path in list(examples)[:1]],
+                    overrides=self._overrides,
+                    shadows={path: self._shadows.file_with(content) for path, content in contents.items()},
+                )
+            except Blocked as blocked:
+                first = blocked.diagnostics[0]
+                if first.path in texts:
+                    raise Spoilt(next(self._placed([first], draft, {}))) from None
+                if not examples.pop(first.path, None) and not self._hide(first):
+                    raise
+            else:
+                return list(self._placed(run.diagnostics, draft, examples))
+
+    def _hide(self, blocker: Diagnostic) -> bool:
+        failures = [failure.path for failure in self._index.failures if failure.path]
+        is_ours = blocker.path in self._index.by_path or blocker.path.is_relative_to(self._workspace.root)
+        if blocker.path in self.hidden or not (is_ours or blocker.path in failures):
+            return False
+        self.hidden = {**dict.fromkeys(failures), **self.hidden, blocker.path: blocker}
+        return True
+
+    def _placed(
+        self, diagnostics: Iterable[Diagnostic], draft: Draft, examples: Mapping[Path, Example]
+    ) -> Iterator[Error]:
+        for said in diagnostics:
+            if said.severity != "error" or said.path in self.hidden:
+                continue
+            if said.path in examples:
+                yield from examples[said.path].errors(said)
+            else:
+                module = self._index.by_path.get(said.path)
+                yield placed(said, module, draft.rendered.get(module) if module else None)
+
+    def _seed(self, name: str, source: str) -> None:
+        """The standard library and the third parties are the same in every run, and most of a small one."""
+        cache = self._workspace.cache
+        with cache.exclusive(name) as folder:
+            if cache.load(f"{name}.stamps") is None:
+                with cache.exclusive(source) as origin, contextlib.suppress(OSError):
+                    shutil.rmtree(folder / "mypy-cache", ignore_errors=True)
+                    shutil.copytree(origin / "mypy-cache", folder / "mypy-cache")
+                    cache.store(f"{name}.stamps", cache.load(f"{source}.stamps"))

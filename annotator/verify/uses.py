@@ -1,0 +1,107 @@
+"""Uses of a parameter that no member of its type supports."""
+
+from __future__ import annotations
+
+import ast
+import re
+
+from typewright.annotator import types
+from typewright.annotator.plan import Slot
+from typewright.annotator.types import Named, Type
+from typewright.annotator.verify.inquiry import Contradiction, Inquiry
+from typewright.annotator.verify.origins import is_reliable, parameter_behind
+from typewright.annotator.verify.sites import Site
+from typewright.project.symbols import Class
+
+_CONTAINERS = (types.LIST, types.TUPLE, types.DICT, types.SET, types.STR)
+
+
+def attribute(inquiry: Inquiry, site: Site, said: re.Match[str]) -> Contradiction | None:
+    node = site.node
+    if isinstance(node, ast.Attribute) and node.attr == said["name"]:
+        return _lacking(inquiry, site, node.value, node.attr) if isinstance(node.ctx, ast.Load) else None
+    return _lacking(inquiry, site, node, said["name"])
+
+
+def subscripted(inquiry: Inquiry, site: Site, _: re.Match[str]) -> Contradiction | None:
+    return (
+        _lacking(inquiry, site, site.node.value, "__getitem__")
+        if isinstance(site.node, ast.Subscript)
+        else None
+    )
+
+
+def called(inquiry: Inquiry, site: Site, _: re.Match[str]) -> Contradiction | None:
+    return _lacking(inquiry, site, site.node.func, "__call__") if isinstance(site.node, ast.Call) else None
+
+
+def iterated(inquiry: Inquiry, site: Site, _: re.Match[str]) -> Contradiction | None:
+    node = site.node.value if isinstance(site.node, ast.Assign | ast.Starred) else site.node
+    return _lacking(inquiry, site, node, "__iter__")
+
+
+def searched(inquiry: Inquiry, site: Site, _: re.Match[str]) -> Contradiction | None:
+    node = site.node.comparators[-1] if isinstance(site.node, ast.Compare) else site.node
+    return _lacking(inquiry, site, node, "__iter__")
+
+
+def operands(inquiry: Inquiry, site: Site, said: re.Match[str]) -> Contradiction | None:
+    """Only between plain builtin values: classes take part in operators in too many ways."""
+    for node in reversed(site.chain[-2:]):
+        match node:
+            case ast.BinOp(left, _, right) | ast.Compare(left, [_], [right]):
+                if all(is_reliable(inquiry, site.scope, side) for side in (left, right)):
+                    return _refused(inquiry, site, [left, right], [said["left"], said["right"]])
+    return None
+
+
+def overloaded(inquiry: Inquiry, site: Site, said: re.Match[str]) -> Contradiction | None:
+    """A call with one argument, which fits none of the callee's signatures."""
+    match site.node:
+        case ast.Call(_, [given], []) | ast.Subscript(_, given):
+            return _refused(inquiry, site, [given], [said["got"]])
+    return None
+
+
+def _refused(inquiry: Inquiry, site: Site, nodes: list[ast.expr], shown: list[str]) -> Contradiction | None:
+    seen = [inquiry.read(text, site) for text in shown]
+    if not all(isinstance(type_, Named) and type_.module == "builtins" for type_ in seen):
+        return None
+    slots = []
+    for node, type_ in zip(nodes, seen, strict=True):
+        slot = parameter_behind(inquiry, site.scope, node)
+        if slot and slot in inquiry.open:
+            if types.without_none(inquiry.open[slot].type) != type_:
+                return None
+            slots.append(slot)
+    blamed = inquiry.weakest(slots)
+    return blamed and _unsupported(site, blamed)
+
+
+def _lacking(inquiry: Inquiry, site: Site, node: ast.AST, name: str) -> Contradiction | None:
+    slot = inquiry.weakest([parameter_behind(inquiry, site.scope, node)])
+    if slot is None:
+        return None
+    members = types.alternatives(inquiry.open[slot].type)
+    return None if any(_may_have(inquiry, member, name) for member in members) else _unsupported(site, slot)
+
+
+def _unsupported(site: Site, slot: Slot) -> Contradiction:
+    return Contradiction(slot, f"at {site.error.place}: {site.error.message}")
+
+
+def _may_have(inquiry: Inquiry, member: Type, name: str) -> bool:
+    """Whether some object of the type, one of a subclass included, may have the attribute."""
+    if member == types.NONE:
+        return False
+    knowledge = inquiry.knowledge
+    cls = knowledge.annotations.class_of(member.kind if isinstance(member, types.Literal) else member)
+    if cls is None or member in (types.OBJECT, types.ANY) or types.is_a(member, types.TYPE):
+        return True
+    family: list[Class | None] = [cls, *knowledge.index.hierarchy.subclasses(cls)]
+    if isinstance(member, Named) and member.module == "collections.abc":
+        family += map(knowledge.annotations.class_of, _CONTAINERS)
+    if any(each and knowledge.index.member(each, name) for each in family):
+        return True
+    # Attributes of a project's class are set in methods, by other code, and by patching the class.
+    return not cls.module.is_stdlib and inquiry.may_be_attached(name)

@@ -1,0 +1,101 @@
+"""Verification: mypy before and after, in a few project-wide rounds, before anything is written."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Self
+
+from typewright.annotator.plan import Plan, slots_of
+from typewright.annotator.planner import Planner
+from typewright.annotator.render.renderer import Rendered, Renderer
+from typewright.annotator.verify.errors import Error, new_errors
+from typewright.annotator.verify.own_check import OwnCheck
+from typewright.annotator.verify.rounds import BODY_ERROR, Outcome, Rounds
+from typewright.annotator.verify.shadows import Shadows
+from typewright.annotator.verify.sites import site_of
+from typewright.annotator.verify.survey import Survey
+from typewright.project.index import Index
+from typewright.project.settings import BodyErrors
+from typewright.project.symbols import Module
+from typewright.project.workspace import Workspace
+from typewright.report.finding import Finding, display_path
+
+
+@dataclass(frozen=True)
+class Verified:
+    """The findings are placed in the new text. One that is an error names a file that mypy cannot read."""
+
+    plan: Plan
+    rendered: dict[Module, Rendered]
+    findings: list[Finding]
+
+
+class Verifier:
+    """A context manager. Entering it starts mypy on the project as it is, beside whatever comes next."""
+
+    def __init__(self, workspace: Workspace, index: Index, targets: Sequence[Module]) -> None:
+        self._workspace, self._index, self._targets = workspace, index, targets
+
+    def __enter__(self) -> Self:
+        self._shadows = Shadows(self._workspace.cache)
+        self._pool = ThreadPoolExecutor(1)
+        try:
+            self._survey = Survey(self._workspace, self._index, self._targets, self._shadows)
+            self._own = OwnCheck(self._workspace, self._index, self._shadows, self._survey.runner.caches[0])
+        except BaseException:
+            self.__exit__()
+            raise
+        self._before = self._pool.submit(self._survey.before)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown(cancel_futures=True)
+        self._shadows.remove()
+
+    def verify(self, planner: Planner, renderer: Renderer) -> Verified:
+        mode = functools.cache(self._mode)
+        rounds = Rounds(planner, renderer, self._survey, self._own, self._targets, self._before.result, mode)
+        outcome = rounds.run()
+        is_changed = any(rendered.is_changed for rendered in outcome.final.rendered.values())
+        errors = self._body_errors(outcome) if is_changed and mode() == "report" else outcome.unresolved
+        findings = [*self._unreadable(), *dict.fromkeys(map(_finding, errors))]
+        return Verified(outcome.final.plan, dict(outcome.final.rendered), findings)
+
+    def _mode(self) -> BodyErrors:
+        chosen = self._workspace.settings.body_errors
+        if chosen != "auto":
+            return chosen
+        return "ignore" if self._own.passes(self._before.result()) else "report"
+
+    def _body_errors(self, outcome: Outcome) -> list[Error]:
+        """The new errors, and the old ones in functions that the project's mypy passed over until now."""
+        disabled = self._own.config.items("disable_error_code")
+        errors = [error for error in outcome.state.errors if not (error.shown_at or error.code in disabled)]
+        new = set(new_errors(errors, self._before.result().errors))
+        typed = {slot.function for slot in outcome.final.written}
+        opened = {function for function in typed if not any(slot.annotation for slot in slots_of(function))}
+        homes = set() if self._own.reads_untyped_functions() else {function.module for function in opened}
+
+        def is_uncovered(error: Error) -> bool:
+            site = site_of(error) if error.module in homes else None
+            return site is not None and site.scope in opened
+
+        return [error for error in errors if error in new or is_uncovered(error)]
+
+    def _unreadable(self) -> Iterator[Finding]:
+        for module in self._targets:
+            if blocker := self._survey.runner.hidden.get(module.path):
+                cause = f"left as it was: mypy cannot read it: {blocker.message}"
+                yield Finding(
+                    display_path(module.path), blocker.line, blocker.column, "error", "blocked", cause
+                )
+
+
+def _finding(error: Error) -> Finding:
+    message = f"{error.message} ({error.code})"
+    return Finding(
+        display_path(error.path), error.said.line, error.said.column, "warning", BODY_ERROR, message
+    )
