@@ -1,0 +1,119 @@
+"""The type of a key, from everywhere that it is used."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Sequence
+
+from typewright.annotator import types
+from typewright.annotator.evidence.keys import key_type
+from typewright.annotator.inference.fitting import Fit
+from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.kwargs.model import How, Use
+from typewright.annotator.plan import Slot
+from typewright.annotator.types import ANY, NONE, Named, Type, TypeVariable
+from typewright.project.symbols import Function, Scope
+
+
+def type_of_key(knowledge: Knowledge, function: Function, key: str, uses: Sequence[Use]) -> Type:
+    """A type that takes whatever any of the uses takes. ``Any`` where one of them may take anything."""
+    # A value that is overwritten, or that has no effect, says little; but it may be all there is.
+    telling = [use for use in uses if use.matters or use.how is How.DECLARED]
+    found = _joined(knowledge, function, key, telling or uses)
+    if found is None or found == NONE:
+        return ANY
+    defaults = [use.default for use in telling if use.how is How.READ]
+    if any(isinstance(default, ast.Constant) and default.value is None for default in defaults):
+        found = widest(knowledge, [found, NONE])
+    for use in uses:
+        passed = (
+            knowledge.infer_exactly(use.scope, use.default) if use.how is How.PASSED and use.default else None
+        )
+        if passed and knowledge.fit(passed, found) is Fit.NO:
+            found = widest(knowledge, [found, _portable(knowledge, use.scope, _as_wide_as(passed, found))])
+    return found if knowledge.can_spell(function, found) else ANY
+
+
+def widest(knowledge: Knowledge, options: Iterable[Type]) -> Type:
+    """The union, less the members that others already cover."""
+    given = list(dict.fromkeys(options))
+    if len(given) == 1 or ANY in given:
+        return given[0] if len(given) == 1 else ANY
+    kept: list[Type] = []
+    for member in types.members(types.union(given)):
+        if not any(knowledge.fit(member, other) is Fit.YES for other in kept):
+            kept = [other for other in kept if knowledge.fit(other, member) is not Fit.YES] + [member]
+    return types.union(kept)
+
+
+def _joined(knowledge: Knowledge, function: Function, key: str, uses: Sequence[Use]) -> Type | None:
+    declared = [_portable(knowledge, u.scope, u.type) for u in uses if u.how is How.DECLARED and u.type]
+    if declared:
+        uses = [use for use in uses if use.scope is function]
+    taken = [_parameter_type(knowledge, use) for use in uses if use.how is How.PARAMETER]
+    documenters = [function, *(use.scope for use in uses if use.how is How.DOCUMENTED)]
+    documenter = next(
+        (f for f in documenters if isinstance(f, Function) and _is_documented(knowledge, f, key)), None
+    )
+    readers = (
+        [documenter]
+        if documenter
+        else dict.fromkeys([function, *(use.scope for use in uses if use.how is not How.PARAMETER)])
+    )
+    read = [found for reader in readers if (found := _as_read(knowledge, reader, key, uses))]
+    if None in taken and not (documenter or read):
+        return None
+    known = [*read, *declared, *filter(None, taken)]
+    return widest(knowledge, known) if known else None
+
+
+def _is_documented(knowledge: Knowledge, function: Function, key: str) -> bool:
+    documentation = knowledge.documentation
+    entry = documentation.keywords(function).get(key) or documentation.extras(function).get(key)
+    return entry is not None and entry.type is not None
+
+
+def _as_read(knowledge: Knowledge, reader: Scope, key: str, uses: Sequence[Use]) -> Type | None:
+    if not isinstance(reader, Function):
+        return None
+    own = [use for use in uses if use.scope is reader and use.how in (How.READ, How.LISTED, How.ASSIGNED)]
+    reads = [use.node for use in own if use.how is How.READ and isinstance(use.node, ast.expr)]
+    defaults = [
+        use.default
+        for use in own
+        if use.default and (use.how is How.READ or isinstance(use.default, ast.Constant))
+    ]
+    if not (own or _is_documented(knowledge, reader, key)):
+        return None
+    found = key_type(knowledge, reader, key, reads, defaults)
+    return found and _portable(knowledge, reader, found)
+
+
+def _parameter_type(knowledge: Knowledge, use: Use) -> Type | None:
+    found = knowledge.type_of(Slot(use.scope, use.key)) if isinstance(use.scope, Function) else use.type
+    return found and _portable(knowledge, use.scope, found)
+
+
+def _as_wide_as(value: Type, target: Type) -> Type:
+    """A constant joins a list of choices as one more choice, and anything else as its class."""
+    has_choices = any(isinstance(member, types.Literal) for member in types.alternatives(target))
+    return value.kind if isinstance(value, types.Literal) and not has_choices else value
+
+
+def _portable(knowledge: Knowledge, origin: Scope, type_: Type) -> Type:
+    """The type as a module's top level can say it: without ``Self``, type variables or local classes."""
+
+    def plain(part: Type) -> Type:
+        if isinstance(part, Named) and (module := knowledge.index.module(part.module)) and "." in part.name:
+            return ANY if any(c.qualname == part.name and c.is_local for c in module.classes) else part
+        if isinstance(part, types.Union) and ANY in part.members:
+            return ANY
+        if isinstance(part, Named) and types.is_a(part, types.CALLABLE) and part.args:
+            return (
+                part
+                if isinstance(part.args[0], types.Parameters)
+                else part.of(types.ELLIPSIS, *part.args[1:])
+            )
+        return ANY if isinstance(part, TypeVariable) or part == types.SELF else part
+
+    return types.transformed(knowledge.members.concrete(origin, type_) or ANY, plain)

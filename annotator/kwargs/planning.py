@@ -1,0 +1,56 @@
+"""Plans ``Unpack[TypedDict]`` for bare ``**kwargs``, and compares existing ones with the code."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.kwargs.declared import TypedDicts
+from typewright.annotator.kwargs.drift import Drift
+from typewright.annotator.kwargs.families import typed_dicts_for
+from typewright.annotator.kwargs.flow import Flow
+from typewright.annotator.kwargs.shapes import Shape, Shapes
+from typewright.annotator.plan import Corrections, Decision, Plan, Slot
+from typewright.annotator.types import UNPACK
+from typewright.project.symbols import Function, Module
+from typewright.report.finding import Finding
+
+EVIDENCE = "kwargs"
+
+
+class KwargsPlanner:
+    def __init__(self, knowledge: Knowledge) -> None:
+        self._knowledge = knowledge
+        self._typed_dicts = TypedDicts(knowledge.index, knowledge.annotations)
+        self._drift = Drift(knowledge, self._typed_dicts)
+        self._flow = Flow(knowledge, self._typed_dicts)
+
+    def plan(self, slots: Iterable[Slot], corrections: Corrections, *, sync: Sequence[Module] = ()) -> Plan:
+        """``slots`` are the bare ``**kwargs``. The TypedDicts of the ``sync`` modules get the keys they lack."""
+        if not self._flow.targets.are_current():
+            self._flow = Flow(self._knowledge, self._typed_dicts)
+        wanted = {slot.function: slot for slot in slots}
+        plan = Plan(new_keys=self._drift.new_keys(self._drift.lacks(self._flow, sync), sync))
+        shapes = Shapes(self._knowledge, self._flow, self._typed_dicts, wanted.values(), corrections)
+        closed: dict[Function, Shape] = {}
+        for function, slot in wanted.items():
+            if isinstance(shape := shapes.of(function), Shape):
+                closed[function] = shape
+            else:
+                plan.bare[slot] = shape
+        growing = {(module.name, name) for module, names in plan.new_keys.items() for name in names}
+        reusable = {
+            function: declared
+            for function, declared in self._drift.unpacking.items()
+            if isinstance(declared.scope, Module)
+            and not declared.is_generic
+            and growing.isdisjoint((t.module, t.name) for t in (declared.type, *declared.ancestors))
+        }
+        named, plan.declarations = typed_dicts_for(self._knowledge.index, closed, reusable)
+        for function, shape in closed.items():
+            plan.decisions[wanted[function]] = Decision(UNPACK.of(named[function]), EVIDENCE, shape.reason)
+        return plan
+
+    def drift(self, modules: Iterable[Module], plan: Plan) -> list[Finding]:
+        """A warning for each key that an existing TypedDict lacks, unless the plan adds it."""
+        return list(self._drift.findings(self._drift.lacks(self._flow, modules), plan.new_keys))

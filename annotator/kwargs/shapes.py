@@ -1,0 +1,179 @@
+"""Decides, for each bare ``**kwargs``, which keys it has or why it stays open."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.kwargs.declared import TypedDicts, keywords_of
+from typewright.annotator.kwargs.flow import Flow, named_parameters
+from typewright.annotator.kwargs.key_types import type_of_key, widest
+from typewright.annotator.kwargs.model import How, Leak, Summary, Use, place
+from typewright.annotator.plan import Bare, Corrections, Key, Slot
+from typewright.annotator.types import UNPACK, Type
+from typewright.project.symbols import Function, Kind, dotted_name, last_name
+
+OPEN = "open **kwargs"
+_CONSTRUCTORS = frozenset({"__init__", "__new__", "__init_subclass__", "__post_init__"})
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A closed ``**kwargs``. ``relatives`` are the functions that it forwards to or overrides."""
+
+    keys: tuple[Key, ...]
+    relatives: frozenset[Function]
+    reason: str
+    source: Function | None = None
+
+
+class Shapes:
+    """One round of planning. ``slots`` are the ``**kwargs`` that may be annotated in it."""
+
+    def __init__(
+        self,
+        knowledge: Knowledge,
+        flow: Flow,
+        typed_dicts: TypedDicts,
+        slots: Iterable[Slot],
+        corrections: Corrections,
+    ) -> None:
+        self._knowledge = knowledge
+        self._flow = flow
+        self._typed_dicts = typed_dicts
+        self._slots = {slot.function: slot for slot in slots}
+        self._corrections = corrections
+        self._decided: dict[Function, Shape | Bare] = {}
+
+    def of(self, function: Function) -> Shape | Bare:
+        if function not in self._decided:
+            self._decided[function] = Bare(OPEN, "its class extends itself")
+            self._decided[function] = self._decide(self._slots[function])
+        return self._decided[function]
+
+    def _decide(self, slot: Slot) -> Shape | Bare:
+        function = slot.function
+        if objection := self._corrections.withdrawn.get((slot, UNPACK)) or self._objection(function):
+            return objection
+        summary = self._flow.of_body(function)
+        if leak := summary.opening:
+            return Bare(OPEN, _why_open(function, leak))
+        inherited = self._inherited(function)
+        if isinstance(inherited, Bare):
+            return inherited
+        uses = summary.accepted()
+        if not any(use.matters for found in uses.values() for use in found):
+            return Bare(OPEN, f"{place(function, function.node)} takes no keyword by name from it")
+        evidence = [use for found in uses.values() for use in found]
+        for use in self._passed(function, summary):
+            uses.setdefault(use.key, []).append(use)
+        required = self._required(function, summary)
+        keys = {
+            name: Key(name, type_of_key(self._knowledge, function, name, found), name in required)
+            for name, found in uses.items()
+        }
+        for key in inherited:
+            keys[key.name] = self._compatible(keys.get(key.name), key)
+        if any(self._bases(function)):
+            promised = {key.name for key in inherited if key.required}
+            keys = {
+                name: replace(key, required=key.required and name in promised) for name, key in keys.items()
+            }
+        final = tuple(replace(key, type=self._corrected(slot, key)) for key in keys.values())
+        relatives = summary.reached | frozenset(self._bases(function))
+        return Shape(final, relatives, _why_closed(evidence), _common_source(evidence))
+
+    def _objection(self, function: Function) -> Bare | None:
+        if function.overloads:
+            return Bare(
+                OPEN, f"callers see its overloads, from {place(function, function.overloads[0].node)}"
+            )
+        if not self._knowledge.decorators.keeps_parameters(function):
+            where = place(function, function.node.decorator_list[0])
+            return Bare(OPEN, f"a decorator at {where} may add or take keywords")
+        return None
+
+    def _bases(self, function: Function) -> list[Function]:
+        """The methods whose callers must be able to call this one."""
+        is_private = function.name.startswith("__") and not function.name.endswith("__")
+        if function.name in _CONSTRUCTORS or is_private:
+            return []
+        return self._knowledge.index.hierarchy.overridden(function)
+
+    def _inherited(self, function: Function) -> list[Key] | Bare:
+        """The keys that the methods which it overrides accept."""
+        named, found = named_parameters(function), []
+        for base in self._bases(function):
+            found += self._parameters_lacking(function, base)
+            if keywords_of(base) is None:
+                continue
+            if declared := self._typed_dicts.unpacked_by(base):
+                found += [field.key for field in declared.fields.values()]
+            elif base in self._slots and isinstance(shape := self.of(base), Shape):
+                found += shape.keys
+            else:
+                where = place(base, base.node)
+                return Bare(OPEN, f"it overrides `{base.qualname}` ({where}), which accepts any keyword")
+        return [key for key in found if key.name not in named]
+
+    def _parameters_lacking(self, function: Function, base: Function) -> Iterator[Key]:
+        """A base's parameters that only ``**kwargs`` can take here. One that is merely renamed is not."""
+        own_places = sum(parameter.is_positional for parameter in function.arguments)
+        for at, parameter in enumerate(base.arguments):
+            if parameter.kind is Kind.KEYWORD_ONLY or (parameter.kind is Kind.ORDINARY and at >= own_places):
+                use = Use(parameter.name, How.PARAMETER, base, parameter.node)
+                yield Key(parameter.name, type_of_key(self._knowledge, function, parameter.name, [use]))
+
+    def _compatible(self, own: Key | None, inherited: Key) -> Key:
+        if own is None:
+            return replace(inherited, required=False)
+        return replace(own, type=widest(self._knowledge, [inherited.type, own.type]))
+
+    def _passed(self, function: Function, summary: Summary) -> Iterator[Use]:
+        """The keys that the project's own calls give, unless the function would refuse them."""
+        named = named_parameters(function)
+        for site in self._knowledge.calls_to(function):
+            for keyword in site.call.keywords:
+                if keyword.arg and keyword.arg not in named and keyword.arg in summary.allowed:
+                    yield Use(
+                        keyword.arg, How.PASSED, site.scope, keyword.value, keyword.value, matters=False
+                    )
+
+    def _required(self, function: Function, summary: Summary) -> frozenset[str]:
+        """A call in the project that does without a key is taken to know better."""
+        required = summary.needed
+        for site in self._knowledge.calls_to(function) if required else ():
+            if all(keyword.arg for keyword in site.call.keywords):
+                required &= {keyword.arg for keyword in site.call.keywords}
+        return required
+
+    def _corrected(self, slot: Slot, key: Key) -> Type:
+        found = key.type
+        for _ in self._corrections.keys:  # bounded, although a widened type is always a new one
+            found = self._corrections.keys.get((slot, key.name, found), found)
+        return found
+
+
+def _why_open(function: Function, leak: Leak) -> str:
+    where = place(leak.scope, leak.node)
+    if leak.via is None:
+        return f"{where} {leak.what}"
+    called = dotted_name(leak.via.func) or last_name(leak.via.func)
+    return f"{place(function, leak.via)} passes it to `{called}`, and {where} {leak.what}"
+
+
+def _why_closed(uses: list[Use]) -> str:
+    """Each kind of evidence in each function, with its first line."""
+    firsts: dict[tuple[How, object], Use] = {}
+    for use in uses:
+        firsts.setdefault((use.how, use.scope), use)
+    told = [f"{use.how.value} at {place(use.scope, use.node)}" for use in firsts.values()]
+    return f"keys {', '.join(told[:3])}{' and elsewhere' * (len(told) > 3)}"
+
+
+def _common_source(uses: list[Use]) -> Function | None:
+    """The one function whose parameters all the keys are."""
+    scopes = {use.scope if use.how is How.PARAMETER else None for use in uses if use.matters}
+    source = scopes.pop() if len(scopes) == 1 else None
+    return source if isinstance(source, Function) else None
