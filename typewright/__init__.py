@@ -7,11 +7,21 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from typewright.annotator.run import annotate
+    from typewright.checks.coverage.run import measure_coverage
     from typewright.checks.examples.run import check_examples
+    from typewright.checks.gate.run import run_gate
     from typewright.report.errors import TypewrightError
     from typewright.report.finding import Finding, Report
 
-__all__ = ["Finding", "Report", "TypewrightError", "annotate", "check_examples"]
+__all__ = [
+    "Finding",
+    "Report",
+    "TypewrightError",
+    "annotate",
+    "check_examples",
+    "measure_coverage",
+    "run_gate",
+]
 
 _HOMES = {
     "Finding": "typewright.report.finding",
@@ -19,6 +29,8 @@ _HOMES = {
     "TypewrightError": "typewright.report.errors",
     "annotate": "typewright.annotator.run",
     "check_examples": "typewright.checks.examples.run",
+    "measure_coverage": "typewright.checks.coverage.run",
+    "run_gate": "typewright.checks.gate.run",
 }
 
 

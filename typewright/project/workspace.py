@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from typewright.project.cache import CACHE_FOLDER, Cache
+from typewright.project.environments import likely_environments
 from typewright.project.layout import Layout
 from typewright.project.settings import Settings, load_settings, read_toml, with_flags
 from typewright.report.errors import TypewrightError
@@ -104,8 +105,8 @@ def _interpreter(chosen: StrPath | None, root: Path) -> Path:
         if found is None:
             raise TypewrightError(f"{os.fspath(chosen)}: no such Python interpreter")
         return Path(os.path.abspath(found))
-    for environment in (os.environ.get("VIRTUAL_ENV"), root / ".venv"):
-        if environment and (python := _python_of(Path(environment))):
+    for environment in likely_environments(root):
+        if python := _python_of(environment):
             return Path(os.path.abspath(python))
     return Path(sys.executable)
 
