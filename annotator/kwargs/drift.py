@@ -54,7 +54,7 @@ class Drift:
 
     def _is_drift(self, declared: Declared, key: str, uses: list[Use]) -> bool:
         telling = _telling(uses)
-        # A TypedDict cannot have the name of a parameter beside it. Sharing one that leaves it out is a choice.
+        # A key cannot have the name of a parameter beside it, so a shared TypedDict leaves it out.
         is_shared_out = all(use.how is How.PARAMETER for use in telling) and self._obstacle(declared, key)
         return bool(telling) and not is_shared_out
 

@@ -176,8 +176,8 @@ class Expressions(Loops):
                     return None
             case _:
                 self.consume(call.func)
-        given = [*call.args, *(keyword.value for keyword in call.keywords)]
-        views = {argument: view for argument in given if (view := self.value(argument))}
+        arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
+        views = {argument: view for argument in arguments if (view := self.value(argument))}
         return self._handover.call(call, views) if views else None
 
     def _method(self, view: View, method: str, call: ast.Call) -> View | None:

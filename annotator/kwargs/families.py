@@ -1,8 +1,7 @@
-"""Gives closed ``**kwargs`` their TypedDicts: shared where the keys are the same, extended where they grow."""
+"""The TypedDicts of closed ``**kwargs``: shared where the keys are the same, extended where they grow."""
 
 from __future__ import annotations
 
-import keyword
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -65,15 +64,10 @@ def _family_for(module: Module, shape: Shape, related: list[_Family], neighbours
     if same := next((f for f in [*neighbours, *related] if keys == frozenset(f.keys)), None):
         return same
     candidates = [*related, *(family for family in neighbours if len(family.keys) >= _FEWEST_SHARED_KEYS)]
-    bases = [f for f in candidates if keys > frozenset(f.keys) and all(map(_fits_class, keys - set(f.keys)))]
+    bases = [f for f in candidates if keys > frozenset(f.keys)]
     family = _Family(module, shape.keys, base=max(bases, key=lambda base: len(base.keys), default=None))
     neighbours.append(family)
     return family
-
-
-def _fits_class(key: Key) -> bool:
-    """Other keys need the form ``TypedDict("Name", {...})``, which cannot extend anything."""
-    return key.name.isidentifier() and not keyword.iskeyword(key.name) and not key.name.startswith("__")
 
 
 def _declare(

@@ -12,7 +12,7 @@ from typewright.project.symbols import Class, Variable, last_name
 
 
 def generated_parameters(knowledge: Knowledge, cls: Class) -> list[Accepts] | None:
-    """None for a class that is called through an ``__init__`` of its own, or has fields that we cannot see."""
+    """None for a class that has an ``__init__`` of its own, or fields that we cannot see."""
     index = knowledge.index
     for ancestor in index.hierarchy.mro(cls):
         if "__init__" in ancestor.bindings or "__new__" in ancestor.bindings:

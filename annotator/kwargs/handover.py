@@ -34,7 +34,7 @@ class Handover:
     receiver: Receiver | None
 
     def call(self, call: ast.Call, views: Mapping[ast.expr, View]) -> View | None:
-        """``views`` are the arguments that hold the keywords. The result is what the call gives back of them."""
+        """``views`` are the arguments that hold the keywords. The result is what comes back of them."""
         trail = self.trail
         is_partial = last_name(call.func) == "partial" and bool(call.args) and call.args[0] not in views
         made = (

@@ -161,7 +161,7 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class Path:
-    """The state at one point of a function. A call gets here with ``needed`` keys, and only ``allowed`` ones."""
+    """One point of a function. A call gets here with the ``needed`` keys, and only ``allowed`` ones."""
 
     names: Mapping[str, View | Entry]
     allowed: KeySet = EVERY_KEY

@@ -26,7 +26,7 @@ class KwargsPlanner:
         self._flow = Flow(knowledge, self._typed_dicts)
 
     def plan(self, slots: Iterable[Slot], corrections: Corrections, *, sync: Sequence[Module] = ()) -> Plan:
-        """``slots`` are the bare ``**kwargs``. The TypedDicts of the ``sync`` modules get the keys they lack."""
+        """``slots`` are the bare ``**kwargs``. TypedDicts in ``sync`` get the keys that they lack."""
         if not self._flow.targets.are_current():
             self._flow = Flow(self._knowledge, self._typed_dicts)
         wanted = {slot.function: slot for slot in slots}

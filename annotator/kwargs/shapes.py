@@ -103,7 +103,8 @@ class Shapes:
 
     def _inherited(self, function: Function) -> list[Key] | Bare:
         """The keys that the methods which it overrides accept."""
-        named, found = named_parameters(function), []
+        named = named_parameters(function)
+        found: list[Key] = []
         for base in self._bases(function):
             found += self._parameters_lacking(function, base)
             if keywords_of(base) is None:

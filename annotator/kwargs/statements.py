@@ -49,8 +49,8 @@ class Statements(Expressions):
         for name, view in ever.items():
             trail.bind(name, None if name in own else view)
         self.run()
-        for _, view, statement in self.exits:
-            trail.lose(view, statement or closure.node, "returns it")
+        for _, returned, statement in self.exits:
+            trail.lose(returned, statement or closure.node, "returns it")
 
     def _block(self, block: list[ast.stmt]) -> None:
         for statement in block:
@@ -86,8 +86,8 @@ class Statements(Expressions):
             case ast.Match():
                 self._match(node)
             case ast.Delete(targets):
-                for target in targets:
-                    self._delete(target)
+                for deleted in targets:
+                    self._delete(deleted)
             case ast.Break() | ast.Continue():
                 loop = self._loops[-1]
                 (loop.breaks if isinstance(node, ast.Break) else loop.continues).append(trail.path)

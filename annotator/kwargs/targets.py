@@ -71,7 +71,7 @@ class Targets:
             return [self._construction(symbol)]
         if callee := resolve_call(self._index, scope, call):
             owner = callee.function.owner
-            return self._signatures(callee, owner and self._narrowed(receiver, owner))
+            return self._signatures(callee, self._narrowed(receiver, owner) if owner else None)
         callee = self._inferred[scope, call] = self._knowledge.callee(scope, call)
         if callee is None or callee.function.owner is None:
             return []

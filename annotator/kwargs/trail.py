@@ -14,7 +14,7 @@ from typewright.project.symbols import Function
 
 
 class Trail:
-    """``scope`` is the function being read, or one nested in it; ``path`` is the state at the current point."""
+    """``scope`` is the function being read, or one nested in it; ``path`` is the current point."""
 
     def __init__(self, scope: Function, constants: Constants) -> None:
         self.scope = scope

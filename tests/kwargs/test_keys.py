@@ -1,0 +1,40 @@
+"""Which keys a ``**kwargs`` has, and which line keeps one open."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.kwargs.planned import Planned
+
+_PARTS = re.split(r"^=== (.+): (.+)\n", Path(__file__).with_name("samples.txt").read_text(), flags=re.M)
+SAMPLES = [pytest.param(*_PARTS[at + 1 : at + 3], id=_PARTS[at]) for at in range(1, len(_PARTS), 3)]
+
+
+@pytest.mark.parametrize(("expected", "code"), SAMPLES)
+def test_sample(project, expected, code):
+    planned = Planned(project, code)
+    if expected == "open":
+        [line] = [number for number, text in enumerate(code.splitlines(), 1) if text.endswith("# here")]
+        assert f"pkg/m.py:{line} " in planned.why_open()
+    else:
+        assert planned.outline() == expected
+
+    planned.write()
+    again = Planned(project, {})
+    assert not again.drift()
+    assert not [decision for decision in again.plan.decisions.values() if decision.evidence == "kwargs"]
+
+
+def test_a_chain_too_long_to_follow_stays_open_whichever_end_comes_first(project):
+    links = [f"def f{n}(**kw):\n    return f{n + 1}(**kw)\n" for n in range(80)]
+    last = "def f80(x=1):\n    return x\n"
+    for order in (links, links[::-1]):
+        planned = Planned(project, "".join([*order, last]))
+        assert planned.outline("f0") == planned.outline("f79") == "x"
+
+
+def test_code_that_is_nested_too_deeply_stays_open(project):
+    branches = "".join(f"    elif n == {n}:\n        kw.get('k{n}')\n" for n in range(600))
+    planned = Planned(project, f"def f(n, **kw):\n    if n is None:\n        pass\n{branches}")
+    assert "too deeply" in planned.why_open()
