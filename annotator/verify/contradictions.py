@@ -51,7 +51,11 @@ _CHECKS: tuple[tuple[str, str, _Check], ...] = (
     ("misc", rf'.* in "yield.*(?P<item>)\(actual type {_GOT}, expected type {_WANTED}\)', values.yielded),
     ("misc", "The return type of|Yield value expected|Return statement in", values.wrong_kind_of_result),
     ("misc", 'Implicit return in|Incompatible return type for "__new__"', values.wrong_kind_of_result),
-    ("override", rf"Argument (?P<number>\d+) of .* is incompatible with {_BASE}", overrides.parameter),
+    (
+        "override",
+        rf"Argument (?P<number>\d+) of .* is incompatible with {_BASE}.* type as {_WANTED}",
+        overrides.parameter,
+    ),
     ("override", rf"Return type .* in {_BASE}", overrides.result),
     ("override", rf"Signature of .* incompatible with {_BASE}", overrides.signature),
     ("attr-defined", r'.* has no attribute "(?P<name>\w+)"', uses.attribute),

@@ -20,7 +20,7 @@ class Error:
 
     Attributes:
         said: The error as mypy gave it, about the rendered text.
-        module: None for a file that is not indexed.
+        module: None for a file that cannot be read.
         slot: The slot whose new annotation, or whose parameter, it is on.
         is_in_new_text: Its line is one that rendering added or rewrote.
         shown_at: The real place, for an error in a docstring's example.

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from typewright.annotator import types
 from typewright.annotator.inference.fitting import Fit
 from typewright.annotator.plan import RETURN, Slot
+from typewright.annotator.types import Type
 from typewright.annotator.verify.inquiry import Contradiction, Inquiry
 from typewright.annotator.verify.sites import Site
 from typewright.project.symbols import Function, Kind
@@ -16,59 +18,74 @@ def parameter(inquiry: Inquiry, site: Site, said: re.Match[str]) -> Contradictio
     method, place = site.header, int(said["number"]) - 1
     if method is None or place >= len(method.arguments):
         return None
-    own, base = method.arguments[place], _base(inquiry, method, said["base"])
-    twin = base.parameters.get(own.name) if base else None
-    if base and own.is_positional and place < len(base.arguments):
-        twin = base.arguments[place]
-    return _clash(
-        inquiry, site, Slot(method, own.name), Slot(twin.function, twin.name) if twin else None, said["base"]
-    )
+    own = Slot(method, method.arguments[place].name)
+    inherited = dict(_pairs(method, _base(inquiry, method, said))).get(own)
+    return _clash(inquiry, site, said, own, inherited, inquiry.read(said["wanted"], site))
 
 
 def result(inquiry: Inquiry, site: Site, said: re.Match[str]) -> Contradiction | None:
     if site.header is None:
         return None
-    base = _base(inquiry, site.header, said["base"])
-    return _clash(
-        inquiry, site, Slot(site.header, RETURN), Slot(base, RETURN) if base else None, said["base"]
-    )
+    base = _base(inquiry, site.header, said)
+    return _clash(inquiry, site, said, Slot(site.header, RETURN), Slot(base, RETURN) if base else None)
 
 
 def signature(inquiry: Inquiry, site: Site, said: re.Match[str]) -> Contradiction | None:
     """Parameters that differ in number or name are no fault of any type, and stay a body error."""
     method = site.header
-    base = _base(inquiry, method, said["base"]) if method else None
+    base = _base(inquiry, method, said) if method else None
     if method is None or base is None:
         return None
-    rests = [Slot(f, p.name) for f in (method, base) for p in f.arguments if p.kind is Kind.VAR_KEYWORD]
-    closed = next(filter(inquiry.is_closed_kwargs, rests), None)
-    if closed and method.parameters.keys() == base.parameters.keys():
-        return Contradiction(closed, f"at {site.error.place}: {site.error.message}")
-    own, inherited = Slot(method, RETURN), Slot(base, RETURN)
-    given, promised = inquiry.knowledge.type_of(own), inquiry.knowledge.type_of(inherited)
-    if given and promised and inquiry.knowledge.fit(given, promised) is Fit.NO:
-        return _clash(inquiry, site, own, inherited, said["base"])
+    for own, inherited in [*_pairs(method, base), (Slot(method, RETURN), Slot(base, RETURN))]:
+        ours, theirs = inquiry.knowledge.type_of(own), inquiry.knowledge.type_of(inherited)
+        if own.parameter and own.parameter.kind is Kind.VAR_KEYWORD:
+            closed = next(filter(inquiry.is_closed_kwargs, (own, inherited)), None)
+            if closed and method.parameters.keys() == base.parameters.keys():
+                return Contradiction(closed, f"at {site.error.place}: {site.error.message}")
+        elif ours and theirs and inherited.name == own.name:
+            fit = inquiry.knowledge.fit(*((ours, theirs) if own.name == RETURN else (theirs, ours)))
+            if fit is Fit.NO and (found := _clash(inquiry, site, said, own, inherited, theirs)):
+                return found
     return None
 
 
-def _base(inquiry: Inquiry, method: Function, class_name: str) -> Function | None:
+def _base(inquiry: Inquiry, method: Function, said: re.Match[str]) -> Function | None:
     overridden = inquiry.knowledge.index.hierarchy.overridden(method)
-    return next((base for base in overridden if base.parent.name == class_name.rpartition(".")[2]), None)
+    return next((base for base in overridden if base.parent.name == said["base"].rpartition(".")[2]), None)
+
+
+def _pairs(method: Function, base: Function | None) -> Iterator[tuple[Slot, Slot]]:
+    """Each of the method's parameters with the base's that it stands for."""
+    for place, own in enumerate(method.arguments if base else ()):
+        assert base is not None
+        twin = next(iter(base.arguments[place:]), None) if own.is_positional else None
+        if twin is None or not twin.is_positional:
+            alike = (
+                p for p in base.arguments if p.name == own.name or (own.is_variadic and p.kind is own.kind)
+            )
+            twin = next(alike, None)
+        if twin:
+            yield Slot(method, own.name), Slot(base, twin.name)
 
 
 def _clash(
-    inquiry: Inquiry, site: Site, own: Slot, inherited: Slot | None, base: str
+    inquiry: Inquiry,
+    site: Site,
+    said: re.Match[str],
+    own: Slot,
+    inherited: Slot | None,
+    promised: Type | None = None,
 ) -> Contradiction | None:
     """A base's result and an override's parameter are the sides that can give way by widening."""
     blamed = inquiry.weakest([own, inherited])
     if blamed is None:
         return None
-    other = inherited if blamed == own else own
-    reason = f"the override at {site.error.place} clashes with {base.rpartition('.')[2]}"
-    can_widen = (blamed == own) != (own.name == RETURN)
-    value = inquiry.knowledge.type_of(other) if other and can_widen else None
-    if value and any(
-        part == types.SELF or isinstance(part, types.TypeVariable) for part in types.parts(value)
-    ):
+    value = None
+    if own.name == RETURN and blamed == inherited:
+        value = inquiry.knowledge.type_of(own)
+    elif own.name != RETURN and blamed == own:
+        value = promised
+    if value and any(p == types.SELF or isinstance(p, types.TypeVariable) for p in types.parts(value)):
         value = None
-    return Contradiction(blamed, reason, value, rests_on=other)
+    reason = f"the override at {site.error.place} clashes with {said['base'].rpartition('.')[2]}"
+    return Contradiction(blamed, reason, value, rests_on=inherited if blamed == own else own)

@@ -14,7 +14,11 @@ from typewright.annotator.verify.shadows import Shadows
 from typewright.backends.diagnostics import Blocked, Diagnostic
 from typewright.backends.mypy import run_mypy
 from typewright.project.index import Index
+from typewright.project.scopes import read_module
+from typewright.project.source import read_source
+from typewright.project.symbols import Module
 from typewright.project.workspace import Workspace
+from typewright.report.errors import TypewrightError
 from typewright.snippets.package import write_package
 
 _ANYTHING = b"from typing import Any\ndef __getattr__(name: str) -> Any: ...\n"
@@ -44,6 +48,7 @@ class Runner:
         # With a cache each, a repeated run finds both states as it left them.
         self.caches = f"{name}-before", f"{name}-after"
         self.hidden: dict[Path, Diagnostic | None] = {}
+        self._outsiders: dict[Path, Module | None] = {}
 
     def before(self, files: Sequence[Path], *, like: str = "") -> list[Error]:
         """``like`` names a cache to start from, if this one is empty."""
@@ -100,8 +105,16 @@ class Runner:
             if said.path in examples:
                 yield from examples[said.path].errors(said)
             else:
-                module = self._index.by_path.get(said.path)
+                module = self._index.by_path.get(said.path) or self._outsider(said.path)
                 yield placed(said, module, draft.rendered.get(module) if module else None)
+
+    def _outsider(self, path: Path) -> Module | None:
+        """A file of the project that is in none of the indexed packages, such as a test."""
+        if path not in self._outsiders:
+            self._outsiders[path] = None
+            with contextlib.suppress(TypewrightError, RecursionError):
+                self._outsiders[path] = read_module(read_source(path), self._workspace.layout.locate(path))
+        return self._outsiders[path]
 
     def _seed(self, name: str, source: str) -> None:
         """The standard library and the third parties are the same in every run, and most of a small one."""

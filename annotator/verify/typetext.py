@@ -75,7 +75,7 @@ class TypeReader:
             return types.NEVER if name == "Never" else types.special(name)
         own = self._classes.get(name, [])
         seen = self._index.lookup(near, name)
-        if isinstance(seen, Class) and seen.name == name:
+        if isinstance(seen, Class) and seen.name == name and not seen.is_local:
             return self._annotations.of_symbol(seen)
         for module in filter(None, map(self._index.module, _STANDARD_MODULES)):
             is_own = any(not isinstance(bound, Import) for bound in module.bindings.get(name, ()))
@@ -85,7 +85,7 @@ class TypeReader:
                 and (found := self._annotations.of_symbol(self._index.member(module, name)))
             ):
                 return found
-        if len(own) == 1:
+        if len(own) == 1 and not own[0].is_local:
             return self._annotations.of_symbol(own[0])
         # Type variables are not classes, and may stand for anything.
         return types.ANY if len(name.strip("_")) == 1 else Named(_UNKNOWN_MODULE, name)

@@ -1,0 +1,95 @@
+"""Verification of a plan that the test dictates, so that no source of evidence has put it right first.
+
+A comment on a ``def`` line holds the plan: ``# x: int; return: str``. ``=> TYPE`` or ``=> bare`` after a type
+says what verification must make of it, and ``?`` before a name gives it the least trusted evidence.
+"""
+
+import re
+from dataclasses import dataclass
+
+from typewright.annotator import types
+from typewright.annotator.annotations import parse_expression
+from typewright.annotator.evidence.sources import EVIDENCE_NAMES
+from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.plan import Bare, Decision, Plan, Slot, slots_of
+from typewright.annotator.render.renderer import Renderer
+from typewright.annotator.verify.verifier import Verified, Verifier
+from typewright.project.files import find_files
+from typewright.project.index import build_index
+from typewright.project.workspace import open_workspace
+
+_ENTRY = re.compile(r"(\??)(\w+): (.+?)(?: => (.+))?")
+
+
+class ScriptedPlanner:
+    def __init__(self, index, workspace, targets, renderer):
+        self.knowledge = Knowledge(index, workspace.settings, renderer.can_spell)
+        self.proposals, self.wanted, self.plannings = {}, {}, 0
+        for function in (function for module in targets for function in module.functions):
+            bare = [slot for slot in slots_of(function) if slot.annotation is None]
+            self.knowledge.open_slots.update(dict.fromkeys(bare))
+            line = function.module.source.lines[function.node.lineno - 1].rstrip()
+            for entry in filter(None, line.rpartition("  # ")[2].split("; ") if "  # " in line else ()):
+                if (found := _ENTRY.fullmatch(entry)) and (slot := Slot(function, found[2])) in bare:
+                    type_ = self.knowledge.annotations.read(function.module, parse_expression(found[3]))
+                    self.proposals[slot] = Decision(type_, EVIDENCE_NAMES[-1 if found[1] else 0], "scripted")
+                    self.wanted[slot] = found[4] or types.describe(type_)
+
+    def plan(self, corrections):
+        self.plannings += 1
+        plan = Plan()
+        for slot, proposal in self.proposals.items():
+            outcome = corrections.applied(slot, proposal)
+            (plan.bare if isinstance(outcome, Bare) else plan.decisions)[slot] = outcome
+        self.knowledge.planned = {slot: decision.type for slot, decision in plan.decisions.items()}
+        self.knowledge.dependencies.clear()
+        return plan
+
+
+@dataclass
+class Result:
+    verified: Verified
+    planner: ScriptedPlanner
+
+    def outcome(self, slot):
+        decision = self.verified.plan.decisions.get(slot)
+        return types.describe(decision.type) if decision else "bare"
+
+    def surprises(self):
+        """Each slot that did not end as its comment says."""
+        return {
+            f"{slot.function.qualname}: {slot.name}": (self.outcome(slot), wanted)
+            for slot, wanted in self.planner.wanted.items()
+            if self.outcome(slot) != wanted
+        }
+
+    def reason(self, qualname, name):
+        plan = self.verified.plan
+        verdicts = {**plan.bare, **plan.decisions}
+        return next(
+            v.reason for s, v in verdicts.items() if (s.function.qualname, s.name) == (qualname, name)
+        )
+
+    def text(self, file_name):
+        return next(r.source.text for m, r in self.verified.rendered.items() if m.path.name == file_name)
+
+    def flagged(self):
+        """The lines that have a finding, without comments or indentation."""
+        sources = {module.path.name: rendered.source for module, rendered in self.verified.rendered.items()}
+        lines = (sources[f.path.rpartition("/")[2]].lines[f.line - 1] for f in self.verified.findings)
+        return {line.partition("#")[0].strip() for line in lines}
+
+    def write(self):
+        for module, rendered in self.verified.rendered.items():
+            module.path.write_bytes(rendered.source.data)
+
+
+def verify(*paths, **flags):
+    workspace = open_workspace(paths, **flags)
+    files = find_files(workspace, (".py",))
+    index = build_index(workspace, files)
+    targets = [index.by_path[path] for path in files if path in index.by_path]
+    renderer = Renderer(index, workspace)
+    with Verifier(workspace, index, targets) as verifier:
+        planner = ScriptedPlanner(index, workspace, targets, renderer)
+        return Result(verifier.verify(planner, renderer), planner)

@@ -1,0 +1,155 @@
+import subprocess
+import sys
+
+import pytest
+
+from tests.verify.scripted import verify
+
+GREEN = """
+def total(prices):  # prices: list[int]; return: None
+    shown = 0
+    shown = str(shown)
+def shout(text, times):  # text: str | None; times: int
+    text.upper()
+def calm(text):  # text: str
+    text.lower()
+"""
+OLD_ERROR = "\n\ndef broken() -> int:\n    return 'old'\n"
+
+
+def mypy_errors(project, *arguments):
+    cache = project.root / ".typewright_cache" / "verify-before" / "mypy-cache"
+    command = [sys.executable, "-m", "mypy", f"--cache-dir={cache}", "--no-error-summary", *arguments]
+    return subprocess.run(command, capture_output=True, text=True).stdout
+
+
+def assert_a_second_run_changes_nothing(*paths, **flags):
+    assert not any(each.is_changed for each in verify(*paths, **flags).verified.rendered.values())
+
+
+def test_a_project_that_passed_passes_after(project):
+    project.write({"pkg/m.py": GREEN})
+    result = verify("pkg")
+    assert result.surprises() == {}
+    assert result.verified.findings == []
+    assert "str(shown)  # type: ignore[assignment]\n" in result.text("m.py")
+    assert "text.upper()  # type: ignore[union-attr]\n" in result.text("m.py")
+    result.write()
+    assert mypy_errors(project, "pkg") == ""
+
+
+def test_a_project_that_failed_is_told_of_the_new_errors_only(project):
+    project.write({"pkg/m.py": GREEN + OLD_ERROR + "def untouched():\n    1 + ''\n"})
+    result = verify("pkg")
+    assert result.surprises() == {}
+    assert "ignore" not in result.text("m.py")
+    assert result.flagged() == {"shown = str(shown)", "text.upper()"}
+    assert {(f.severity, f.code) for f in result.verified.findings} == {("warning", "body-error")}
+
+
+def test_ignore_leaves_old_errors_alone(project):
+    project.write({"pkg/m.py": GREEN + OLD_ERROR})
+    text = verify("pkg", body_errors="ignore").text("m.py")
+    assert text.count("# type: ignore[") == 2
+    assert "return 'old'\n" in text
+
+
+def test_an_old_error_in_other_words_is_not_new(project):
+    project.write({"pkg/m.py": "def f(x, n: int):  # x: str\n    wrong: int = [x]\n"})
+    assert verify("pkg", body_errors="report").verified.findings == []
+
+
+def test_withdraw_gives_up_no_more_than_it_must(project):
+    source = GREEN.replace("]; return: None", "] => bare; return: None => bare").replace(
+        "None;", "None => bare;"
+    )
+    project.write({"pkg/m.py": source})
+    result = verify("pkg", body_errors="withdraw")
+    assert result.surprises() == {}
+    result.write()
+    assert "ignore" not in project.read("pkg/m.py")
+    assert mypy_errors(project, "pkg") == ""
+    assert_a_second_run_changes_nothing("pkg", body_errors="withdraw")
+
+
+def test_passing_is_judged_without_our_flag(project):
+    untyped = "def user(maybe=None):\n    1 + ''\n    calm(maybe or None)\n"
+    project.write({"pkg/m.py": GREEN + untyped})
+    assert verify("pkg").text("m.py").count("# type: ignore[") == 2
+
+
+def test_a_strict_project_stays_strict_clean(project):
+    config = "[mypy]\nwarn_unused_ignores = True\ndisallow_incomplete_defs = True\nwarn_return_any = True\n"
+    source = """
+        def half(x, y):  # x: int; return: int
+            return y
+        def source():  # return: int
+            return 1
+        def user() -> int:
+            return source()  # type: ignore[no-any-return]
+        """
+    project.write({"mypy.ini": config, "pkg/m.py": source})
+    assert mypy_errors(project, "pkg") == ""
+    result = verify("pkg")
+    assert result.surprises() == {}
+    result.write()
+    assert mypy_errors(project, "pkg") == ""
+
+
+@pytest.mark.parametrize(
+    ("user", "config"),
+    [("pkg/user.py", ""), ("tests/test_m.py", ""), ("app/main.py", "[mypy]\nfiles = pkg, app\n")],
+)
+def test_no_ignore_goes_outside_the_paths(project, user, config):
+    library = """
+        def find(key):  # key: str; return: str | None => bare
+            return key or None
+        def show(text, width):  # text: str => bare; width: int
+            ...
+        """
+    caller = """
+        from pkg.m import find, show
+        def use(text: str | None) -> None:
+            find("a").upper()
+            show(text, 1)
+        """
+    project.write({"pkg/m.py": library, user: caller} | ({"mypy.ini": config} if config else {}))
+    result = verify("pkg/m.py")
+    assert result.surprises() == {}
+    assert user in result.reason("find", "return")
+    result.write()
+    assert mypy_errors(project, *{"pkg", user.partition("/")[0]}) == ""
+
+
+def test_a_line_that_takes_no_comment_costs_the_annotation(project):
+    source = "def f(x, y):  # x: str | None => bare; y: int\n    print(x.upper(), \\\n        1)\n"
+    project.write({"pkg/m.py": source})
+    result = verify("pkg")
+    assert result.surprises() == {}
+    result.write()
+    assert mypy_errors(project, "pkg") == ""
+
+
+def test_what_a_second_run_would_write_is_written_now(project):
+    # `use` is withdrawn for a value whose type is gone one round later, and `hidden` behind an ignore.
+    source = """
+        class Local:
+            def __init__(self, kind):  # kind: int => int | str
+                self.kind = kind
+        def use(x):  # x: str
+            ...
+        def caller():
+            class Inner: ...
+            use(Local("a").kind)
+        def both(x, y):  # x: int; y: int
+            ...
+        def typed(maybe: int | None) -> None:
+            class Inner: ...
+            both(maybe, Inner())
+        """
+    project.write({"pkg/m.py": source})
+    result = verify("pkg")
+    assert "y: int)" in result.text("m.py")
+    result.write()
+    assert mypy_errors(project, "pkg") == ""
+    assert_a_second_run_changes_nothing("pkg")
