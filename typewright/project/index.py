@@ -5,11 +5,13 @@ from __future__ import annotations
 import ast
 import contextlib
 import gc
+import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from typewright.project.files import PYTHON_SUFFIXES, walk
 from typewright.project.hierarchy import Hierarchy
+from typewright.project.layout import location_under
 from typewright.project.scopes import read_module
 from typewright.project.source import read_source
 from typewright.project.stdlib import stdlib_module
@@ -169,6 +171,22 @@ def build_index(workspace: Workspace, files: Iterable[Path]) -> Index:
             except RecursionError:
                 failures.append(TypewrightError("is nested too deeply to be read", path, code="too-large"))
     return Index(modules, failures)
+
+
+def read_stubs(folder: Path) -> dict[str, Module]:
+    """The ``.pyi`` files under a folder, by the name of the module that each describes."""
+    if not folder.is_dir():
+        raise TypewrightError("no such folder of stubs", folder)
+    folder = Path(os.path.abspath(folder))
+    is_package = (folder / "__init__.pyi").exists() or folder.name.endswith("-stubs")
+    root = folder.parent if is_package else folder
+    found = {}
+    for path in walk(folder, (".pyi",)):
+        location = location_under(root, path)
+        found[location.name] = read_module(read_source(path), location)
+    if not found:
+        raise TypewrightError("holds no .pyi files", folder)
+    return found
 
 
 @contextlib.contextmanager

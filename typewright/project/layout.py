@@ -33,11 +33,7 @@ class Layout:
         self._roots: dict[Path, Path] = {}
 
     def locate(self, path: Path) -> ModuleLocation:
-        root = self.import_root(path.parent)
-        parts = path.relative_to(root).with_suffix("").parts
-        is_package = parts[-1] == "__init__" and len(parts) > 1
-        name = ".".join(parts[:-1] if is_package else parts)
-        return ModuleLocation(re.sub(r"^(\w+)-stubs\b", r"\1", name), root, is_package)
+        return location_under(self.import_root(path.parent), path)
 
     def import_root(self, folder: Path) -> Path:
         if folder not in self._roots:
@@ -48,7 +44,8 @@ class Layout:
         if folder in self._source_roots or not folder.name.removesuffix("-stubs").isidentifier():
             return folder
         if not _has_init(folder) and (
-            folder == self._project_root or self._project_root not in folder.parents
+            folder == self._project_root
+            or not (self._project_root in folder.parents or _has_init(folder.parent))
         ):
             return folder
         outer = self.import_root(folder.parent)
@@ -60,6 +57,13 @@ class Layout:
             outer.name == _SOURCE_FOLDER or folder.name.endswith("-stubs") or _imports_itself(folder)
         )
         return outer if is_namespace else folder
+
+
+def location_under(root: Path, path: Path) -> ModuleLocation:
+    parts = path.relative_to(root).with_suffix("").parts
+    is_package = parts[-1] == "__init__" and len(parts) > 1
+    name = ".".join(parts[:-1] if is_package else parts)
+    return ModuleLocation(re.sub(r"^(\w+)-stubs\b", r"\1", name), root, is_package)
 
 
 def _has_init(folder: Path) -> bool:

@@ -1,0 +1,44 @@
+"""A parameter that is stored in an annotated attribute has its type; a setter's has its property's."""
+
+from __future__ import annotations
+
+import ast
+
+from typewright.annotator import types
+from typewright.annotator.evidence.proposal import Proposal
+from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.plan import RETURN, Slot
+from typewright.annotator.types import Type
+from typewright.annotator.uses import untouched_reads
+from typewright.project.bodies import parent
+from typewright.project.symbols import Function
+
+
+def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    function = slot.function
+    if slot.name == RETURN or (slot.parameter and slot.parameter.is_variadic):
+        return None
+    for read in knowledge.fact(untouched_reads, slot):
+        if found := stored_as(knowledge, function, read):
+            return Proposal(found, f"line {read.lineno} stores it in a variable of that type")
+    getter = function.owner and function.is_accessor and knowledge.index.member(function.owner, function.name)
+    if isinstance(getter, Function) and (found := knowledge.type_of(Slot(getter, RETURN))):
+        return Proposal(found, "its property has that type")
+    return None
+
+
+def stored_as(knowledge: Knowledge, function: Function, read: ast.expr) -> Type | None:
+    """The declared type of the variable or attribute that the value is assigned to, if it is."""
+    holder, is_fallback = parent(read), False
+    if isinstance(holder, ast.IfExp | ast.BoolOp) and read is not getattr(holder, "test", None):
+        holder, is_fallback = parent(holder), True
+    found = None
+    match holder:
+        case ast.AnnAssign(annotation=annotation):
+            found = knowledge.annotations.read(function, annotation)
+        case ast.Assign([ast.Attribute(ast.Name(name), attribute)]):
+            if function.owner and function.receiver and name == function.receiver.name:
+                declared = knowledge.members.declared(function.owner, attribute)
+                found = declared and knowledge.members.seen_from(function, types.SELF, *declared)
+    found = found and knowledge.moved_to(function, found, function)
+    return found and (types.without_none(found) if is_fallback else found)

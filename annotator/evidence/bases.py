@@ -1,0 +1,72 @@
+"""An override takes its base method's types; a base method takes those that all its overrides share."""
+
+from __future__ import annotations
+
+from typewright.annotator import types
+from typewright.annotator.evidence.proposal import Proposal
+from typewright.annotator.inference.flow import is_placeholder
+from typewright.annotator.inference.generics import erased, substituted
+from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.plan import RETURN, Slot
+from typewright.annotator.types import Type
+from typewright.project.symbols import Function
+
+_UNRELATED = frozenset({"__init__", "__new__", "__init_subclass__"})
+
+
+def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    function = slot.function
+    if function.owner is None or function.name in _UNRELATED:
+        return None
+    hierarchy = knowledge.index.hierarchy
+    for base in hierarchy.overridden(function):
+        if found := _inherited(knowledge, slot, base):
+            return Proposal(found, f"it overrides `{base.qualname}`")
+    if slot.name == RETURN and not is_placeholder(function):
+        return None
+    shared = {
+        knowledge.moved_to(function, found, other)
+        for other in hierarchy.overrides(function)
+        if (twin := matching_slot(slot, other)) and (found := knowledge.type_of(twin))
+    }
+    if len(shared) == 1 and (found := shared.pop()):
+        return Proposal(found, "its overrides agree")
+    return None
+
+
+def matching_slot(slot: Slot, other: Function) -> Slot | None:
+    """The same slot of a function with a like signature: by name, or by place if it was only renamed."""
+    parameter = slot.parameter
+    if parameter is None:
+        is_alike = other.is_async == slot.function.is_async and other.is_property == slot.function.is_property
+        return Slot(other, RETURN) if is_alike and not other.overloads else None
+    twin = other.parameters.get(slot.name)
+    if twin is None and len(other.arguments) == len(slot.function.arguments):
+        twin = other.arguments[slot.function.arguments.index(parameter)]
+        twin = None if twin.name in slot.function.parameters else twin
+    if twin is None or twin.is_variadic != parameter.is_variadic or other.overloads:
+        return None
+    return Slot(other, twin.name)
+
+
+def _inherited(knowledge: Knowledge, slot: Slot, base: Function) -> Type | None:
+    twin = matching_slot(slot, base)
+    found = twin and knowledge.type_of(twin)
+    instance = slot.function.owner and knowledge.generics.instance(slot.function.owner)
+    if found is None or instance is None or base.owner is None:
+        return None
+    if slot.name == RETURN and (
+        found == types.NEVER or (found == types.NONE and _returns_a_value(slot.function))
+    ):
+        return None
+    own = frozenset(knowledge.generics.variables(base.owner))
+    found = erased(found, own)
+    solution = knowledge.generics.solution_in(instance, base.owner)
+    return found and erased(substituted(found, solution), knowledge.variables_in(slot.function))
+
+
+def _returns_a_value(function: Function) -> bool:
+    return any(
+        each.value is not None and getattr(each.value, "value", 0) is not None
+        for each in function.body.returns
+    )

@@ -1,0 +1,47 @@
+"""A private function's parameter has the types that its callers pass, if every one of them is known."""
+
+from __future__ import annotations
+
+from typewright.annotator import types
+from typewright.annotator.evidence.proposal import Proposal
+from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.plan import Slot
+from typewright.annotator.types import Type
+from typewright.project.calls import bind
+from typewright.project.symbols import Function
+
+_MOST_MEMBERS = 2
+
+
+def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    function, parameter = slot.function, slot.parameter
+    if parameter is None or parameter.is_variadic or not knowledge.fact(_has_only_known_callers, function):
+        return None
+    found: list[Type] = []
+    for site in knowledge.calls_to(function):
+        given = dict(bind(site.callee, site.call)).get(parameter)
+        if given is None:
+            if parameter.default is None or any(keyword.arg is None for keyword in site.call.keywords):
+                return None
+        elif site.scope is not function or getattr(given, "id", "") != slot.name:
+            type_ = knowledge.infer(site.scope, given)
+            if type_ is None or (type_ := knowledge.moved_to(function, type_, site.scope)) is None:
+                return None
+            found.append(type_)
+    if not set(found) - {types.NONE}:
+        return None
+    joined = knowledge.fitting.join(found)
+    if len(types.members(joined)) > _MOST_MEMBERS + types.admits_none(joined) and joined not in found:
+        return None
+    return Proposal(joined, "its callers pass that")
+
+
+def _has_only_known_callers(knowledge: Knowledge, function: Function) -> bool:
+    if knowledge.visibility.is_public(function) or (
+        knowledge.index.hierarchy.overridden(function) and function.name != "__init__"
+    ):
+        return False
+    escapes = knowledge.references.uses(function.name).escapes
+    return function.name == "__init__" or not any(
+        function.owner or knowledge.index.resolve(scope, node) is function for scope, node in escapes
+    )

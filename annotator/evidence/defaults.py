@@ -1,0 +1,25 @@
+"""The last resort: the type of a default value. ``None``, sentinels and empty containers say nothing."""
+
+from __future__ import annotations
+
+from typewright.annotator import types
+from typewright.annotator.evidence.proposal import Proposal
+from typewright.annotator.inference.results import widened
+from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.plan import Slot
+from typewright.annotator.reconciling import default_type
+from typewright.annotator.types import Type
+
+_SCALARS = (types.BOOL, types.INT, types.FLOAT, types.STR, types.BYTES)
+
+
+def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    found = slot.parameter and telling(default_type(knowledge, slot.parameter))
+    return Proposal(found, "its default has that type") if found else None
+
+
+def telling(default: Type | None) -> Type | None:
+    """The type that a default of this type stands for, if any."""
+    if default is None:
+        return None
+    return widened(default) if widened(default) in _SCALARS or isinstance(default, types.Alias) else None

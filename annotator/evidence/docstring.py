@@ -1,0 +1,28 @@
+"""The type that the docstring gives, sharpened by its prose, the guards and the project's aliases."""
+
+from __future__ import annotations
+
+from typewright.annotator import types
+from typewright.annotator.evidence.proposal import Proposal
+from typewright.annotator.evidence.returns import checked_result
+from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.plan import RETURN, Slot
+from typewright.annotator.sharpening import sharpened
+from typewright.annotator.uses import tests_of_slot
+
+
+def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    documented, parameter = knowledge.documentation.of(slot), slot.parameter
+    if documented is None or documented.type is None:
+        return None
+    found: types.Type | None = documented.type
+    if slot.name == RETURN:
+        found = checked_result(knowledge, slot.function, documented.type)
+    elif parameter and parameter.is_variadic and types.is_a(found, types.TUPLE, types.LIST, types.SEQUENCE):
+        found = knowledge.expressions.element(slot.function, found)
+    elif parameter:
+        tests = knowledge.fact(tests_of_slot, slot)
+        found = sharpened(
+            knowledge, slot.function, slot.name, documented.type, documented.text, parameter.default, tests
+        )
+    return Proposal(found, f"the docstring says `{documented.phrase}`") if found else None

@@ -1,0 +1,76 @@
+"""A parameter that is passed on as it came has the type of the parameter that receives it."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from typewright.annotator import types
+from typewright.annotator.evidence.proposal import Proposal
+from typewright.annotator.inference.fitting import Fit
+from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.plan import Slot
+from typewright.annotator.types import Type
+from typewright.annotator.uses import untouched_reads
+from typewright.project.bodies import parent
+from typewright.project.calls import bind
+from typewright.project.symbols import Class, Function, Kind, Variable
+
+
+def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    if slot.parameter is None or slot.parameter.is_variadic:
+        return None
+    return forwarded(knowledge, slot.function, slot.name, knowledge.fact(untouched_reads, slot))
+
+
+def forwarded(
+    knowledge: Knowledge, function: Function, name: str, reads: Sequence[ast.expr]
+) -> Proposal | None:
+    """The narrowest type among those of the parameters that the reads are passed to."""
+    found = list(_receivers(knowledge, function, reads))
+    namesakes = [each for each in found if each[0] == name]
+    for _, type_, where in namesakes or found:
+        if all(knowledge.fit(type_, other) is Fit.YES for _, other, _ in namesakes or found):
+            return Proposal(type_, f"it is passed to `{where}`")
+    return None
+
+
+def _receivers(
+    knowledge: Knowledge, function: Function, reads: Sequence[ast.expr]
+) -> Iterator[tuple[str, Type, str]]:
+    for read in reads:
+        holder = parent(read)
+        call = parent(holder) if isinstance(holder, ast.keyword) else holder
+        if not isinstance(call, ast.Call) or call.func is read:
+            continue
+        callee = knowledge.callee(function, call)
+        if callee is None:
+            yield from _field(knowledge, function, call, read)
+        elif not callee.function.module.is_stdlib and not callee.function.overloads:
+            for parameter, value in bind(callee, call):
+                given = value is read and parameter.kind is not Kind.VAR_KEYWORD
+                found = knowledge.type_of(Slot(callee.function, parameter.name)) if given else None
+                if found and (found := _usable(knowledge, function, found, callee.function)):
+                    yield parameter.name, found, callee.function.qualname
+
+
+def _field(
+    knowledge: Knowledge, function: Function, call: ast.Call, read: ast.expr
+) -> Iterator[tuple[str, Type, str]]:
+    """A dataclass or a named tuple takes its annotated fields."""
+    cls = knowledge.index.resolve(function, call.func)
+    if not isinstance(cls, Class) or cls.module.is_stdlib:
+        return
+    fields = [
+        name for name, (first, *_) in cls.bindings.items() if isinstance(first, Variable) and first.annotation
+    ]
+    by_place = dict(zip(call.args, fields, strict=False))
+    name = by_place.get(read) or next((k.arg for k in call.keywords if k.value is read), None)
+    declared = name and knowledge.members.declared(cls, name)
+    if name and declared and (found := _usable(knowledge, function, declared[1], function)):
+        yield name, found, cls.name
+
+
+def _usable(knowledge: Knowledge, function: Function, type_: Type, origin: Function) -> Type | None:
+    kept = types.union(member for member in types.members(type_) if member != types.NONE)
+    return None if kept in (types.OBJECT, types.NEVER) else knowledge.moved_to(function, kept, origin)

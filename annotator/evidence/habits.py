@@ -1,0 +1,38 @@
+"""The annotation that the project writes for a documented type, learnt from its annotated part."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from typewright.annotator.evidence.proposal import Proposal
+from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.plan import RETURN, Slot
+from typewright.annotator.types import describe
+from typewright.annotator.votes import winner
+
+# The fewest votes and the least share of them: for the same words and name, then for the words alone.
+_WITH_NAME = 2, 0.6
+_ALONE = 3, 0.8
+
+
+def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    documented = knowledge.documentation.of(slot)
+    if documented is None or not documented.key:
+        return None
+    for ballot, needed in zip(_ballots(knowledge, slot), (_WITH_NAME, _ALONE), strict=True):
+        won = winner(knowledge.votes.tally(_ballots, ballot), *needed)
+        if won and (found := knowledge.moved_to(slot.function, won, slot.function)):
+            if needed is _ALONE and documented.type and knowledge.fit(found, documented.type):
+                return None  # too broad a habit to overrule a docstring that it only narrows or repeats
+            if found == documented.type and slot.name == RETURN:
+                return None
+            return Proposal(found, f"the project writes {describe(found)} for `{documented.phrase}`")
+    return None
+
+
+def _ballots(knowledge: Knowledge, slot: Slot) -> list[Hashable]:
+    documented = knowledge.documentation.of(slot)
+    if documented is None or not documented.key or (slot.name == RETURN and slot.function.body.yields):
+        return [None, None]
+    is_result = slot.name == RETURN
+    return [(documented.key, slot.function.name if is_result else slot.name), (documented.key, is_result)]

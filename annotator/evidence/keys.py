@@ -1,0 +1,63 @@
+"""The type of one key of a ``**kwargs``, from the same evidence as a parameter's."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Sequence
+
+from typewright.annotator import types
+from typewright.annotator.documentation import tidied
+from typewright.annotator.evidence.attributes import stored_as
+from typewright.annotator.evidence.defaults import telling
+from typewright.annotator.evidence.forwarding import forwarded
+from typewright.annotator.evidence.settings import parameter_types
+from typewright.annotator.inference.fitting import Fit
+from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.reconciling import widened_for
+from typewright.annotator.sharpening import sharpened
+from typewright.annotator.types import NONE, Type
+from typewright.annotator.uses import Tests, tests_of, with_copies
+from typewright.project.symbols import Function
+
+
+def key_type(
+    knowledge: Knowledge,
+    function: Function,
+    key: str,
+    reads: Sequence[ast.expr],
+    defaults: Sequence[ast.expr],
+) -> Type | None:
+    """``reads`` are the expressions in the function that give the key's value; ``defaults``, their fallbacks."""
+    reads = with_copies(function, reads)
+    tests = tests_of(knowledge, function, reads)
+    fallbacks = [found for node in defaults if (found := knowledge.infer_exactly(function, node))]
+    found = (
+        knowledge.fact(parameter_types).get(key)
+        or _documented(knowledge, function, key, defaults, tests)
+        or _from_code(knowledge, function, key, reads, tests)
+        or next(filter(None, map(telling, fallbacks)), None)
+    )
+    for value in fallbacks if found else ():
+        if found and knowledge.fit(value, found) is Fit.NO and not (value == NONE and tests.demanded):
+            found = widened_for(knowledge, found, value)
+    return found if found and found != NONE and knowledge.can_spell(function, found) else None
+
+
+def _documented(
+    knowledge: Knowledge, function: Function, key: str, defaults: Sequence[ast.expr], tests: Tests
+) -> Type | None:
+    documentation = knowledge.documentation
+    entry = documentation.keywords(function).get(key) or documentation.extras(function).get(key)
+    if entry is None or entry.type is None:
+        return None
+    return sharpened(knowledge, function, key, entry.type, entry.text, next(iter(defaults), None), tests)
+
+
+def _from_code(
+    knowledge: Knowledge, function: Function, key: str, reads: Sequence[ast.expr], tests: Tests
+) -> Type | None:
+    if set(tests.demanded) - {NONE}:
+        return tidied(types.union(tests.demanded), is_input=True)
+    stored = next(filter(None, (stored_as(knowledge, function, read) for read in reads)), None)
+    passed = None if tests.handled else forwarded(knowledge, function, key, reads)
+    return stored or (passed.type if passed else None)

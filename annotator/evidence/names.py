@@ -1,0 +1,53 @@
+"""The type that parameters of the same name have elsewhere. The nearer they are, the fewer are needed."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Hashable
+
+from typewright.annotator.evidence.proposal import Proposal
+from typewright.annotator.inference.fitting import Fit
+from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.plan import RETURN, Slot
+from typewright.annotator.reconciling import default_type
+from typewright.annotator.types import NONE, describe
+from typewright.annotator.usage import supports
+from typewright.annotator.votes import winner
+
+# For each ballot below: where it is held, the fewest votes, and the least share of them.
+_RULES = (
+    ("class", 1, 0.75),
+    ("module", 2, 0.75),
+    ("package", 3, 0.8),
+    ("project", 2, 0.8),
+    ("project", 4, 0.85),
+)
+
+
+def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    if slot.parameter is None or slot.parameter.is_variadic:
+        return None
+    default = default_type(knowledge, slot.parameter)
+    for ballot, (place, fewest, share) in zip(_ballots(knowledge, slot), _RULES, strict=True):
+        found = ballot and winner(knowledge.votes.tally(_ballots, ballot), fewest, share)
+        if not found or (default and default != NONE and knowledge.fit(default, found) is Fit.NO):
+            continue
+        if (found := knowledge.moved_to(slot.function, found, slot.function)) and supports(
+            knowledge, slot, found
+        ):
+            return Proposal(found, f"`{slot.name}` is {describe(found)} elsewhere in the {place}")
+    return None
+
+
+def _ballots(knowledge: Knowledge, slot: Slot) -> list[Hashable]:
+    function, parameter = slot.function, slot.parameter
+    if slot.name == RETURN or parameter is None:
+        return []
+    name, default = slot.name, parameter.default
+    return [
+        function.owner and (name, function.owner),
+        (name, function.module),
+        (name, function.module.name.rpartition(".")[0]),
+        (name, type(default.value)) if isinstance(default, ast.Constant) else None,
+        name,
+    ]

@@ -1,0 +1,142 @@
+"""What a function returns or yields. Every path counts, and one that is unknown spoils the rest."""
+
+from __future__ import annotations
+
+import ast
+
+from typewright.annotator import types
+from typewright.annotator.evidence.proposal import Proposal
+from typewright.annotator.inference import flow
+from typewright.annotator.inference.fitting import Fit
+from typewright.annotator.inference.generics import erased
+from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.plan import RETURN, Slot
+from typewright.annotator.types import ANY, NONE, Named, Type, union
+from typewright.project.bodies import parent
+from typewright.project.symbols import Function
+
+_MOST_MEMBERS = 3
+
+
+def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    function = slot.function
+    if slot.name != RETURN:
+        return None
+    if flow.is_placeholder(function) and not _is_final_no_op(knowledge, function):
+        return None
+    if function.body.yields:
+        item = _joined(knowledge, function, _yielded(knowledge, function))
+        return Proposal(_generator(knowledge, function, item), "from what it yields") if item else None
+    found = _joined(knowledge, function, returned(knowledge, function))
+    if found in (None, types.NEVER) or (found == NONE and _is_overridden_with_a_value(knowledge, function)):
+        return None
+    return found and Proposal(found, "it returns no value" if found == NONE else "from what it returns")
+
+
+def returned(knowledge: Knowledge, function: Function) -> list[Type | None]:
+    """The type on each path out of the function. Calls to itself and ``NotImplemented`` add nothing."""
+    found: list[Type | None] = [NONE] * flow.falls_through(function.node.body)
+    for each in function.body.returns:
+        if each.value is None:
+            found.append(NONE)
+        elif getattr(each.value, "id", "") != "NotImplemented" and not _recurses(
+            knowledge, function, each.value
+        ):
+            found.append(knowledge.infer_inside(function, each.value))
+    return found
+
+
+def checked_result(knowledge: Knowledge, function: Function, documented: Type) -> Type | None:
+    """The documented result as an annotation; None where the code shows it to be wrong."""
+    if function.body.yields:
+        is_item = knowledge.documentation.docstring(function).yields
+        item = documented if is_item else knowledge.expressions.element(function, documented)
+        return _generator(knowledge, function, item) if item else None
+    if flow.is_placeholder(function):
+        return documented
+    paths = returned(knowledge, function)
+    known = [each for each in paths if each is not None]
+    if known == paths and known and set(known) in ({NONE}, {types.SELF}):
+        return None
+    values = [each for each in known if each != NONE]
+    if any(knowledge.fit(each, documented) is Fit.NO for each in values):
+        return None
+    inferred = _joined(knowledge, function, list(values))
+    if _is_fuller(inferred, types.without_none(documented)) and inferred:
+        documented = union([inferred, *[NONE] * types.admits_none(documented)])
+    says_none = any(
+        each.value is None or getattr(each.value, "value", 0) is None for each in function.body.returns
+    )
+    return union([documented, NONE]) if says_none and not types.admits_none(documented) else documented
+
+
+def _is_fuller(inferred: Type | None, documented: Type) -> bool:
+    """``list[int]`` from the code, where the docstring only says ``list``."""
+    return isinstance(documented, Named) and not documented.args and types.is_a(inferred, documented)
+
+
+def _joined(knowledge: Knowledge, function: Function, found: list[Type | None]) -> Type | None:
+    joined = knowledge.expressions.join(_merged_tuples(knowledge, found)) if found else None
+    joined = joined and erased(joined, knowledge.variables_in(function))
+    return joined if joined and len(types.members(types.without_none(joined))) <= _MOST_MEMBERS else None
+
+
+def _merged_tuples(knowledge: Knowledge, found: list[Type | None]) -> list[Type | None]:
+    """``return a, None`` beside ``return None, b`` is one tuple of unions."""
+    rows = [t.args for t in found if isinstance(t, Named) and types.is_a(t, types.TUPLE) and t.args]
+    if len(rows) < 2 or len({len(row) for row in rows}) > 1 or any(types.ELLIPSIS in row for row in rows):
+        return found
+    columns = (ANY if ANY in column else knowledge.fitting.join(column) for column in zip(*rows, strict=True))
+    merged = types.TUPLE.of(*columns)
+    return [merged if types.is_a(each, types.TUPLE) and getattr(each, "args", ()) else each for each in found]
+
+
+def _yielded(knowledge: Knowledge, function: Function) -> list[Type | None]:
+    found: list[Type | None] = []
+    for each in function.body.yields:
+        if isinstance(each, ast.Yield):
+            found.append(knowledge.infer_inside(function, each.value) if each.value else NONE)
+        elif not _recurses(knowledge, function, each.value):
+            found.append(
+                knowledge.expressions.element(function, knowledge.infer_inside(function, each.value))
+            )
+    return found
+
+
+def _generator(knowledge: Knowledge, function: Function, item: Type) -> Type:
+    is_sent_to = any(not isinstance(parent(each), ast.Expr) for each in function.body.yields)
+    sent = ANY if is_sent_to else NONE
+    if function.is_async:
+        return (
+            types.abstract("AsyncGenerator", item, sent)
+            if is_sent_to
+            else types.abstract("AsyncIterator", item)
+        )
+    result = knowledge.expressions.join(returned(knowledge, function) or [NONE]) or ANY
+    return (
+        types.abstract("Generator", item, sent, result)
+        if is_sent_to or result != NONE
+        else types.ITERATOR.of(item)
+    )
+
+
+def _recurses(knowledge: Knowledge, function: Function, value: ast.expr) -> bool:
+    if not isinstance(value, ast.Call) or function.name not in (
+        getattr(value.func, k, "") for k in ("id", "attr")
+    ):
+        return False
+    callee = knowledge.callee(function, value)
+    return callee is not None and callee.function is function
+
+
+def _is_final_no_op(knowledge: Knowledge, function: Function) -> bool:
+    """Whether a body that does nothing is all there is: nothing can override a plain function."""
+    does_nothing = any(isinstance(statement, ast.Pass) for statement in function.node.body)
+    return does_nothing and (function.owner is None or function.is_accessor) and not function.module.is_stub
+
+
+def _is_overridden_with_a_value(knowledge: Knowledge, function: Function) -> bool:
+    overrides = knowledge.index.hierarchy.overrides(function)
+    return any(
+        getattr(r.value, "value", r.value) is not None for other in overrides for r in other.body.returns
+    )

@@ -1,0 +1,18 @@
+"""The ``parameter-types`` setting: a type for every parameter of a name."""
+
+from __future__ import annotations
+
+from typewright.annotator.evidence.proposal import Proposal
+from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.plan import Slot
+from typewright.annotator.types import Type
+
+
+def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    found = slot.parameter and knowledge.fact(parameter_types).get(slot.name)
+    return Proposal(found, f"`parameter-types` maps `{slot.name}`") if found else None
+
+
+def parameter_types(knowledge: Knowledge) -> dict[str, Type]:
+    table = dict(knowledge.settings.parameter_types)
+    return knowledge.documentation.vocabulary.read_table("parameter-types", table)

@@ -1,0 +1,39 @@
+"""A function takes the types of its twin: ``log_`` beside ``log``, or a namesake with the same parameters."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from typewright.annotator import types
+from typewright.annotator.evidence.proposal import Proposal
+from typewright.annotator.evidence.returns import checked_result
+from typewright.annotator.inference.flow import is_placeholder
+from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.plan import RETURN, Slot
+from typewright.annotator.votes import winner
+
+
+def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    function = slot.function
+    for ballot in filter(None, _ballots(knowledge, slot)):
+        found = winner(knowledge.votes.tally(_ballots, ballot), 1, 0.75)
+        if found and slot.name == RETURN:
+            if found == types.NONE and (function.body.returns or is_placeholder(function)):
+                continue
+            found = checked_result(knowledge, function, found)
+        if found and (found := knowledge.moved_to(function, found, function)):
+            return Proposal(found, f"the other `{function.name.strip('_')}` has that type")
+    return None
+
+
+def _ballots(knowledge: Knowledge, slot: Slot) -> list[Hashable]:
+    function = slot.function
+    stem = function.name.strip("_")
+    if function.name.startswith("__") and slot.name == RETURN:
+        return []
+    names = tuple(parameter.name for parameter in function.arguments)
+    is_distinct = len(names) > 1 or (len(names) == 1 and not function.name.startswith("__"))
+    return [
+        (stem, slot.name, function.parent, function.is_accessor),
+        (stem, slot.name, names) if is_distinct else None,
+    ]

@@ -1,0 +1,50 @@
+"""Every source of evidence, strongest first. A slot takes the first answer that it gets."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from typewright.annotator.evidence import (
+    attributes,
+    bases,
+    callers,
+    classes,
+    defaults,
+    docstring,
+    dunders,
+    forwarding,
+    guards,
+    habits,
+    names,
+    returns,
+    settings,
+    siblings,
+    stubs,
+    usage,
+)
+from typewright.annotator.evidence.proposal import Proposal
+from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.plan import Slot
+
+Source = Callable[[Knowledge, Slot], Proposal | None]
+
+SOURCES: dict[str, Source] = {
+    "settings": settings.propose,
+    "stubs": stubs.propose,
+    "dunders": dunders.propose,
+    "bases": bases.propose,
+    "attributes": attributes.propose,
+    "habits": habits.propose,
+    "docstring": docstring.propose,
+    "guards": guards.propose,
+    "returns": returns.propose,
+    "forwarding": forwarding.propose,
+    "siblings": siblings.propose,
+    "callers": callers.propose,
+    "names": names.propose,
+    "classes": classes.propose,
+    "usage": usage.propose,
+    "defaults": defaults.propose,
+}
+# These two plan whole signatures and declare new names, so they stand outside the list.
+EVIDENCE_NAMES = ("decorators", *SOURCES, "kwargs")

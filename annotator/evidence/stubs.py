@@ -1,0 +1,35 @@
+"""Signatures from ``.pyi`` files: those beside the modules, and those under ``--from-stubs``."""
+
+from __future__ import annotations
+
+from typewright.annotator import types
+from typewright.annotator.evidence.proposal import Proposal
+from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.plan import RETURN, Slot
+from typewright.project.symbols import Function, Module
+from typewright.report.finding import display_path
+
+
+def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    function = slot.function
+    stub = knowledge.stubs.get(function.module.name) or function.module.stub
+    twin = stub and knowledge.fact(_signatures, stub).get(_key(function))
+    if twin is None or (slot.name != RETURN and slot.name not in twin.parameters):
+        return None
+    node = Slot(twin, slot.name).annotation
+    found = node and knowledge.annotations.read_in_signature(twin, node)
+    if found is None or found == types.ANY or any(map(_is_incomplete, types.parts(found))):
+        return None
+    return Proposal(found, f"{display_path(twin.module.path)} says so", is_final=True)
+
+
+def _signatures(knowledge: Knowledge, stub: Module) -> dict[tuple[str, bool], Function]:
+    return {_key(function): function for function in stub.functions if not function.overloads}
+
+
+def _key(function: Function) -> tuple[str, bool]:
+    return function.qualname, function.is_accessor
+
+
+def _is_incomplete(part: types.Type) -> bool:
+    return getattr(part, "module", "") == "_typeshed"

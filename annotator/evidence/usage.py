@@ -1,0 +1,41 @@
+"""What only one type allows: ``x.startswith(...)``, ``range(x)``, ``x()``."""
+
+from __future__ import annotations
+
+import ast
+
+from typewright.annotator import types
+from typewright.annotator.evidence.proposal import Proposal
+from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.plan import Slot
+from typewright.annotator.types import Type
+from typewright.annotator.usage import needs, supports
+from typewright.annotator.uses import untouched_reads
+from typewright.project.bodies import parent
+
+_TEXT_METHODS = frozenset(
+    "startswith endswith lower upper strip lstrip rstrip splitlines rsplit encode casefold rpartition".split()
+)
+
+
+def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    if slot.parameter is None or slot.parameter.is_variadic:
+        return None
+    wanted = knowledge.fact(needs, slot)
+    found: Type | None = (
+        types.STR if wanted & _TEXT_METHODS else types.CALLABLE if wanted == {"__call__"} else None
+    )
+    for read in knowledge.fact(untouched_reads, slot):
+        found = found or _demanded(read)
+    if found is None or not supports(knowledge, slot, found):
+        return None
+    return Proposal(found, f"the body uses it as only {types.describe(found)} allows")
+
+
+def _demanded(read: ast.expr) -> Type | None:
+    match parent(read):
+        case ast.Call(ast.Name("range")) | ast.Slice():
+            return types.INT
+        case ast.Call(ast.Name("getattr" | "hasattr" | "setattr"), [_, name, *_]) if name is read:
+            return types.STR
+    return None

@@ -1,0 +1,191 @@
+"""The type of a local name at one place, from the assignments and tests that lead there."""
+
+from __future__ import annotations
+
+import ast
+from typing import TYPE_CHECKING
+
+from typewright.annotator import types
+from typewright.annotator.inference import flow
+from typewright.annotator.inference.narrowing import narrowed
+from typewright.annotator.plan import Slot
+from typewright.annotator.types import NEVER, Named, Type
+from typewright.project.bodies import ancestors, parent
+from typewright.project.symbols import Function, Kind, Parameter, Scope, Variable
+
+if TYPE_CHECKING:
+    from typewright.annotator.knowledge import Knowledge
+
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp)
+
+
+class Locals:
+    """``NEVER`` stands for a name that is not bound yet, and None for one whose type is unknown."""
+
+    def __init__(self, knowledge: Knowledge) -> None:
+        self._knowledge = knowledge
+        self._remembered = knowledge.dependencies.remembered
+
+    def at(self, scope: Scope, node: ast.Name) -> Type | None:
+        statement = flow.statement_of(node)
+        stores = scope.body.stores.get(node.id, ())
+        inner = _bound_in_expression(node, stores) if stores else None
+        if inner is not None or statement is None:
+            found = inner and self.assigned(scope, inner)
+        else:
+            found = self._remembered(self._before, scope, node.id, statement)
+        for test, outcome in flow.conditions(node):
+            if statement is None or not flow.holds(statement, test):
+                break
+            found = narrowed(self._knowledge, scope, node.id, found, test, outcome)
+        return None if found == NEVER else found
+
+    def of_parameter(self, parameter: Parameter) -> Type | None:
+        """The parameter as the body sees it on entry."""
+        function = parameter.function
+        if parameter is function.receiver:
+            return types.TYPE.of(types.SELF) if function.takes_class else types.SELF
+        declared = self._knowledge.type_of(Slot(function, parameter.name))
+        if parameter.kind is Kind.VAR_POSITIONAL:
+            return types.TUPLE.of(declared, types.ELLIPSIS) if declared else types.TUPLE
+        return types.DICT.of(types.STR, types.ANY) if parameter.kind is Kind.VAR_KEYWORD else declared
+
+    def assigned(self, scope: Scope, target: ast.AST) -> Type | None:
+        """The type that an assignment, a loop or a ``with`` gives one of its targets."""
+        expressions, holder = self._knowledge.expressions, parent(target)
+        match holder:
+            case ast.Assign(value=value) | ast.NamedExpr(value=value):
+                return expressions.infer(scope, value)
+            case ast.AnnAssign(annotation=annotation):
+                return self._knowledge.annotations.read(scope, annotation)
+            case ast.AugAssign(ast.Name(name), op, value):
+                before = self._remembered(self._before, scope, name, holder)
+                return expressions.operation(scope, before, op, expressions.infer(scope, value))
+            case ast.For(iter=source) | ast.comprehension(iter=source):
+                return expressions.element(scope, expressions.infer(scope, source))
+            case ast.withitem(manager):
+                return expressions.method_result(scope, expressions.infer(scope, manager), "__enter__")
+            case ast.Tuple(targets) | ast.List(targets) if isinstance(target, ast.expr):
+                if not any(isinstance(each, ast.Starred) for each in targets):
+                    return self._unpacked(scope, self.assigned(scope, holder), targets.index(target))
+        return None
+
+    def _unpacked(self, scope: Scope, whole: Type | None, place: int) -> Type | None:
+        if isinstance(whole, Named) and types.is_a(whole, types.TUPLE) and types.ELLIPSIS not in whole.args:
+            return next((arg for arg in whole.args[place : place + 1] if arg != types.ANY), None)
+        return self._knowledge.expressions.element(scope, whole)
+
+    def _before(self, scope: Scope, name: str, statement: ast.stmt) -> Type | None:
+        block = flow.block_of(statement)
+        return self._after(scope, name, block, block.index(statement) if statement in block else 0)
+
+    def _after(self, scope: Scope, name: str, block: list[ast.stmt], count: int) -> Type | None:
+        """The type once the first ``count`` statements of the block have run."""
+        stores = scope.body.stores.get(name, ())
+        tests: list[tuple[ast.expr, bool]] = []
+        for at in range(count - 1, -1, -1):
+            statement = block[at]
+            if inside := [store for store in stores if flow.holds(statement, store) and _is_lasting(store)]:
+                found = self._rebound(scope, name, statement, inside)
+                break
+            if isinstance(statement, ast.Assert):
+                tests.append((statement.test, True))
+            elif isinstance(statement, ast.If) and not flow.falls_through(statement.body):
+                tests.append((statement.test, False))
+        else:
+            found = self._on_entry(scope, name, block)
+        for test, outcome in reversed(tests):
+            found = narrowed(self._knowledge, scope, name, found, test, outcome)
+        return found
+
+    def _rebound(self, scope: Scope, name: str, statement: ast.stmt, stores: list[ast.AST]) -> Type | None:
+        if isinstance(statement, ast.If):
+            blocks = [block for block in (statement.body, statement.orelse) if flow.falls_through(block)]
+            if not statement.orelse:
+                before = self._remembered(self._before, scope, name, statement)
+                skipped = narrowed(self._knowledge, scope, name, before, statement.test, False)
+                return self._join([skipped, *(self._after(scope, name, b, len(b)) for b in blocks if b)])
+        elif isinstance(statement, ast.With | ast.AsyncWith):
+            blocks = [statement.body]
+        elif isinstance(statement, ast.Try):
+            blocks = [statement.orelse or statement.body, *(handler.body for handler in statement.handlers)]
+            blocks = [block for block in blocks if flow.falls_through(block)]
+        elif isinstance(statement, (*flow.LOOPS, ast.Match)):
+            before = self._remembered(self._before, scope, name, statement)
+            return self._join([before, *(self.assigned(scope, store) for store in stores)])
+        else:
+            return self._filled(scope, name, self.assigned(scope, stores[-1]))
+        return self._join([self._after(scope, name, block, len(block)) for block in blocks])
+
+    def _on_entry(self, scope: Scope, name: str, block: list[ast.stmt]) -> Type | None:
+        holder = parent(block[0])
+        if holder is scope.node or holder is None:
+            parameter = scope.parameters.get(name) if isinstance(scope, Function) else None
+            is_plain = all(isinstance(each, Variable) for each in scope.bindings.get(name, ()))
+            return self.of_parameter(parameter) if parameter else NEVER if is_plain else None
+        statement = flow.statement_of(holder)
+        if statement is None:
+            return None
+        stores = [store for store in scope.body.stores.get(name, ()) if flow.holds(statement, store)]
+        in_header = [store for store in stores if store is holder or flow.statement_of(store) is holder]
+        if in_header := list(filter(_is_lasting, in_header)):
+            return self.assigned(scope, in_header[0])
+        if isinstance(holder, ast.Try) and block is holder.orelse:
+            return self._after(scope, name, holder.body, len(holder.body))
+        found = self._remembered(self._before, scope, name, statement)
+        if isinstance(holder, flow.LOOPS) and found in (NEVER, types.NONE) and stores:
+            return None  # it is what an earlier turn of the loop made it
+        if isinstance(holder, ast.If | ast.While):
+            return narrowed(self._knowledge, scope, name, found, holder.test, block is holder.body)
+        return found
+
+    def _filled(self, scope: Scope, name: str, container: Type | None) -> Type | None:
+        """An empty container takes its item types from what the scope puts in it."""
+        if container not in (types.LIST, types.SET, types.DICT):
+            return container
+        return self._remembered(self._contents, scope, name, container) or container
+
+    def _contents(self, scope: Scope, name: str, container: Named) -> Type | None:
+        expressions = self._knowledge.expressions
+        keys: list[Type | None] = []
+        items: list[Type | None] = []
+        for use in scope.body.loads.get(name, ()):
+            holder = parent(use)
+            match holder, holder and parent(holder):
+                case ast.Attribute(attr="append" | "add" | "insert"), ast.Call(args=[*_, item]):
+                    items.append(expressions.infer(scope, item))
+                case ast.Attribute(attr="extend" | "update"), ast.Call(args=[more]) if (
+                    container != types.DICT
+                ):
+                    items.append(expressions.element(scope, expressions.infer(scope, more)))
+                case ast.Attribute(attr="update" | "setdefault"), _:
+                    items.append(None)
+                case ast.Subscript(slice=key, ctx=ast.Store()), ast.Assign(value=item) if (
+                    container == types.DICT
+                ):
+                    keys.append(expressions.infer(scope, key))
+                    items.append(expressions.infer(scope, item))
+        return expressions.container(container, *([keys] if container == types.DICT else []), items)
+
+    def _join(self, found: list[Type | None]) -> Type | None:
+        return None if None in found else self._knowledge.fitting.join(filter(None, found))
+
+
+def _is_lasting(store: ast.AST) -> bool:
+    """Whether the binding outlives its expression, as a comprehension's or a lambda's does not."""
+    return not isinstance(store, ast.arg) and not any(
+        isinstance(outer, ast.comprehension) for outer in ancestors(store)
+    )
+
+
+def _bound_in_expression(node: ast.Name, stores: list[ast.AST] | tuple[()]) -> ast.AST | None:
+    """The comprehension's target or the lambda's parameter that the name refers to, if any."""
+    for outer in ancestors(node):
+        if isinstance(outer, ast.stmt):
+            break
+        if isinstance(outer, (*_COMPREHENSIONS, ast.Lambda)):
+            is_source = not isinstance(outer, ast.Lambda) and flow.holds(outer.generators[0].iter, node)
+            for store in () if is_source else stores:
+                if flow.holds(outer, store):
+                    return store
+    return None

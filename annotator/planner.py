@@ -1,0 +1,192 @@
+"""Makes the plan: asks each source of evidence about each open slot, until nothing more can be learnt."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from typewright.annotator import types
+from typewright.annotator.decorator_types import hidden_annotations, plan_decorators
+from typewright.annotator.eligibility import Eligibility
+from typewright.annotator.evidence.settings import parameter_types
+from typewright.annotator.evidence.sources import EVIDENCE_NAMES, SOURCES, Source
+from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.kwargs.planning import KwargsPlanner
+from typewright.annotator.plan import Bare, Corrections, Decision, Plan, Slot, slots_of
+from typewright.annotator.reconciling import reconciled
+from typewright.annotator.types import Type
+from typewright.project.index import Index, read_stubs
+from typewright.project.settings import nearest_name
+from typewright.project.symbols import Function, Kind, Module
+from typewright.project.workspace import Workspace
+from typewright.report import progress
+from typewright.report.errors import TypewrightError
+from typewright.report.finding import Finding
+
+_NO_EVIDENCE = Bare("no evidence", "nothing in the docstring or the code gives its type")
+
+
+class Planner:
+    def __init__(
+        self,
+        index: Index,
+        workspace: Workspace,
+        targets: Sequence[Module],
+        *,
+        only: Collection[str] = (),
+        skip: Collection[str] = (),
+        from_stubs: Path | None = None,
+        sync_kwargs: bool = False,
+        can_spell: Callable[[Function, Type], bool],
+    ) -> None:
+        self._evidence = _chosen_evidence(only, (*skip, *workspace.settings.skip_evidence))
+        self._targets = targets
+        self._sync = targets if sync_kwargs else ()
+        self.knowledge = Knowledge(index, workspace.settings, can_spell)
+        self.knowledge.stubs = read_stubs(from_stubs) if from_stubs else {}
+        self.knowledge.fact(parameter_types)  # a bad setting is refused even where no slot would use it
+        self._kwargs = KwargsPlanner(self.knowledge)
+        self._left_alone: dict[Slot, Bare] = {}
+        self._unresolved: Counter[str] = Counter()
+        eligibility = Eligibility(self.knowledge)
+        for function in (function for module in targets for function in module.functions):
+            bare = [slot for slot in slots_of(function) if slot.annotation is None]
+            if bare and (why := eligibility.obstacle(function)):
+                self._left_alone.update(dict.fromkeys(bare, why))
+            else:
+                self.knowledge.open_slots.update(dict.fromkeys(bare))
+
+    def plan(self, corrections: Corrections | None = None) -> Plan:
+        corrections = corrections or Corrections()
+        knowledge = self.knowledge
+        knowledge.forget_plan()
+        plan = self._decorators(corrections)
+        rest = [slot for slot in knowledge.open_slots if slot not in plan.decisions and slot not in plan.bare]
+        self._settle([slot for slot in rest if not _is_kwargs(slot)], plan, corrections)
+        if "kwargs" in self._evidence:
+            options = self._kwargs.plan(list(filter(_is_kwargs, rest)), corrections, sync=self._sync)
+            plan.decisions.update(options.decisions)
+            plan.bare.update(options.bare)
+            plan.new_keys = options.new_keys
+            for module, declarations in options.declarations.items():
+                plan.declarations[module] = [*plan.declarations.get(module, ()), *declarations]
+        self._explain_the_rest(rest, plan)
+        return plan
+
+    def unresolved_names(self) -> Counter[str]:
+        """The docstring names that kept slots bare in the last plan."""
+        return self._unresolved
+
+    def findings(self, plan: Plan) -> list[Finding]:
+        knowledge = self.knowledge
+        drift = self._kwargs.drift(self._targets, plan) if "kwargs" in self._evidence else []
+        return [*drift, *hidden_annotations(knowledge.index, knowledge.decorators, plan)]
+
+    def _decorators(self, corrections: Corrections) -> Plan:
+        """A decorator's types only work together, so one that is withdrawn takes its function's others along."""
+        knowledge = self.knowledge
+        refused: dict[Function, Bare] = {}
+        while "decorators" in self._evidence:
+            plan = plan_decorators(
+                knowledge.index,
+                knowledge.decorators,
+                lambda slot: slot in knowledge.open_slots and slot.function not in refused,
+            )
+            verdicts = (
+                (slot, corrections.applied(slot, decision)) for slot, decision in plan.decisions.items()
+            )
+            withdrawn = {slot.function: verdict for slot, verdict in verdicts if isinstance(verdict, Bare)}
+            if withdrawn.keys() <= refused.keys():
+                for slot, decision in plan.decisions.items():
+                    knowledge.learn(slot, decision.type)
+                for function, why in refused.items():
+                    plan.bare.update(
+                        {slot: why for slot in slots_of(function) if slot in knowledge.open_slots}
+                    )
+                return plan
+            refused.update(withdrawn)
+        return Plan()
+
+    def _settle(self, slots: list[Slot], plan: Plan, corrections: Corrections) -> None:
+        """Each step asks the strongest source that has something to reconsider, and then commits its answers.
+
+        Answers within a step cannot see one another, so the order of files and functions does not matter.
+        """
+        sources = [(name, source) for name, source in SOURCES.items() if name in self._evidence]
+        waiting = {name: dict.fromkeys(slots) for name, _ in sources}
+        refusals: dict[Slot, dict[str, Bare]] = {}
+        while step := next(((name, source) for name, source in sources if waiting[name]), None):
+            name, source = step
+            asked, waiting[name] = waiting[name], {}
+            stronger = [each for each, _ in sources[: sources.index(step)]]
+            progress.stage("Weighing evidence", len(plan.decisions), len(slots))
+            answers = {
+                slot: self.knowledge.dependencies.ask(_Question(name, slot), self._answer, name, source, slot)
+                for slot in asked
+                if slot not in plan.decisions
+            }
+            for slot, answer in answers.items():
+                verdict = answer and corrections.applied(slot, answer)
+                refused = refusals.get(slot, {})
+                if isinstance(verdict, Bare):
+                    refusals[slot] = {**refused, name: verdict}
+                elif refused.pop(name, None):
+                    for weaker in list(waiting)[len(stronger) + 1 :]:
+                        waiting[weaker][slot] = None
+                # A second run would make the refused proposal first again, so nothing weaker may follow it.
+                if isinstance(verdict, Decision) and refused.keys().isdisjoint(stronger):
+                    plan.decisions[slot] = verdict
+                    for question in _questions(self.knowledge.learn(slot, verdict.type)):
+                        waiting[question.evidence][question.slot] = None
+        plan.bare.update(
+            {s: next(iter(why.values())) for s, why in refusals.items() if why and s not in plan.decisions}
+        )
+
+    def _answer(self, name: str, source: Source, slot: Slot) -> Decision | None:
+        try:
+            proposal = source(self.knowledge, slot)
+            if proposal is None or proposal.type in (types.ANY, types.NEVER, types.ELLIPSIS):
+                return None
+            decision: Decision | None = Decision(proposal.type, name, proposal.reason)
+            if decision and not proposal.is_final:
+                decision = reconciled(self.knowledge, slot, decision)
+        except RecursionError:
+            return None
+        return decision if decision and self.knowledge.can_spell(slot.function, decision.type) else None
+
+    def _explain_the_rest(self, slots: list[Slot], plan: Plan) -> None:
+        self._unresolved = Counter()
+        for slot in slots:
+            if slot not in plan.decisions and slot not in plan.bare:
+                documented = None if _is_kwargs(slot) else self.knowledge.documentation.of(slot)
+                plan.bare[slot] = _NO_EVIDENCE
+                if documented and documented.type is None and documented.unresolved:
+                    self._unresolved.update(documented.unresolved)
+                    names = ", ".join(f"`{name}`" for name in documented.unresolved)
+                    plan.bare[slot] = Bare(
+                        "unresolved docstring name", f"the docstring's {names} names no type"
+                    )
+        plan.bare.update(self._left_alone)
+
+
+class _Question(NamedTuple):
+    evidence: str
+    slot: Slot
+
+
+def _questions(stale: Iterable[Hashable]) -> Iterable[_Question]:
+    return (key for key in stale if isinstance(key, _Question))
+
+
+def _is_kwargs(slot: Slot) -> bool:
+    return slot.parameter is not None and slot.parameter.kind is Kind.VAR_KEYWORD
+
+
+def _chosen_evidence(only: Collection[str], skip: Collection[str]) -> frozenset[str]:
+    for name in (*only, *skip):
+        if name not in EVIDENCE_NAMES:
+            nearest = nearest_name(name, EVIDENCE_NAMES)
+            raise TypewrightError(f"unknown evidence `{name}`; the nearest is `{nearest}`", code="settings")
+    return frozenset(only or EVIDENCE_NAMES) - frozenset(skip)

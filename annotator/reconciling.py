@@ -1,0 +1,84 @@
+"""Holds a proposal against the code: the default, the body's tests and the callers must all fit it."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from dataclasses import replace
+
+from typewright.annotator import types
+from typewright.annotator.inference.fitting import Fit
+from typewright.annotator.inference.results import widened
+from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.plan import Decision, Slot
+from typewright.annotator.types import NONE, Type, describe, union
+from typewright.annotator.uses import tests_of_slot
+from typewright.project.calls import bind
+from typewright.project.symbols import Function, Parameter, Variable, last_name
+
+_PLAIN = (types.INT, types.FLOAT, types.STR, types.BYTES, types.LIST, types.TUPLE, types.DICT, types.BOOL)
+
+
+def reconciled(knowledge: Knowledge, slot: Slot, decision: Decision) -> Decision | None:
+    """The proposal, widened to take what the code passes; None where it cannot be."""
+    parameter = slot.parameter
+    if parameter is None:
+        return decision
+    found, reason = decision.type, decision.reason
+    if parameter.default is not None and _is_sentinel(knowledge, parameter, found):
+        return None
+    for value, why in _values(knowledge, slot, parameter):
+        fit = knowledge.fit(value, found)
+        if fit is Fit.NO or (value == NONE and fit is not Fit.YES):
+            found = widened_for(knowledge, found, value)
+            reason += f"; {describe(value)} {why}"
+    return None if found == NONE else replace(decision, type=found, reason=reason)
+
+
+def default_type(knowledge: Knowledge, parameter: Parameter) -> Type | None:
+    return parameter.default and knowledge.infer_exactly(parameter.function.parent, parameter.default)
+
+
+def passed_constants(knowledge: Knowledge, function: Function) -> dict[str, list[Type]]:
+    """The types of the constants that the project's calls pass, by parameter."""
+    found: dict[str, list[Type]] = {}
+    for site in knowledge.references.static_calls(function):
+        for parameter, value in bind(site.callee, site.call):
+            if isinstance(value, ast.Constant) and (type_ := knowledge.infer_exactly(site.scope, value)):
+                found.setdefault(parameter.name, []).append(type_)
+    return found
+
+
+def _values(knowledge: Knowledge, slot: Slot, parameter: Parameter) -> Iterator[tuple[Type, str]]:
+    if default := default_type(knowledge, parameter):
+        yield default, "is the default"
+    if parameter.is_variadic:
+        return
+    for value in dict.fromkeys(knowledge.fact(passed_constants, slot.function).get(slot.name, ())):
+        yield value, "is passed by a caller"
+    for value in knowledge.fact(tests_of_slot, slot).handled:
+        if value in _PLAIN:
+            yield value, "is tested for"
+
+
+def widened_for(knowledge: Knowledge, type_: Type, value: Type) -> Type:
+    """A union of literals gains a literal; any other type gains the value's class."""
+    kinds = {getattr(member, "kind", None) for member in types.alternatives(type_)}
+    if getattr(value, "kind", NONE) not in kinds:
+        value = widened(value)
+    if value == types.FLOAT and types.INT in types.members(type_):
+        return union(value if member == types.INT else member for member in types.members(type_))
+    sequences = [m for m in (*types.members(type_), value) if types.is_a(m, types.LIST, types.TUPLE)]
+    if len(sequences) == 2 and value in sequences:
+        items = (knowledge.generics.arguments_as(each, types.SEQUENCE) for each in sequences)
+        known = [item[0] for item in items if item and item[0] != types.ANY]
+        merged = types.SEQUENCE.of(knowledge.fitting.join(known)) if known else types.SEQUENCE
+        return union(merged if member in sequences else member for member in types.members(type_))
+    return union([type_, value])
+
+
+def _is_sentinel(knowledge: Knowledge, parameter: Parameter, proposal: Type) -> bool:
+    """Whether the default is a bare ``object()``, which no honest annotation covers."""
+    symbol = parameter.default and knowledge.index.resolve(parameter.function.parent, parameter.default)
+    value = symbol.value if isinstance(symbol, Variable) and not symbol.annotation else parameter.default
+    return isinstance(value, ast.Call) and last_name(value) == "object" and proposal != types.OBJECT

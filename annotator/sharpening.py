@@ -1,0 +1,61 @@
+"""Makes a documented type as exact as its maintainers would: choices, item types and their own aliases."""
+
+from __future__ import annotations
+
+import ast
+import re
+
+from typewright.annotator import types
+from typewright.annotator.aliases import aliased
+from typewright.annotator.inference.fitting import Fit
+from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.types import STR, Literal, Named, Type, union
+from typewright.annotator.uses import Tests
+from typewright.docstrings import prose
+from typewright.project.symbols import Function
+
+_BARE = (types.LIST, types.TUPLE, types.SEQUENCE, types.ITERABLE, types.SET)
+_ITEMS = re.compile(
+    r"\b(?:list|tuple|sequence|iterable|set)s? of (?:\w+ ){0,2}?([A-Z]\w+|int\w*|str\w*|float\w*)"
+)
+
+
+def sharpened(
+    knowledge: Knowledge,
+    function: Function,
+    name: str,
+    type_: Type,
+    text: str,
+    default: ast.expr | None,
+    tests: Tests,
+) -> Type:
+    members = types.members(type_)
+    if STR in members and (choices := _choices(text, default, tests)):
+        members = tuple(union(choices) if member == STR else member for member in members)
+    if any(member in _BARE for member in members) and (item := _item(knowledge, function, text, default)):
+        members = tuple(
+            m.of(item, *[types.ELLIPSIS] * (m == types.TUPLE)) if isinstance(m, Named) and m in _BARE else m
+            for m in members
+        )
+    return aliased(knowledge, function, name, union(members))
+
+
+def _choices(text: str, default: ast.expr | None, tests: Tests) -> list[Type]:
+    demanded: list[Type] = [each for each in tests.demanded if isinstance(each, Literal)]
+    value = getattr(default, "value", None)
+    return demanded or [
+        types.literal(each) for each in prose.choices(text, value if isinstance(value, str) else None)
+    ]
+
+
+def _item(knowledge: Knowledge, function: Function, text: str, default: ast.expr | None) -> Type | None:
+    given = default and knowledge.infer(function.parent, default)
+    if (
+        given
+        and knowledge.fit(given, STR) is Fit.NO
+        and (item := knowledge.expressions.element(function, given))
+    ):
+        return item
+    named = _ITEMS.search(text)
+    found = named and knowledge.documentation.vocabulary.meaning(function.module, named[1])
+    return found if found and found != types.ANY else None

@@ -1,0 +1,55 @@
+"""Whether a type has what a function's body asks of a parameter."""
+
+from __future__ import annotations
+
+import ast
+
+from typewright.annotator import types
+from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.plan import Slot
+from typewright.annotator.types import Type
+from typewright.annotator.uses import untouched_reads
+from typewright.project.bodies import parent
+from typewright.project.symbols import Class
+
+
+def needs(knowledge: Knowledge, slot: Slot) -> frozenset[str]:
+    """The attributes that the body uses, with special methods for loops, calls and subscripts."""
+    found = set()
+    for read in knowledge.fact(untouched_reads, slot):
+        match parent(read):
+            case ast.Attribute(attr=name, ctx=ast.Load()):
+                found.add(name)
+            case ast.For(iter=source) | ast.comprehension(iter=source) if source is read:
+                found.add("__iter__")
+            case ast.Subscript(value) if value is read:
+                found.add("__getitem__")
+            case ast.Call(called) if called is read:
+                found.add("__call__")
+            case ast.Call(ast.Name("len")):
+                found.add("__len__")
+            case ast.Call(ast.Name("hasattr")):
+                return frozenset()
+    return frozenset(found)
+
+
+def supports(knowledge: Knowledge, slot: Slot, type_: Type) -> bool:
+    """False where no member of the type can be used as the body uses the parameter."""
+    wanted = knowledge.fact(needs, slot)
+    if not wanted:
+        return True
+    members = [member for member in types.alternatives(type_) if member != types.NONE]
+    classes = [knowledge.members.class_of(slot.function, member) for member in members]
+    return any(cls is None or all(has(knowledge, cls, name) for name in wanted) for cls in classes)
+
+
+def has(knowledge: Knowledge, cls: Class, name: str) -> bool:
+    hierarchy = knowledge.index.hierarchy
+    if hasattr(object, name) or (hierarchy.has_unknown_base(cls) and not cls.module.is_stdlib):
+        return True
+    return any(
+        name in owner.bindings
+        or "__getattr__" in owner.bindings
+        or name in knowledge.members.assignments(owner)
+        for owner in hierarchy.mro(cls)
+    )

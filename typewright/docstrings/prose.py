@@ -1,0 +1,47 @@
+"""What an entry's description gives away: the values to choose from, and the noun for a result."""
+
+from __future__ import annotations
+
+import re
+
+from typewright.docstrings.phrases import without_markup
+
+_LONGEST_TEXT = 4000
+_QUOTED = re.compile(r"""(?<![\w'"])(?:'([\w.+\-/]{1,30})'|"([\w.+\-/]{1,30})")(?![\w'"])""")
+_CODE = re.compile(r"(?<![:`\w])`{1,2}([\w\-]{1,30})`{1,2}(?!`)")
+_OPEN_ENDED = re.compile(r"\b(?:such as|e\.g|for example|for instance|etc|like|and so on)\b", re.IGNORECASE)
+_CLOSED = re.compile(
+    r"\b(?:one of|either|or|options?|choices?|support\w*|candidates?|available|can be|must be|from|valid)\b",
+    re.IGNORECASE,
+)
+_CLAUSE_END = re.compile(
+    r"[.,;:(](?:\s|$)|\s\(|\s-+\s|\s(?:with|which|that|whose|where|in|for|after|from|on|by|as|if|when|is|has"
+    r"|to|the|[a-z]+ing|[a-z]+ed|represents?|holds?|contains?)\b"
+)
+_LEAD_IN = re.compile(r"^(?:(?:it|this \w+) )?(?:will )?(?:returns?|is)\s+", re.IGNORECASE)
+
+
+def choices(text: str, default: str | None) -> list[str]:
+    """The strings that a description offers as all the values there are, or nothing."""
+    text = text[:_LONGEST_TEXT]
+    if _OPEN_ENDED.search(text):
+        return []
+    quoted = [match[1] or match[2] for match in _QUOTED.finditer(text)]
+    if default is not None and len(set(quoted)) < 2:
+        quoted += (word for word in _CODE.findall(text) if word not in ("None", "True", "False"))
+    found = list(dict.fromkeys(quoted))
+    is_offer = default in found if default is not None else bool(_CLOSED.search(text))
+    return found if len(found) > 1 and is_offer else []
+
+
+def leading_phrases(text: str) -> list[str]:
+    """What may be the type in ``A new Tensor with the sums``, longest first."""
+    text = _LEAD_IN.sub("", without_markup(text[:300]).lstrip("-* "))
+    bracket = re.match(r"[\w.]+[\[(].*?[\])]+", text)
+    text = re.sub(r"^(?:the|an?)\s+(?:[a-z]+(?:ed|ing)\s+)*", "", text, flags=re.IGNORECASE)
+    end = _CLAUSE_END.search(text)
+    clause = text[: end.start() if end else None].strip().rstrip(".")
+    head, of, tail = clause.partition(" of ")
+    words = head.split()
+    shorter = [" ".join(words[at:]) for at in range(min(len(words), 4))]
+    return [*filter(None, [bracket and bracket[0]]), *(each + of + tail for each in shorter if of), *shorter]
