@@ -78,7 +78,7 @@ def _closing(style: Style, indent: str, head: str, returns: str, tail: str) -> l
     if not returns or "\n" in returns:
         return [f"{indent}{head}){f' -> {returns}' * bool(returns)}:{tail}"]
     counted = "" if is_pragma(tail.strip()) else tail
-    lines = (wrap_or_parenthesize if head else wrap)(style, indent, f"{head}) -> ", returns, f":{counted}")
+    lines = wrap_or_parenthesize(style, indent, f"{head}) -> ", returns, f":{counted}")
     lines[0] += tail.removeprefix(counted)
     return lines
 

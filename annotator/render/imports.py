@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import ast
+import itertools
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -39,49 +40,47 @@ class ImportWriter:
 
     def fresh(self, imports: Iterable[NewImport], indent: str) -> list[str]:
         """The lines of a run that has only these imports."""
-        lines: list[str] = []
-        last = None
-        for statement in self._placed([], imports):
-            section = self._section(statement)
-            lines += [""] * (last not in (None, section)) + self._written(statement, indent)
-            last = section
-        return lines
+        return self._sections(self._placed([], imports), indent)
 
     def merged(
         self, run: Sequence[ImportNode], imports: Iterable[NewImport], indent: str, top: int
     ) -> list[Splice]:
         """The edits to a run of statements. What sorts before them all goes after line ``top``."""
-        statements = self._placed(run, imports)
-        splices, after, previous = [], top, None
-        is_before_run = True
-        for at, statement in enumerate(statements):
-            section = self._section(statement)
-            if statement.node is not None:
-                splices += [self._extended(statement, indent)] if statement.added else []
-                after, previous, is_before_run = _last_line(statement.node), section, False
+        splices: list[Splice] = []
+        above: _Statement | None = None
+        waiting: list[_Statement] = []
+        for statement in self._placed(run, imports):
+            if statement.node is None:
+                waiting.append(statement)
                 continue
-            following = next((each for each in statements[at + 1 :] if each.node), None)
-            gap = previous not in (None, section)
-            if (
-                following
-                and following.node
-                and not is_before_run
-                and gap
-                and self._section(following) == section
-            ):
-                after, gap = self._above_comments(following.node), False
-            lines = [""] * gap + self._written(statement, indent)
-            is_last_new = following is not None and statements[at + 1] is following
-            if (
-                following
-                and is_last_new
-                and self._section(following) != section
-                and not self._is_blank(after)
-            ):
-                lines.append("")
-            splices.append(insertion(after, lines))
-            previous = section
-        return splices
+            splices += self._between(above, waiting, statement, indent, top)
+            splices += [self._extended(statement, indent)] if statement.added else []
+            above, waiting = statement, []
+        return [*splices, *self._between(above, waiting, None, indent, top)]
+
+    def _between(
+        self, above: _Statement | None, new: list[_Statement], below: _Statement | None, indent: str, top: int
+    ) -> Iterator[Splice]:
+        """New statements keep close to the neighbour whose section they are in."""
+        start = _last_line(above.node) if above and above.node else top
+        upper, lower = (each and self._section(each) for each in (above, below))
+        joining = [each for each in new if upper != self._section(each) == lower]
+        if others := new[: len(new) - len(joining)]:
+            gap = upper not in (None, self._section(others[0]))
+            is_crowded = below and not self._line(start).isspace()
+            needs_gap = is_crowded and (self._section(others[-1]) != lower or self._is_comment(start))
+            yield insertion(start, [*[""] * gap, *self._sections(others, indent), *[""] * bool(needs_gap)])
+        if joining and below and below.node:
+            line = below.node.lineno - 1
+            while line > start and self._is_comment(line - 1):
+                line -= 1
+            yield insertion(line, [*self._sections(joining, indent), *[""] * self._is_comment(line)])
+
+    def _sections(self, statements: list[_Statement], indent: str) -> list[str]:
+        lines: list[str] = []
+        for _, section in itertools.groupby(statements, self._section):
+            lines += ["", *(line for statement in section for line in self._written(statement, indent))]
+        return lines[1:]
 
     def _placed(self, run: Sequence[ImportNode], imports: Iterable[NewImport]) -> list[_Statement]:
         statements = list(map(_read, run))
@@ -199,14 +198,11 @@ class ImportWriter:
         key = self._member_key(new)
         return next((at for at, each in enumerate(members) if self._member_key(each) > key), len(members))
 
-    def _above_comments(self, node: ImportNode) -> int:
-        line = node.lineno - 1
-        while line and self._module.source.lines[line - 1].lstrip().startswith("#"):
-            line -= 1
-        return line
+    def _line(self, index: int) -> str:
+        return self._module.source.lines[index]
 
-    def _is_blank(self, index: int) -> bool:
-        return not self._module.source.lines[index].strip()
+    def _is_comment(self, index: int) -> bool:
+        return self._line(index).lstrip().startswith("#")
 
 
 def _read(node: ImportNode) -> _Statement:

@@ -19,11 +19,10 @@ from typewright.project.signatures import (
     Signature,
     dotted_name,
     expression,
-    is_dunder,
+    is_operator,
     last_name,
 )
 
-_CALLED_BY_NAME = frozenset({"__init__", "__new__", "__call__", "__init_subclass__"})
 _IMPLICITLY_BOUND = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
 _METHODS = {"instance": "an instance method", "class": "a class method", "static": "a static method"}
 _NOUNS = {"descriptor": "an attribute", "variable": "a plain value"}
@@ -80,7 +79,7 @@ class Comparison:
         if not actual or all(signature.takes_anything for signature in actual):
             self.counts["not_verifiable"] += 1
             return
-        if is_dunder(found.definition.name) and found.definition.name not in _CALLED_BY_NAME:
+        if is_operator(found.definition.name):
             if any(signature.of_kind("*args") for signature in (*ours, *actual)):
                 return  # `__exit__(self, *args)` is as good as any spelling
             ours, actual = tuple(map(as_operator, ours)), tuple(map(as_operator, actual))

@@ -76,7 +76,7 @@ def _left_out(group: list[Pairing], *, is_alone: bool) -> Iterator[Difference]:
         if is_optional(parameter) and all(parameter in pairing.omitted for pairing in group):
             yield Difference("stub-parameter", first.describe_omission(parameter))
     required = [{theirs for ours, theirs in pairing.pairs.items() if not ours.default} for pairing in group]
-    for parameter in first.runtime.parameters:
+    for parameter in first.runtime.with_python_defaults().parameters:
         if parameter.default and all(parameter in names for names in required):
             yield lost_default(parameter)
     if is_alone:

@@ -86,8 +86,10 @@ class Pairing:
 
     def type_warnings(self) -> Iterator[Difference]:
         for ours, theirs in self.pairs.items():
-            is_none = "None" in (ours.default, theirs.default)
-            if plain_types_differ(ours.annotation, theirs.annotation, ignore_none=is_none):
+            ignored = {"None"} if "None" in (ours.default, theirs.default) else set()
+            if self.is_native and "str" in ours.annotation:  # a C++ string takes both
+                ignored.add("bytes")
+            if plain_types_differ(ours.annotation, theirs.annotation, ignored):
                 text = (
                     f"types `{ours.name}` as `{ours.annotation}`, but the runtime says `{theirs.annotation}`"
                 )
@@ -129,7 +131,7 @@ class Pairing:
     def _name_and_kind(self, ours: Parameter, theirs: Parameter) -> Iterator[Difference]:
         if not theirs.is_named:
             if ours.by_keyword and ours.name != theirs.name:
-                text = f"lets `{ours.name}` be passed by keyword, but the runtime has no name for it; add `/`"
+                text = "lets parameters be passed by keyword that have no name at run time; add `/` after them"
                 yield Difference("stub-unnamed", text, "warning")
         elif ours.by_keyword and ours.name != theirs.name + "_" * keyword.iskeyword(theirs.name):
             yield _error(f"has the parameter `{ours.name}`, which the runtime calls `{theirs.name}`")

@@ -6,6 +6,7 @@ import ast
 import functools
 import math
 import re
+from collections.abc import Iterable
 
 from typewright.project.signatures import UNKNOWN_VALUE, expression, last_name, literal
 
@@ -53,9 +54,9 @@ def _plain(annotation: str) -> frozenset[str] | None:
     return names.difference(numbers[:-1])
 
 
-def plain_types_differ(stub: str, runtime: str, *, ignore_none: bool = False) -> bool:
+def plain_types_differ(stub: str, runtime: str, ignored: Iterable[str] = ()) -> bool:
     ours, theirs = _plain(stub), _plain(runtime)
-    return bool(ours and theirs and (ours ^ theirs) - ({"None"} if ignore_none else set()))
+    return bool(ours and theirs and (ours ^ theirs).difference(ignored))
 
 
 def cannot_fit(value: str, target: str) -> bool:

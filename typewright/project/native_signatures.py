@@ -10,7 +10,7 @@ from typewright.project.signatures import UNKNOWN_VALUE, Parameter, ParameterKin
 _HEAD = re.compile(r"(?:(?:@.*\n)*def )?\w*(?:\[[^(\n]*\])?\(")
 _TOKEN = re.compile(r"""->|(?<!\w)[bB]?(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")|[][(){}<>,=]""")
 _PARAMETER = re.compile(r"\s*(?:(\*{0,2})([^\W\d]\w*)\s*(?:$|:(?!:)|(?==))|([*/])\s*$)")
-_MADE_UP_NAME = re.compile(r"arg\d*")
+_MADE_UP_NAME = re.compile(r"arg\d*|self")
 _ENUM_VALUE = re.compile(r"<([\w.]+\.\w+): -?\d+>|(\w+\.[^\W\d]\w*)")
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 
@@ -47,7 +47,7 @@ def _parse(text: str) -> tuple[Signature, str] | None:
         return None
     pieces, end = split
     parameters = _parameters(text, pieces)
-    if parameters is None:
+    if parameters is None or len({parameter.name for parameter in parameters}) < len(parameters):
         return None
     tail, _, rest = text[end:].partition("\n")
     returns = tail.strip()[2:].strip() if tail.strip().startswith("->") else ""
@@ -95,7 +95,7 @@ def _parameters(text: str, pieces: list[tuple[int, int, int]]) -> tuple[Paramete
             own: ParameterKind = "**kwargs" if stars == "**" else "*args" if stars else kind
             default = _default(text[equals + 1 : end].strip()) if equals < end else ""
             parameters.append(Parameter(name, own, text[found.end() : equals].strip(), default))
-        if marker == "/" or (kind != "keyword-only" and not stars and re.fullmatch(r"arg\d+", name or "")):
+        if marker == "/" or (kind != "keyword-only" and not stars and re.fullmatch(r"arg\d+|self", name or "")):
             positional_only = len(parameters)
         if "*" in (marker, stars):
             kind = "keyword-only"

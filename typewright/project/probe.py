@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import json
-import keyword
 import os
 import signal
 import subprocess
@@ -15,6 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from typewright.project.signatures import is_spellable
 from typewright.project.signatures_runtime import RuntimeClass, RuntimeModule, read_class, read_module
 from typewright.project.workspace import Workspace
 from typewright.report import progress
@@ -73,7 +73,7 @@ def module_names(modules: str | Iterable[str]) -> list[str]:
     if not names:
         raise TypewrightError("name at least one module")
     for name in names:
-        if not all(part.isidentifier() and not keyword.iskeyword(part) for part in name.split(".")):
+        if not all(map(is_spellable, name.split("."))):
             raise TypewrightError(
                 f"{name!r} is not a module's name; write it as in an import, like `pkg.sub`"
             )

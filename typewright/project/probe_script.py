@@ -204,6 +204,7 @@ class Describer:
         members = {n: safely(self.member, raw) for n, raw in own.items() if type(n) is str}
         traits = ["native"] * (not cls.__flags__ & _HEAP_TYPE or is_bound_class(cls))
         traits += ["final"] * (not cls.__flags__ & _BASE_TYPE) + ["open"] * has_instance_dict(cls)
+        traits += ["bound"] * is_bound_class(cls)
         if is_enum(cls):
             traits.append("enum")
             for name, item in dict(attribute(cls, "__members__") or {}).items():

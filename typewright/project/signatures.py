@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import keyword
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -75,6 +76,13 @@ class Signature:
         parts = (f"{p.stars}{p.name}{': ' if p.annotation else ''}{p.annotation}" for p in self.parameters)
         return f"({', '.join(parts)})"
 
+    def with_python_defaults(self) -> Signature:
+        """Without the defaults that come before a required parameter: binders allow them, Python does not."""
+        required = [index for index, p in enumerate(self.parameters) if p.by_position and not p.default]
+        last = max(required, default=0)
+        early = (replace(parameter, default="") for parameter in self.parameters[:last])
+        return replace(self, parameters=(*early, *self.parameters[last:]))
+
     def bound(self) -> Signature:
         return replace(self, parameters=self.parameters[1:]) if self.positional else self
 
@@ -131,9 +139,18 @@ def is_private(name: str) -> bool:
     return name.startswith("_") and not is_dunder(name)
 
 
+def is_operator(name: str) -> bool:
+    """Whether it is a special method that Python itself calls, and always by position."""
+    return is_dunder(name) and name not in ("__init__", "__new__", "__call__", "__init_subclass__")
+
+
+def is_spellable(name: str) -> bool:
+    return name.isidentifier() and not keyword.iskeyword(name)
+
+
 def is_library_module(name: str) -> bool:
     """Whether a submodule is for importing. Importing the others runs a program or needs test tools."""
-    return name.isidentifier() and name not in ("__main__", "conftest", "test", "tests")
+    return is_spellable(name) and name not in ("__main__", "conftest", "test", "tests")
 
 
 def expression(text: str) -> ast.expr | None:

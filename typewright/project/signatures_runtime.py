@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import keyword
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
 from typewright.project.native_signatures import parse_docstring, parse_signature
-from typewright.project.signatures import Definition, Interface, Parameter, ParameterKind, Signature
+from typewright.project.signatures import Definition, Interface, Parameter, ParameterKind, Signature, is_spellable
 
 _KINDS = get_args(ParameterKind)  # in the order of inspect's
+_NEVER_AN_INSTANCE = re.compile(r"(?:bool|bytes|float|int|str|typing\.Supports\w+)(?: |$)")
 _ARITHMETIC = "add sub mul matmul truediv floordiv mod divmod pow lshift rshift and or xor".split()
 _PROTOCOLS = """call len iter next reversed contains getitem setitem delitem enter exit aenter aexit aiter
     anext await neg pos abs invert int float complex index round bytes fspath""".split()
@@ -36,7 +37,7 @@ class RuntimeModule(Interface):
         ]
 
     def _owns(self, member: Definition, source: Interface | None) -> bool:
-        if member.kind == "module" or not member.name.isidentifier() or keyword.iskeyword(member.name):
+        if member.kind == "module" or not is_spellable(member.name):
             return False
         if self.is_native:
             return True
@@ -65,7 +66,7 @@ class RuntimeClass(Definition):
             name
             for name, member in self.members.items()
             if (name in PROTOCOL_METHODS and member.kind == "function" and not is_enum)
-            or (name[:1] != "_" and name.isidentifier() and not keyword.iskeyword(name))
+            or (name[:1] != "_" and is_spellable(name))
             if "annotated" not in member.traits
             if not (is_enum and name in ("name", "value") and "enum-member" not in member.traits)
         ]
@@ -100,6 +101,8 @@ def read_class(answer: Mapping[str, Any], prefix: str) -> RuntimeClass:
 def _definition(name: str, entry: Mapping[str, Any], prefix: str) -> Definition:
     signatures, doc = _signatures(entry)
     binding = entry.get("binding", "static")
+    if "docstring" in entry and entry["kind"] == "function" and signatures and all(map(_has_no_receiver, signatures)):
+        binding = "static"
     if binding != "static" or name == "__new__":
         signatures = tuple(signature.bound() for signature in signatures)
     is_property = entry["kind"] == "property"
@@ -118,6 +121,11 @@ def _definition(name: str, entry: Mapping[str, Any], prefix: str) -> Definition:
         doc=doc,
         traits=frozenset([*entry.get("traits", ()), *["native"] * is_native]),
     )
+
+
+def _has_no_receiver(signature: Signature) -> bool:
+    """A free function that pybind11 bound as a method works only when it is called on the class."""
+    return all(p.name == "self" and _NEVER_AN_INSTANCE.match(p.annotation) for p in signature.parameters[:1])
 
 
 def _signatures(entry: Mapping[str, Any]) -> tuple[tuple[Signature, ...], str]:

@@ -237,7 +237,7 @@ def _function(node: Function, in_class: bool) -> Definition:
         )
     if decorators - _KEEP_PARAMETERS:
         return Definition(name=node.name, kind="opaque", traits=traits)
-    binding = next((_BINDINGS[name] for name in decorators if name in _BINDINGS), "instance")
+    binding: Binding = next((_BINDINGS[name] for name in decorators if name in _BINDINGS), "instance")
     is_bound = in_class and (binding != "static" or node.name == "__new__")
     signature = Signature(tuple(_parameters(node.args)), _text(node.returns))
     is_async = isinstance(node, ast.AsyncFunctionDef)

@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from typewright.project.symbols import last_name
 from typewright.snippets.blocks import Block, Subject, Unit
 from typewright.snippets.editing import Edits
 from typewright.snippets.habits import allow_habits
@@ -15,6 +14,7 @@ from typewright.snippets.home import Home, Surroundings, definitions
 from typewright.snippets.markers import Marker, block_markers
 from typewright.snippets.model import ExampleModule, Fault
 from typewright.snippets.parsing import ANYTHING, parse, parse_block
+from typewright.snippets.reachability import guarded, has_result, may_not_return, rows_of
 from typewright.snippets.rebinding import LAST_RESULT, separate_bindings
 from typewright.snippets.text import Line
 
@@ -29,9 +29,6 @@ _HEADER = (
     "from typing import Any as _tw_Any, cast as _tw_cast",
     f"{ANYTHING} = _tw_cast(_tw_Any, 0)",
 )
-_EXITS = frozenset({"exit", "quit", "_exit", "abort"})
-# pyright gives up on a module with many hundreds of branches.
-_MOST_GUARDED_CALLS = 150
 
 
 @dataclass
@@ -99,13 +96,13 @@ def _build(
     tree = parse(draft.lines)
     raising = _statements_at(tree, draft.raising)
     for statement in raising:
-        for row in _rows(statement):
+        for row in rows_of(statement):
             draft.lines[row] = draft.lines[row].disowned()
     edits = Edits(draft.lines)
     excuses = allow_habits(tree, edits)
     _resolve_relative_imports(tree, edits, home)
     shown = _statements_at(tree, draft.printing) - raising
-    results = set() if LAST_RESULT in home.names else set(filter(_has_result, shown))
+    results = set() if LAST_RESULT in home.names else set(filter(has_result, shown))
     names = separate_bindings(tree, edits, results)
     lines = list(map(Line, _HEADER))
     if any(f".{part}." in line.text for part in home.name.split(".")[1:] for line in draft.lines):
@@ -116,7 +113,7 @@ def _build(
         if is_guess:
             uses = (draft.lines[row].position(at) for row, at in names.free[name] if draft.lines[row].anchors)
             guesses.append((len(lines), name, tuple(uses)))
-    lines += _guarded(edits.applied(), _may_not_return(tree, raising, names.results))
+    lines += guarded(edits.applied(), may_not_return(tree, raising, names.results))
     return ExampleModule(
         subject,
         "".join(f"{line.text}\n" for line in lines),
@@ -129,23 +126,14 @@ def _build(
     )
 
 
-def _rows(statement: ast.stmt) -> range:
-    first = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
-    return range(first - 1, statement.end_lineno or first)
-
-
 def _statements_at(tree: ast.Module, rows: set[int]) -> set[ast.stmt]:
     """The top-level statements that end at the rows, or just above them."""
-    following = [*(_rows(statement).start for statement in tree.body[1:]), max(rows, default=0) + 1]
+    following = [*(rows_of(statement).start for statement in tree.body[1:]), max(rows, default=0) + 1]
     return {
         statement
         for statement, limit in zip(tree.body, following, strict=False)
-        if not rows.isdisjoint(range(_rows(statement).start, limit))
+        if not rows.isdisjoint(range(rows_of(statement).start, limit))
     }
-
-
-def _has_result(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.Expr) and last_name(statement.value) not in ("print", "pprint")
 
 
 def _resolve_relative_imports(tree: ast.Module, edits: Edits, home: Home) -> None:
@@ -158,46 +146,3 @@ def _resolve_relative_imports(tree: ast.Module, edits: Edits, home: Home) -> Non
             edits.replace((row, index), dots, f" {base or '_tw_unknown'}{'.' if node.module else ' '}")
             if not base:  # a piece of the reader's own package: its names may be anything
                 edits.lines[row] = edits.lines[row].disowned()
-
-
-def _may_not_return(tree: ast.Module, raising: set[ast.stmt], results: frozenset[ast.stmt]) -> list[range]:
-    """The rows of the statements after which a checker might take the next prompt for unreachable."""
-    groups: list[tuple[range, bool]] = []
-    calls = 0
-    for statement in tree.body[:-1]:
-        is_call = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call)
-        is_call = is_call and statement not in results and _has_result(statement)
-        calls += is_call
-        stops = statement in raising or (is_call and calls <= _MOST_GUARDED_CALLS) or _stops(statement)
-        rows = _rows(statement)
-        if groups and groups[-1][0].stop > rows.start:  # after a semicolon
-            earlier, stopped = groups.pop()
-            rows, stops = range(earlier.start, rows.stop), stops or stopped
-        groups.append((rows, stops))
-    last_row = _rows(tree.body[-1]).start if tree.body else 0
-    return [rows for rows, stops in groups if stops and rows.stop <= last_row]
-
-
-def _stops(node: ast.AST) -> bool:
-    match node:
-        case ast.Raise() | ast.Assert(ast.Constant()) | ast.While(ast.Constant()):
-            return True
-        case ast.Expr(ast.Call(callee)):
-            return last_name(callee) in _EXITS
-        case ast.With(_, body) | ast.AsyncWith(_, body) | ast.Try(body):
-            return _stops(body[-1])
-        case ast.If(_, body, otherwise):
-            return bool(otherwise) and _stops(body[-1]) and _stops(otherwise[-1])
-    return False
-
-
-def _guarded(lines: list[Line], spans: list[range]) -> Iterator[Line]:
-    done = 0
-    for rows in spans:
-        yield from lines[done : rows.start]
-        yield Line(f"if {ANYTHING}:")
-        yield from (
-            line.replace(0, line.margin, " " * (line.indent + 1)) for line in lines[rows.start : rows.stop]
-        )
-        done = rows.stop
-    yield from lines[done:]

@@ -1,0 +1,173 @@
+"""Definitions written from what the running module reports: native code, and names made dynamically."""
+
+from __future__ import annotations
+
+import keyword
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from typewright.annotator.stubgen import text
+from typewright.annotator.stubgen.homes import Homes
+from typewright.annotator.stubgen.runtime_types import RuntimeTypes
+from typewright.annotator.stubgen.text import Block, Names
+from typewright.project.probe import Runtime
+from typewright.project.signatures import (
+    Definition,
+    Parameter,
+    Signature,
+    is_operator,
+    is_spellable,
+)
+from typewright.project.signatures_runtime import PROTOCOL_METHODS, RuntimeClass, RuntimeModule
+
+_ANYTHING = Signature((Parameter("args", "*args"), Parameter("kwargs", "**kwargs")))
+_ALSO_USEFUL = frozenset("__bool__ __ge__ __getattr__ __gt__ __le__ __lt__".split())
+_SPECIAL_METHODS = PROTOCOL_METHODS | _ALSO_USEFUL | {f"__i{name[2:]}" for name in PROTOCOL_METHODS}
+_BINDERS_OWN = ("_pybind11_", "_abc_")
+
+
+def native_stub(module: RuntimeModule, runtime: Runtime, homes: Homes) -> str:
+    members = {n: m for n, m in module.members.items() if _is_shown(n) or n in (module.exported or ())}
+    submodules = {name: (module.name, name) for name in module.submodules if name in members}
+    names = Names(module.name, members, submodules)
+    writer = RuntimeWriter(runtime, RuntimeTypes(homes, names))
+    for name in submodules:
+        names.export(name)
+    kinds = ("variable", "opaque", "class", "function")
+    chosen = [m for kind in kinds for m in members.values() if m.kind == kind and is_spellable(m.name)]
+    body = text.joined([*(writer.member(member) for member in chosen), *names.aliases()])
+    return text.document(names.imports(), export_list(module.exported, members), body)
+
+
+def export_list(exported: Iterable[str] | None, present: Iterable[str]) -> Block:
+    if exported is None:
+        return []
+    known = set(present)
+    return text.bracketed("__all__ = [", [f'"{n}"' for n in exported if n in known and is_spellable(n)], "]")
+
+
+def _is_shown(name: str) -> bool:
+    return is_spellable(name) and (name == "__version__" or not name.startswith(("__", *_BINDERS_OWN)))
+
+
+@dataclass(frozen=True)
+class RuntimeWriter:
+    runtime: Runtime
+    types: RuntimeTypes
+
+    @property
+    def names(self) -> Names:
+        return self.types.names
+
+    def member(self, member: Definition, owner: str = "") -> Block:
+        """``owner`` is the qualified name of the class that it is in."""
+        if member.kind == "function":
+            return self.function(member, in_class=bool(owner))
+        if member.kind == "class":
+            return self._class_or_alias(member, f"{owner}.{member.name}".lstrip("."))
+        if "enum-member" in member.traits:
+            return [f"{member.name} = {member.value}"]
+        if member.kind == "property":
+            result = self.types.annotation(member.annotation, is_result=True)
+            if member.binding == "instance":
+                return self.a_property(member.name, result, member.is_writable, member.doc)
+            return [f"{member.name}: {self.names.of('typing', 'ClassVar')}[{result or self.names.unknown}]"]
+        return [f"{member.name}: {self.types.of_value(member.annotation, member.value)}"]
+
+    def a_property(self, name: str, result: str, is_writable: bool | None, doc: str = "") -> Block:
+        if is_writable is None:
+            return [f"@{self.names.of('functools', 'cached_property')}", *text.function(f"def {name}", ["self"], result)]
+        getter = [f"@{self.names.builtin('property')}", *text.function(f"def {name}", ["self"], result, doc)]
+        setter = text.function(f"def {name}", ["self", text.parameter("value", result, "")], "None")
+        return [*getter, f"@{name}.setter", *setter] if is_writable else getter
+
+    def function(self, member: Definition, *, in_class: bool) -> Block:
+        binding = "class" if member.name == "__new__" else member.binding
+        receiver = {"instance": "self", "class": "cls", "static": ""}[binding] if in_class else ""
+        is_marked = in_class and binding != "instance" and member.name != "__new__"
+        decorators = [f"@{self.names.builtin(f'{binding}method')}"] if is_marked else []
+        # Overloads that differ only in C++ are one to a type checker, which takes the first.
+        overloads: dict[tuple[str, ...], str] = {}
+        for signature in member.signatures or [_ANYTHING]:
+            result = self.types.annotation(signature.returns, is_result=True)
+            overloads.setdefault(tuple(self._parameters(signature, receiver, member.name)), result)
+        if len(overloads) > 1:
+            decorators.insert(0, f"@{self.names.of('typing', 'overload')}")
+        head = f"{'async ' * bool(member.is_async)}def {member.name}"
+        lines: Block = []
+        for parameters, result in overloads.items():
+            doc = member.doc if "native" in member.traits and not lines else ""
+            lines += decorators + text.function(head, parameters, "None" if member.name == "__init__" else result, doc)
+        return lines
+
+    def _parameters(self, signature: Signature, receiver: str, function: str) -> Iterator[str]:
+        given = signature.with_python_defaults().parameters
+        if receiver:
+            yield "_" * any(p.name == receiver for p in given) + receiver
+        only = 0  # how many are positional-only; a name such as `from` can be given no other way
+        while only < len(given) and given[only].by_position:
+            if given[only].by_keyword and not (keyword.iskeyword(given[only].name) or is_operator(function)):
+                break
+            only += 1
+        is_past_star = False
+        for index, each in enumerate(given, 1):
+            if each.kind == "keyword-only" and not is_past_star:
+                yield "*"
+            is_past_star |= not each.by_position
+            annotation = self.types.annotation(each.annotation, or_none=each.default == "None")
+            name = each.stars + each.name + "_" * keyword.iskeyword(each.name)
+            yield text.parameter(name, annotation, self.types.default(each.default))
+            if index == only:
+                yield "/"
+
+    def _class_or_alias(self, member: Definition, qualname: str) -> Block:
+        cls, home = self.runtime.classes.get(member.target), self.types.homes.of_class(member.target)
+        if home is not None and home != (self.names.module, qualname):
+            return [f"{member.name} = {self.names.of(*home)}"]
+        if cls is None or (home is None and "." in qualname):
+            return [f"{member.name}: {self.names.unknown}"]
+        bases = self.bases(cls)
+        members = self.members(cls)
+        with self.names.inside_class(member.name for member in members):
+            blocks = [self.member(each, qualname) for each in members]
+        is_final = "final" in cls.traits and "enum" not in cls.traits
+        decorators = [f"@{self.names.of('typing', 'final')}"] if is_final else []
+        doc = "" if "enum" in cls.traits else cls.doc  # an enum's only lists its members
+        return decorators + text.class_block(f"class {member.name}", bases, blocks, doc)
+
+    def bases(self, cls: RuntimeClass) -> list[str]:
+        """A base that no module shows is replaced by its own bases."""
+        found: list[str] = []
+        for key in cls.bases:
+            home = self.types.homes.of_class(key)
+            if home is None:
+                found += self.bases(self.runtime.classes[key])
+            elif home != ("builtins", "object"):
+                found.append(self.names.of(*home))
+        if "enum" in cls.traits and not found:  # pybind11's own kind, which is used like one
+            return [self.names.of("enum", "Enum")]
+        return list(dict.fromkeys(found))
+
+    def members(self, cls: RuntimeClass) -> list[Definition]:
+        """The class's members that are worth declaring, with those of the bases that no module shows."""
+        hidden = [self.runtime.classes[key] for key in cls.ancestors if not self.types.homes.of_class(key)]
+        found: dict[str, Definition] = {}
+        for owner in (cls, *(base for base in hidden if base.home != "pybind11_builtins")):
+            public = set(owner.public_names())
+            for name, member in owner.members.items():
+                if name in public or _is_extra(owner, member):
+                    found.setdefault(name, member)
+        order = {"class": 0, "function": 3, "property": 2}
+        return sorted(found.values(), key=lambda m: (order.get(m.kind, 1), m.name not in ("__init__", "__new__")))
+
+
+def _is_extra(cls: RuntimeClass, member: Definition) -> bool:
+    if "enum" in cls.traits:
+        return member.name in ("__int__", "__index__") and member.kind == "function"
+    if member.name in ("__init__", "__new__"):
+        # A binder's class without a constructor has one that takes anything, and raises.
+        is_told = not all(signature.takes_anything for signature in member.signatures)
+        is_only_one = member.name == "__init__" or "__init__" not in cls.members
+        return is_told or (is_only_one and "bound" not in cls.traits)
+    is_method = member.kind in ("function", "property")
+    return is_method and (member.name in _SPECIAL_METHODS or _is_shown(member.name))

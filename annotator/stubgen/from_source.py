@@ -1,0 +1,121 @@
+"""The stub of a module that has source: its imports and re-exports, around its definitions."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from typewright.annotator.stubgen import text
+from typewright.annotator.stubgen.from_runtime import RuntimeWriter, export_list
+from typewright.annotator.stubgen.homes import Homes
+from typewright.annotator.stubgen.runtime_types import RuntimeTypes
+from typewright.annotator.stubgen.source_scopes import ScopeWriter, source_order
+from typewright.annotator.stubgen.source_syntax import Syntax
+from typewright.annotator.stubgen.source_variables import Variables
+from typewright.annotator.stubgen.text import Block, Names
+from typewright.project.decorators import Decorators
+from typewright.project.index import Index
+from typewright.project.probe import Runtime
+from typewright.project.signatures import Definition
+from typewright.project.signatures_source import Platform, read_interface
+from typewright.project.symbols import Class, Function, Import, Module, Variable
+
+
+@dataclass(frozen=True)
+class SourceStubs:
+    """``index`` holds the annotated sources."""
+
+    index: Index
+    decorators: Decorators
+    runtime: Runtime
+    homes: Homes
+    platform: Platform
+
+    @cached_property
+    def _borrowed(self) -> frozenset[tuple[str, str | None]]:
+        """What the package's modules import from each other. A stub hides an import unless it is marked."""
+        scopes = (module.bindings.values() for module in self.index.modules)
+        bindings = (binding for scope in scopes for namesakes in scope for binding in namesakes)
+        return frozenset((each.origin, each.attribute) for each in bindings if isinstance(each, Import))
+
+    def stub(self, module: Module) -> str:
+        actual = self.runtime.modules.get(module.name)
+        seen = actual.members if actual else {}
+        imports = {name: found for name in module.bindings if (found := _import_of(module, name, seen.get(name)))}
+        origins = {name: (found.origin, found.attribute) for name, found in imports.items()}
+        names = Names(module.name, [*module.bindings, *seen], origins)
+        types = RuntimeTypes(self.homes, names)
+        syntax = Syntax(self.index, self.decorators, names)
+        writer = ScopeWriter(syntax, Variables(syntax, types), RuntimeWriter(self.runtime, types))
+        lookup = seen.get if actual else None
+        blocks = {n: writer.definition(module, n, lookup) for n in source_order(module) if n not in imports}
+        exported = actual.exported if actual else module.exports
+        source = read_interface(module.source, module.name, self.platform)
+        for name in actual.public_names(source) if actual else ():
+            if not blocks.get(name) and name not in imports and not self._comes_by_star(module, seen[name]):
+                blocks[name] = self._dynamic(module, seen[name], writer)
+        for name, found in imports.items():
+            if (name in seen or not actual or found.for_checking_only) and self._is_exported(module, found, exported, name in seen or not actual):
+                blocks[name] = _export(found, names, is_listed=name in (exported or ()))
+        body = text.joined([*blocks.values(), *names.aliases()])
+        listed = export_list(exported, seen if actual else [*module.bindings, *(exported or ())])
+        return text.document(names.imports(_whole_imports(module, imports, names)), listed, body)
+
+    def _comes_by_star(self, module: Module, member: Definition) -> bool:
+        origins = [self.index.module(name) for name in module.star_imports]
+        if member.name in module.bindings:
+            return False
+        is_foreign = None in origins and member.home != module.name
+        return is_foreign or (member.kind != "module" and self.index.member(module, member.name) is not None)
+
+    def _dynamic(self, module: Module, member: Definition, writer: ScopeWriter) -> Block:
+        if member.kind == "module" and member.target == f"{module.name}.{member.name}":
+            return []  # `__all__` is enough to offer a submodule
+        return writer.from_runtime.member(member)
+
+    def _is_exported(self, module: Module, found: Import, exported: object, exists: bool) -> bool:
+        if (module.name, found.name) in self._borrowed:
+            return exists or found.attribute is not None
+        if not exists:
+            return False
+        is_marked = any(alias.asname == alias.name == found.name for alias in found.statement.names)
+        is_ours = found.origin.partition(".")[0] == module.name.partition(".")[0]
+        is_listed = isinstance(exported, list | tuple) and found.name in exported
+        return is_marked or is_listed or (is_ours and found.attribute is not None and found.name[0] != "_")
+
+
+def _import_of(module: Module, name: str, seen: Definition | None) -> Import | None:
+    """The import that gives the name its meaning, unless one of the module's own definitions does."""
+    bindings = module.bindings[name]
+    imports = [each for each in bindings if isinstance(each, Import) and each.origin != "__future__"]
+    if checking := [each for each in imports if each.for_checking_only]:
+        return checking[-1]
+    is_own = seen.home == module.name if seen else not isinstance(bindings[-1], Import | Variable)
+    if not imports or (is_own and any(isinstance(each, Class | Function | Variable) for each in bindings)):
+        return None
+    origin = (seen.target if seen.kind == "module" else seen.home) if seen else ""
+    ran = [each for each in imports if origin in (each.origin, f"{each.origin}.{each.attribute}")]
+    return (ran or imports)[-1]
+
+
+def _export(found: Import, names: Names, *, is_listed: bool) -> Block:
+    """An import under another name is exported by ``__all__`` or by an assignment, never by itself."""
+    if found.name == (found.attribute or found.origin):
+        names.export(found.name)
+        return []
+    if is_listed:
+        names.local(found.name)
+        return []
+    return [f"{found.name} = {names.release(found.name)}"]
+
+
+def _whole_imports(module: Module, imports: dict[str, Import], names: Names) -> Iterator[str]:
+    """``import *``, and ``import a.b``, which makes ``b`` an attribute of ``a``."""
+    yield from (f"from {origin} import *" for origin in module.star_imports)
+    for name in filter(names.is_used, imports):
+        for binding in module.bindings[name]:
+            if isinstance(binding, Import) and isinstance(binding.statement, ast.Import):
+                dotted = (alias.name for alias in binding.statement.names if not alias.asname)
+                yield from (f"import {each}" for each in dotted if each.startswith(f"{name}."))

@@ -1,0 +1,87 @@
+"""Where each class that the runtime names can be imported from, once the stubs are written."""
+
+from __future__ import annotations
+
+import builtins
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+
+from typewright.project.index import Index
+from typewright.project.probe import Runtime
+from typewright.project.signatures import Definition, is_private, is_spellable
+from typewright.project.signatures_runtime import RuntimeClass, RuntimeModule
+from typewright.project.symbols import Class, Variable
+
+Home = tuple[str, str]
+"""A module, and a qualified name in it."""
+
+
+class Homes:
+    """A native class lives where one of the given modules shows it, whatever ``__module__`` it claims."""
+
+    def __init__(self, runtime: Runtime, index: Index, native: Iterable[RuntimeModule]) -> None:
+        self._runtime, self._index = runtime, index
+        self._modules = {module.name: module for module in native}
+        self._by_key: dict[str, Home] = {}
+        sightings = [
+            (key, (name, qualname))
+            for name, module in self._modules.items()
+            for key, qualname in self._classes_in(module.members, "", frozenset())
+        ]
+        for key, home in sorted(sightings, key=lambda sighting: self._rank(*sighting)):
+            self._by_key.setdefault(key, home)
+        classes = {key: runtime.classes[key] for key in self._by_key}
+        self._by_name = {".".join(home): home for home in self._by_key.values()}
+        self._by_name |= {f"{cls.home}.{cls.name}": self._by_key[key] for key, cls in classes.items()}
+        self._by_last_name: dict[str, list[str]] = {}
+        for key, cls in classes.items():
+            self._by_last_name.setdefault(cls.name.rpartition(".")[2], []).append(key)
+
+    def _classes_in(
+        self, members: Mapping[str, Definition], prefix: str, outer: frozenset[str]
+    ) -> Iterator[tuple[str, str]]:
+        for name, member in members.items():
+            cls = self._runtime.classes.get(member.target) if member.kind == "class" else None
+            is_shown = is_spellable(name) and not name.startswith("__") and member.target not in outer
+            if cls and is_shown and self._is_ours(cls):
+                yield member.target, prefix + name
+                if cls.name.rpartition(".")[2] == name:
+                    yield from self._classes_in(cls.members, f"{prefix}{name}.", outer | {member.target})
+
+    def _is_ours(self, cls: RuntimeClass) -> bool:
+        if cls.home in self._modules:
+            return True
+        if cls.home == "builtins":  # what a C type without a dot in its name claims
+            return not hasattr(builtins, cls.name)
+        return "native" in cls.traits and cls.home.partition(".")[0] not in sys.stdlib_module_names
+
+    def _rank(self, key: str, home: Home) -> tuple[bool, bool, int]:
+        cls = self._runtime.classes[key]
+        return cls.name != home[1], cls.home != home[0], home[1].count(".")
+
+    def of_class(self, key: str) -> Home | None:
+        cls = self._runtime.classes.get(key)
+        return self._by_key.get(key) or (self.of_name(f"{cls.home}.{cls.name}") if cls else None)
+
+    def of_enum_member(self, text: str) -> Home | None:
+        """For ``Mode.Safe``, where just one of the classes fits."""
+        *_, owner, member = text.split(".")
+        keys = [key for key in self._by_last_name.get(owner, ()) if member in self._runtime.classes[key].members]
+        if len(keys) != 1 or not is_spellable(member):
+            return None
+        module, qualname = self._by_key[keys[0]]
+        return module, f"{qualname}.{member}"
+
+    def of_name(self, dotted: str) -> Home | None:
+        if home := self._by_name.get(dotted) or self._by_name.get(f"builtins.{dotted}"):
+            return home
+        parts = dotted.split(".") if "." in dotted else ["builtins", dotted]
+        splits = [(".".join(parts[:at]), ".".join(parts[at:])) for at in range(len(parts) - 1, 0, -1)]
+        if not all(map(is_spellable, parts)) or splits[0][0] in self._modules:
+            return None
+        if known := next((home for home in splits if self._index.module(home[0])), None):
+            return known if isinstance(self._index.find(".".join(parts)), Class | Variable) else None
+        if parts[0] in sys.stdlib_module_names or parts[0] == "pybind11_builtins" or is_private(parts[-1]):
+            return None
+        # Another library's: by convention its modules are in lower case, and its outer classes are not.
+        return next((home for home in reversed(splits) if home[1][0].isupper()), splits[0])

@@ -1,0 +1,148 @@
+"""Variables, aliases and instance attributes of the source, as a stub declares them."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from typewright.annotator.stubgen.runtime_types import RuntimeTypes
+from typewright.annotator.stubgen.source_syntax import Syntax, default_text
+from typewright.project.bodies import parent
+from typewright.project.scopes import is_type_statement
+from typewright.project.signatures import UNKNOWN_VALUE, Definition, literal
+from typewright.project.symbols import Class, Function, Module, Parameter, Scope, Variable, dotted_name, last_name
+
+_TYPE_MAKERS = frozenset(f"typing.{name}" for name in ("NewType", "ParamSpec", "TypeVar", "TypeVarTuple"))
+_CLASS_MAKERS = frozenset({"collections.namedtuple", "typing.NamedTuple", "typing.TypedDict"})
+_TYPE_OBJECTS = ("typing.", "typing_extensions.", "types.GenericAlias", "types.UnionType", "collections.abc._")
+
+
+@dataclass(frozen=True)
+class Variables:
+    syntax: Syntax
+    types: RuntimeTypes
+
+    def alias(self, variable: Variable, seen: Definition | None) -> str | None:
+        """The statement, where the variable is a type or another name for a definition."""
+        scope, value, syntax = variable.scope, variable.value, self.syntax
+        if value is None:
+            return None
+        if is_type_statement(variable.statement):
+            parameters = syntax.type_parameters(scope, variable.statement)
+            return f"type {variable.name}{parameters} = {syntax.type(scope, value)}"
+        if variable.annotation is not None:
+            if last_name(variable.annotation) != "TypeAlias":
+                return None
+            return f"{variable.name}: {syntax.type(scope, variable.annotation)} = {syntax.type(scope, value)}"
+        if isinstance(value, ast.Call):
+            made = self.made_type(scope, value)
+            return made and f"{variable.name} = {made}"
+        is_alias = self._names_a_definition(variable, value, seen) or self._is_type(scope, value, seen)
+        return f"{variable.name} = {syntax.type(scope, value)}" if is_alias else None
+
+    def made_type(self, scope: Scope, call: ast.Call) -> str | None:
+        """A call such as ``TypeVar("T")`` or ``namedtuple("Point", "x y")`` that a checker can read."""
+        maker = self.syntax.meaning(scope, call)
+        if maker in _TYPE_MAKERS:
+            return self.syntax.call(scope, call, takes_types=True)
+        is_spelled_out = all(isinstance(a, ast.Constant | ast.List | ast.Tuple | ast.Dict) for a in call.args)
+        return self.syntax.call(scope, call) if maker in _CLASS_MAKERS and is_spelled_out else None
+
+    def _names_a_definition(self, variable: Variable, value: ast.expr, seen: Definition | None) -> bool:
+        if not dotted_name(value) or dotted_name(value).partition(".")[0] == variable.name:
+            return False
+        found = self.syntax.index.resolve(variable.scope, value)
+        if isinstance(variable.scope, Class):  # a function from elsewhere becomes a method here
+            return isinstance(found, Class) and seen is not None and seen.kind == "class"
+        if seen is None:
+            return isinstance(found, Class | Function | Module)
+        return seen.kind in ("class", "function", "module") and not isinstance(found, Variable)
+
+    def _is_type(self, scope: Scope, value: ast.expr, seen: Definition | None) -> bool:
+        if not isinstance(value, ast.Subscript | ast.BinOp | ast.Attribute | ast.Name):
+            return False
+        if seen is not None:
+            return seen.annotation.startswith(_TYPE_OBJECTS) or (seen.kind == "class" and isinstance(value, ast.Subscript))
+        while isinstance(value, ast.BinOp) and isinstance(value.op, ast.BitOr):
+            value = value.left
+        head = value.value if isinstance(value, ast.Subscript) else value
+        found = self.syntax.index.resolve(scope, head)
+        return isinstance(found, Class) or self.syntax.meaning(scope, head).startswith("typing.")
+
+    def annotated(self, variable: Variable, *, is_field: bool) -> str:
+        """A variable with an annotation. A field keeps what tells whether its argument may be left out."""
+        assert variable.annotation is not None
+        annotation = self.syntax.type(variable.scope, variable.annotation)
+        value = default_text(variable.value)
+        if last_name(variable.annotation) == "Final" and not isinstance(variable.annotation, ast.Subscript):
+            annotation += f"[{self.types.names.unknown}]" * (value in ("", UNKNOWN_VALUE))
+        elif isinstance(variable.value, ast.Call) and self.syntax.meaning(variable.scope, variable.value) == "dataclasses.field":
+            value = self._field(variable.scope, variable.value)
+        elif not is_field and last_name(variable.annotation) != "Final":
+            value = UNKNOWN_VALUE if value and isinstance(variable.scope, Class) else ""
+        return f"{variable.name}: {annotation}{' = ' * bool(value)}{value}"
+
+    def _field(self, scope: Scope, call: ast.Call) -> str:
+        given = {keyword.arg: default_text(keyword.value) for keyword in call.keywords}
+        default = given.get("default", UNKNOWN_VALUE if "default_factory" in given else "")
+        options = [f"{name}={given[name]}" for name in ("init", "kw_only") if name in given]
+        if not options:
+            return default
+        return f"{self.syntax.type(scope, call.func)}({', '.join([*options, *[f'default={default}'] * bool(default)])})"
+
+    def plain(self, assignments: list[Variable], seen: Definition | None) -> str:
+        """The type of a variable without an annotation, from its value at run time or else in the source."""
+        written = [default_text(each.value) for each in assignments]
+        if len({type(value[0]) for value in map(literal, written) if value}) > 1:
+            return self.types.names.unknown
+        return self.types.of_value(seen.annotation, seen.value) if seen else self.types.of_value("", written[-1])
+
+    def attribute(self, stores: list[tuple[Function, ast.Attribute]]) -> str | None:
+        """The type of an instance attribute: as annotated, or the one that all of its values have."""
+        found = set()
+        for method, target in stores:
+            statement = parent(target)
+            if isinstance(statement, ast.AnnAssign):
+                return self.syntax.type(method.parent, statement.annotation)
+            if isinstance(statement, ast.Assign):
+                found.add(self._type_of(method, statement.value))
+            elif not isinstance(statement, ast.AugAssign):
+                found.add(None)
+        kinds = found - {"None"}
+        if len(kinds) != 1 or not (kind := kinds.pop()):
+            return None
+        return f"{kind} | None" if "None" in found and not kind.endswith("None") else kind
+
+    def _type_of(self, method: Function, value: ast.expr) -> str | None:
+        written = default_text(value)
+        if literal(written):
+            return written if written == "None" else self.types.of_value("", written)
+        index, owner = self.syntax.index, method.parent
+        if isinstance(value, ast.Call) and dotted_name(value.func):
+            made = index.resolve(method, value.func)
+            is_global = dotted_name(value.func).partition(".")[0] not in method.bindings
+            is_class = isinstance(made, Class) and made.full_name not in ("builtins.type", "builtins.super")
+            return self.syntax.type(owner, value.func) if is_class and is_global else None
+        given = index.resolve(method, value)
+        if not isinstance(given, Parameter) or given.is_variadic or given.name in method.body.stores:
+            return None
+        annotation = self.syntax.type(owner, given.node.annotation)
+        lacks_none = annotation and default_text(given.default) == "None" and "None" not in annotation
+        return annotation + " | None" * bool(lacks_none and "Optional[" not in annotation) or None
+
+
+def instance_attributes(cls: Class) -> dict[str, list[tuple[Function, ast.Attribute]]]:
+    """Where the class's methods assign each attribute of ``self``."""
+    found: dict[str, list[tuple[Function, ast.Attribute]]] = {}
+    for method in cls.methods:
+        for target in _stores(method):
+            found.setdefault(target.attr, []).append((method, target))
+    return found
+
+
+def _stores(method: Function) -> Iterator[ast.Attribute]:
+    if method.receiver is not None and not method.takes_class:
+        for node in method.body.attributes:
+            if isinstance(node.ctx, ast.Store) and dotted_name(node.value) == method.receiver.name:
+                yield node

@@ -1,0 +1,61 @@
+"""The modules to write stubs for, found on disk without running them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from typewright.project.probe import Interpreter
+from typewright.project.signatures import is_library_module
+from typewright.report.errors import TypewrightError
+
+
+@dataclass(frozen=True)
+class Target:
+    """``file`` is the module's source or its compiled library; None where only importing can find it."""
+
+    name: str
+    file: Path | None = None
+
+    @property
+    def has_source(self) -> bool:
+        return self.file is not None and self.file.suffix == ".py"
+
+    @property
+    def is_package(self) -> bool:
+        return self.file is not None and self.file.name.startswith("__init__.")
+
+
+def find_targets(name: str, interpreter: Interpreter) -> list[Target]:
+    """The module and those below it."""
+    top, *rest = name.split(".")
+    suffixes = (*interpreter.native_suffixes, ".py")
+    found: dict[str, Target] = {}
+    for home in interpreter.locations[top]:
+        place = (home if home.is_dir() else home.with_name(top)).joinpath(*rest)
+        for target in _walk(name, place, suffixes, set()):
+            found.setdefault(target.name, target)
+    return list(found.values()) or [Target(name)]
+
+
+def _walk(name: str, place: Path, suffixes: tuple[str, ...], seen: set[str]) -> Iterator[Target]:
+    package, module = _file(place / "__init__", suffixes), _file(place, suffixes)
+    if package or module:
+        yield Target(name, package or module)
+    if (package or not module) and os.path.isdir(place) and os.path.realpath(place) not in seen:
+        seen.add(os.path.realpath(place))
+        try:
+            children = {entry.partition(".")[0] for entry in os.listdir(place)} - {"__init__", "__pycache__"}
+        except OSError as error:
+            raise TypewrightError(f"cannot be read: {error.strerror}", place, code="unreadable") from None
+        for child in sorted(filter(is_library_module, children), key=lambda c: ((place / c).is_symlink(), c)):
+            if os.path.realpath(place / child) not in seen:
+                yield from _walk(f"{name}.{child}", place / child, suffixes, seen)
+
+
+def _file(place: Path, suffixes: tuple[str, ...]) -> Path | None:
+    """Source wins over a compiled copy of it. A bare ``.so`` may be no module at all, which importing tells."""
+    paths = (place.with_name(place.name + suffix) for suffix in reversed(suffixes))
+    return next((path for path in paths if os.path.isfile(path)), None)

@@ -1,0 +1,107 @@
+"""Edits to modules with known errors. Afterwards, exactly the lines that end in ``# new`` must fail.
+
+Each is a module's text before and after; ``area(width: int, height: int)`` is imported into all of them.
+"""
+
+EDITS = {
+    "wrapped_and_requoted": (
+        "def f() -> int:\n    return area(1, 'a') + area(1, 'a')\n",
+        'def f() -> int:\n    return (\n        area(1, "a")  # why\n        + area(\n 1,\n "a",\n)\n    )\n',
+    ),
+    "indented_into_a_block": (
+        "def f(flag: bool) -> None:\n    area(2, 'a')\n",
+        "def f(flag: bool) -> None:\n    if flag:\n        with open('x'):\n            area(2, 'a')\n",
+    ),
+    "one_liner_split": (
+        "def f(flag: bool) -> None:\n    if flag: print(); area(3, 'a')\n",
+        "def f(flag: bool) -> None:\n    if flag:\n        print()\n        area(3, 'a')\n",
+    ),
+    "variable_in_the_message_renamed": (
+        "def f(size: int) -> None:\n    size.missing\n    print(unknown)\n",
+        "def f(extent: int) -> None:\n    extent.missing\n    print(unknown)\n",
+    ),
+    "parameter_renamed": (
+        "def f(limit: int = 'ten') -> None: ...\n",
+        "def f(most: int = 'ten') -> None: ...\n",
+    ),
+    "callee_renamed": (
+        "def old(x: int) -> None: ...\ndef f() -> None:\n    old('a')\n",
+        "def fresh(x: int) -> None: ...\ndef f() -> None:\n    fresh('a')\n",
+    ),
+    "class_renamed": (
+        "class Old:\n    def f(self) -> int:\n        return self.missing\n",
+        "class Fresh:\n    def f(self) -> int:\n        return self.missing\n",
+    ),
+    "recursive_function_renamed": (
+        "def walk(depth: int) -> int:\n    return walk('deep')\n",
+        "def climb(depth: int) -> int:\n    return climb('deep')\n",
+    ),
+    "function_renamed_beside_its_namesakes": (
+        "import math\ndef floor() -> None:\n    floor = math.floor('a')\n",
+        "import math\ndef lower() -> None:\n    floor = math.floor('a')\n",
+    ),
+    "function_with_a_wrong_header_renamed": (
+        "def first(step: int = 'one') -> None: ...\n",
+        "def second(step: int = 'one') -> None: ...\n",
+    ),
+    "type_in_the_message_changed": (
+        "def f(side: str) -> None:\n    area(4, side)\n",
+        "def f(side: bytes) -> None:\n    area(4, side)\n",
+    ),
+    "line_in_the_message_shifted": (
+        "class Twice: ...\nclass Twice: ...\n",
+        "\n\n\nclass Twice: ...\nclass Twice: ...\n",
+    ),
+    "imports_sorted_and_merged": (
+        "from os import sep\nfrom os import missing\n",
+        "from os import (\n    getcwd,\n    missing,\n    sep,\n)\n",
+    ),
+    "docstring_and_decorator_added": (
+        "def f(step: int = b'') -> None: ...\n",
+        "import functools\n@functools.cache\ndef f(step: int = b'') -> None:\n    'Text.'\n",
+    ),
+    "clauses_edited_around": (
+        "def f(x: int) -> None:\n    if x: pass\n    elif area(5, 'a'): pass\n",
+        "def f(x: int) -> None:\n    if x > 1: print()\n    elif area(5, 'a'): print()\n    else: pass\n",
+    ),
+    "copied_to_another_function": (
+        "def f() -> None:\n    area(6, 'a')\n",
+        "def e() -> None:\n    area(6, 'a')  # new\ndef f() -> None:\n    area(6, 'a')\n",
+    ),
+    "copied_below_itself": (
+        "def f() -> None:\n    area(7, 'a')\n",
+        "def f() -> None:\n    area(7, 'a')\n    area(7, 'a')  # new\n",
+    ),
+    "alike_but_for_a_name_above": (
+        "def f(a: str, b: str) -> None:\n    area(8, b)\n",
+        "def f(a: str, b: str) -> None:\n    area(8, a)  # new\n    area(8, b)\n",
+    ),
+    "moved_out_of_a_function_that_stays": (
+        "def f() -> None:\n    area(9, 'a')\n",
+        "def f() -> None: ...\ndef g() -> None:\n    area(9, 'a')  # new\n",
+    ),
+    "function_replaced_by_a_likeness": (
+        "def f(a: str) -> None:\n    area(10, a)\n",
+        "def g(b: str) -> None:\n    area(10, b)  # new\n",
+    ),
+    "another_missing_attribute": (
+        "def f(size: int) -> None:\n    print(size.first)\n",
+        "def f(size: int) -> None:\n    print(size.second)  # new\n",
+    ),
+    "another_missing_name": (
+        "def f() -> None:\n    print(first)\n",
+        "def f() -> None:\n    print(second)  # new\n",
+    ),
+    "another_missing_import": (
+        "from sys import lost\n",
+        "from sys import lost, vanished  # new\n",
+    ),
+    "another_callee": (
+        "def a(x: int) -> None: ...\ndef b(x: int) -> None: ...\ndef f() -> None:\n    a('')\n",
+        "def a(x: int) -> None: ...\ndef b(x: int) -> None: ...\ndef f() -> None:\n    b('')  # new\n",
+    ),
+    "second_error_in_a_known_statement": (
+        "def f(a: int, b: str) -> None:\n    area(\n        a,\n        b,\n    )\n",
+        "def f(a: str, b: str) -> None:\n    area(\n        a,  # new\n        b,\n    )\n",
+    ),
+}

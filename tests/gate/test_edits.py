@@ -1,0 +1,60 @@
+"""Harmless edits pass and harmful ones fail on their own line, under both checkers."""
+
+import contextlib
+
+import pytest
+
+from tests.backends.helpers import warm_up
+from tests.conftest import Project
+from tests.gate.edits import EDITS
+from tests.gate.helpers import LIBRARY, commit, git, places
+from typewright import run_gate
+
+IMPORT = "from pkg.library import area\n"
+MOVED = "class Shape:\n    def f(self) -> int:\n        return self.missing\nwidth: int = Shape()\n"
+
+
+@pytest.fixture(scope="module", params=["mypy", "pyright"])
+def outcome(request, tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("edits"))
+    warm_up(project.root, "gate-mypy")
+    project.write({"pkg/__init__.py": "", "pkg/library.py": LIBRARY, "pkg/old.py": MOVED})
+    project.write({f"pkg/{name}.py": IMPORT + before for name, (before, _) in EDITS.items()})
+    with contextlib.chdir(project.root):
+        run_gate("pkg", checker=request.param, update_baseline=True)
+        (project.root / "pkg/old.py").unlink()
+        project.write({f"pkg/{name}.py": IMPORT + after for name, (_, after) in EDITS.items()})
+        project.write({"pkg/inner/__init__.py": "", "pkg/inner/fresh.py": MOVED})
+        return project.read("typewright-baseline.txt"), run_gate("pkg", checker=request.param)
+
+
+@pytest.mark.parametrize("name", EDITS)
+def test_an_edit_fails_only_where_it_adds_an_error(outcome, name):
+    baseline, report = outcome
+    lines = (IMPORT + EDITS[name][1]).splitlines()
+    assert f"pkg/{name}.py" in baseline
+    wanted = [number for number, line in enumerate(lines, 1) if line.endswith("# new")]
+    assert [line for path, line in places(report) if path == f"pkg/{name}.py"] == wanted
+
+
+def test_a_module_moves_with_its_errors(outcome):
+    baseline, report = outcome
+    assert baseline.count("pkg/old.py") == 2
+    assert "pkg/inner/fresh.py" not in dict(places(report))
+
+
+def test_of_identical_errors_git_tells_which_is_new(project):
+    known = "def f() -> None:\n    print()\n    len(1)\n"
+    project.write({"m.py": known})
+    run_gate(update_baseline=True)
+    project.write({"m.py": known.replace("    print()", "    len(1)\n    print()")})
+    (guess,) = run_gate().findings
+    assert (guess.line, guess.message.endswith("(line 2 has the same error; one of the two is new)")) == (4, True)
+
+    git(project.root, "init")
+    commit(project.write({"m.py": known}).root)
+    project.write({"m.py": known.replace("    print()", "    len(1)\n    print()")})
+    assert places(run_gate()) == [("m.py", 2)]
+    commit(project.root)
+    (blamed,) = run_gate().findings
+    assert (blamed.line, "same error" in blamed.message) == (2, False)

@@ -1,0 +1,112 @@
+"""Statements' hashes: the same under every Python, and the same from a thinned file as from a whole one."""
+
+import ast
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from typewright.checks.gate import statements
+from typewright.checks.gate.reading import query_at, read_fingerprints
+from typewright.checks.gate.thinning import thinned
+from typewright.project.source import read_source, split_lines
+from typewright.project.workspace import open_workspace
+
+CODE = '''\
+"""A docstring with code:
+
+def fake():
+    return (
+"""
+import os, sys as system
+text = f"{os.sep!r:>{3}} and {{}}" "more" f'{system.argv=}' + u"é#(" + 'it\\'s'
+@decorate(1,
+2)
+@other
+class Box(Base, metaclass=Meta):
+    size: int = 1; limit = 0xFF
+# a comment at the margin, with a quote '
+    async def open(self, a, /, b=2.5, *rest, c: "int" = ..., **more) -> None:
+        async with self.open() as lid, other:
+            del (a, b), rest[1:2, ::3]
+        try:
+            total = a + \\
+b
+        except (OSError, ValueError) as error:
+            raise Box from error
+        else:
+            pass
+        finally:
+            return [x async for x in lid if (y := x)]
+
+    def close(self): return lambda k=b"", *a: {**k, 1: {2}}
+match text:
+    case [1, *tail] | {"k": Box(size=tail)} if tail:
+        case = 1
+    case _:
+        for x in text:
+            if x:
+                continue
+            elif not x: break
+            else:
+                print(x, end="")
+        else:
+            assert -1j, None
+'''
+LINES = split_lines(CODE)
+
+
+def queries(numbers):
+    return [query_at(LINES, number, 1, "misc", 'About "text"') for number in numbers]
+
+
+def interpreter(version):
+    installed = sorted(Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv")).glob(f"versions/{version}.*"))
+    found = installed[-1] / "bin" / "python" if installed else shutil.which(f"python{version}")
+    return found or pytest.skip(f"needs Python {version}")
+
+
+def test_hashes_are_pinned_as_baselines_hold_them():
+    marks = statements.fingerprints(ast.parse(CODE), queries([7, 14, 16, 29]))
+    assert [mark[1:] for mark in marks] == [('<module>', '2f07a6bfaf', 'f3107c8585'), ('Box.open', '51041b62d6', 'b4ec496c2d'), ('Box.open', '313fd49ffd', '093b36e50f'), ('<module>', '2faad754ad', '5a469f8e0d')]
+
+
+@pytest.mark.parametrize("version", ["3.11", "3.12", "3.13"])
+def test_every_python_gives_the_same_hashes(version, tmp_path):
+    asked = queries(range(1, len(LINES) + 1))
+    (tmp_path / "request.json").write_text(json.dumps([CODE, asked]))
+    command = [interpreter(version), "-I", statements.__file__, tmp_path / "request.json"]
+    theirs, _ = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    assert theirs == [list(mark) for mark in statements.fingerprints(ast.parse(CODE), asked)]
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="our own Python reads this syntax")
+def test_syntax_newer_than_ours_is_read_by_the_projects_python(project):
+    project.write({"m.py": "def first[T](items: list[T]) -> T:\n    return items\n"})
+    workspace = open_workspace(python=interpreter("3.13"))
+    source = read_source(project.root / "m.py")
+    (mark,) = read_fingerprints(workspace, source, [query_at(source.lines, 2, 12, "misc", "")])
+    assert mark.scope == "first"
+
+
+@given(st.sets(st.integers(1, len(LINES) + 1), min_size=1, max_size=3), st.sampled_from(["\n", "\r\n", "\r"]))
+def test_thinning_changes_no_fingerprint(numbers, newline):
+    thin = ast.parse(thinned(CODE.replace("\n", newline), numbers))
+    asked = queries(numbers)
+    assert statements.fingerprints(thin, asked) == statements.fingerprints(ast.parse(CODE), asked)
+
+
+def test_thinning_keeps_only_what_is_around_the_line():
+    kept = [line.strip() for line in thinned(CODE, [27]).splitlines() if line.strip()]
+    assert kept == ["pass", *(line.strip() for line in LINES[7:11]), "pass", LINES[26].strip()]
+
+
+@given(st.text("\"'#\\()[]\n :@ab"), st.sets(st.integers(0, 5)))
+def test_thinning_any_text_adds_no_line(text, numbers):
+    assert thinned(text, numbers).count("\n") <= text.count("\n") + 1

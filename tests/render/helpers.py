@@ -1,0 +1,65 @@
+"""Renders chosen types into a throwaway project, with no planner in between."""
+
+import subprocess
+import sys
+import textwrap
+
+from typewright.annotator.plan import Edits, Slot
+from typewright.annotator.render.equivalence import require_equivalent
+from typewright.annotator.render.renderer import Renderer
+from typewright.annotator.types import Named, literal, union
+from typewright.project.files import find_files
+from typewright.project.index import build_index
+from typewright.project.workspace import open_workspace
+
+DECIMAL, PATH = Named("decimal", "Decimal"), Named("pathlib", "Path")
+
+
+def choices(*values):
+    return union(map(literal, values))
+
+
+def text(block):
+    return textwrap.dedent(block).lstrip("\n")
+
+
+class Bench:
+    def __init__(self, root):
+        workspace = open_workspace(root)
+        self.index = build_index(workspace, find_files(workspace))
+        self.renderer = Renderer(self.index, workspace)
+
+    def slot(self, name, module="pkg.m"):
+        """``C.f:x`` is the parameter ``x`` of that method."""
+        qualname, _, parameter = name.partition(":")
+        return Slot(next(f for f in self.index.module(module).functions if f.qualname == qualname), parameter)
+
+    def render(self, annotations, module="pkg.m", **more):
+        edits = Edits({self.slot(name, module): type_ for name, type_ in annotations.items()}, **more)
+        rendered = self.renderer.render(self.index.module(module), edits)
+        require_equivalent(rendered.original, rendered.source, rendered.extended)
+        compile(rendered.source.data, module, "exec", dont_inherit=True)
+        return rendered
+
+    def write(self, annotations, module="pkg.m", **more):
+        source = self.render(annotations, module, **more).source
+        source.path.write_bytes(source.data)
+        return source.text
+
+
+def bench(project, source, others=None):
+    """``source`` is ``pkg/m.py``."""
+    return Bench(project.write({"pkg/__init__.py": "", "pkg/m.py": source, **(others or {})}).root)
+
+
+def run_module(root, *arguments):
+    return subprocess.run([sys.executable, "-m", *arguments], cwd=root, capture_output=True, text=True)
+
+
+def formatting_faults(root):
+    """What ``ruff format`` and the isort rules would change."""
+    runs = [
+        run_module(root, "ruff", *each, "--diff", "--no-cache")
+        for each in (["format"], ["check", "--select=I"])
+    ]
+    return "".join(done.stdout + done.stderr for done in runs if done.returncode)
