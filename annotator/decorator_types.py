@@ -65,7 +65,7 @@ class _Planner:
         self._plan = Plan()
         self._decorated: dict[Parameter, list[Function | Class]] = {}
         self._gates: set[Function] = set()
-        for definition in (d for module in index.modules for d in (*module.classes, *module.functions)):
+        for definition in (d for module in index.modules for d in module.definitions()):
             for applied in decorators.applied_to(definition):
                 self._gates.update(applied.effect.gates)
                 for taker in applied.effect.takers:

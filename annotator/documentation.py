@@ -100,7 +100,7 @@ class Documentation:
             if slot.name in table
         ]
         entry = next((entry for entry in entries if entry.type), entries[0] if entries else None)
-        return entry and self._read(slot.function.module, entry, is_input=True)
+        return self._read(slot.function.module, entry, is_input=True) if entry else None
 
     def _result(self, function: Function) -> Documented | None:
         if not function.docstring:

@@ -96,7 +96,7 @@ class Knowledge:
         return found and self.fact(_as_read_back, found)
 
     def infer(self, scope: Scope, node: ast.expr) -> Type | None:
-        """The type of an expression in the scope's body, for use anywhere: no ``Self``, no ``Literal`` constants."""
+        """An expression's type, for use anywhere: no ``Self``, no ``Literal`` constants."""
         found = self.infer_inside(scope, node)
         return found and self.members.concrete(scope, found)
 
@@ -157,7 +157,7 @@ class Knowledge:
         return frozenset(variable for cls in classes for variable in self.generics.variables(cls))
 
     def moved_to(self, function: Function, type_: Type, origin: Scope) -> Type | None:
-        """A type from another scope, without the ``Self`` and type variables that mean nothing in this one."""
+        """A type from another scope, without the ``Self`` and type variables that mean nothing here."""
         if not any(isinstance(part, TypeVariable) or part == types.SELF for part in types.parts(type_)):
             return None if type_ == types.ANY else type_
         is_same_class = origin.parent is function.parent and function.receiver is not None

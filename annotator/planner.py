@@ -85,7 +85,7 @@ class Planner:
         return [*drift, *hidden_annotations(knowledge.index, knowledge.decorators, plan)]
 
     def _decorators(self, corrections: Corrections) -> Plan:
-        """A decorator's types only work together, so one that is withdrawn takes its function's others along."""
+        """A decorator's types only work together, so a withdrawn one takes the others along."""
         knowledge = self.knowledge
         refused: dict[Function, Bare] = {}
         while "decorators" in self._evidence:

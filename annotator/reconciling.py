@@ -36,7 +36,8 @@ def reconciled(knowledge: Knowledge, slot: Slot, decision: Decision) -> Decision
 
 
 def default_type(knowledge: Knowledge, parameter: Parameter) -> Type | None:
-    return parameter.default and knowledge.infer_exactly(parameter.function.parent, parameter.default)
+    default = parameter.default
+    return knowledge.infer_exactly(parameter.function.parent, default) if default else None
 
 
 def passed_constants(knowledge: Knowledge, function: Function) -> dict[str, list[Type]]:

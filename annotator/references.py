@@ -23,7 +23,7 @@ class CallSite:
 
 @dataclass
 class Uses:
-    """``unplaced`` are the method calls whose receiver needs a type; ``escapes``, the uses that are no call."""
+    """``unplaced`` are method calls whose receiver needs a type; ``escapes``, uses that are no call."""
 
     calls: dict[Function, list[CallSite]] = field(default_factory=dict)
     unplaced: list[tuple[Scope, ast.Call]] = field(default_factory=list)

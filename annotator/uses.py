@@ -66,10 +66,8 @@ def with_copies(function: Function, reads: Sequence[ast.expr]) -> list[ast.expr]
     for read in reads:
         match parent(read):
             case ast.Assign([ast.Name(name)]):
-                later = (
-                    s.lineno for s in function.body.stores[name] if getattr(s, "lineno", 0) > read.lineno
-                )  # type: ignore[attr-defined]
-                end = min(later, default=1 << 30)
+                lines = (getattr(store, "lineno", 0) for store in function.body.stores[name])
+                end = min((line for line in lines if line > read.lineno), default=1 << 30)
                 found += (n for n in function.body.loads.get(name, ()) if read.lineno < n.lineno <= end)
     return found
 

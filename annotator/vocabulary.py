@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-import os
+import itertools
 from collections import Counter
 from functools import cached_property
 
@@ -79,11 +79,11 @@ class Vocabulary:
         self.mapped = self.read_table("docstring-types", dict(settings.docstring_types))
 
     def read_table(self, setting: str, table: dict[str, str]) -> dict[str, Type]:
-        """A setting's types. They are written as annotations are, with full names for all but the standard ones."""
+        """A setting's types: annotations with full names for all but the standard ones."""
         found = {}
         for key, text in table.items():
             node, home = parse_expression(text), self._index.module("typing")
-            type_ = node and home and self._annotations.read(_absolute_scope(home, node), node)
+            type_ = self._annotations.read(_absolute_scope(home, node), node) if node and home else None
             if type_ is None or any(self._is_missing(part) for part in types.parts(type_)):
                 cause = f'setting `{setting}`: "{text}", given for "{key}", is not a type that can be found'
                 raise TypewrightError(f"{cause}; write full names, as in `pkg.module.Class`", code="settings")
@@ -114,7 +114,7 @@ class Vocabulary:
             type_: (
                 type_.module == module.name,
                 type_ == exported,
-                len(os.path.commonprefix([type_.module.split("."), module.name.split(".")])),
+                _nearness(type_.module, module.name),
                 self._popularity(name)[symbol],
             )
             for type_, symbol in found.items()
@@ -234,8 +234,14 @@ class Vocabulary:
         return found
 
 
+def _nearness(first: str, second: str) -> int:
+    """How many packages two modules share."""
+    pairs = zip(first.split("."), second.split("."), strict=False)
+    return len(list(itertools.takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+
 def _absolute_scope(typing: Module, node: ast.expr) -> Module:
-    """A module in which each dotted name of the expression is absolute, and ``typing``'s names are at hand."""
+    """A module in which each dotted name of the expression is absolute, with ``typing``'s names too."""
     module = Module("", "", None, ast.Module([], []), typing.source, typing.location, star_imports=["typing"])
     for part in ast.walk(node):
         if isinstance(part, ast.Attribute) and isinstance(part.value, ast.Name):

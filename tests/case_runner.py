@@ -29,7 +29,7 @@ from typewright.project.cache import digest
 
 KEYS = frozenset(
     """name why args files encodings corpus setup edit delete needs python exit says unchanged findings finds
-    probe hints accepts rejects""".split()  # noqa: SIM905
+    probe hints accepts rejects""".split()
 )
 TOOL = (sys.executable, "-m", "typewright")
 MYPY = (sys.executable, "-m", "mypy", "--config-file=")

@@ -52,7 +52,7 @@ def matching_slot(slot: Slot, other: Function) -> Slot | None:
 def _inherited(knowledge: Knowledge, slot: Slot, base: Function) -> Type | None:
     twin = matching_slot(slot, base)
     found = twin and knowledge.type_of(twin)
-    instance = slot.function.owner and knowledge.generics.instance(slot.function.owner)
+    instance = knowledge.generics.instance(slot.function.owner) if slot.function.owner else None
     if found is None or instance is None or base.owner is None:
         return None
     if slot.name == RETURN and (

@@ -27,7 +27,7 @@ def key_type(
     reads: Sequence[ast.expr],
     defaults: Sequence[ast.expr],
 ) -> Type | None:
-    """``reads`` are the expressions in the function that give the key's value; ``defaults``, their fallbacks."""
+    """``reads`` are the expressions that give the key's value; ``defaults``, their fallbacks."""
     reads = with_copies(function, reads)
     tests = tests_of(knowledge, function, reads)
     fallbacks = [found for node in defaults if (found := knowledge.infer_exactly(function, node))]

@@ -29,7 +29,7 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         return None
     default = default_type(knowledge, slot.parameter)
     for ballot, (place, fewest, share) in zip(_ballots(knowledge, slot), _RULES, strict=True):
-        found = ballot and winner(knowledge.votes.tally(_ballots, ballot), fewest, share)
+        found = winner(knowledge.votes.tally(_ballots, ballot), fewest, share) if ballot else None
         if not found or (default and default != NONE and knowledge.fit(default, found) is Fit.NO):
             continue
         if (found := knowledge.moved_to(slot.function, found, slot.function)) and supports(
@@ -48,6 +48,6 @@ def _ballots(knowledge: Knowledge, slot: Slot) -> list[Hashable]:
         function.owner and (name, function.owner),
         (name, function.module),
         (name, function.module.name.rpartition(".")[0]),
-        (name, type(default.value)) if isinstance(default, ast.Constant) else None,
+        (name, type(default.value).__name__) if isinstance(default, ast.Constant) else None,
         name,
     ]

@@ -28,9 +28,13 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         item = _joined(knowledge, function, _yielded(knowledge, function))
         return Proposal(_generator(knowledge, function, item), "from what it yields") if item else None
     found = _joined(knowledge, function, returned(knowledge, function))
-    if found in (None, types.NEVER) or (found == NONE and _is_overridden_with_a_value(knowledge, function)):
+    if (
+        found is None
+        or found == types.NEVER
+        or (found == NONE and _is_overridden_with_a_value(knowledge, function))
+    ):
         return None
-    return found and Proposal(found, "it returns no value" if found == NONE else "from what it returns")
+    return Proposal(found, "it returns no value" if found == NONE else "from what it returns")
 
 
 def returned(knowledge: Knowledge, function: Function) -> list[Type | None]:
@@ -88,7 +92,7 @@ def _merged_tuples(knowledge: Knowledge, found: list[Type | None]) -> list[Type 
         return found
     columns = (ANY if ANY in column else knowledge.fitting.join(column) for column in zip(*rows, strict=True))
     merged = types.TUPLE.of(*columns)
-    return [merged if types.is_a(each, types.TUPLE) and getattr(each, "args", ()) else each for each in found]
+    return [merged if types.is_a(each, types.TUPLE) and each != types.TUPLE else each for each in found]
 
 
 def _yielded(knowledge: Knowledge, function: Function) -> list[Type | None]:

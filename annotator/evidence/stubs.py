@@ -13,11 +13,11 @@ from typewright.report.finding import display_path
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     function = slot.function
     stub = knowledge.stubs.get(function.module.name) or function.module.stub
-    twin = stub and knowledge.fact(_signatures, stub).get(_key(function))
+    twin = knowledge.fact(_signatures, stub).get(_key(function)) if stub else None
     if twin is None or (slot.name != RETURN and slot.name not in twin.parameters):
         return None
     node = Slot(twin, slot.name).annotation
-    found = node and knowledge.annotations.read_in_signature(twin, node)
+    found = knowledge.annotations.read_in_signature(twin, node) if node else None
     if found is None or found == types.ANY or any(map(_is_incomplete, types.parts(found))):
         return None
     return Proposal(found, f"{display_path(twin.module.path)} says so", is_final=True)

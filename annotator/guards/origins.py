@@ -191,11 +191,9 @@ class Origins:
         if function.owner and function.name in ("__init__", "__new__"):
             heirs = self._index.hierarchy.subclasses(function.owner)
             names = [cls.name for cls in (function.owner, *heirs)]
-            for scope in (
-                method for heir in heirs for method in heir.methods if method.name == function.name
-            ):
-                for call in scope.body.calls:
-                    yield from self._bound_to(parameter, scope, call)
+            for method in (method for heir in heirs for method in heir.methods):
+                for call in method.body.calls if method.name == function.name else ():
+                    yield from self._bound_to(parameter, method, call)
         for name in names:
             for scope, call in self._references.calls(name):
                 yield from self._bound_to(parameter, scope, call)

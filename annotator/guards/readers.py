@@ -47,7 +47,7 @@ class OffLimits:
         return [
             (definition, decorator)
             for module in self._references.modules
-            for definition in (*module.classes, *module.functions)
+            for definition in module.definitions()
             for decorator in self._decorators.applied_to(definition)
             if not self._is_listed(definition.parent, decorator.node, self._settings.harmless_decorators)
         ]
@@ -140,7 +140,7 @@ class OffLimits:
         packages = [text for text in texts if isinstance(text, str) and self._index.module(text)]
         for module in self._references.modules:
             if is_listed(module.name, packages or [scope.module.name.partition(".")[0]]):
-                yield from (*module.classes, *module.functions)
+                yield from module.definitions()
 
     def _reached(self, roots: Iterable[Definition], reads: Reads, reason: str) -> Found:
         if reads is Reads.CALLEES:
@@ -154,7 +154,7 @@ class OffLimits:
         for root in roots:
             yield root, reason
             if isinstance(root, Class) and reads is Reads.METHODS:
-                members = (*root.module.classes, *root.module.functions)
+                members = root.module.definitions()
                 yield from ((member, reason) for member in members if root in member.enclosing())
 
     def _reads(self, name: str) -> Reads | None:

@@ -21,10 +21,10 @@ class References:
         return [module for module in self.modules if word in module.source.text]
 
     def uses(self, name: str) -> list[Use]:
-        """Each ``name`` that is read and each ``x.name``, whatever they refer to, and those of its aliases."""
+        """Each ``name`` that is read and each ``x.name``, whatever they refer to, and its aliases' too."""
         if name not in self._uses:
             self._uses[name] = []
-            found, aliases = [], set()
+            found, aliases = [], set[str]()
             for module in self.mentioning(name):
                 for scope in scopes_with(module, name):
                     nodes: list[ast.expr] = [*scope.body.loads.get(name, ())]

@@ -26,10 +26,25 @@ if TYPE_CHECKING:
     from typewright.annotator.knowledge import Knowledge
 
 _OPERATORS: dict[type, str] = {
-    ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.FloorDiv: "floordiv",
-    ast.Mod: "mod", ast.Pow: "pow", ast.MatMult: "matmul", ast.LShift: "lshift", ast.RShift: "rshift",
-    ast.BitOr: "or", ast.BitAnd: "and", ast.BitXor: "xor",
-    ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge",
+    ast.Add: "add",
+    ast.Sub: "sub",
+    ast.Mult: "mul",
+    ast.Div: "truediv",
+    ast.FloorDiv: "floordiv",
+    ast.Mod: "mod",
+    ast.Pow: "pow",
+    ast.MatMult: "matmul",
+    ast.LShift: "lshift",
+    ast.RShift: "rshift",
+    ast.BitOr: "or",
+    ast.BitAnd: "and",
+    ast.BitXor: "xor",
+    ast.Eq: "eq",
+    ast.NotEq: "ne",
+    ast.Lt: "lt",
+    ast.LtE: "le",
+    ast.Gt: "gt",
+    ast.GtE: "ge",
 }
 _NUMBERS = (BOOL, INT, FLOAT)
 _MOST_ITEM_TYPES = 2
@@ -103,7 +118,7 @@ class Expressions:
             case ast.Tuple(items) | ast.List(items) | ast.Set(items):
                 return self.container(types.builtin(type(node).__name__.lower()), self._items(scope, items))
             case ast.Dict(keys, values):
-                known = [key and self.infer(scope, key) for key in keys[:_ITEMS_SAMPLED]]
+                known = [self.infer(scope, key) if key else None for key in keys[:_ITEMS_SAMPLED]]
                 return self.container(types.DICT, known, self._items(scope, values))
             case ast.ListComp(item) | ast.SetComp(item) | ast.GeneratorExp(item):
                 kinds: dict[type, Named] = {ast.ListComp: types.LIST, ast.SetComp: types.SET}
@@ -234,12 +249,14 @@ class Expressions:
 
     def _of_variable(self, variable: Variable) -> Type | None:
         scope = variable.scope
-        if variable.annotation and (declared := self._knowledge.annotations.read(scope, variable.annotation)):
-            if not types.is_a(declared, types.special("Final"), types.special("TypeAlias")):
-                return declared
+        declared = (
+            self._knowledge.annotations.read(scope, variable.annotation) if variable.annotation else None
+        )
+        if declared and not types.is_a(declared, types.special("Final"), types.special("TypeAlias")):
+            return declared
         if scope.body and len(scope.bindings.get(variable.name, ())) > 1:
             return None
-        found = variable.value and self.infer(scope, variable.value)
+        found = self.infer(scope, variable.value) if variable.value else None
         return None if found == NONE else found  # a `None` here is waiting for a `global` statement
 
 

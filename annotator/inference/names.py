@@ -31,7 +31,7 @@ class Locals:
         stores = scope.body.stores.get(node.id, ())
         inner = _bound_in_expression(node, stores) if stores else None
         if inner is not None or statement is None:
-            found = inner and self.assigned(scope, inner)
+            found = self.assigned(scope, inner) if inner else None
         else:
             found = self._remembered(self._before, scope, node.id, statement)
         for test, outcome in flow.conditions(node):

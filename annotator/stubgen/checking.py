@@ -34,7 +34,7 @@ def with_directives(stub: str) -> str:
 
 
 def with_ignores(workspace: Workspace, stubs: Mapping[Path, str]) -> tuple[dict[Path, str], int]:
-    """The stubs, by relative path, with a ``# type: ignore`` wherever mypy objects; and how many there are."""
+    """The stubs, by relative path, with a ``# type: ignore`` wherever mypy objects; and their number."""
     with workspace.cache.exclusive("stub-drafts") as folder:
         drafts = folder / "stubs"
         shutil.rmtree(drafts, ignore_errors=True)

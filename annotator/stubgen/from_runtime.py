@@ -76,7 +76,10 @@ class RuntimeWriter:
 
     def a_property(self, name: str, result: str, is_writable: bool | None, doc: str = "") -> Block:
         if is_writable is None:
-            return [f"@{self.names.of('functools', 'cached_property')}", *text.function(f"def {name}", ["self"], result)]
+            return [
+                f"@{self.names.of('functools', 'cached_property')}",
+                *text.function(f"def {name}", ["self"], result),
+            ]
         getter = [f"@{self.names.builtin('property')}", *text.function(f"def {name}", ["self"], result, doc)]
         setter = text.function(f"def {name}", ["self", text.parameter("value", result, "")], "None")
         return [*getter, f"@{name}.setter", *setter] if is_writable else getter
@@ -97,7 +100,9 @@ class RuntimeWriter:
         lines: Block = []
         for parameters, result in overloads.items():
             doc = member.doc if "native" in member.traits and not lines else ""
-            lines += decorators + text.function(head, parameters, "None" if member.name == "__init__" else result, doc)
+            lines += decorators + text.function(
+                head, parameters, "None" if member.name == "__init__" else result, doc
+            )
         return lines
 
     def _parameters(self, signature: Signature, receiver: str, function: str) -> Iterator[str]:
@@ -158,7 +163,9 @@ class RuntimeWriter:
                 if name in public or _is_extra(owner, member):
                     found.setdefault(name, member)
         order = {"class": 0, "function": 3, "property": 2}
-        return sorted(found.values(), key=lambda m: (order.get(m.kind, 1), m.name not in ("__init__", "__new__")))
+        return sorted(
+            found.values(), key=lambda m: (order.get(m.kind, 1), m.name not in ("__init__", "__new__"))
+        )
 
 
 def _is_extra(cls: RuntimeClass, member: Definition) -> bool:

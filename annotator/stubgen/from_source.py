@@ -43,7 +43,9 @@ class SourceStubs:
     def stub(self, module: Module) -> str:
         actual = self.runtime.modules.get(module.name)
         seen = actual.members if actual else {}
-        imports = {name: found for name in module.bindings if (found := _import_of(module, name, seen.get(name)))}
+        imports = {
+            name: found for name in module.bindings if (found := _import_of(module, name, seen.get(name)))
+        }
         origins = {name: (found.origin, found.attribute) for name, found in imports.items()}
         names = Names(module.name, [*module.bindings, *seen], origins)
         types = RuntimeTypes(self.homes, names)
@@ -57,7 +59,9 @@ class SourceStubs:
             if not blocks.get(name) and name not in imports and not self._comes_by_star(module, seen[name]):
                 blocks[name] = self._dynamic(module, seen[name], writer)
         for name, found in imports.items():
-            if (name in seen or not actual or found.for_checking_only) and self._is_exported(module, found, exported, name in seen or not actual):
+            if (name in seen or not actual or found.for_checking_only) and self._is_exported(
+                module, found, exported, name in seen or not actual
+            ):
                 blocks[name] = _export(found, names, is_listed=name in (exported or ()))
         body = text.joined([*blocks.values(), *names.aliases()])
         listed = export_list(exported, seen if actual else [*module.bindings, *(exported or ())])

@@ -66,7 +66,9 @@ class Homes:
     def of_enum_member(self, text: str) -> Home | None:
         """For ``Mode.Safe``, where just one of the classes fits."""
         *_, owner, member = text.split(".")
-        keys = [key for key in self._by_last_name.get(owner, ()) if member in self._runtime.classes[key].members]
+        keys = [
+            key for key in self._by_last_name.get(owner, ()) if member in self._runtime.classes[key].members
+        ]
         if len(keys) != 1 or not is_spellable(member):
             return None
         module, qualname = self._by_key[keys[0]]

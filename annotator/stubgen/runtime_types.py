@@ -36,8 +36,12 @@ _SYNONYMS = {
     "sequence": "collections.abc.Sequence",
     "module": "types.ModuleType",
 }
-_GENERIC_HOMES = frozenset({"builtins", "collections", "collections.abc", "numpy.typing", "os", "re", "typing"})
-_CPP_NAME = re.compile(r"(?:\(anonymous namespace\)|\w*)(?:::(?:\(anonymous namespace\)|\w+))+(?: const)?[ *&]*")
+_GENERIC_HOMES = frozenset(
+    {"builtins", "collections", "collections.abc", "numpy.typing", "os", "re", "typing"}
+)
+_CPP_NAME = re.compile(
+    r"(?:\(anonymous namespace\)|\w*)(?:::(?:\(anonymous namespace\)|\w+))+(?: const)?[ *&]*"
+)
 _LONGEST_TYPE = 2000
 
 

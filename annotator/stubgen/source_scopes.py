@@ -43,19 +43,25 @@ class ScopeWriter:
         variables = [each for each in bindings if isinstance(each, Variable)]
         if classes and (seen is None or seen.kind == "class"):
             marks = [f"@{self.names.of('typing', 'type_check_only')}"] if is_gone else []
-            return marks + self._class(classes[-1], self.from_runtime.runtime.classes.get(seen.target) if seen else None)
+            return marks + self._class(
+                classes[-1], self.from_runtime.runtime.classes.get(seen.target) if seen else None
+            )
         if functions and not is_gone and (block := self._function(functions, seen)):
             return block
-        if variables and not functions and (block := self._variable(variables, seen, is_gone)) is not None:
-            return block
+        if variables and not functions and (lines := self._variable(variables, seen, is_gone)) is not None:
+            return lines
         return self.from_runtime.member(seen, scope.qualname) if seen else []
 
     def _variable(self, assignments: list[Variable], seen: Definition | None, is_gone: bool) -> Block | None:
         variable = next((each for each in assignments if each.annotation), assignments[-1])
         name, scope = variable.name, variable.scope
-        if isinstance(scope, Class) and isinstance(variable.value, ast.Name) and (not seen or seen.kind == "function"):
-            if any(isinstance(each, Function) for each in scope.bindings.get(variable.value.id, ())):
-                return [f"{name} = {variable.value.id}"]
+        if (
+            isinstance(scope, Class)
+            and isinstance(variable.value, ast.Name)
+            and (not seen or seen.kind == "function")
+            and any(isinstance(each, Function) for each in scope.bindings.get(variable.value.id, ()))
+        ):
+            return [f"{name} = {variable.value.id}"]
         if is_dunder(name) and name not in _KEPT_DUNDERS and (seen is None or seen.kind != "function"):
             return []
         if seen and "enum-member" in seen.traits:
@@ -67,11 +73,19 @@ class ScopeWriter:
             return [self.variables.annotated(variable, is_field=self._has_fields(scope))]
         if is_gone or (seen and seen.kind != "variable"):
             return None
-        if isinstance(scope, Class) and not seen and any(last_name(b).endswith(("Enum", "Flag")) for b in scope.node.bases):
+        if (
+            isinstance(scope, Class)
+            and not seen
+            and any(last_name(b).endswith(("Enum", "Flag")) for b in scope.node.bases)
+        ):
             return [f"{name} = {default_text(variable.value) or '...'}"]
         is_assigned_later = isinstance(scope, Class) and name in instance_attributes(scope)
         kind = self.names.unknown if is_assigned_later else self.variables.plain(assignments, seen)
-        return [f"{name}: {self.names.of('typing', 'ClassVar')}[{kind}]" if self._has_fields(scope) else f"{name}: {kind}"]
+        return [
+            f"{name}: {self.names.of('typing', 'ClassVar')}[{kind}]"
+            if self._has_fields(scope)
+            else f"{name}: {kind}"
+        ]
 
     def _function(self, functions: list[Function], seen: Definition | None) -> Block:
         if functions[-1].overloads:
@@ -84,10 +98,13 @@ class ScopeWriter:
             return []
         for decorator in self.syntax.decorators.applied_to(function):
             # The runtime shows the wrapped function's parameters even where the wrapper takes others.
-            is_trusted = decorator.effect.unknown and seen and not all(s.takes_anything for s in seen.signatures)
+            is_trusted = (
+                decorator.effect.unknown and seen and not all(s.takes_anything for s in seen.signatures)
+            )
             is_other = decorator.effect.passing is Passing.OTHER and not is_trusted
             if is_other and not self.syntax.is_kept(function, decorator.node):
-                return [f"{function.name}: {self.names.of('collections.abc', 'Callable')}[..., {self.names.unknown}]"]
+                generic = self.names.of("collections.abc", "Callable")
+                return [f"{function.name}: {generic}[..., {self.names.unknown}]"]
         return self.syntax.function(function)
 
     def _property(self, getter: Function, functions: list[Function], seen: Definition | None) -> Block:
@@ -102,12 +119,19 @@ class ScopeWriter:
         block = self.from_runtime.a_property(getter.name, result, is_writable and not setter)
         if "abstractmethod" in getter.decorator_names:
             block.insert(1, f"@{self.names.of('abc', 'abstractmethod')}")
-        return [*block, f"@{getter.name}.setter", *self.syntax.function(setter)] if setter and is_writable else block
+        return (
+            [*block, f"@{getter.name}.setter", *self.syntax.function(setter)]
+            if setter and is_writable
+            else block
+        )
 
     def _has_fields(self, scope: Scope) -> bool:
         if not isinstance(scope, Class):
             return False
-        meanings = {self.syntax.meaning(scope.parent, node) for node in (*scope.node.decorator_list, *scope.node.bases)}
+        meanings = {
+            self.syntax.meaning(scope.parent, node)
+            for node in (*scope.node.decorator_list, *scope.node.bases)
+        }
         return not meanings.isdisjoint(("dataclasses.dataclass", "typing.NamedTuple"))
 
     def _class(self, cls: Class, actual: RuntimeClass | None) -> Block:
@@ -117,7 +141,9 @@ class ScopeWriter:
         attributes = {} if is_record else instance_attributes(cls)
         own = [name for name in source_order(cls) if is_dunder(name) or not name.startswith("__")]
         with self.names.inside_class([*own, *attributes, *(actual.public_names() if actual else ())]):
-            blocks = {name: self.definition(cls, name, actual.members.get if actual else None) for name in own}
+            blocks = {
+                name: self.definition(cls, name, actual.members.get if actual else None) for name in own
+            }
             declared = {name for name, block in blocks.items() if block}
             fields = {
                 name: [line]
@@ -125,8 +151,14 @@ class ScopeWriter:
                 if name not in declared and not name.startswith("_")
                 if (line := self._attribute(cls, name, stores, lineage))
             }
-            extras = [] if is_record or not actual else list(self._extras(cls, actual, declared | set(fields)))
-        members = [*blocks.values(), *fields.values()] if self._has_fields(cls) else [*fields.values(), *blocks.values()]
+            extras = (
+                [] if is_record or not actual else list(self._extras(cls, actual, declared | set(fields)))
+            )
+        members = (
+            [*blocks.values(), *fields.values()]
+            if self._has_fields(cls)
+            else [*fields.values(), *blocks.values()]
+        )
         return decorators + text.class_block(self.syntax.head("class", cls), bases, [*members, *extras])
 
     def _attribute(
@@ -139,7 +171,9 @@ class ScopeWriter:
         if is_inherited:
             return None
         line = f"{name}: {self.variables.attribute(stores) or self.names.unknown}"
-        return f"{line} = {self.names.of('dataclasses', 'field')}(init=False)" if self._has_fields(cls) else line
+        return (
+            f"{line} = {self.names.of('dataclasses', 'field')}(init=False)" if self._has_fields(cls) else line
+        )
 
     def _extras(self, cls: Class, actual: RuntimeClass, declared: set[str]) -> Iterator[Block]:
         """What a decorator, a metaclass or a ``setattr`` added."""
@@ -169,7 +203,10 @@ class ScopeWriter:
 
 def source_order(scope: Scope) -> list[str]:
     def first_line(name: str) -> int:
-        nodes = (each.node if isinstance(each, Class | Function) else each.statement for each in scope.bindings[name])
+        nodes = (
+            each.node if isinstance(each, Class | Function) else each.statement
+            for each in scope.bindings[name]
+        )
         return min(node.lineno for node in nodes)
 
     return sorted(scope.bindings, key=first_line)
@@ -183,7 +220,8 @@ def _agrees(function: Function, seen: Definition | None) -> bool:
         return False
     binding = "static" if function.receiver is None else "class" if function.takes_class else "instance"
     if function.owner and function.name != "__new__" and function.arguments[:1] and seen.kind == "function":
-        if binding != seen.binding and not (function.receiver is None and function.arguments[0].is_variadic):
+        takes_anything = function.receiver is None and function.arguments[0].is_variadic
+        if binding != seen.binding and not takes_anything:
             return False
     if seen.is_async not in (None, function.is_async):
         return False

@@ -17,8 +17,8 @@ from typewright.project.symbols import Class, Function, Kind, Scope, Variable, d
 _KEPT = frozenset(
     """abc.abstractmethod builtins.classmethod builtins.staticmethod contextlib.asynccontextmanager
     contextlib.contextmanager dataclasses.dataclass enum.unique functools.cache functools.lru_cache
-    functools.singledispatch functools.singledispatchmethod functools.total_ordering typing.dataclass_transform
-    typing.final typing.overload typing.runtime_checkable warnings.deprecated""".split()
+    functools.singledispatch functools.singledispatchmethod functools.total_ordering
+    typing.dataclass_transform typing.final typing.overload typing.runtime_checkable warnings.deprecated""".split()
 )
 _LONGEST_DEFAULT = 50
 _STARS = {Kind.VAR_POSITIONAL: "*", Kind.VAR_KEYWORD: "**"}
@@ -46,7 +46,11 @@ class Syntax:
         while isinstance(node, ast.Call | ast.Subscript):
             node = node.func if isinstance(node, ast.Call) else node.value
         name = self.index.qualified(scope, node)
-        return "warnings.deprecated" if name == "typing_extensions.deprecated" else name.replace("typing_extensions.", "typing.")
+        return (
+            "warnings.deprecated"
+            if name == "typing_extensions.deprecated"
+            else name.replace("typing_extensions.", "typing.")
+        )
 
     def type(self, scope: Scope, node: ast.expr | None) -> str:
         """A type expression, without quotes, and with its names imported."""
@@ -72,7 +76,9 @@ class Syntax:
             case ast.Starred(value):
                 return f"*{self.type(scope, value)}"
             case ast.Subscript(head, inner_node):
-                parts = inner_node.elts if isinstance(inner_node, ast.Tuple) and inner_node.elts else [inner_node]
+                parts = (
+                    inner_node.elts if isinstance(inner_node, ast.Tuple) and inner_node.elts else [inner_node]
+                )
                 if last_name(head) == "Annotated":  # the rest is for the running program
                     return self.type(scope, parts[0])
                 spell = self.value if last_name(head) == "Literal" else self.type
@@ -88,7 +94,11 @@ class Syntax:
                 inner = ", ".join(self.value(scope, item) for item in items)
                 return f"[{inner}]" if isinstance(node, ast.List) else f"({inner}{',' * (len(items) == 1)})"
             case ast.Dict(keys, values):
-                pairs = (f"{self.value(scope, k)}: {self.type(scope, v)}" for k, v in zip(keys, values, strict=True) if k)
+                pairs = (
+                    f"{self.value(scope, k)}: {self.type(scope, v)}"
+                    for k, v in zip(keys, values, strict=True)
+                    if k
+                )
                 return f"{{{', '.join(pairs)}}}"
         return self.type(scope, node)
 
@@ -150,7 +160,11 @@ class Syntax:
                 yield "*"
             annotation = self.type(function.parent, each.node.annotation)
             default = default_text(each.default)
-            if annotation and default == "None" and not self._allows_none(function, each.node.annotation, annotation):
+            if (
+                annotation
+                and default == "None"
+                and not self._allows_none(function, each.node.annotation, annotation)
+            ):
                 annotation += " | None"
             yield text.parameter(_STARS.get(each.kind, "") + each.name, annotation, default)
             if given.posonlyargs and each.node is given.posonlyargs[-1]:

@@ -11,11 +11,26 @@ from typewright.annotator.stubgen.source_syntax import Syntax, default_text
 from typewright.project.bodies import parent
 from typewright.project.scopes import is_type_statement
 from typewright.project.signatures import UNKNOWN_VALUE, Definition, literal
-from typewright.project.symbols import Class, Function, Module, Parameter, Scope, Variable, dotted_name, last_name
+from typewright.project.symbols import (
+    Class,
+    Function,
+    Module,
+    Parameter,
+    Scope,
+    Variable,
+    dotted_name,
+    last_name,
+)
 
 _TYPE_MAKERS = frozenset(f"typing.{name}" for name in ("NewType", "ParamSpec", "TypeVar", "TypeVarTuple"))
 _CLASS_MAKERS = frozenset({"collections.namedtuple", "typing.NamedTuple", "typing.TypedDict"})
-_TYPE_OBJECTS = ("typing.", "typing_extensions.", "types.GenericAlias", "types.UnionType", "collections.abc._")
+_TYPE_OBJECTS = (
+    "typing.",
+    "typing_extensions.",
+    "types.GenericAlias",
+    "types.UnionType",
+    "collections.abc._",
+)
 
 
 @dataclass(frozen=True)
@@ -63,7 +78,9 @@ class Variables:
         if not isinstance(value, ast.Subscript | ast.BinOp | ast.Attribute | ast.Name):
             return False
         if seen is not None:
-            return seen.annotation.startswith(_TYPE_OBJECTS) or (seen.kind == "class" and isinstance(value, ast.Subscript))
+            return seen.annotation.startswith(_TYPE_OBJECTS) or (
+                seen.kind == "class" and isinstance(value, ast.Subscript)
+            )
         while isinstance(value, ast.BinOp) and isinstance(value.op, ast.BitOr):
             value = value.left
         head = value.value if isinstance(value, ast.Subscript) else value
@@ -77,7 +94,10 @@ class Variables:
         value = default_text(variable.value)
         if last_name(variable.annotation) == "Final" and not isinstance(variable.annotation, ast.Subscript):
             annotation += f"[{self.types.names.unknown}]" * (value in ("", UNKNOWN_VALUE))
-        elif isinstance(variable.value, ast.Call) and self.syntax.meaning(variable.scope, variable.value) == "dataclasses.field":
+        elif (
+            isinstance(variable.value, ast.Call)
+            and self.syntax.meaning(variable.scope, variable.value) == "dataclasses.field"
+        ):
             value = self._field(variable.scope, variable.value)
         elif not is_field and last_name(variable.annotation) != "Final":
             value = UNKNOWN_VALUE if value and isinstance(variable.scope, Class) else ""
@@ -89,14 +109,17 @@ class Variables:
         options = [f"{name}={given[name]}" for name in ("init", "kw_only") if name in given]
         if not options:
             return default
-        return f"{self.syntax.type(scope, call.func)}({', '.join([*options, *[f'default={default}'] * bool(default)])})"
+        arguments = [*options, f"default={default}"] if default else options
+        return f"{self.syntax.type(scope, call.func)}({', '.join(arguments)})"
 
     def plain(self, assignments: list[Variable], seen: Definition | None) -> str:
         """The type of a variable without an annotation, from its value at run time or else in the source."""
         written = [default_text(each.value) for each in assignments]
         if len({type(value[0]) for value in map(literal, written) if value}) > 1:
             return self.types.names.unknown
-        return self.types.of_value(seen.annotation, seen.value) if seen else self.types.of_value("", written[-1])
+        return (
+            self.types.of_value(seen.annotation, seen.value) if seen else self.types.of_value("", written[-1])
+        )
 
     def attribute(self, stores: list[tuple[Function, ast.Attribute]]) -> str | None:
         """The type of an instance attribute: as annotated, or the one that all of its values have."""

@@ -56,6 +56,6 @@ def _walk(name: str, place: Path, suffixes: tuple[str, ...], seen: set[str]) -> 
 
 
 def _file(place: Path, suffixes: tuple[str, ...]) -> Path | None:
-    """Source wins over a compiled copy of it. A bare ``.so`` may be no module at all, which importing tells."""
+    """Source wins over a compiled copy of it. A bare ``.so`` may be no module; importing tells."""
     paths = (place.with_name(place.name + suffix) for suffix in reversed(suffixes))
     return next((path for path in paths if os.path.isfile(path)), None)

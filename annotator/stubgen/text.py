@@ -65,7 +65,9 @@ class Names:
         if name in self._imported or name not in self._taken:
             return self.of(*self._imported.get(name, ("builtins", name)))
         alias = f"_{name}"
-        while alias in self._shadows or self._aliases.get(alias, "" if alias in self._taken else name) != name:
+        while (
+            alias in self._shadows or self._aliases.get(alias, "" if alias in self._taken else name) != name
+        ):
             alias = f"_{alias}"
         self._aliases[alias] = name
         self._taken.add(alias)

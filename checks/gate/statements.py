@@ -140,7 +140,12 @@ def _import_form(node: ast.AST, message: str) -> _Form | None:
     if not isinstance(node, ast.Import | ast.ImportFrom):
         return None
     names = sorted(
-        {name for alias in node.names for name in (alias.name, alias.asname) if f'"{name}"' in message}
+        {
+            name
+            for alias in node.names
+            for name in (alias.name, alias.asname)
+            if name and f'"{name}"' in message
+        }
     )
     module = getattr(node, "module", None) or ""
     digest = _hash(" ".join(map(str, ["import", *(names or [module])])))

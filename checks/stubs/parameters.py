@@ -131,7 +131,9 @@ class Pairing:
     def _name_and_kind(self, ours: Parameter, theirs: Parameter) -> Iterator[Difference]:
         if not theirs.is_named:
             if ours.by_keyword and ours.name != theirs.name:
-                text = "lets parameters be passed by keyword that have no name at run time; add `/` after them"
+                text = (
+                    "lets parameters be passed by keyword that have no name at run time; add `/` after them"
+                )
                 yield Difference("stub-unnamed", text, "warning")
         elif ours.by_keyword and ours.name != theirs.name + "_" * keyword.iskeyword(theirs.name):
             yield _error(f"has the parameter `{ours.name}`, which the runtime calls `{theirs.name}`")

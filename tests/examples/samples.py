@@ -1,4 +1,4 @@
-'''Docstrings that show each habit of the prompt, beside a real mistake that must still be found.'''
+"""Docstrings that show each habit of the prompt, beside a real mistake that must still be found."""
 
 HABITS = {
     "rebinding in a branch": """

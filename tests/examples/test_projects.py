@@ -56,7 +56,9 @@ def test_names_from_a_conftest_have_their_types(project):
             doctest_namespace.update(js=js, home=Path("a"))
             doctest_namespace["scratch"] = tmp_path
     """
-    uses = '"""\n>>> scratch.anything\n>>> js.dumps(1).real  # E attr-defined\n>>> len(home)  # E arg-type\n"""'
+    uses = (
+        '"""\n>>> scratch.anything\n>>> js.dumps(1).real  # E attr-defined\n>>> len(home)  # E arg-type\n"""'
+    )
     files = {"pkg/__init__.py": uses, "outside.py": '">>> js  # E name-defined"'}
     assert_as_marked(check_examples(project.write({**files, "pkg/conftest.py": conftest}).root), files)
 
@@ -68,8 +70,12 @@ def test_a_docstring_reaches_its_own_module_through_the_package(project):
 
 
 def test_a_message_gives_real_line_numbers(project):
-    project.write({"m.py": '\n\n\n"""\n>>> class A:\n...     def f(self): ...\n...     def f(self): ...\n"""'.encode()})
-    assert [finding.message for finding in check_examples().findings] == ['Name "f" already defined on line 6']
+    project.write(
+        {"m.py": b'\n\n\n"""\n>>> class A:\n...     def f(self): ...\n...     def f(self): ...\n"""'}
+    )
+    assert [finding.message for finding in check_examples().findings] == [
+        'Name "f" already defined on line 6'
+    ]
 
 
 def test_a_file_that_cannot_be_read_hides_no_other(project):
@@ -97,8 +103,12 @@ def test_a_file_that_cannot_be_read_hides_no_other(project):
 
 
 def test_an_example_that_stops_mypy_hides_no_other(project):
-    project.write({"a.md": "```py\nx = 1  # type: a b\ny = 1 # type: (int) -> int\n```\n", "b.md": ">>> len(1)"})
-    project.write({"c.md": "```py\nclass A(A.B): ...\ndef f(x):\n    class B:\n        y = [(z := 1) for _ in x]\n```"})
+    project.write(
+        {"a.md": "```py\nx = 1  # type: a b\ny = 1 # type: (int) -> int\n```\n", "b.md": ">>> len(1)"}
+    )
+    project.write(
+        {"c.md": "```py\nclass A(A.B): ...\ndef f(x):\n    class B:\n        y = [(z := 1) for _ in x]\n```"}
+    )
     assert ("b.md", 1, "arg-type") in places(check_examples())
 
 

@@ -6,7 +6,9 @@ _IDENTITY = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-
 
 
 def git(folder, *arguments, check=True):
-    return subprocess.run(["git", *_IDENTITY, *arguments], cwd=folder, check=check, capture_output=True, text=True)
+    return subprocess.run(
+        ["git", *_IDENTITY, *arguments], cwd=folder, check=check, capture_output=True, text=True
+    )
 
 
 def commit(folder):
@@ -28,4 +30,6 @@ def scopes(project):
 
 def functions(names, fixed=""):
     """A module with a function for each letter. Each has an error, unless it is among the fixed."""
-    return "".join(f"def {name}() -> {'str' if name in fixed else 'int'}:\n    return '{name}'\n" for name in names)
+    return "".join(
+        f"def {name}() -> {'str' if name in fixed else 'int'}:\n    return '{name}'\n" for name in names
+    )

@@ -77,7 +77,19 @@ def test_what_cannot_be_read_is_refused_with_its_line(read, content, cause):
 
 def test_a_conflict_gives_each_entry_as_often_as_the_side_that_has_it_more(read):
     ancestor = ONE.replace("<module>", "gone")
-    lines = [HEADER, ONE, "<<<<<<< ours", ONE, TWO, "||||||| base", ancestor, "=======", TWO, TWO, ">>>>>>> x"]
+    lines = [
+        HEADER,
+        ONE,
+        "<<<<<<< ours",
+        ONE,
+        TWO,
+        "||||||| base",
+        ancestor,
+        "=======",
+        TWO,
+        TWO,
+        ">>>>>>> x",
+    ]
     baseline = read("\n".join(lines))
     assert (Counter(baseline.entries), baseline.conflict_line) == ({SECOND: 2, FIRST: 2}, 3)
 
@@ -91,7 +103,9 @@ def test_any_path_and_message_come_back_as_written(read, pairs):
     assert list(read(render_baseline(written, {})).entries) == sorted(written)
 
 
-PIECES = st.sampled_from([*TEXT.splitlines(), "<<<<<<<", "|||||||", "=======", ">>>>>>>", ONE[:30]]) | st.text()
+PIECES = (
+    st.sampled_from([*TEXT.splitlines(), "<<<<<<<", "|||||||", "=======", ">>>>>>>", ONE[:30]]) | st.text()
+)
 
 
 @given(st.binary() | st.lists(PIECES).map("\n".join))

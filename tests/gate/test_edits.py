@@ -49,7 +49,10 @@ def test_of_identical_errors_git_tells_which_is_new(project):
     run_gate(update_baseline=True)
     project.write({"m.py": known.replace("    print()", "    len(1)\n    print()")})
     (guess,) = run_gate().findings
-    assert (guess.line, guess.message.endswith("(line 2 has the same error; one of the two is new)")) == (4, True)
+    assert (guess.line, guess.message.endswith("(line 2 has the same error; one of the two is new)")) == (
+        4,
+        True,
+    )
 
     git(project.root, "init")
     commit(project.write({"m.py": known}).root)

@@ -57,7 +57,9 @@ def test_the_hooks_work_under_try_repo(project, tmp_path):
     """pre-commit installs the package anew for each call, so one call runs every hook."""
     checkout = tmp_path / "checkout"
     for name in ("typewright", "annotator", "checks"):
-        shutil.copytree(ROOT / name, checkout / name, symlinks=True, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(
+            ROOT / name, checkout / name, symlinks=True, ignore=shutil.ignore_patterns("__pycache__")
+        )
     for name in ("pyproject.toml", "README.md", "LICENSE", ".pre-commit-hooks.yaml"):
         shutil.copy(ROOT / name, checkout)
     git(checkout, "init")
@@ -69,7 +71,9 @@ def test_the_hooks_work_under_try_repo(project, tmp_path):
     git(project.root, "init")
     assert project.run("gate", "--update-baseline").returncode == 0
     assert "import-not-found" not in project.read(BASELINE)
-    project.write({"pkg/fresh.py": MODULE.format("'wide'", "'tall'"), "pkg/bare.py": "def f(n=1):\n    print(n)\n"})
+    project.write(
+        {"pkg/fresh.py": MODULE.format("'wide'", "'tall'"), "pkg/bare.py": "def f(n=1):\n    print(n)\n"}
+    )
     commit(project.root)
 
     path = [folder for folder in os.get_exec_path() if not Path(folder).with_name("pyvenv.cfg").exists()]
@@ -77,6 +81,8 @@ def test_the_hooks_work_under_try_repo(project, tmp_path):
     command = [sys.executable, "-m", "pre_commit", "try-repo", checkout, "--all-files", "--color=never"]
     done = subprocess.run(command, cwd=project.root, env=env, capture_output=True, text=True)
     errors = [line.partition(": error: ")[0] for line in done.stdout.splitlines() if ": error: " in line]
-    assert (done.returncode, errors) == (1, ["pkg/fresh.py:8:26", "pkg/fresh.py:6:15"]), done.stdout + done.stderr
+    assert (done.returncode, errors) == (1, ["pkg/fresh.py:8:26", "pkg/fresh.py:6:15"]), (
+        done.stdout + done.stderr
+    )
     assert "1 new error in 4 files; 1 known." in done.stdout
     assert "def f(n: int = 1) -> None:" in project.read("pkg/bare.py")

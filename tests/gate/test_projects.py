@@ -71,7 +71,9 @@ def test_src_and_namespace_layouts_from_any_folder(project, monkeypatch):
 
 def test_the_projects_of_a_monorepo_can_share_a_baseline(project):
     git(project.root, "init")
-    project.write({"pyproject.toml": "[tool.typewright]\nbaseline = 'ci/known.txt'\ncache-dir = '.typewright_cache'\n"})
+    project.write(
+        {"pyproject.toml": "[tool.typewright]\nbaseline = 'ci/known.txt'\ncache-dir = '.typewright_cache'\n"}
+    )
     for name in "ab":
         project.write({f"{name}/pyproject.toml": "", f"{name}/m.py": functions(name)})
         run_gate(name, update_baseline=True)
@@ -102,11 +104,15 @@ def test_pyrights_configuration_chooses_the_files(project):
 
 
 def test_a_plugin_that_only_the_projects_environment_has(project):
-    project.write({"mypy.ini": "[mypy]\nplugins = strict_plugin\n", "m.py": "def risky() -> None: ...\nrisky()\n"})
+    project.write(
+        {"mypy.ini": "[mypy]\nplugins = strict_plugin\n", "m.py": "def risky() -> None: ...\nrisky()\n"}
+    )
     with pytest.raises(TypewrightError, match="strict_plugin"):
         run_gate()
     make_environment(project.root / ".venv", {"strict_plugin.py": PLUGIN}, with_mypy=True)
-    assert [(finding.line, finding.message) for finding in run_gate().findings] == [(2, "Refused by the plugin")]
+    assert [(finding.line, finding.message) for finding in run_gate().findings] == [
+        (2, "Refused by the plugin")
+    ]
 
 
 def test_a_damaged_cache_changes_nothing(project):
@@ -131,7 +137,10 @@ def test_a_damaged_cache_changes_nothing(project):
         ({"mypy.ini": "[mypy]\nfiles = lost\n"}, "names lost"),
         ({"mypy.ini": "[mypy]\nexclude = m\n"}, "every file is excluded"),
         ({"mypy.ini": "[mypy]\nplugins = p.py\n", "p.py": "import os\nos.abort()\n"}, "mypy crashed"),
-        ({"pyproject.toml": "[tool.typewright]\nchecker = 'pyright'", "b.py": "def f(:\n"}, r"b\.py:1: cannot"),
+        (
+            {"pyproject.toml": "[tool.typewright]\nchecker = 'pyright'", "b.py": "def f(:\n"},
+            r"b\.py:1: cannot",
+        ),
     ],
     ids=["blocked", "unknown-option", "bad-ini", "lost-files", "no-files", "crash", "pyright-syntax"],
 )
@@ -145,7 +154,9 @@ def test_a_check_that_did_not_run_is_no_pass_and_writes_nothing(project, files, 
 
 def test_a_configuration_that_hides_every_error_is_named(project):
     project.write({"mypy.ini": "[mypy]\nignore_errors = True\n", "m.py": WRONG})
-    assert [(f.path, f.severity, f.code) for f in run_gate().findings] == [("mypy.ini", "warning", "checker-config")]
+    assert [(f.path, f.severity, f.code) for f in run_gate().findings] == [
+        ("mypy.ini", "warning", "checker-config")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -165,8 +176,15 @@ def test_options_that_make_no_sense_are_refused(project, options, cause):
 
 
 def test_coverage_below_the_floor_fails_but_not_while_recording(project):
-    project.write({"m.py": functions("a") + "def b(x, y): ...\n", "pyproject.toml": "[tool.typewright]\nmin-coverage = 75"})
+    project.write(
+        {
+            "m.py": functions("a") + "def b(x, y): ...\n",
+            "pyproject.toml": "[tool.typewright]\nmin-coverage = 75",
+        }
+    )
     assert (run_gate(update_baseline=True).exit_code, scopes(project)) == (0, ["a"])
     report = run_gate()
-    assert [finding.message for finding in report.findings] == ["coverage is 25%, below 75%; annotate 2 more slots"]
+    assert [finding.message for finding in report.findings] == [
+        "coverage is 25%, below 75%; annotate 2 more slots"
+    ]
     assert (report.exit_code, report.summary["coverage"]["percent"]) == (1, 25)

@@ -67,14 +67,21 @@ def queries(numbers):
 
 
 def interpreter(version):
-    installed = sorted(Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv")).glob(f"versions/{version}.*"))
+    installed = sorted(
+        Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv")).glob(f"versions/{version}.*")
+    )
     found = installed[-1] / "bin" / "python" if installed else shutil.which(f"python{version}")
     return found or pytest.skip(f"needs Python {version}")
 
 
 def test_hashes_are_pinned_as_baselines_hold_them():
     marks = statements.fingerprints(ast.parse(CODE), queries([7, 14, 16, 29]))
-    assert [mark[1:] for mark in marks] == [('<module>', '2f07a6bfaf', 'f3107c8585'), ('Box.open', '51041b62d6', 'b4ec496c2d'), ('Box.open', '313fd49ffd', '093b36e50f'), ('<module>', '2faad754ad', '5a469f8e0d')]
+    assert [mark[1:] for mark in marks] == [
+        ("<module>", "2f07a6bfaf", "f3107c8585"),
+        ("Box.open", "51041b62d6", "b4ec496c2d"),
+        ("Box.open", "313fd49ffd", "093b36e50f"),
+        ("<module>", "2faad754ad", "5a469f8e0d"),
+    ]
 
 
 @pytest.mark.parametrize("version", ["3.11", "3.12", "3.13"])

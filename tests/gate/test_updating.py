@@ -57,7 +57,9 @@ def test_branches_that_fix_different_errors_merge(project, ours, theirs, style):
     assert merge.returncode == (1 if style else 0)
     if style:
         for options in ({}, {"update_baseline": True}):
-            with pytest.raises(TypewrightError, match=rf"{BASELINE}:\d+: has merge conflict markers.*--prune"):
+            with pytest.raises(
+                TypewrightError, match=rf"{BASELINE}:\d+: has merge conflict markers.*--prune"
+            ):
                 run_gate(**options)
         assert "Resolved the merge conflict" in run_gate(prune=True).summary_text
     assert scopes(project) == sorted(set("abcde") - {ours, theirs})
@@ -101,7 +103,9 @@ def test_two_updates_at_once_both_count(project):
 
 
 def test_another_checker_version_is_named_beside_new_errors(project):
-    project.write({"m.py": functions("a"), "known.txt": "# typewright baseline, format 1\n# recorded with mypy 1.0"})
+    project.write(
+        {"m.py": functions("a"), "known.txt": "# typewright baseline, format 1\n# recorded with mypy 1.0"}
+    )
     assert "recorded with mypy 1.0, and this is" in run_gate(baseline="known.txt").summary_text
 
 

@@ -34,7 +34,8 @@ STATEMENTS = [
     ),
     "from typing import TYPE_CHECKING\nif TYPE_CHECKING: import abc\n",
     "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n  pass  # c\n",
-    "from typing import TYPE_CHECKING\nif (TYPE_CHECKING\n):\n  # d\n  import abc; import re\nelse:\n  abc = None\n",
+    "from typing import TYPE_CHECKING\nif (TYPE_CHECKING\n):\n"
+    "  # d\n  import abc; import re\nelse:\n  abc = None\n",
     "import typing\nif typing.TYPE_CHECKING:\n\tfrom decimal import Context\n",
     "try:\n  from typing import TYPE_CHECKING\nexcept ImportError:\n  TYPE_CHECKING = False\n",
     *("Literal = list = Decimal = 1\n", "annotations = {}\n", "class Any: int = 1\n"),

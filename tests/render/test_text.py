@@ -100,7 +100,8 @@ def test_a_late_guard_is_joined_and_no_import_moves(project):
         ),
         (
             "def f(first,  # one\n      # two\n      second_of_the_parameters, /, *x):  # end",
-            "def f(\n    first,  # one\n    # two\n    second_of_the_parameters,\n    /,\n    *x: int,\n) -> None:  # end",
+            "def f(\n    first,  # one\n    # two\n    second_of_the_parameters,\n"
+            "    /,\n    *x: int,\n) -> None:  # end",
         ),
         ("def f(first, second, x):  # fmt: skip", "def f(first, second, x: int) -> None:  # fmt: skip"),
         (

@@ -51,7 +51,8 @@ _GROUPS = {
         functools.cached_property functools.lru_cache types.DynamicClassAttribute
         async_lru cached_property cachetools django.utils.functional.cached_property
         django.utils.functional.classproperty jax.custom_jvp jax.custom_vjp jax.jit numba.jit numba.njit
-        propcache retrying sqlalchemy.ext.hybrid tenacity toolz.memoize torch.compile werkzeug.utils.cached_property
+        propcache retrying sqlalchemy.ext.hybrid tenacity toolz.memoize torch.compile
+        werkzeug.utils.cached_property
     """,
     Known(is_untyped=True): "decorator wrapt",
     Known(keeps_result=False, is_context_manager=True): """

@@ -95,7 +95,9 @@ def _parameters(text: str, pieces: list[tuple[int, int, int]]) -> tuple[Paramete
             own: ParameterKind = "**kwargs" if stars == "**" else "*args" if stars else kind
             default = _default(text[equals + 1 : end].strip()) if equals < end else ""
             parameters.append(Parameter(name, own, text[found.end() : equals].strip(), default))
-        if marker == "/" or (kind != "keyword-only" and not stars and re.fullmatch(r"arg\d+|self", name or "")):
+        if marker == "/" or (
+            kind != "keyword-only" and not stars and re.fullmatch(r"arg\d+|self", name or "")
+        ):
             positional_only = len(parameters)
         if "*" in (marker, stars):
             kind = "keyword-only"

@@ -9,7 +9,14 @@ from pathlib import Path
 from typing import Any, get_args
 
 from typewright.project.native_signatures import parse_docstring, parse_signature
-from typewright.project.signatures import Definition, Interface, Parameter, ParameterKind, Signature, is_spellable
+from typewright.project.signatures import (
+    Definition,
+    Interface,
+    Parameter,
+    ParameterKind,
+    Signature,
+    is_spellable,
+)
 
 _KINDS = get_args(ParameterKind)  # in the order of inspect's
 _NEVER_AN_INSTANCE = re.compile(r"(?:bool|bytes|float|int|str|typing\.Supports\w+)(?: |$)")
@@ -101,7 +108,12 @@ def read_class(answer: Mapping[str, Any], prefix: str) -> RuntimeClass:
 def _definition(name: str, entry: Mapping[str, Any], prefix: str) -> Definition:
     signatures, doc = _signatures(entry)
     binding = entry.get("binding", "static")
-    if "docstring" in entry and entry["kind"] == "function" and signatures and all(map(_has_no_receiver, signatures)):
+    if (
+        "docstring" in entry
+        and entry["kind"] == "function"
+        and signatures
+        and all(map(_has_no_receiver, signatures))
+    ):
         binding = "static"
     if binding != "static" or name == "__new__":
         signatures = tuple(signature.bound() for signature in signatures)

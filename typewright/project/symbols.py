@@ -85,6 +85,9 @@ class Module(Scope):
     def scopes(self) -> list[Scope]:
         return [self, *self.classes, *self.functions]
 
+    def definitions(self) -> list[Class | Function]:
+        return [*self.classes, *self.functions]
+
 
 @dataclass(eq=False, repr=False)
 class Class(Scope):
