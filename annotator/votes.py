@@ -1,4 +1,4 @@
-"""Counts the project's annotations, existing and planned, under the keys that a source of evidence chooses."""
+"""Counts existing and planned annotations, under the keys that a source of evidence chooses."""
 
 from __future__ import annotations
 

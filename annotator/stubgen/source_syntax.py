@@ -18,7 +18,8 @@ _KEPT = frozenset(
     """abc.abstractmethod builtins.classmethod builtins.staticmethod contextlib.asynccontextmanager
     contextlib.contextmanager dataclasses.dataclass enum.unique functools.cache functools.lru_cache
     functools.singledispatch functools.singledispatchmethod functools.total_ordering
-    typing.dataclass_transform typing.final typing.overload typing.runtime_checkable warnings.deprecated""".split()
+    typing.dataclass_transform typing.final typing.overload typing.runtime_checkable
+    warnings.deprecated""".split()
 )
 _LONGEST_DEFAULT = 50
 _STARS = {Kind.VAR_POSITIONAL: "*", Kind.VAR_KEYWORD: "**"}
