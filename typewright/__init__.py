@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from typewright.annotator.run import annotate
+    from typewright.annotator.stubgen.run import generate_stubs
     from typewright.checks.coverage.run import measure_coverage
     from typewright.checks.examples.run import check_examples
     from typewright.checks.gate.run import run_gate
+    from typewright.checks.stubs.run import check_stubs
     from typewright.report.errors import TypewrightError
     from typewright.report.finding import Finding, Report
 
@@ -19,6 +21,8 @@ __all__ = [
     "TypewrightError",
     "annotate",
     "check_examples",
+    "check_stubs",
+    "generate_stubs",
     "measure_coverage",
     "run_gate",
 ]
@@ -29,6 +33,8 @@ _HOMES = {
     "TypewrightError": "typewright.report.errors",
     "annotate": "typewright.annotator.run",
     "check_examples": "typewright.checks.examples.run",
+    "check_stubs": "typewright.checks.stubs.run",
+    "generate_stubs": "typewright.annotator.stubgen.run",
     "measure_coverage": "typewright.checks.coverage.run",
     "run_gate": "typewright.checks.gate.run",
 }

@@ -35,6 +35,8 @@ def with_directives(stub: str) -> str:
 
 def with_ignores(workspace: Workspace, stubs: Mapping[Path, str]) -> tuple[dict[Path, str], int]:
     """The stubs, by relative path, with a ``# type: ignore`` wherever mypy objects; and their number."""
+    if not stubs:
+        return {}, 0
     with workspace.cache.exclusive("stub-drafts") as folder:
         drafts = folder / "stubs"
         shutil.rmtree(drafts, ignore_errors=True)

@@ -11,7 +11,7 @@ from typewright.checks.stubs.drift import Drift, Place
 from typewright.checks.stubs.library import Library, Stub
 from typewright.checks.stubs.locating import stub_trees
 from typewright.checks.stubs.modules import compare_module
-from typewright.project.probe import ImportFailure, inspect_modules, locate, module_names
+from typewright.project.probe import ImportFailure, inspect_modules, is_within, locate, module_names
 from typewright.project.signatures import is_private
 from typewright.project.signatures_source import Platform
 from typewright.project.workspace import StrPath, Workspace, open_workspace
@@ -54,7 +54,7 @@ def check_stubs(
         failure = run.runtime.failure(name)
         if failure is None:
             drifts += compare_module(run, stub, run.runtime.modules[name])
-        elif _is_asked_for(failure.module, names):
+        elif any(is_within(asked, failure.module) for asked in names):
             failed.setdefault(failure.module, _import_finding(failure, stub))
         elif failure.is_absent:
             drifts += _stub_without_module(library, name, stub)
@@ -88,10 +88,6 @@ def _find_stubs(workspace: Workspace, names: list[str]) -> tuple[Library, dict[s
         modules.update(below)
     stubs = {name: library.stub(name) for name in progress.tracked("Reading stubs", sorted(modules))}
     return library, {name: stub for name, stub in stubs.items() if stub}
-
-
-def _is_asked_for(module: str, names: list[str]) -> bool:
-    return any(f"{name}.".startswith(f"{module}.") for name in names)
 
 
 def _import_finding(failure: ImportFailure, stub: Stub) -> Finding:

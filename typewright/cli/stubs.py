@@ -45,6 +45,9 @@ def check(**options: Any) -> Report:
     "-o", "--output", metavar="DIR", help="Where to write. Default: the `stubs` setting, then `typings`."
 )
 @click.option("--force", is_flag=True, help="Also replace stubs that were written or edited by hand.")
+@click.option(
+    "--verify/--no-verify", default=True, help="Whether mypy first tries the types against the source."
+)
 @reporting
 def generate(**options: Any) -> Report:
     """Write stubs for modules and their submodules.

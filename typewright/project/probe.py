@@ -80,6 +80,11 @@ def module_names(modules: str | Iterable[str]) -> list[str]:
     return names
 
 
+def is_within(name: str, module: str) -> bool:
+    """Whether the dotted name is the module's own, or that of something in it."""
+    return f"{name}.".startswith(f"{module}.")
+
+
 def import_roots(workspace: Workspace) -> list[Path]:
     """Where the project's own modules are, ahead of the interpreter's path."""
     folders = (*workspace.settings.source_roots, Path.cwd(), workspace.root, workspace.root / "src")

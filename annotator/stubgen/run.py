@@ -1,0 +1,161 @@
+"""``typewright stubs generate``: import the modules, describe each one, check the stubs and write them."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from typewright.annotator.stubgen.annotating import annotated_index
+from typewright.annotator.stubgen.checking import with_directives, with_ignores
+from typewright.annotator.stubgen.from_runtime import native_stub
+from typewright.annotator.stubgen.from_source import SourceStubs
+from typewright.annotator.stubgen.homes import Homes
+from typewright.annotator.stubgen.ownership import remove_stale, write_stub
+from typewright.annotator.stubgen.targets import Target, find_targets
+from typewright.project.decorators import Decorators
+from typewright.project.index import Index
+from typewright.project.probe import Interpreter, Runtime, inspect_modules, is_within, locate, module_names
+from typewright.project.signatures_source import Platform
+from typewright.project.workspace import StrPath, Workspace, open_workspace
+from typewright.report import progress
+from typewright.report.errors import TypewrightError
+from typewright.report.finding import Finding, Report, display_path
+
+_NOT_A_MODULE = "does not define module export function"
+
+
+def generate_stubs(
+    modules: str | Iterable[str],
+    *,
+    output: StrPath | None = None,
+    force: bool = False,
+    verify: bool = True,
+    python: StrPath | None = None,
+    config: StrPath | None = None,
+) -> Report:
+    """Write stubs for modules and their submodules. The modules are imported, in another process.
+
+    Args:
+        modules: Names as in an import, such as ``pkg.sub``.
+        output: The folder to write to. Default: the ``stubs`` setting, then ``typings`` in the project.
+        force: Also replace stubs that were written or edited by hand.
+        verify: Run mypy on the source, and take back the types that the code contradicts.
+        python: The interpreter that has the modules.
+        config: A file to read ``[tool.typewright]`` from, in place of ``pyproject.toml``.
+
+    Returns:
+        The report. A stub that could not be made or written is a finding, and makes it ``incomplete``.
+
+    Raises:
+        TypewrightError: A named module cannot be imported, or a setting is wrong. No file has changed.
+    """
+    names = module_names(modules)
+    workspace = open_workspace(config=config, python=python, stubs=output)
+    folder = workspace.settings.stubs or workspace.root / "typings"
+    if os.path.lexists(folder) and not folder.is_dir():
+        raise TypewrightError("is not a folder, so it cannot hold stubs", folder, code="cannot-write")
+    interpreter = locate(workspace, names)
+    targets = {target.name: target for name in names for target in find_targets(name, interpreter)}
+    runtime = inspect_modules(workspace, dict.fromkeys(targets))
+    for failure in runtime.failures.values():
+        if any(is_within(name, failure.module) for name in names):
+            cause = f"`{failure.module}` could not be imported by {workspace.python}: {failure.cause}"
+            raise TypewrightError(cause, code="cannot-import")
+    findings = list(_import_findings(runtime, targets))
+    stubs = _describe(workspace, interpreter, runtime, targets, findings, verify=verify)
+    drafts = {name: _stub_path(name, targets, stubs) for name in stubs}
+    checked, ignores = with_ignores(workspace, {drafts[name]: stub for name, stub in stubs.items()})
+    counts = Counter(modules=len(stubs), ignores=ignores)
+    paths = {_placed(folder, draft): checked[draft] for draft in drafts.values()}
+    with workspace.cache.exclusive("stub-output"):
+        for path, stub in progress.tracked("Writing", paths.items()):
+            try:
+                counts["written" if write_stub(path, stub, force=force) else "unchanged"] += 1
+            except TypewrightError as error:
+                findings.append(error.as_finding())
+        if not _has_errors(findings):  # or else a module that seems gone may only have failed
+            for name in names:
+                below = _placed(folder, Path(*name.split("."), "__init__.pyi")).parent
+                counts["removed"] += len(list(remove_stale(below, paths)))
+    return _report(folder, counts, findings)
+
+
+def _import_findings(runtime: Runtime, targets: Mapping[str, Target]) -> Iterator[Finding]:
+    """A module with source still gets a stub; often it only needs a library that is optional."""
+    for name, failure in runtime.failures.items():
+        target = targets.get(name, Target(name))
+        if _NOT_A_MODULE in failure.cause and not target.has_source:
+            continue  # a shared library that the package loads itself
+        outcome = "its stub is from the source alone" if target.has_source else "it has no stub"
+        cause = f"`{name}` could not be imported, so {outcome}: {failure.cause}"
+        finding = TypewrightError(cause, target.file, code="cannot-import").as_finding()
+        yield replace(finding, severity="warning") if target.has_source else finding
+
+
+def _describe(
+    workspace: Workspace,
+    interpreter: Interpreter,
+    runtime: Runtime,
+    targets: Mapping[str, Target],
+    findings: list[Finding],
+    *,
+    verify: bool,
+) -> dict[str, str]:
+    """Each module's stub, by the module's name."""
+    written = {name: target for name, target in targets.items() if target.has_source}
+    index = Index(())
+    if written:
+        index, unread = annotated_index(workspace, interpreter, list(written.values()), verify=verify)
+        findings += [error.as_finding() for name, error in unread.items() if name in written]
+    native = [module for name, module in runtime.modules.items() if name not in written]
+    homes = Homes(runtime, index, native)
+    platform = Platform(interpreter.version, interpreter.platform)
+    from_source = SourceStubs(index, Decorators(index, workspace.settings), runtime, homes, platform)
+    stubs = {module.name: native_stub(module, runtime, homes) for module in native}
+    for module in progress.tracked("Describing", [each for each in index.modules if each.name in written]):
+        try:
+            stubs[module.name] = from_source.stub(module)
+        except RecursionError:
+            cause = "is nested too deeply to be read"
+            findings.append(TypewrightError(cause, written[module.name].file, code="too-large").as_finding())
+    return {name: with_directives(stubs[name]) for name in sorted(stubs)}
+
+
+def _stub_path(name: str, targets: Mapping[str, Target], others: Iterable[str]) -> Path:
+    place = Path(*name.split("."))
+    is_package = name in targets and targets[name].is_package
+    is_parent = is_package or any(other.startswith(f"{name}.") for other in others)
+    return place / "__init__.pyi" if is_parent else place.with_suffix(".pyi")
+
+
+def _placed(folder: Path, stub: Path) -> Path:
+    """Where the stub goes: into a ``-stubs`` package, if the folder is one or holds one."""
+    top, *rest = stub.parts
+    package = f"{top.removesuffix('.pyi')}-stubs"
+    home = folder if folder.name == package else folder / package
+    return home.joinpath(*rest or ["__init__.pyi"]) if home is folder or home.is_dir() else folder / stub
+
+
+def _has_errors(findings: Iterable[Finding]) -> bool:
+    return any(finding.severity == "error" for finding in findings)
+
+
+def _report(folder: Path, counts: Counter[str], findings: list[Finding]) -> Report:
+    summary = {key: counts[key] for key in ("modules", "written", "unchanged", "removed", "ignores")}
+    extras = {
+        "unchanged": "unchanged",
+        "removed": "removed",
+        "ignores": f"line{'s' * (counts['ignores'] != 1)} marked `type: ignore`",
+    }
+    text = f"Wrote {counts['written']} stub{'s' * (counts['written'] != 1)} to {display_path(folder)}"
+    text += "".join(f", {counts[key]} {words}" for key, words in extras.items() if counts[key])
+    return Report(
+        command="stubs generate",
+        findings=tuple(findings),
+        summary={**summary, "output": display_path(folder)},
+        summary_text=f"{text}.",
+        incomplete=_has_errors(findings),
+    )
