@@ -22,9 +22,9 @@ def _as_bytes(text: str, offset: int) -> Sequence[int]:
 
 
 def _as_shrunk(text: str, offset: int) -> Sequence[int]:
-    # The native parser takes a count of characters for one of bytes and converts it again, rounding down.
-    low = len(text[:offset].encode())
-    high = low + max(len(text[offset : offset + 1].encode()), 1)
+    # The native parser takes a column (from 1, in characters) for bytes and converts it again, rounding down.
+    padded = f"{text}  "
+    low, high = (len(padded[:end].encode()) - 1 for end in (offset + 1, offset + 2))
     return [candidate for candidate in range(low, high) if candidate <= len(text)]
 
 
@@ -73,7 +73,7 @@ class Columns:
     def from_mypy(self, line: int, start: int, end_line: int, end: int, *, native: bool) -> tuple[int, int]:
         """A span's two offsets. Where they can be read in several ways, the one that is a node wins."""
         first, last = self._line(line), self._line(end_line)
-        if first[: start + 1].isascii() and last[: end + 1].isascii():
+        if first[: start + 2].isascii() and last[: end + 2].isascii():
             return start, end
         readings: tuple[_Reading, ...] = (_as_shrunk, _as_characters, _as_bytes) if native else (_as_bytes,)
         candidates = [

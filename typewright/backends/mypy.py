@@ -38,8 +38,10 @@ _FLAGS = (
     "--no-install-types",
     "--interactive",
 )
+# mypy writes this report last. Without it, a plugin that exits with status 0 would look like a clean run.
+_RECEIPT = "mypy-finished.xml"
 _PLAIN_ERROR = re.compile(r"(.+?\.pyi?)(?::(\d+))?(?::\d+)*: error: (.*?)(?:  \[([\w-]+)\])?")
-_CRASH = re.compile(r"^Traceback \(most recent call last\)|^[^{].*error: INTERNAL ERROR", re.MULTILINE)
+_CRASH = re.compile(r"^Traceback \(most recent call last\)|^(?!\{).*error: INTERNAL ERROR", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -79,18 +81,22 @@ def run_mypy(
     )
     found: list[Diagnostic] = []
     with workspace.cache.exclusive(cache) as folder:
-        mypy_cache.drop_if_stale(workspace.cache, cache, folder / "mypy-cache", files, shadows)
         config_file = _write(folder / "mypy.ini", overlaid(config, overrides)) if overrides else config.path
         options = [*_FLAGS, f"--config-file={config_file or ''}", *mypy.flags, *flags]
         options += [str(word) for pair in shadows.items() for word in ("--shadow-file", *pair)]
-        for batch in batches(workspace, config, files):
+        for number, batch in enumerate(batches(workspace, config, files)):
+            # Batches give one name to different modules, so they cannot share mypy's cache.
+            suffix = f"-{number}" if number else ""
+            store = folder / f"mypy-cache{suffix}"
+            modules = {file: workspace.layout.locate(file).name for file in batch}
+            mypy_cache.drop_if_stale(workspace.cache, cache + suffix, store, modules, shadows)
             bases = package_bases(workspace, config, batch)
             naming = ["--namespace-packages", "--explicit-package-bases"] if bases else []
             output = _run(
-                workspace, mypy, folder, [*options, *naming, *map(str, batch)], [*search_path, *bases]
+                workspace, mypy, store, [*options, *naming, *map(str, batch)], [*search_path, *bases]
             )
             diagnostics = _in_characters(list(_parse(output, workspace.root)), shadows, native)
-            _refuse_unfinished(output, diagnostics, config, config_file)
+            _refuse_unfinished(output, diagnostics, config, config_file, folder / _RECEIPT)
             earlier = set(found)
             found += [item for item in diagnostics if item not in earlier] if earlier else diagnostics
     return CheckerRun("mypy", mypy.version, tuple(sorted(found, key=_order)))
@@ -128,10 +134,12 @@ def _write(path: Path, text: str) -> Path:
 
 
 def _run(
-    workspace: Workspace, mypy: _Mypy, folder: Path, arguments: Sequence[str], search_path: Sequence[Path]
+    workspace: Workspace, mypy: _Mypy, store: Path, arguments: Sequence[str], search_path: Sequence[Path]
 ) -> Output:
-    store = folder / "mypy-cache"
-    command = [str(mypy.python), "-c", _START, f"--cache-dir={store}", *_in_files(folder, arguments)]
+    receipt = store.with_name(_RECEIPT)
+    mypy_cache.empty(receipt)
+    command = [str(mypy.python), "-c", _START, f"--cache-dir={store}", f"--junit-xml={receipt}"]
+    command += _in_files(store.parent, arguments)
     folders = [*map(str, search_path), os.environ.get("MYPYPATH")]
     variables = {"MYPYPATH": os.pathsep.join(filter(None, folders)), "PYTHONUTF8": "1"}
     was_warm = store.exists()
@@ -187,7 +195,7 @@ def _in_characters(raw: list[Diagnostic], shadows: Mapping[Path, Path], native: 
 
 
 def _refuse_unfinished(
-    output: Output, diagnostics: list[Diagnostic], config: MypyConfig, config_file: Path | None
+    output: Output, diagnostics: list[Diagnostic], config: MypyConfig, config_file: Path | None, receipt: Path
 ) -> None:
     if _crashed(output):
         raise TypewrightError(f"mypy crashed {output.describe()}", code="checker-crash")
@@ -208,5 +216,5 @@ def _refuse_unfinished(
         raise Blocked.by(
             "mypy", tuple(sorted(errors, key=lambda item: (item.code != "syntax", item.path != last)))
         )
-    if output.status == 2 or (output.status == 1 and not diagnostics):
+    if output.status == 2 or (output.status == 1 and not diagnostics) or not receipt.exists():
         raise TypewrightError(f"mypy did not finish {output.describe()}", code="checker-crash")

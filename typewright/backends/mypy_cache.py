@@ -1,10 +1,13 @@
-"""Keeping mypy's cache honest: it takes a file of the same size and second for unchanged."""
+"""Keeping mypy's cache honest.
+
+It takes a file of the same size and second for unchanged, and reports a moved file's errors at its old path.
+"""
 
 from __future__ import annotations
 
 import contextlib
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from typewright.project.cache import Cache, digest
@@ -17,14 +20,14 @@ def empty(folder: Path) -> None:
 
 
 def drop_if_stale(
-    cache: Cache, name: str, folder: Path, files: Iterable[Path], shadows: Mapping[Path, Path]
+    cache: Cache, name: str, folder: Path, modules: Mapping[Path, str], shadows: Mapping[Path, Path]
 ) -> None:
-    """Empty mypy's cache folder if it would miss a change to one of the files."""
+    """Empty mypy's cache folder if it would miss a change to a file. ``modules`` has each one's name."""
     stored = cache.load(f"{name}.stamps")
     before = stored if isinstance(stored, dict) else {}
     stamps = dict(before)
     stale = stored is None
-    for path in {*files, *shadows}:
+    for path in {*modules, *shadows}:
         read = shadows.get(path, path)
         with contextlib.suppress(OSError):
             status = read.stat()
@@ -37,6 +40,13 @@ def drop_if_stale(
             if old and old[0] == stamp[0] and old[-1] != content:
                 # Of a shadowed file with a new time, mypy compares the real file's content.
                 stale |= old[1] == stamp[1] or (read != path and old[-1] == digest(path.read_bytes()))
+    homes = {
+        f"{module} {stamps[str(path)][-1]}": str(path)
+        for path, module in modules.items()
+        if str(path) in stamps
+    }
+    stale |= any(before.get(content, home) != home for content, home in homes.items())
+    stamps |= homes
     if stale:
         empty(folder)
     if stamps != before:
