@@ -35,6 +35,7 @@ _NOT_FOR_EXAMPLES = """
 """.split()
 _ANY_MODULE = b"from typing import Any\n\ndef __getattr__(name: str) -> Any: ...\n"
 _MOST_ATTEMPTS = 20
+_UNKNOWN_TYPE = "var-annotated"
 
 
 @dataclass
@@ -84,7 +85,10 @@ def _traced(module: ExampleModule, errors: Iterable[Diagnostic]) -> list[Fault]:
     ]
     # mypy reports a missing `a.b` once more as a missing `a`.
     imports = {(each.line, each.column, each.code): each for each in faults if each.code.startswith("import")}
-    return [*imports.values(), *(each for each in faults if not each.code.startswith("import"))]
+    # Where it rejects a call, it also asks for the type of the variable that gets the result.
+    rejected = {each.line for each in faults if each.code != _UNKNOWN_TYPE}
+    others = (each for each in faults if each.code != _UNKNOWN_TYPE or each.line not in rejected)
+    return [*imports.values(), *(each for each in others if not each.code.startswith("import"))]
 
 
 def _refusal(module: ExampleModule, item: Diagnostic) -> Fault:

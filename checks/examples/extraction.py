@@ -14,6 +14,7 @@ from typewright.project.files import PYTHON_SUFFIXES
 from typewright.project.source import Source, decode_source, read_bytes, read_document
 from typewright.project.workspace import Workspace
 from typewright.report.errors import TypewrightError
+from typewright.snippets.docstrings import may_hold_examples
 from typewright.snippets.examples import DOCUMENT_SUFFIXES, document_examples, python_examples
 from typewright.snippets.model import ExampleModule
 from typewright.snippets.namespace import Neighbourhood
@@ -59,6 +60,8 @@ class Extractor:
 
     def modules(self, source: Source) -> list[ExampleModule]:
         path = source.path
+        if is_python(path) and not may_hold_examples(source):
+            return []  # unparsed, so that a test of newer syntax does not fail the run
         surroundings = self._neighbourhood.around(path.parent)
         try:
             if is_python(path):

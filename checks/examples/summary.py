@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 
+from typewright.checks.examples.advice import advice
 from typewright.checks.examples.verdicts import Verdict
 from typewright.project.workspace import Workspace
-
-_UNDEFINED = re.compile(r'(?:Name )?"(\w+)" is not defined')
-_MANY = 10
+from typewright.report.text import counted
 
 
 def summarise(
@@ -36,31 +33,14 @@ def summarise(
         "markers_added": added or 0,
     }
     sentences = [
-        f"{checker} checked {_counted(checked, 'example')} in {_counted(files, 'file')}: "
-        f"{_counted(errors, 'error')}, {unparsable} unparsable, {skipped} skipped, "
-        f"{_counted(used, 'marker')} used."
+        f"{checker} checked {counted(checked, 'example')} in {counted(files, 'file')}: "
+        f"{counted(errors, 'error')}, {unparsable} unparsable, {skipped} skipped, "
+        f"{counted(used, 'marker')} used."
         if units
         else "No examples to check."
     ]
     if added is not None:
-        sentences.append(f"Added {_counted(added, 'marker')}.")
+        sentences.append(f"Added {counted(added, 'marker')}.")
     if failures:
-        sentences.append(f"{_counted(failures, 'file')} could not be handled.")
-    return summary, "\n".join([" ".join(sentences), *_advice(units.values())])
-
-
-def _advice(units: Iterable[Sequence[Verdict]]) -> Iterator[str]:
-    """A name that many examples take for granted is probably one that the project's test runner supplies."""
-    undefined: Counter[str] = Counter()
-    for unit in units:
-        found = (_UNDEFINED.match(fault.message) for verdict in unit for fault in verdict.faults)
-        undefined.update(sorted({match[1] for match in found if match}))
-    if common := [f"{name} ({count})" for name, count in undefined.most_common(5) if count >= _MANY]:
-        yield (
-            f"Undefined in many examples: {', '.join(common)}. "
-            "If readers are meant to know them, define them in the `prelude` setting."
-        )
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
+        sentences.append(f"{counted(failures, 'file')} could not be handled.")
+    return summary, "\n".join([" ".join(sentences), *advice(list(units.values()))])

@@ -128,6 +128,24 @@ HABITS = {
         ...     ...
         >>> repeat(..., count=2)  # E call-arg
     """,
+    "a signature or a decorator shown alone": """
+        >>> def hook(
+        ...     x: int,
+        ... ) -> int:
+        >>> def other(x: str) -> str
+        >>> hook(other("a"))  # E arg-type
+        >>> @repeat("a", "b")  # E arg-type
+    """,
+    "a global statement at the prompt": """
+        >>> x = 1
+        >>> global x
+        >>> x.upper()  # E attr-defined
+    """,
+    "a rejected call is one error": """
+        >>> items = list(repeat)  # E call-overload
+        >>> import collections
+        >>> queue = collections.deque(maxlen=repeat)  # E call-overload
+    """,
     "a body that is only a comment": """
         >>> for step in range(3):
         ...     # your code here
@@ -256,6 +274,17 @@ HABITS = {
 }
 
 SOURCES = {
+    "pkg/instance.py": '''
+        class Box:
+            def grow(self, by: int) -> None:
+                """
+                >>> self.grow(1)
+                >>> self.grow("a")  # E arg-type
+                """
+
+        def free() -> None:
+            ">>> self  # E name-defined"
+    ''',
     "pkg/attached.py": r'''
         from pkg.lib import repeat
 

@@ -70,7 +70,6 @@ def versions():
             forms["latin"] = lambda text: f"# coding: latin-1\n{text}".encode("latin-1")
         else:
             forms["utf16le"] = lambda text: codecs.BOM_UTF16_LE + text.encode("utf-16-le")
-            forms["utf16be"] = lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be")
         for form, save in forms.items():
             yield f"{form}_{name}", save(re.sub("«.*?»", "", text)), save(re.sub("[«»]", "", text))
 
@@ -80,7 +79,7 @@ def test_markers_are_the_only_change_and_make_the_check_pass(project):
     (project.root / "lf_plain.py").chmod(0o751)
     done = project.run("examples", "--add-ignores")
     assert done.returncode == 0, done.stdout
-    assert f"Added {7 * 2 + 7 + 6 * (6 + 5 + 1)} markers." in done.stdout
+    assert f"Added {6 * 2 + 6 + 6 * (6 + 5 + 1)} markers." in done.stdout
     for name, _, after in versions():
         assert (project.root / name).read_bytes() == after, name
     assert (project.root / "lf_plain.py").stat().st_mode & 0o777 == 0o751

@@ -84,6 +84,16 @@ def test_settings_apply_without_flags(project):
 def test_a_name_that_many_examples_lack_is_pointed_out(project):
     project.write({f"m{number}.py": '">>> tk.run()"' for number in range(10)} | {"n.py": '">>> rare"'})
     assert "Undefined in many examples: tk (10). " in check_examples().summary_text
+    project.write({"n.py": '">>> import tkinter as tk"'})
+    assert check_examples().summary_text.endswith('prelude = ["import tkinter as tk"]')
+
+
+@pytest.mark.parametrize("checker", ["mypy", "pyright"])
+def test_a_package_that_many_examples_lack_is_pointed_out(project, checker):
+    project.write({f"m{number}.py": '">>> import absent.part"' for number in range(10)})
+    assert (
+        "Missing or untyped in many examples: absent (10). " in check_examples(checker=checker).summary_text
+    )
 
 
 def git(*arguments):

@@ -82,7 +82,8 @@ def test_a_file_that_cannot_be_read_hides_no_other(project):
     project.write(
         {
             "pkg/__init__.py": "",
-            "pkg/broken.py": "def f(:\n",
+            "pkg/broken.py": "def f(:\n    '>>> 1'\n",
+            "no_examples.py": "def f(:\n",
             "pkg/stray.py": "x = 1\nbreak\n",
             "pkg/m.py": '"""\n>>> from pkg import broken, stray\n>>> broken.f(len(1))\n"""\n',
             "latin.md": "é".encode("latin-1"),

@@ -82,7 +82,7 @@ def test_a_check_that_cannot_run_is_not_a_pass(project):
     done, outcomes = run_pytest("--typewright-examples", "pkg")
     assert set(outcomes.values()) == {"FAILED"}
     assert "missing.py" in done.stdout
-    project.write({"pkg/broken.py": "def f(:\n"})
+    project.write({"pkg/broken.py": "def f(:\n    '>>> 1'\n"})
     done, _ = run_pytest("--typewright-examples", "pkg")
     assert (done.returncode, "pkg/broken.py:1: cannot be parsed" in done.stdout) == (2, True)
     project.write({"pyproject.toml": "[tool.typewright]\nprelud = ''\n"})

@@ -114,6 +114,9 @@ def test_example_errors_share_the_baseline(project):
     def double(size: int) -> int:
         """
         >>> double("known")
+
+        A block that does not parse:
+
         >>> double(
         """
         return size * 2

@@ -73,12 +73,14 @@ def _styled(text: str, colour: str | None) -> str:
 
 
 def _excerpt(finding: Finding) -> str:
+    from rich.cells import cell_len
+
     lines = _lines(finding.path)
     if not 0 < finding.line <= len(lines):
         return ""
     text = "".join(char if char.isprintable() else " " for char in lines[finding.line - 1]).rstrip()
     indent = len(text) - len(text.lstrip())
-    return f"    {text[indent:]}\n    {' ' * (finding.column - 1 - indent)}^\n"
+    return f"    {text[indent:]}\n    {' ' * cell_len(text[indent : finding.column - 1])}^\n"
 
 
 @functools.lru_cache(maxsize=1)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typewright.snippets.blocks import Block, Subject, Unit
 from typewright.snippets.editing import Edits
 from typewright.snippets.habits import allow_habits
-from typewright.snippets.home import Home, Surroundings, definitions
+from typewright.snippets.home import Home, Surroundings, at_top_level, definitions
 from typewright.snippets.markers import Marker, block_markers
 from typewright.snippets.model import ExampleModule, Fault
 from typewright.snippets.parsing import ANYTHING, parse, parse_block
@@ -94,6 +94,8 @@ def _build(
     for block in blocks:
         draft.add(block, judged=True)
     tree = parse(draft.lines)
+    if _drop_idle_globals(tree, draft.lines):
+        tree = parse(draft.lines)
     raising = _statements_at(tree, draft.raising)
     for statement in raising:
         for row in rows_of(statement):
@@ -108,7 +110,7 @@ def _build(
     if any(f".{part}." in line.text for part in home.name.split(".")[1:] for line in draft.lines):
         lines.append(Line(f"import {home.name} as _tw_home"))  # which makes each part its parent's attribute
     guesses = []
-    for name, code, is_guess in definitions(names, home, surroundings):
+    for name, code, is_guess in definitions(names, subject.name, home, surroundings):
         lines.append(Line(code))
         if is_guess:
             uses = (draft.lines[row].position(at) for row, at in names.free[name] if draft.lines[row].anchors)
@@ -124,6 +126,20 @@ def _build(
         tuple(draft.broken),
         is_skipped=not draft.has_unskipped_code,
     )
+
+
+def _drop_idle_globals(tree: ast.Module, lines: list[Line]) -> bool:
+    """``global x`` does nothing at a prompt, but a module that has used ``x`` would not compile."""
+    idle = [node for node in at_top_level(tree) if isinstance(node, ast.Global)]
+    edits = Edits(lines)
+    for node in idle:
+        (first, start), (last, end) = edits.start(node), edits.end(node)
+        edits.replace((first, start), lines[first].text[start : end if first == last else None], "pass")
+        for row in range(first + 1, last + 1):
+            edits.insert((row - 1, len(lines[row - 1].text)), " \\")
+            edits.replace((row, 0), lines[row].text[: end if row == last else None], "")
+    lines[:] = edits.applied()
+    return bool(idle)
 
 
 def _statements_at(tree: ast.Module, rows: set[int]) -> set[ast.stmt]:

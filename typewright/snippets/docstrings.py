@@ -23,8 +23,12 @@ _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _Found = tuple[Subject, ast.expr]
 
 
+def may_hold_examples(source: Source) -> bool:
+    return bool(_MAY_HOLD_CODE.search(source.text))
+
+
 def docstring_units(source: Source, tree: ast.Module) -> list[Unit]:
-    if not _MAY_HOLD_CODE.search(source.text):
+    if not may_hold_examples(source):
         return []
     constants = {
         target.id: statement.value

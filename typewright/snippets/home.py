@@ -42,21 +42,24 @@ class Home:
     names: frozenset[str] = frozenset()
     has_star_import: bool = False
     imported: frozenset[str] = frozenset()
+    classes: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, tree: ast.Module, location: ModuleLocation) -> Home:
         name = location.name if is_importable(location.name) else ""
         package = name if location.is_package else name.rpartition(".")[0]
         names = local_names(tree.body)
-        imported = local_names(node for node in _at_top_level(tree) if isinstance(node, ast.alias))
-        return cls(name, package, names - {"*"}, "*" in names, imported)
+        nodes = list(at_top_level(tree))
+        imported = local_names(node for node in nodes if isinstance(node, ast.alias))
+        classes = frozenset(node.name for node in nodes if isinstance(node, ast.ClassDef))
+        return cls(name, package, names - {"*"}, "*" in names, imported, classes)
 
 
-def _at_top_level(node: ast.AST) -> Iterator[ast.AST]:
+def at_top_level(node: ast.AST) -> Iterator[ast.AST]:
     for child in ast.iter_child_nodes(node):
+        yield child
         if not isinstance(child, ast.expr | ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            yield child
-            yield from _at_top_level(child)
+            yield from at_top_level(child)
 
 
 def is_importable(name: str) -> bool:
@@ -65,7 +68,9 @@ def is_importable(name: str) -> bool:
     )
 
 
-def definitions(names: Names, home: Home, surroundings: Surroundings) -> Iterator[tuple[str, str, bool]]:
+def definitions(
+    names: Names, subject: str, home: Home, surroundings: Surroundings
+) -> Iterator[tuple[str, str, bool]]:
     """For each name that can be found: the name, its line of code, and whether that is only a guess."""
     top = home.name.partition(".")[0]
     is_script = top in names.imported or top in names.free or surroundings.alias in names.free
@@ -82,7 +87,18 @@ def definitions(names: Names, home: Home, surroundings: Surroundings) -> Iterato
             yield name, f"import {top}", False
         elif name in home.names:
             yield name, from_module, False
+        elif name == "self" and (owner := _owner(subject, home)):
+            imported = f"from {home.name} import {subject.partition('.')[0]} as _tw_Self"
+            yield name, f"{imported}; self: {owner} = {ANYTHING}", False
         elif name == LAST_RESULT:
             yield name, f"{name} = {ANYTHING}", False
         elif home.has_star_import and not names.has_star_import and not is_builtin:
             yield name, from_module, True
+
+
+def _owner(subject: str, home: Home) -> str:
+    """What ``self`` is in the docstring of a class or of its member. A nested class's is not followed."""
+    outermost, *inner = subject.split(".")
+    if not home.name or outermost not in home.classes:
+        return ""
+    return "_tw_Any" if len(inner) > 1 else "_tw_Self"

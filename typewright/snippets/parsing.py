@@ -84,8 +84,8 @@ def parse_block(block: Block) -> ParsedBlock:
     for statement in _statements(lines):
         is_template = any(HOLE in line.text for line in statement)
         error = syntax_error(statement)
-        if error and syntax_error(shortened := _without_placeholders(statement)) is None:
-            statement, error = shortened, None
+        if error and syntax_error(repaired := _completed(_without_placeholders(statement))) is None:
+            statement, error = repaired, None
         if error and not is_template and broken is None:
             broken = _broken(statement, *error)
         if error or is_template:
@@ -174,6 +174,20 @@ def _without_placeholders(statement: Sequence[Line]) -> list[Line]:
         filler = f"*{ANYTHING}s, **{ANYTHING}" if is_header else f"**{ANYTHING},"
         shortened.append(line.edited((*item.span(), filler) for item in found))
     return shortened
+
+
+def _completed(statement: list[Line]) -> list[Line]:
+    """A ``def`` or a decorator that stands alone shows a signature or a call, and leaves out the rest."""
+    code = [(row, end) for row, end in enumerate(scan(statement)) if end.code.strip()]
+    ends = [row for row, end in code if not end.is_open]
+    if len(ends) != 1:
+        return statement
+    first, last, lines = code[0][0], ends[0], list(statement)
+    if lines[first].text.startswith("@"):
+        lines[first] = lines[first].cut(1)
+    elif re.match(r"(?:async\s+)?def\b", lines[first].text):
+        lines[last] = Line(f"{lines[last].text.rstrip().removesuffix(':')}: ...", lines[last].anchors)
+    return lines
 
 
 def _names_bound(statement: Sequence[Line]) -> list[str]:
