@@ -73,7 +73,7 @@ class Effects:
         self._of_node: dict[ast.expr, Effect] = {}
         self._of_taker: dict[Parameter, Effect] = {}
         self._of_factory: dict[Function, Effect] = {}
-        self._following: set[object] = set()
+        self._of_name: dict[tuple[Function, str, Parameter], Effect | None] = {}
 
     def of(self, scope: Scope, node: ast.expr) -> Effect:
         """The effect of using the expression as a decorator."""
@@ -209,26 +209,23 @@ class Effects:
 
     def _derived(self, scope: Scope, node: ast.expr, taker: Parameter) -> Effect | None:
         """How the expression's value relates to the function that ``taker`` holds; None if it does not."""
-        key = node, taker
-        if key in self._following:
-            return None
-        self._following.add(key)
-        try:
-            if isinstance(node, ast.IfExp):
-                sides = [self._derived(scope, side, taker) for side in (node.body, node.orelse)]
-                return combined(side or OPAQUE for side in sides) if any(sides) else None
-            if isinstance(node, ast.Name):
-                return self._derived_name(scope, node.id, taker)
-            return self._derived_call(scope, node, taker) if isinstance(node, ast.Call) else None
-        finally:
-            self._following.discard(key)
+        if isinstance(node, ast.IfExp):
+            sides = [self._derived(scope, side, taker) for side in (node.body, node.orelse)]
+            return combined(side or OPAQUE for side in sides) if any(sides) else None
+        if isinstance(node, ast.Name):
+            return self._derived_name(scope, node.id, taker)
+        return self._derived_call(scope, node, taker) if isinstance(node, ast.Call) else None
 
     def _derived_name(self, scope: Scope, name: str, taker: Parameter) -> Effect | None:
         levels = (level for level in (scope, *scope.enclosing()) if isinstance(level, Function))
         home = next((level for level in levels if name in level.parameters or name in level.bindings), None)
         if home is None:
             return None
-        found = [UNCHANGED] if home.parameters.get(name) is taker else []
+        key = home, name, taker
+        if key in self._of_name:
+            return self._of_name[key]
+        # In `x = f(x)`, the inner `x` is what the bindings before it have made of the name.
+        found = self._of_name[key] = UNCHANGED if home.parameters.get(name) is taker else None
         for binding in home.bindings.get(name, ()):
             effect = None
             if isinstance(binding, Variable) and binding.value:
@@ -237,8 +234,8 @@ class Effects:
                 effect = self._wrapping(binding, binding.arguments, taker)
                 applied = (self.of(home, node) for node in binding.node.decorator_list)
                 effect = effect and effect + combined(applied)
-            found += [effect] if effect else []
-        return combined(found) if found else None
+            found = self._of_name[key] = found + effect if found and effect else found or effect
+        return found
 
     def _derived_call(self, scope: Scope, call: ast.Call, taker: Parameter) -> Effect | None:
         target = target_of(self._index, scope, call.func)
