@@ -24,6 +24,9 @@ _PYRIGHT = {
     ),
     re.compile(r"^ *@\S*overload$", re.MULTILINE): ("reportOverlappingOverload",),
     re.compile(r"^ *def __new__\(", re.MULTILINE): ("reportInconsistentConstructor",),
+    re.compile(r"(?<!@staticmethod)\n +def \w+\(\s*+(?!self|cls)"): ("reportSelfClsParameterName",),
+    re.compile(r"\bTypeVar\("): ("reportInvalidTypeVarUse",),
+    re.compile(r"^from (?!collections\.)\w+\.", re.MULTILINE): ("reportPrivateImportUsage",),
 }
 
 
@@ -63,5 +66,8 @@ def with_ignores(workspace: Workspace, stubs: Mapping[Path, str]) -> tuple[dict[
 def _marked(stub: str, codes: Mapping[int, set[str]]) -> str:
     lines = stub.split("\n")
     for number, found in codes.items():
-        lines[number - 1] += f"  # type: ignore[{', '.join(sorted(found))}]"
+        is_import = re.fullmatch(r"from \S+ import \(", lines[number - 1])
+        # mypy objects to the first line of an import, and pyright to the name's own.
+        for index in range(number - 1, lines.index(")", number) if is_import else number):
+            lines[index] += f"  # type: ignore[{', '.join(sorted(found))}]"
     return "\n".join(lines)

@@ -33,8 +33,13 @@ def native_stub(module: RuntimeModule, runtime: Runtime, homes: Homes) -> str:
     writer = RuntimeWriter(runtime, RuntimeTypes(homes, names))
     for name in submodules:
         names.export(name)
-    kinds = ("variable", "opaque", "class", "function")
-    chosen = [m for kind in kinds for m in members.values() if m.kind == kind and is_spellable(m.name)]
+    declared = [
+        member
+        for name, member in members.items()
+        if is_spellable(name) and name not in submodules
+        if member.kind != "module" or name in (module.exported or ())
+    ]
+    chosen = sorted(declared, key=lambda member: {"class": 1, "function": 2}.get(member.kind, 0))
     body = text.joined([*(writer.member(member) for member in chosen), *names.aliases()])
     return text.document(names.imports(), export_list(module.exported, members), body)
 
@@ -65,6 +70,8 @@ class RuntimeWriter:
             return self.function(member, in_class=bool(owner))
         if member.kind == "class":
             return self._class_or_alias(member, f"{owner}.{member.name}".lstrip("."))
+        if member.kind == "module":
+            return [f"{member.name}: {self.names.of('types', 'ModuleType')}"]
         if "enum-member" in member.traits:
             return [f"{member.name} = {member.value}"]
         if member.kind == "property":
@@ -119,7 +126,7 @@ class RuntimeWriter:
             if each.kind == "keyword-only" and not is_past_star:
                 yield "*"
             is_past_star |= not each.by_position
-            annotation = self.types.annotation(each.annotation, or_none=each.default == "None")
+            annotation = self.types.of_parameter(each)
             name = each.stars + each.name + "_" * keyword.iskeyword(each.name)
             yield text.parameter(name, annotation, self.types.default(each.default))
             if index == only:
@@ -176,5 +183,7 @@ def _is_extra(cls: RuntimeClass, member: Definition) -> bool:
         is_told = not all(signature.takes_anything for signature in member.signatures)
         is_only_one = member.name == "__init__" or "__init__" not in cls.members
         return is_told or (is_only_one and "bound" not in cls.traits)
+    if member.kind == "class":
+        return _is_shown(member.name)
     is_method = member.kind in ("function", "property")
     return is_method and (member.name in _SPECIAL_METHODS or _is_shown(member.name))

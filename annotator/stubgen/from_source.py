@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,7 +21,7 @@ from typewright.project.index import Index
 from typewright.project.probe import Runtime
 from typewright.project.signatures import Definition
 from typewright.project.signatures_source import Platform, read_interface
-from typewright.project.symbols import Class, Function, Import, Module, Variable
+from typewright.project.symbols import External, Import, Module, Variable
 
 
 @dataclass(frozen=True)
@@ -43,29 +44,61 @@ class SourceStubs:
     def stub(self, module: Module) -> str:
         actual = self.runtime.modules.get(module.name)
         seen = actual.members if actual else {}
-        imports = {
-            name: found for name in module.bindings if (found := _import_of(module, name, seen.get(name)))
-        }
+        own = [name for name in source_order(module) if not _is_future(module, name)]
+        imports = {name: found for name in own if (found := self._import_of(module, name, seen.get(name)))}
         origins = {name: (found.origin, found.attribute) for name, found in imports.items()}
+        exported = actual.exported if actual else module.exports
+        children = [name for name in exported or () if self._is_child(module, name, seen.get(name))]
+        origins |= {name: (module.name, name) for name in children}
         names = Names(module.name, [*module.bindings, *seen], origins)
+        for name in children:
+            names.export(name)
         types = RuntimeTypes(self.homes, names)
         syntax = Syntax(self.index, self.decorators, names)
         writer = ScopeWriter(syntax, Variables(syntax, types), RuntimeWriter(self.runtime, types))
         lookup = seen.get if actual else None
-        blocks = {n: writer.definition(module, n, lookup) for n in source_order(module) if n not in imports}
-        exported = actual.exported if actual else module.exports
+        blocks = {n: writer.definition(module, n, lookup) for n in own if n not in imports}
         source = read_interface(module.source, module.name, self.platform)
         for name in actual.public_names(source) if actual else ():
-            if not blocks.get(name) and name not in imports and not self._comes_by_star(module, seen[name]):
-                blocks[name] = self._dynamic(module, seen[name], writer)
+            if not blocks.get(name) and name not in origins and not self._comes_by_star(module, seen[name]):
+                blocks[name] = writer.from_runtime.member(seen[name])
         for name, found in imports.items():
             if (name in seen or not actual or found.for_checking_only) and self._is_exported(
                 module, found, exported, name in seen or not actual
             ):
                 blocks[name] = _export(found, names, is_listed=name in (exported or ()))
         body = text.joined([*blocks.values(), *names.aliases()])
-        listed = export_list(exported, seen if actual else [*module.bindings, *(exported or ())])
+        listed = export_list(exported, [*seen, *children] if actual else exported or ())
         return text.document(names.imports(_whole_imports(module, imports, names)), listed, body)
+
+    def _import_of(self, module: Module, name: str, seen: Definition | None) -> Import | None:
+        """The import that gives the name its meaning, unless one of the module's own definitions does."""
+        bindings = module.bindings[name]
+        imports = [each for each in bindings if isinstance(each, Import)]
+        if checking := [each for each in imports if each.for_checking_only]:
+            return checking[-1]
+        has_others = len(imports) < len(bindings)
+        is_own = seen.home == module.name if seen else not isinstance(bindings[-1], Import | Variable)
+        if not imports or (is_own and has_others):
+            return None
+        origin = (seen.target if seen.kind == "module" else seen.home) if seen else ""
+        usable = [each for each in imports if self._is_readable(each)]
+        # Of the branches of a `try` or an `if`, the one that ran.
+        ran = [each for each in usable if origin in (each.origin, f"{each.origin}.{each.attribute}")]
+        ran = ran or [each for each in usable if each.origin in self.runtime.imported]
+        if seen and has_others and seen.value == "None":
+            return None
+        candidates = ran or (usable if not has_others or not seen else [])
+        return candidates[-1] if candidates else None if seen else imports[-1]
+
+    def _is_readable(self, found: Import) -> bool:
+        """Type checkers know the standard library by its stubs, which leave out what is undocumented."""
+        if found.origin.partition(".")[0] not in sys.stdlib_module_names:
+            return True
+        name = f"{found.origin}.{found.attribute}" if found.attribute else found.origin
+        origin = self.index.module(found.origin)
+        is_bound = origin is not None and found.attribute in origin.bindings
+        return is_bound or not isinstance(self.index.find(name), External | None)
 
     def _comes_by_star(self, module: Module, member: Definition) -> bool:
         origins = [self.index.module(name) for name in module.star_imports]
@@ -74,10 +107,12 @@ class SourceStubs:
         is_foreign = None in origins and member.home != module.name
         return is_foreign or (member.kind != "module" and self.index.member(module, member.name) is not None)
 
-    def _dynamic(self, module: Module, member: Definition, writer: ScopeWriter) -> Block:
-        if member.kind == "module" and member.target == f"{module.name}.{member.name}":
-            return []  # `__all__` is enough to offer a submodule
-        return writer.from_runtime.member(member)
+    def _is_child(self, module: Module, name: str, seen: Definition | None) -> bool:
+        """Whether the name is a submodule that no statement of the package binds."""
+        child = f"{module.name}.{name}"
+        if name in module.bindings:
+            return False
+        return seen.target == child if seen else self.index.module(child) is not None
 
     def _is_exported(self, module: Module, found: Import, exported: object, exists: bool) -> bool:
         if (module.name, found.name) in self._borrowed:
@@ -90,18 +125,8 @@ class SourceStubs:
         return is_marked or is_listed or (is_ours and found.attribute is not None and found.name[0] != "_")
 
 
-def _import_of(module: Module, name: str, seen: Definition | None) -> Import | None:
-    """The import that gives the name its meaning, unless one of the module's own definitions does."""
-    bindings = module.bindings[name]
-    imports = [each for each in bindings if isinstance(each, Import) and each.origin != "__future__"]
-    if checking := [each for each in imports if each.for_checking_only]:
-        return checking[-1]
-    is_own = seen.home == module.name if seen else not isinstance(bindings[-1], Import | Variable)
-    if not imports or (is_own and any(isinstance(each, Class | Function | Variable) for each in bindings)):
-        return None
-    origin = (seen.target if seen.kind == "module" else seen.home) if seen else ""
-    ran = [each for each in imports if origin in (each.origin, f"{each.origin}.{each.attribute}")]
-    return (ran or imports)[-1]
+def _is_future(module: Module, name: str) -> bool:
+    return all(isinstance(each, Import) and each.origin == "__future__" for each in module.bindings[name])
 
 
 def _export(found: Import, names: Names, *, is_listed: bool) -> Block:

@@ -3,24 +3,36 @@
 from __future__ import annotations
 
 import builtins
+import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+import types
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 
 from typewright.project.index import Index
 from typewright.project.probe import Runtime
 from typewright.project.signatures import Definition, is_private, is_spellable
 from typewright.project.signatures_runtime import RuntimeClass, RuntimeModule
-from typewright.project.symbols import Class, Variable
+from typewright.project.symbols import Class, Symbol, Variable, last_name
 
 Home = tuple[str, str]
 """A module, and a qualified name in it."""
+
+# Such as `module`, which says that it is a builtin and is found as `types.ModuleType`.
+_NAMED_IN_TYPES = {
+    cls.__name__: name
+    for name, cls in reversed(vars(types).items())
+    if isinstance(cls, type) and cls.__module__ == "builtins" and not hasattr(builtins, cls.__name__)
+}
 
 
 class Homes:
     """A native class lives where one of the given modules shows it, whatever ``__module__`` it claims."""
 
-    def __init__(self, runtime: Runtime, index: Index, native: Iterable[RuntimeModule]) -> None:
-        self._runtime, self._index = runtime, index
+    def __init__(
+        self, runtime: Runtime, index: Index, native: Iterable[RuntimeModule], path: Sequence[Path] = ()
+    ) -> None:
+        self._runtime, self._index, self._path = runtime, index, path
         self._modules = {module.name: module for module in native}
         self._by_key: dict[str, Home] = {}
         sightings = [
@@ -52,7 +64,7 @@ class Homes:
         if cls.home in self._modules:
             return True
         if cls.home == "builtins":  # what a C type without a dot in its name claims
-            return not hasattr(builtins, cls.name)
+            return not hasattr(builtins, cls.name) and cls.name not in _NAMED_IN_TYPES
         return "native" in cls.traits and cls.home.partition(".")[0] not in sys.stdlib_module_names
 
     def _rank(self, key: str, home: Home) -> tuple[bool, bool, int]:
@@ -77,13 +89,26 @@ class Homes:
     def of_name(self, dotted: str) -> Home | None:
         if home := self._by_name.get(dotted) or self._by_name.get(f"builtins.{dotted}"):
             return home
+        if name := _NAMED_IN_TYPES.get(dotted.removeprefix("builtins.")):
+            return "types", name
         parts = dotted.split(".") if "." in dotted else ["builtins", dotted]
         splits = [(".".join(parts[:at]), ".".join(parts[at:])) for at in range(len(parts) - 1, 0, -1)]
         if not all(map(is_spellable, parts)) or splits[0][0] in self._modules:
             return None
         if known := next((home for home in splits if self._index.module(home[0])), None):
-            return known if isinstance(self._index.find(".".join(parts)), Class | Variable) else None
+            return known if _is_type(self._index.find(".".join(parts))) else None
         if parts[0] in sys.stdlib_module_names or parts[0] == "pybind11_builtins" or is_private(parts[-1]):
+            return None
+        is_installed = any(os.path.isdir(folder / parts[0]) for folder in self._path)
+        if parts[0] not in self._runtime.imported and not is_installed:  # an alias, such as `np`
             return None
         # Another library's: by convention its modules are in lower case, and its outer classes are not.
         return next((home for home in reversed(splits) if home[1][0].isupper()), splits[0])
+
+
+def _is_type(symbol: Symbol | None) -> bool:
+    """A class may share its name with its one instance, as ``sys.version_info`` does."""
+    if isinstance(symbol, Variable):
+        is_alias = symbol.annotation is None or last_name(symbol.annotation) == "TypeAlias"
+        return is_alias or symbol.scope.module.name in ("typing", "typing_extensions")
+    return isinstance(symbol, Class)

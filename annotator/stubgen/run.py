@@ -111,7 +111,7 @@ def _describe(
         index, unread = annotated_index(workspace, interpreter, list(written.values()), verify=verify)
         findings += [error.as_finding() for name, error in unread.items() if name in written]
     native = [module for name, module in runtime.modules.items() if name not in written]
-    homes = Homes(runtime, index, native)
+    homes = Homes(runtime, index, native, interpreter.path)
     platform = Platform(interpreter.version, interpreter.platform)
     from_source = SourceStubs(index, Decorators(index, workspace.settings), runtime, homes, platform)
     stubs = {module.name: native_stub(module, runtime, homes) for module in native}
@@ -150,7 +150,8 @@ def _report(folder: Path, counts: Counter[str], findings: list[Finding]) -> Repo
         "removed": "removed",
         "ignores": f"line{'s' * (counts['ignores'] != 1)} marked `type: ignore`",
     }
-    text = f"Wrote {counts['written']} stub{'s' * (counts['written'] != 1)} to {display_path(folder)}"
+    where = "the working folder" if folder == Path.cwd() else display_path(folder)
+    text = f"Wrote {counts['written']} stub{'s' * (counts['written'] != 1)} to {where}"
     text += "".join(f", {counts[key]} {words}" for key, words in extras.items() if counts[key])
     return Report(
         command="stubs generate",

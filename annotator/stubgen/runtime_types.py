@@ -8,8 +8,15 @@ import typing
 from dataclasses import dataclass
 
 from typewright.annotator.stubgen.homes import Homes
-from typewright.annotator.stubgen.text import Names
-from typewright.project.signatures import UNKNOWN_VALUE, dotted_name, expression, last_name, literal
+from typewright.annotator.stubgen.text import Names, double_quoted
+from typewright.project.signatures import (
+    UNKNOWN_VALUE,
+    Parameter,
+    dotted_name,
+    expression,
+    last_name,
+    literal,
+)
 
 _UNKNOWN = "_unknown_"
 # What binders print, and what a person would write for it.
@@ -69,9 +76,15 @@ class RuntimeTypes:
             members = [member for member in members if member != "int"]
         return " | ".join(dict.fromkeys([*members, *["None"] * (or_none and "object" not in members)]))
 
+    def of_parameter(self, parameter: Parameter) -> str:
+        """A default shows one more thing that is accepted, such as an enum that converts to the type."""
+        written = self.annotation(parameter.annotation, or_none=parameter.default == "None")
+        enum = dotted_name(expression(self.default(parameter.default))).rpartition(".")[0]
+        return f"{written} | {enum}" if written and enum and enum not in written.split(" | ") else written
+
     def default(self, text: str) -> str:
         if not text or literal(text):
-            return text
+            return double_quoted(text)
         home = self.homes.of_enum_member(text) if text != UNKNOWN_VALUE and "." in text else None
         return self.names.of(*home) if home else UNKNOWN_VALUE
 

@@ -13,7 +13,7 @@ from typewright.annotator.stubgen.source_variables import Variables, instance_at
 from typewright.annotator.stubgen.text import Block, Names
 from typewright.project.signatures import Definition, is_dunder
 from typewright.project.signatures_runtime import RuntimeClass
-from typewright.project.symbols import Class, Function, Scope, Variable, dotted_name, last_name
+from typewright.project.symbols import Binding, Class, Function, Scope, Variable, dotted_name, last_name
 from typewright.project.wrappers import Passing
 
 Lookup = Callable[[str], Definition | None]
@@ -48,9 +48,22 @@ class ScopeWriter:
             )
         if functions and not is_gone and (block := self._function(functions, seen)):
             return block
+        if seen and lookup and seen.kind in ("class", "function"):
+            variables = [each for each in variables if self._still_holds(each, lookup)]
         if variables and not functions and (lines := self._variable(variables, seen, is_gone)) is not None:
             return lines
         return self.from_runtime.member(seen, scope.qualname) if seen else []
+
+    def _still_holds(self, variable: Variable, lookup: Lookup) -> bool:
+        """Whether ``a = b`` can be copied: ``b`` exists, is not deleted, and is not defined only later."""
+        head = dotted_name(variable.value).partition(".")[0] if variable.value else ""
+        if not head or variable.annotation:
+            return True
+        if head not in variable.scope.bindings:
+            is_starred = bool(variable.scope.module.star_imports) and lookup(head) is not None
+            return is_starred or self.syntax.index.lookup(variable.scope, head) is not None
+        bindings = variable.scope.bindings[head]
+        return lookup(head) is not None and min(map(_line, bindings)) < variable.statement.lineno
 
     def _variable(self, assignments: list[Variable], seen: Definition | None, is_gone: bool) -> Block | None:
         variable = next((each for each in assignments if each.annotation), assignments[-1])
@@ -202,14 +215,11 @@ class ScopeWriter:
 
 
 def source_order(scope: Scope) -> list[str]:
-    def first_line(name: str) -> int:
-        nodes = (
-            each.node if isinstance(each, Class | Function) else each.statement
-            for each in scope.bindings[name]
-        )
-        return min(node.lineno for node in nodes)
+    return sorted(scope.bindings, key=lambda name: min(map(_line, scope.bindings[name])))
 
-    return sorted(scope.bindings, key=first_line)
+
+def _line(binding: Binding) -> int:
+    return (binding.node if isinstance(binding, Class | Function) else binding.statement).lineno
 
 
 def _agrees(function: Function, seen: Definition | None) -> bool:

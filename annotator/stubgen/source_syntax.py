@@ -11,7 +11,7 @@ from typewright.annotator.stubgen.text import Block, Names
 from typewright.project.decorators import Decorators
 from typewright.project.index import Index
 from typewright.project.signatures import UNKNOWN_VALUE, expression, literal
-from typewright.project.symbols import Class, Function, Kind, Scope, Variable, dotted_name, last_name
+from typewright.project.symbols import Class, Function, Kind, Module, Scope, Variable, dotted_name, last_name
 
 # The decorators that mean something in a stub.
 _KEPT = frozenset(
@@ -29,11 +29,7 @@ def default_text(node: ast.expr | None) -> str:
     """A short literal as it is, and ``...`` for any other value."""
     written = "" if node is None else ast.unparse(node)
     is_simple = len(written) <= _LONGEST_DEFAULT and literal(written) and "set()" not in written
-    return _double_quoted(written) if is_simple or not written else UNKNOWN_VALUE
-
-
-def _double_quoted(code: str) -> str:
-    return code if '"' in code or "\\" in code else code.replace("'", '"')
+    return text.double_quoted(written) if is_simple or not written else UNKNOWN_VALUE
 
 
 @dataclass(frozen=True)
@@ -62,6 +58,10 @@ class Syntax:
                 inner = scope.bindings.get(name, ()) if isinstance(scope, Class) else ()
                 return name if any(isinstance(each, Class) for each in inner) else self.names.local(name)
             case ast.Attribute(owner, name) if dotted_name(node):
+                # `a.b.C` runs once anything has imported `a.b`; a checker wants the import here.
+                home = self.index.resolve(scope, owner) if isinstance(owner, ast.Attribute) else None
+                if isinstance(home, Module) and isinstance(self.index.member(home, name), Class):
+                    return self.names.of(home.name, name)
                 return f"{self.type(scope, owner)}.{name}"
             case ast.Constant(str(quoted)):
                 inner_node = expression(f"({quoted})")
@@ -89,7 +89,7 @@ class Syntax:
     def value(self, scope: Scope, node: ast.expr) -> str:
         """An argument of ``Literal``, of a decorator or of a call such as ``TypeVar``."""
         if literal(written := ast.unparse(node)):
-            return _double_quoted(written)
+            return text.double_quoted(written)
         match node:
             case ast.List(items) | ast.Tuple(items):
                 inner = ", ".join(self.value(scope, item) for item in items)

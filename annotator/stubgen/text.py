@@ -65,9 +65,8 @@ class Names:
         if name in self._imported or name not in self._taken:
             return self.of(*self._imported.get(name, ("builtins", name)))
         alias = f"_{name}"
-        while (
-            alias in self._shadows or self._aliases.get(alias, "" if alias in self._taken else name) != name
-        ):
+        used = self._shadows | self._taken | self._imported.keys()
+        while alias in self._shadows or self._aliases.get(alias, "" if alias in used else name) != name:
             alias = f"_{alias}"
         self._aliases[alias] = name
         self._taken.add(alias)
@@ -123,6 +122,10 @@ def bracketed(opening: str, items: Sequence[str], closing: str, indent: int = 0)
     if len(line) + len(_INDENT) * indent <= _WIDTH or not items:
         return [line]
     return [opening, *(f"{_INDENT}{item}," for item in items), closing]
+
+
+def double_quoted(code: str) -> str:
+    return code if '"' in code or "\\" in code else code.replace("'", '"')
 
 
 def parameter(name: str, annotation: str, default: str) -> str:

@@ -14,6 +14,8 @@ from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Severity, display_path
 
 _NAME = re.compile(r"\w+(?:\.\w+)*")
+# No name has these. A comma is left to a count, such as `{1,3}`.
+_STRAY = re.compile(r"""[\s"';`]|,(?!\d*\})""")
 
 
 @dataclass(frozen=True)
@@ -47,12 +49,14 @@ class Allowlist:
             self._names.add(entry.text)
             return
         try:
-            if not entry.text.isprintable() or re.search(r"""[\s"';`]""", entry.text):
+            if "\0" in entry.text:  # as in UTF-16 without a byte order mark
+                raise re.error("it holds a zero byte; save it as UTF-8")
+            if not entry.text.isprintable() or _STRAY.search(entry.text):
                 raise re.error("write one name a line, without quotes, and `#` before a comment")
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 self._patterns[entry.text] = re.compile(entry.text)
-        except (re.error, RecursionError, OverflowError) as error:
+        except (re.error, ValueError, RecursionError, OverflowError) as error:
             cause = f"{entry.text!r} is neither a qualified name nor a regular expression: {error}"
             raise TypewrightError(cause, self.path, entry.line, entry.column, "allowlist") from None
 

@@ -70,7 +70,11 @@ def _source(run: Comparison, module: RuntimeModule) -> Interface | None:
 
 def _exports(place: Place, stub: Stub, module: RuntimeModule) -> Iterator[Drift]:
     ours, theirs = stub.interface.exported, module.exported
-    if ours is not None and theirs is not None and (odd := sorted(set(ours) ^ set(theirs))):
+    if ours is None or theirs is None:
+        return
+    # The runtime may list a name that it does not have.
+    real = {name for name in theirs if name in module.members or name in module.submodules}
+    if odd := sorted(set(ours).difference(theirs) | real.difference(ours)):
         at = place.inner("__all__", stub.interface.members.get("__all__"))
         yield Drift(at, "warning", "stub-value", f"lists {', '.join(odd)} on one side only")
 

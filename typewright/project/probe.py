@@ -52,9 +52,12 @@ class ImportFailure:
 
 @dataclass(frozen=True)
 class Runtime:
+    """``imported`` names every module that ran, those of other libraries too."""
+
     modules: dict[str, RuntimeModule] = field(default_factory=dict)
     classes: dict[str, RuntimeClass] = field(default_factory=dict)
     failures: dict[str, ImportFailure] = field(default_factory=dict)
+    imported: set[str] = field(default_factory=set)
 
     def failure(self, module: str) -> ImportFailure | None:
         """Why the module, or a package above it, could not be imported."""
@@ -116,6 +119,7 @@ def inspect_modules(workspace: Workspace, wanted: Mapping[str, Sequence[str] | N
         current = next(iter(waiting))
         for answer in answers:
             current = answer.get("at", current)
+            runtime.imported.update(answer.get("imported", ()))
             if "failed" in answer:
                 cause = " ".join(answer["cause"].split())
                 runtime.failures[answer["failed"]] = ImportFailure(answer["failed"], cause, answer["absent"])
@@ -127,6 +131,7 @@ def inspect_modules(workspace: Workspace, wanted: Mapping[str, Sequence[str] | N
         if "done" not in answers[-1]:
             runtime.failures[current] = ImportFailure(current, ending)
         waiting = {n: w for n, w in waiting.items() if n not in runtime.modules and not runtime.failure(n)}
+    runtime.imported.update(runtime.modules)
     return runtime
 
 

@@ -235,7 +235,9 @@ def is_bound_class(cls: type) -> bool:
     """Whether a binding generator made the class itself, and not only one of its bases."""
     if not any(meta.__name__.startswith(("pybind11_type", "nb_type")) for meta in type(cls).__mro__):
         return False
-    return not has_instance_dict(cls) or not any(is_a(raw, types.FunctionType) for raw in vars(cls).values())
+    sorts = {type(raw).__name__ for raw in vars(cls).values()}
+    is_python = "function" in sorts and sorts.isdisjoint(("instancemethod", "nb_method"))
+    return not (has_instance_dict(cls) and is_python)
 
 
 def has_instance_dict(cls: type) -> bool:
@@ -256,21 +258,33 @@ def mentioned(raw: object) -> Iterator[str]:
 
 
 def is_native(module: types.ModuleType) -> bool:
-    file = vars(module).get("__file__")
-    if type(file) is str:
+    if file := text_attribute(module, "__file__"):
         return file.endswith(tuple(importlib.machinery.EXTENSION_SUFFIXES))
     return "__path__" not in vars(module)
 
 
 def embedded_modules(module: types.ModuleType) -> list[str]:
-    """A native module's submodules, which have no file or spec of their own."""
+    """A native module's submodules, which have no spec of their own, and may lack a part of their name."""
     return [
         name
         for name, value in list(vars(module).items())
         if is_a(value, types.ModuleType)
         and vars(value).get("__spec__") is None
-        and text_attribute(value, "__name__") == f"{module.__name__}.{name}"
+        and value is not module
+        and f".{module.__name__}.{name}".endswith("." + text_attribute(value, "__name__"))
     ]
+
+
+def names_behind(module: object) -> tuple[str, ...]:
+    """The names in a module's code, where it put a proxy in its own place in ``sys.modules``."""
+    file = text_attribute(module, "__file__")
+    if not file.endswith(".py") or not hasattr(type(module), "__getattr__"):
+        return ()
+    try:
+        with open(file, "rb") as stream:
+            return compile(stream.read(), file, "exec", dont_inherit=True).co_names
+    except (OSError, SyntaxError, ValueError):
+        return ()
 
 
 def describe(describer: Describer, module: Any, wanted: list[str] | None) -> dict[str, Any]:
@@ -278,7 +292,7 @@ def describe(describer: Describer, module: Any, wanted: list[str] | None) -> dic
     exported = attribute(module, "__all__")
     exported = [n for n in exported if type(n) is str] if type(exported) in (list, tuple) else None
     values = {name: value for name, value in vars(module).items() if type(name) is str}
-    in_full = set(values if wanted is None else wanted)
+    in_full = {*values, *(exported or ()), *names_behind(module)} if wanted is None else set(wanted)
     members = {name: safely(describer.value, value, name in in_full) for name, value in values.items()}
     for name in sorted(in_full - set(values)):  # a module's __getattr__ may supply it
         try:
@@ -287,7 +301,7 @@ def describe(describer: Describer, module: Any, wanted: list[str] | None) -> dic
             pass
         except Exception:
             members[name] = {"kind": "opaque"}
-    on_disk = pkgutil.iter_modules(values["__path__"]) if "__path__" in values else ()
+    on_disk = pkgutil.iter_modules(values["__path__"]) if values.get("__path__") else ()
     return {
         "members": members,
         "exported": exported,
@@ -354,9 +368,10 @@ def main() -> None:
         if module is not None:
             say(at=name)
             say(module=name, **describe(describer, module, wanted))
-            if wanted is None and is_native(module):
+            is_first_name = sum(each is module for each in loaded.values()) == 1  # or else, a cycle
+            if wanted is None and is_native(module) and is_first_name:
                 queue += [(f"{name}.{child}", None) for child in embedded_modules(module)]
-    say(done=True)
+    say(done=True, imported=[name for name in list(sys.modules) if type(name) is str])
     leave(0)  # threads and exit handlers of the imported code must not keep the run waiting
 
 

@@ -1,0 +1,6 @@
+# What we rely on in torch 2.13's native RPC module.
+
+from typing import Any
+
+def __getattr__(name: str) -> Any: ...
+def _is_current_rpc_agent_set() -> bool: ...
