@@ -6,11 +6,16 @@ import re
 
 from typewright.annotator import types
 from typewright.annotator.inference.fitting import Fit
+from typewright.annotator.inference.results import widened
 from typewright.annotator.knowledge import Knowledge
-from typewright.annotator.types import NONE, Alias, Literal, Type, union
-from typewright.project.symbols import Function, Variable
+from typewright.annotator.types import NONE, Alias, Literal, Named, Type, union
+from typewright.project.symbols import Function, Module, Variable
 
 _AFFIXES = re.compile(r"^_*(?:T_)?|(?:Like|Type|Types|Method|Options|Option|Literal|Mode|Alias|_t|T)$")
+_TYPES_MODULE = re.compile(r"_*(?:types?|typing|typedefs?|aliases|hints)_*")
+_COLLECTIONS = frozenset({"list", "tuple", "Sequence", "Iterable", "Collection"})
+_DIMENSIONS = re.compile(r"(\d)[dD](?![a-z])")
+_FEWEST_TO_MATCH_LOOSELY = 3
 
 
 def aliased(knowledge: Knowledge, function: Function, name: str, type_: Type) -> Type:
@@ -18,38 +23,100 @@ def aliased(knowledge: Knowledge, function: Function, name: str, type_: Type) ->
     members = [member for member in types.members(type_) if member != NONE]
     values = frozenset(member for member in members if isinstance(member, Literal))
     same = knowledge.fact(_by_meaning).get(values) if len(values) > 1 else None
-    if same and (alias := _nearest(knowledge, function, same)):
+    if same and (alias := _nearest(function, same)):
         return union(alias if member in values else member for member in types.members(type_))
-    stems = [name, *(member.name for member in members if isinstance(member, types.Named))]
-    for stem in stems:
-        alias = named_for(knowledge, function, stem, only_unions=stem is not name)
-        if alias and any(knowledge.fit(member, alias) is not Fit.NO for member in members):
-            is_exact = values and set(types.alternatives(alias)) - values - {NONE} != set(members) - values
-            if not is_exact or all(knowledge.fit(value, alias) is Fit.YES for value in values):
-                return union(
-                    [alias, *[NONE] * (NONE in types.members(type_) and not types.admits_none(alias))]
-                )
-    return type_
+    alias = _alike(knowledge, function, type_) or _namesake(knowledge, function, name, members)
+    if alias is None:
+        return type_
+    return union([alias, *[NONE] * (NONE in types.members(type_) and not types.admits_none(alias))])
 
 
-def named_for(knowledge: Knowledge, function: Function, name: str, only_unions: bool = False) -> Alias | None:
-    """``ShapeLike`` for ``shape``. With ``only_unions``, just an alias that is called ``...Like``."""
+def named_for(knowledge: Knowledge, function: Function, name: str) -> Alias | None:
+    """``ShapeLike`` for ``shape``."""
     found = knowledge.fact(_by_stem).get(name.lower().replace("_", ""), [])
-    return _nearest(knowledge, function, [a for a in found if a.name.endswith("Like") or not only_unions])
+    plain = (a for a in found if not any(isinstance(p, types.TypeVariable) for p in types.parts(a.meaning)))
+    return _nearest(function, [alias for alias in plain if _is_shared_with(knowledge, alias, function)])
 
 
-def _nearest(knowledge: Knowledge, function: Function, found: list[Alias]) -> Alias | None:
+def _alike(knowledge: Knowledge, function: Function, type_: Type) -> Alias | None:
+    """One with the same members, give or take the kind of collection. ``pool2d`` picks ``Size2``."""
+    outline = _outline(type_)
+    found = [
+        alias
+        for wanted in dict.fromkeys([outline, outline - {"None"}])
+        for alias in knowledge.fact(_by_outline).get(wanted, ())
+        if _is_shared_with(knowledge, alias, function)
+        and knowledge.fit(types.without_none(type_), alias) is not Fit.NO
+    ]
+    if found and (dimensions := _DIMENSIONS.search(function.qualname)):
+        numbered = [alias for alias in found if re.findall(r"\d+", alias.name) == [dimensions[1]]]
+        return _nearest(function, numbered)
+    return _nearest(function, found) if len(outline - {"None"}) >= _FEWEST_TO_MATCH_LOOSELY else None
+
+
+def _namesake(knowledge: Knowledge, function: Function, name: str, members: list[Type]) -> Alias | None:
+    classes = [m.name for m in members if isinstance(m, Named) and m.module != "builtins"]
+    for stem in (name, *classes):
+        alias = named_for(knowledge, function, stem)
+        if alias is None or (stem is not name and not alias.name.endswith("Like")):
+            continue
+        fits = [knowledge.fit(member, alias) for member in members]
+        if not any(member != types.CALLABLE and fit for member, fit in zip(members, fits, strict=True)):
+            continue
+        if any(isinstance(member, Literal) for member in members) and Fit.NO in fits:
+            continue
+        if _outline(union(members)) == _outline(alias) or not _is_meant(knowledge, members, alias):
+            return alias
+    return None
+
+
+def _is_meant(knowledge: Knowledge, members: list[Type], alias: Alias) -> bool:
+    """Whether a docstring means what it says, rather than being short for the alias.
+
+    ``Tensor`` is not short for ``TensorLike``, which lacks its methods; ``Color`` is for ``ColorLike``.
+    """
+    for member in members:
+        cls = knowledge.annotations.class_of(member)
+        if cls is None or cls.module.is_stdlib:
+            continue
+        if not alias.name.endswith("Like") or knowledge.index.member(cls, "__getitem__"):
+            return True
+    return all(isinstance(member, Named) and member.args for member in members)
+
+
+def _is_shared_with(knowledge: Knowledge, alias: Alias, function: Function) -> bool:
+    """Whether the function's module would use it. Most aliases are a convenience for one module alone."""
+    if alias.module == function.module.name:
+        return True
+    words = alias.module.split(".")
+    private = next((at for at, word in enumerate(words) if word.startswith("_")), 0)
+    if words[:private] != function.module.name.split(".")[:private]:
+        return False
+    is_for_types = any(map(_TYPES_MODULE.fullmatch, words))
+    return is_for_types or knowledge.documentation.vocabulary.is_imported(alias.name)
+
+
+def _nearest(function: Function, found: list[Alias]) -> Alias | None:
     """An alias of the function's module, or else the only public one."""
     own = [alias for alias in found if alias.module == function.module.name]
     public = own or [alias for alias in found if not alias.name.startswith("_")] or found
     return public[0] if len({alias.meaning for alias in public}) == 1 else None
 
 
+def _outline(type_: Type) -> frozenset[str]:
+    names = (getattr(widened(member), "name", "") for member in types.alternatives(type_))
+    return frozenset("Sequence" if name in _COLLECTIONS else name for name in names)
+
+
 def _all(knowledge: Knowledge) -> list[Alias]:
     return [
+        alias for module in knowledge.index.modules if not module.is_stub for alias in _in(knowledge, module)
+    ]
+
+
+def _in(knowledge: Knowledge, module: Module) -> list[Alias]:
+    return [
         alias
-        for module in knowledge.index.modules
-        if not module.is_stub
         for name, bindings in module.bindings.items()
         if isinstance(bindings[-1], Variable) and name.lstrip("_")[:1].isupper()
         if isinstance(alias := knowledge.annotations.of_symbol(bindings[-1]), Alias)
@@ -63,9 +130,17 @@ def _by_meaning(knowledge: Knowledge) -> dict[frozenset[Type], list[Alias]]:
     return found
 
 
+def _by_outline(knowledge: Knowledge) -> dict[frozenset[str], list[Alias]]:
+    found: dict[frozenset[str], list[Alias]] = {}
+    for alias in knowledge.fact(_all):
+        if not any(isinstance(member, Literal) for member in types.alternatives(alias)):
+            found.setdefault(_outline(alias), []).append(alias)
+    return found
+
+
 def _by_stem(knowledge: Knowledge) -> dict[str, list[Alias]]:
     found: dict[str, list[Alias]] = {}
     for alias in knowledge.fact(_all):
-        for stem in {alias.name, _AFFIXES.sub("", alias.name)}:
+        for stem in dict.fromkeys([alias.name, _AFFIXES.sub("", alias.name)]):
             found.setdefault(stem.lower().replace("_", ""), []).append(alias)
     return found

@@ -20,7 +20,10 @@ from typewright.project.symbols import Function, Kind, Module, Scope
 
 _ONE_ARGUMENT = frozenset("list set frozenset type deque Sequence Iterable Iterator Collection Set".split())
 _TWO_ARGUMENTS = frozenset("dict defaultdict OrderedDict Mapping MutableMapping".split())
+_SAME_AS_CALLER = re.compile(r"same (?:type|class) as (?:the )?(?:caller|self|this)", re.IGNORECASE)
+_ELLIPSIS_TYPE = Named("types", "EllipsisType")
 _CONTAINERS = (LIST, TUPLE, types.SET, SEQUENCE, types.ITERABLE)
+_EVERYDAY_WORDS = frozenset("class double long method number numeric real self type".split())
 _SCALARS = (types.INT, types.FLOAT, types.STR, types.BOOL)
 
 
@@ -109,6 +112,11 @@ class Documentation:
         entries = docstring.yields or docstring.returns
         if not entries and function.is_property and (typed := re.match(r"([^:]+):\s", docstring.summary)):
             entries = [Entry("", typed[1], "")]
+        if len(entries) == 1 and _SAME_AS_CALLER.search(entries[0].type) and function.receiver:
+            return Documented(types.SELF, False, entries[0].text, entries[0].type)
+        if len(entries) > 1 and any(_is_prose(entry.type) for entry in entries if not entry.name):
+            whole = " ".join(entry.text for entry in entries)  # one sentence over several lines
+            entries = [Entry("", "", whole)]
         if len(entries) > 1:
             items = [self._read(module, entry, is_input=False).type or ANY for entry in entries]
             phrase = ", ".join(entry.type for entry in entries)
@@ -118,17 +126,29 @@ class Documentation:
         given = self._read(module, entries[0], is_input=False)
         for phrase in prose.leading_phrases(entries[0].text) if given.type is None else ():
             guessed = self._read(module, Entry("", phrase, entries[0].text), is_input=False)
-            if guessed.type is not None and _is_telling(phrase, guessed.type):
+            if guessed.type is not None and self._is_telling(phrase, guessed.type):
                 return guessed
         return given
+
+    def _is_telling(self, phrase: str, type_: Type) -> bool:
+        """In running text, ``number of rows``, ``the class`` and ``the model`` are not types."""
+        word = re.split(r"\W", phrase)[0]
+        if word.lower() in _EVERYDAY_WORDS or isinstance(type_, types.Literal):
+            return False
+        cls = self._annotations.class_of(type_)
+        is_respelt = cls is not None and not cls.module.is_stdlib and word.islower()
+        return not (cls and is_respelt) or "__getitem__" in cls.bindings
 
     def _read(self, module: Module, entry: Entry, *, is_input: bool) -> Documented:
         phrase = parse_phrase(entry.type)
         unresolved: list[str] = []
         found = self.vocabulary.mapped.get(entry.type) or self._union(module, phrase.alternatives, unresolved)
         if found is not None and entry.type not in self.vocabulary.mapped:
+            found = union(_ELLIPSIS_TYPE if each == ELLIPSIS else each for each in types.members(found))
             found = None if ANY in types.members(found) else tidied(found, is_input)
         key = frozenset(_folded(each) for each in phrase.alternatives) - {"none"}
+        if not key.isdisjoint(("any", "object")) or _is_prose(entry.type):
+            key = frozenset()
         return Documented(found, phrase.optional, entry.text, entry.type, key, tuple(unresolved))
 
     def _union(self, module: Module, alternatives: Alternatives, unresolved: list[str]) -> Type | None:
@@ -137,7 +157,7 @@ class Documentation:
 
     def _member(self, module: Module, given: Term | Value | Prose, unresolved: list[str]) -> Type | None:
         if isinstance(given, Value):
-            return types.literal(given.value)
+            return _ELLIPSIS_TYPE if given.value == "..." else types.literal(given.value)
         if isinstance(given, Prose):
             return self.vocabulary.mapped.get(given.text)
         head = self.vocabulary.meaning(module, given.name)
@@ -174,25 +194,15 @@ class Documentation:
         return head.of(*items) if is_generic and not is_loose else head
 
 
+def _is_prose(phrase: str) -> bool:
+    return any(isinstance(each, Prose) for each in parse_phrase(phrase).alternatives)
+
+
 def _folded(given: Term | Value | Prose) -> str:
     if isinstance(given, Term):
         inner = ",".join("|".join(sorted(map(_folded, arg))) for arg in given.args)
         return f"{given.name.lower()}[{inner}]" if inner else given.name.lower()
     return given.text.lower() if isinstance(given, Prose) else repr(given.value)
-
-
-def _is_telling(phrase: str, type_: Type) -> bool:
-    """In running text, ``number of rows`` and ``the class`` are not types."""
-    word = re.split(r"\W", phrase)[0].lower()
-    return type_ != types.TYPE and word not in (
-        "number",
-        "real",
-        "method",
-        "numeric",
-        "long",
-        "self",
-        "double",
-    )
 
 
 def tidied(type_: Type, is_input: bool) -> Type:

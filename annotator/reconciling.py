@@ -23,16 +23,28 @@ def reconciled(knowledge: Knowledge, slot: Slot, decision: Decision) -> Decision
     """The proposal, widened to take what the code passes; None where it cannot be."""
     parameter = slot.parameter
     if parameter is None:
-        return decision
+        return replace(decision, type=_as_self(knowledge, slot.function, decision.type))
     found, reason = decision.type, decision.reason
     if parameter.default is not None and _is_sentinel(knowledge, parameter, found):
         return None
     for value, why in _values(knowledge, slot, parameter):
         fit = knowledge.fit(value, found)
-        if fit is Fit.NO or (value == NONE and fit is not Fit.YES):
+        if fit is Fit.NO or (value == NONE and not types.admits_none(found)):
             found = widened_for(knowledge, found, value)
             reason += f"; {describe(value)} {why}"
     return None if found == NONE else replace(decision, type=found, reason=reason)
+
+
+def _as_self(knowledge: Knowledge, method: Function, result: Type) -> Type:
+    """A mixin that serves one class, and returns that class, returns ``Self``."""
+    cls = knowledge.annotations.class_of(result)
+    if cls is None or method.owner is None or method.receiver is None or cls is method.owner:
+        return result
+    hierarchy = knowledge.index.hierarchy
+    heirs = hierarchy.subclasses(method.owner)
+    line = hierarchy.mro(cls)
+    is_mixin = cls in heirs and any(len(hierarchy.bases(each)) > 1 for each in line)
+    return types.SELF if is_mixin and all(h in line or cls in hierarchy.mro(h) for h in heirs) else result
 
 
 def default_type(knowledge: Knowledge, parameter: Parameter) -> Type | None:

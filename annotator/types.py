@@ -129,6 +129,11 @@ def is_a(type_: Type | None, *heads: Named) -> bool:
     return isinstance(type_, Named) and any(type_.name == h.name and type_.module == h.module for h in heads)
 
 
+def is_qualifier(type_: Type) -> bool:
+    """Whether it is a bare ``Final`` or the like, which leaves the type to the value."""
+    return type_ in (special("Final"), special("ClassVar"), special("TypeAlias"))
+
+
 def admits_none(type_: Type) -> bool:
     return any(member in (NONE, ANY, OBJECT) for member in alternatives(type_))
 

@@ -12,6 +12,8 @@ from typewright.annotator.uses import untouched_reads
 from typewright.project.bodies import parent
 from typewright.project.symbols import Class
 
+_COMMON = frozenset([*dir(str), *dir(list), *dir(dict), *dir(set), "__call__", "name", "type", "value"])
+
 
 def needs(knowledge: Knowledge, slot: Slot) -> frozenset[str]:
     """The attributes that the body uses, with special methods for loops, calls and subscripts."""
@@ -53,3 +55,14 @@ def has(knowledge: Knowledge, cls: Class, name: str) -> bool:
         or name in knowledge.members.assignments(owner)
         for owner in hierarchy.mro(cls)
     )
+
+
+def is_used_as(knowledge: Knowledge, slot: Slot, cls: Class) -> bool:
+    """Whether the body reads attributes that are no builtin's, and the class plainly has them all."""
+    wanted = knowledge.fact(needs, slot)
+    return bool(wanted - _COMMON) and wanted <= knowledge.fact(attributes_of, cls)
+
+
+def attributes_of(knowledge: Knowledge, cls: Class) -> frozenset[str]:
+    owners = knowledge.index.hierarchy.mro(cls)
+    return frozenset().union(*(o.bindings for o in owners), *map(knowledge.members.assignments, owners))

@@ -19,7 +19,7 @@ _WORDS: dict[str, Type] = {
     word: type_
     for words, type_ in {
         "int integer interger long int8 int16 int32 int64 uint8 uint32 uint64": types.INT,
-        "float double real number numeric float16 float32 float64": types.FLOAT,
+        "float double real number numeric scalar float16 float32 float64": types.FLOAT,
         "complex": types.COMPLEX,
         "bool boolean": types.BOOL,
         "str string unicode basestring char": types.STR,
@@ -35,7 +35,7 @@ _WORDS: dict[str, Type] = {
         "iterator generator": types.ITERATOR,
         "collection": types.abstract("Collection"),
         "hashable": types.abstract("Hashable"),
-        "callable function func method callback": types.CALLABLE,
+        "callable function func method": types.CALLABLE,
         "class": types.TYPE,
         "any object anything": types.ANY,
         "self": types.SELF,
@@ -63,6 +63,7 @@ _STANDARD = {
 _ABBREVIATIONS = {"np": "numpy", "npt": "numpy.typing", "pd": "pandas", "tf": "tensorflow", "sp": "scipy"}
 _NUMPY = {
     "ndarray": Named("numpy", "ndarray"),
+    "nparray": Named("numpy", "ndarray"),
     "array": Named("numpy", "ndarray"),
     "array-like": Named("numpy.typing", "ArrayLike"),
     "array_like": Named("numpy.typing", "ArrayLike"),
@@ -126,10 +127,16 @@ class Vocabulary:
         """The project's type names that are these letters in any case, without underscores."""
         return self._folded.get(folded, [])
 
+    def is_imported(self, name: str) -> bool:
+        """Whether some module imports the name at run time."""
+        return name in self._importers
+
     def _word(self, module: Module, name: str) -> Type | None:
         own = self._index.lookup(module, name)
         if (found := self._as_type(own)) and (name.lower() not in _WORDS or not name.islower()):
             return found
+        if name == "array" and any(each.endswith("Array") for each in self._definitions):
+            return None  # it may be any of the project's own arrays
         singulars = [name[:-1]] if name.endswith("s") else []
         singulars += [name[:-2], f"{name[:-3]}y"] if name.endswith("es") else []
         for word in (name, *singulars):

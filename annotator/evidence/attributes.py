@@ -40,5 +40,6 @@ def stored_as(knowledge: Knowledge, function: Function, read: ast.expr) -> Type 
             if function.owner and function.receiver and name == function.receiver.name:
                 declared = knowledge.members.declared(function.owner, attribute)
                 found = declared and knowledge.members.seen_from(function, types.SELF, *declared)
+    found = None if found and types.is_qualifier(found) else found
     found = found and knowledge.moved_to(function, found, function)
     return found and (types.without_none(found) if is_fallback else found)

@@ -6,6 +6,7 @@ from typewright.annotator import types
 from typewright.annotator.evidence.proposal import Proposal
 from typewright.annotator.knowledge import Knowledge
 from typewright.annotator.plan import Slot
+from typewright.annotator.simplifying import simplified
 from typewright.annotator.types import Type
 from typewright.project.calls import bind
 from typewright.project.symbols import Function
@@ -30,7 +31,9 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
             found.append(type_)
     if not set(found) - {types.NONE}:
         return None
-    joined = knowledge.fitting.join(found)
+    joined = simplified(knowledge, function, knowledge.fitting.join(found))
+    if joined is None:
+        return None
     if len(types.members(joined)) > _MOST_MEMBERS + types.admits_none(joined) and joined not in found:
         return None
     return Proposal(joined, "its callers pass that")

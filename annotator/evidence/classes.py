@@ -9,20 +9,44 @@ from typewright.annotator.inference.fitting import Fit
 from typewright.annotator.knowledge import Knowledge
 from typewright.annotator.plan import Slot
 from typewright.annotator.reconciling import default_type
-from typewright.annotator.usage import supports
+from typewright.annotator.types import Type
+from typewright.annotator.usage import is_used_as, supports
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
-    function, parameter = slot.function, slot.parameter
+    parameter = slot.parameter
     if parameter is None or parameter.is_variadic:
         return None
-    vocabulary = knowledge.documentation.vocabulary
-    found: types.Type | None = named_for(knowledge, function, slot.name)
-    for spelling in vocabulary.spellings(slot.name.lower().replace("_", "")):
-        found = found or vocabulary.meaning(function.module, spelling)
+    found = _class(knowledge, slot) or _alias(knowledge, slot)
     default = default_type(knowledge, parameter)
     if found is None or (default and default != types.NONE and knowledge.fit(default, found) is Fit.NO):
         return None
-    if not supports(knowledge, slot, found):
-        return None
     return Proposal(found, f"it is named after `{types.describe(found)}`")
+
+
+def _class(knowledge: Knowledge, slot: Slot) -> Type | None:
+    """One word, such as ``value``, is the name of too many things to go by alone."""
+    vocabulary = knowledge.documentation.vocabulary
+    for spelling in vocabulary.spellings(slot.name.lower().replace("_", "")):
+        found = vocabulary.meaning(slot.function.module, spelling)
+        cls = knowledge.annotations.class_of(found)
+        if found and cls and not cls.module.is_stdlib:
+            is_at_hand = (
+                knowledge.index.lookup(slot.function, spelling) is cls and cls.module is slot.function.module
+            )
+            if is_used_as(knowledge, slot, cls) or (
+                is_at_hand and "_" in slot.name.strip("_") and supports(knowledge, slot, found)
+            ):
+                return found
+    return None
+
+
+def _alias(knowledge: Knowledge, slot: Slot) -> Type | None:
+    found = named_for(knowledge, slot.function, slot.name)
+    if found is None:
+        return None
+    holds_data = any(
+        (cls := knowledge.annotations.class_of(member)) and cls.name.lower() == slot.name.lower()
+        for member in types.alternatives(found)
+    )
+    return found if not holds_data and supports(knowledge, slot, found) else None

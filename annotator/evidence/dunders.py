@@ -49,4 +49,5 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         found = dict(enumerate(_PARAMETERS.get(name, ()))).get(function.arguments.index(parameter))
     else:
         return None
-    return Proposal(found, f"Python fixes it for `{function.name}`", is_final=True) if found else None
+    is_final = parameter is None or parameter.default is None
+    return Proposal(found, f"Python fixes it for `{function.name}`", is_final) if found else None

@@ -16,22 +16,28 @@ from typewright.annotator.votes import winner
 
 # For each ballot below: where it is held, the fewest votes, and the least share of them.
 _RULES = (
-    ("class", 1, 0.75),
-    ("module", 2, 0.75),
-    ("package", 3, 0.8),
-    ("project", 2, 0.8),
-    ("project", 4, 0.85),
+    ("class", 1, 0.8),
+    ("module", 2, 0.8),
+    ("package", 3, 0.9),
+    ("project", 3, 0.9),
+    ("project", 5, 0.9),
 )
+_LEAST_OVERALL = 0.5
+# These stand for another object of the method's own kind, whatever that is.
+RELATIVE_NAMES = frozenset({"other", "rhs", "lhs"})
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
-    if slot.parameter is None or slot.parameter.is_variadic:
+    if slot.parameter is None or slot.parameter.is_variadic or slot.name in RELATIVE_NAMES:
         return None
     default = default_type(knowledge, slot.parameter)
+    everywhere = knowledge.votes.tally(_ballots, slot.name)
     for ballot, (place, fewest, share) in zip(_ballots(knowledge, slot), _RULES, strict=True):
         found = winner(knowledge.votes.tally(_ballots, ballot), fewest, share) if ballot else None
         if not found or (default and default != NONE and knowledge.fit(default, found) is Fit.NO):
             continue
+        if place != "class" and everywhere[found] < _LEAST_OVERALL * everywhere.total():
+            continue  # a name such as `value` means something else wherever it is
         if (found := knowledge.moved_to(slot.function, found, slot.function)) and supports(
             knowledge, slot, found
         ):

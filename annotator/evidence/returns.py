@@ -11,11 +11,13 @@ from typewright.annotator.inference.fitting import Fit
 from typewright.annotator.inference.generics import erased
 from typewright.annotator.knowledge import Knowledge
 from typewright.annotator.plan import RETURN, Slot
+from typewright.annotator.simplifying import simplified
 from typewright.annotator.types import ANY, NONE, Named, Type, union
 from typewright.project.bodies import parent
 from typewright.project.symbols import Function
 
 _MOST_MEMBERS = 3
+_STREAMS = (types.ITERABLE, types.ITERATOR)
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
@@ -53,11 +55,17 @@ def returned(knowledge: Knowledge, function: Function) -> list[Type | None]:
 def checked_result(knowledge: Knowledge, function: Function, documented: Type) -> Type | None:
     """The documented result as an annotation; None where the code shows it to be wrong."""
     if function.body.yields:
+        if isinstance(documented, Named) and documented.args and types.is_a(documented, *_STREAMS):
+            return None if function.is_async else documented
         is_item = knowledge.documentation.docstring(function).yields
         item = documented if is_item else knowledge.expressions.element(function, documented)
         return _generator(knowledge, function, item) if item else None
     if flow.is_placeholder(function):
         return documented
+    if documented == NONE and any(
+        getattr(r.value, "value", r.value) is not None for r in function.body.returns
+    ):
+        return None
     paths = returned(knowledge, function)
     known = [each for each in paths if each is not None]
     if known == paths and known and set(known) in ({NONE}, {types.SELF}):
@@ -82,6 +90,7 @@ def _is_fuller(inferred: Type | None, documented: Type) -> bool:
 def _joined(knowledge: Knowledge, function: Function, found: list[Type | None]) -> Type | None:
     joined = knowledge.expressions.join(_merged_tuples(knowledge, found)) if found else None
     joined = joined and erased(joined, knowledge.variables_in(function))
+    joined = joined and simplified(knowledge, function, joined)
     return joined if joined and len(types.members(types.without_none(joined))) <= _MOST_MEMBERS else None
 
 

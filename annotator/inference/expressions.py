@@ -252,7 +252,7 @@ class Expressions:
         declared = (
             self._knowledge.annotations.read(scope, variable.annotation) if variable.annotation else None
         )
-        if declared and not types.is_a(declared, types.special("Final"), types.special("TypeAlias")):
+        if declared and not types.is_qualifier(declared):
             return declared
         if scope.body and len(scope.bindings.get(variable.name, ())) > 1:
             return None

@@ -59,11 +59,11 @@ class Members:
             for binding in owner.bindings.get(name, ()):
                 if isinstance(binding, Variable) and binding.annotation:
                     found = read(owner, binding.annotation) or read(owner.parent, binding.annotation)
-                    return (owner, found) if found else None
+                    return (owner, found) if found and not types.is_qualifier(found) else None
             for method, target in self.assignments(owner).get(name, ()):
                 if isinstance(statement := parent(target), ast.AnnAssign):
                     found = read(method, statement.annotation)
-                    return (owner, found) if found else None
+                    return (owner, found) if found and not types.is_qualifier(found) else None
         return None
 
     def assignments(self, cls: Class) -> Assignments:

@@ -56,8 +56,11 @@ class Locals:
         match holder:
             case ast.Assign(value=value) | ast.NamedExpr(value=value):
                 return expressions.infer(scope, value)
-            case ast.AnnAssign(annotation=annotation):
-                return self._knowledge.annotations.read(scope, annotation)
+            case ast.AnnAssign(annotation=annotation, value=value):
+                declared = self._knowledge.annotations.read(scope, annotation)
+                if declared and types.is_qualifier(declared):
+                    return self._knowledge.expressions.infer(scope, value) if value else None
+                return declared
             case ast.AugAssign(ast.Name(name), op, value):
                 before = self._remembered(self._before, scope, name, holder)
                 return expressions.operation(scope, before, op, expressions.infer(scope, value))

@@ -43,5 +43,6 @@ def leading_phrases(text: str) -> list[str]:
     clause = text[: end.start() if end else None].strip().rstrip(".")
     head, of, tail = clause.partition(" of ")
     words = head.split()
-    shorter = [" ".join(words[at:]) for at in range(min(len(words), 4))]
+    # Dropping the words before an `or` would drop one of the alternatives.
+    shorter = [" ".join(words[at:]) for at in range(min(len(words), 1 if "or" in words else 4))]
     return [*filter(None, [bracket and bracket[0]]), *(each + of + tail for each in shorter if of), *shorter]
