@@ -77,10 +77,11 @@ def _plant(folder: Path) -> set[_Place]:
     """A plain error, one in the renamed module, and a copy of a known error in a new function."""
     baseline = (folder / "typewright-baseline.txt").read_text("utf-8")
     owner = re.search(
-        r'(?m)^mypy \| (\S+) \| \S+ \| var-annotated \| Need type annotation for "(\w+)"', baseline
+        r'(?m)^mypy \| (\S+) \| \S+ \| var-annotated \| Need type annotation for "(\w+)".*dict\[', baseline
     )
     assert owner is not None
-    lines = {"paddle/tensor/math.py": 'len(3, "a")', _RENAMED[1]: '"a".missing', owner[1]: f"{owner[2]} = []"}
+    copy = f"{owner[2]} = {{}}\n    print({owner[2]})"  # mypy says nothing about one that is never used
+    lines = {"paddle/tensor/math.py": "len(3)", _RENAMED[1]: '"a".missing', owner[1]: copy}
     places = set()
     for name, line in lines.items():
         text = f"{(folder / name).read_text('utf-8')}\n\ndef planted():\n    {line}\n"
@@ -91,7 +92,7 @@ def _plant(folder: Path) -> set[_Place]:
 
 def _score(edit: str, folder: Path, planted: set[_Place]) -> list[object]:
     report = json.loads(timed(_GATE, folder).output)
-    found = [(finding["path"], finding["line"]) for finding in report["findings"]]
+    found = [(each["path"], each["line"]) for each in report["findings"] if each["severity"] == "error"]
     false_alarms = [place for place in found if place not in planted]
     return [
         edit,

@@ -74,11 +74,13 @@ def compare(
 
 
 def _within(paths: Sequence[Path], anchor: Path) -> Callable[[str], bool]:
-    wanted = set(paths)
+    wanted = set(map(str, paths))
 
     @functools.cache
     def is_within(name: str) -> bool:
-        path = Path(os.path.normpath(anchor / name))
-        return path in wanted or not wanted.isdisjoint(path.parents)
+        path = os.path.normpath(os.path.join(anchor, name))  # text, as pathlib is slow for a warm run
+        while path not in wanted and (parent := os.path.dirname(path)) != path:
+            path = parent
+        return path in wanted
 
     return is_within

@@ -13,7 +13,7 @@ from typewright.checks.gate.baseline import DEFAULT_NAME, Baseline, Entry, read_
 from typewright.checks.gate.checking import check_code, configuration_warnings
 from typewright.checks.gate.comparison import compare, find_anchor
 from typewright.checks.gate.occurrences import Occurrence, code_occurrences
-from typewright.checks.gate.summary import Mode, Totals, new_errors, summary_lines
+from typewright.checks.gate.summary import Mode, Totals, new_findings, summary_lines
 from typewright.checks.gate.targets import find_targets, may_hold_code
 from typewright.project.index import collector_paused
 from typewright.project.settings import Checker
@@ -95,7 +95,8 @@ def _gate(workspace: Workspace, file: Path, mode: Mode, *, paths_given: bool, ex
     elif mode == "prune" and (comparison.fixed or known.conflict_line):
         entries = (*comparison.kept, *outcome.matched)
         _save(file, known, entries, {**seen.versions, **known.versions})
-    errors = [] if mode == "update" else list(new_errors(outcome))
+    findings = [] if mode == "update" else list(new_findings(outcome))
+    errors = [finding for finding in findings if finding.severity == "error"]
     totals = Totals(
         files=len(seen.files),
         new=len(outcome.new if mode == "update" else errors),
@@ -120,7 +121,7 @@ def _gate(workspace: Workspace, file: Path, mode: Mode, *, paths_given: bool, ex
     }
     return Report(
         command="gate",
-        findings=(*errors, *seen.remarks, *coverage.findings),
+        findings=(*findings, *seen.remarks, *coverage.findings),
         summary={**about, **dataclasses.asdict(totals), **coverage.summary},
         summary_text="\n".join([*lines, *coverage.summary_text.splitlines()]),
     )

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from typewright.checks.gate.displaced import displaced_ignores
 from typewright.checks.gate.matching import Outcome
 from typewright.report.finding import Finding
 from typewright.report.text import counted
@@ -28,10 +29,14 @@ class Totals:
     entries: int
 
 
-def new_errors(outcome: Outcome) -> Iterator[Finding]:
+def new_findings(outcome: Outcome) -> Iterator[Finding]:
+    displaced = displaced_ignores(outcome.new)
     for position, occurrence in enumerate(outcome.new):
         twin = outcome.twins.get(position)
         for error in occurrence.errors:
+            if error in displaced:
+                yield displaced[error]
+                continue
             remarks = [textwrap.shorten(error.hint, _HINT_WIDTH, placeholder=" ...")]
             if twin:
                 remarks.append(f"line {twin.errors[0].line} has the same error; one of the two is new")

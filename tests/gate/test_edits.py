@@ -61,3 +61,37 @@ def test_of_identical_errors_git_tells_which_is_new(project):
     commit(project.root)
     (blamed,) = run_gate().findings
     assert (blamed.line, "same error" in blamed.message) == (2, False)
+
+
+WRAPPED = """
+    print(
+        len(1),
+    )  # type: ignore[arg-type]
+    print(
+        len(2),
+        len(
+            3,
+        ),  # type: ignore
+    )
+    print(
+        len(4),
+    )  # type: ignore[misc]
+    print(
+        len(5),
+        len(6),  # type: ignore[arg-type]
+    )
+"""
+
+
+@pytest.mark.parametrize(
+    ("checker", "warnings", "errors"),
+    [("mypy", [2, 3, 7, 8], [5, 11, 12, 14]), ("pyright", [2, 7, 11], [5, 14])],
+)
+def test_an_ignore_that_a_formatter_left_after_the_bracket_still_counts(project, checker, warnings, errors):
+    project.write({"m.py": WRAPPED, "mypy.ini": "[mypy]\nwarn_unused_ignores = True\n"})
+    report = run_gate(checker=checker)
+    lines = {kind: [f.line for f in report.findings if f.severity == kind] for kind in ("warning", "error")}
+    assert lines == {"warning": warnings, "error": errors}
+    assert "move the ignore comment from line 3 to line 2" in report.findings[0].message
+    project.write({"m.py": "print(\n    len(1),\n)  # type: ignore\n"})
+    assert run_gate(checker=checker).exit_code == 0

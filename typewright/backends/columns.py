@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from typewright.project.source import Source, read_source
+from typewright.project.source import Source, decode_source, read_bytes
 from typewright.report.errors import TypewrightError
 
 _TOKEN = re.compile(r"\w+|\S")
@@ -41,10 +41,15 @@ class Columns:
     @cached_property
     def _source(self) -> Source | None:
         try:
-            source = read_source(self._path)
+            data = read_bytes(self._path)
+            return None if data.isascii() else decode_source(self._path, data)
         except TypewrightError:
             return None
-        return None if source.text.isascii() else source
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether every way of counting gives the same offsets."""
+        return self._source is None
 
     @cached_property
     def _spans(self) -> frozenset[tuple[int, int, int, int]]:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import json
 import os
 import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from typewright.backends import mypy_cache
@@ -88,8 +89,7 @@ def run_mypy(
             # Batches give one name to different modules, so they cannot share mypy's cache.
             suffix = f"-{number}" if number else ""
             store = folder / f"mypy-cache{suffix}"
-            modules = {file: workspace.layout.locate(file).name for file in batch}
-            mypy_cache.drop_if_stale(workspace.cache, cache + suffix, store, modules, shadows)
+            mypy_cache.drop_if_stale(workspace.cache, cache + suffix, store, batch, shadows)
             bases = package_bases(workspace, config, batch)
             naming = ["--namespace-packages", "--explicit-package-bases"] if bases else []
             output = _run(
@@ -162,16 +162,17 @@ def _in_files(folder: Path, arguments: Sequence[str]) -> Iterator[str]:
 
 
 def _crashed(output: Output) -> bool:
-    return output.status not in (0, 1, 2) or any(map(_CRASH.search, (output.stdout, output.stderr)))
+    texts = (text for text in (output.stdout, output.stderr) if "Traceback" in text or "INTERNAL" in text)
+    return output.status not in (0, 1, 2) or any(map(_CRASH.search, texts))
 
 
 def _parse(output: Output, root: Path) -> Iterator[Diagnostic]:
-    """Diagnostics with mypy's own offsets in place of columns."""
+    """Diagnostics with mypy's own columns, which are right where the text is ASCII."""
     locate = functools.cache(lambda name: Path(os.path.normpath(root / name)))
     for text in f"{output.stdout}\n{output.stderr}".split("\n"):
         if plain := not text.startswith("{") and _PLAIN_ERROR.fullmatch(text.rstrip()):
             line = int(plain[2] or 1)
-            yield Diagnostic(locate(plain[1]), line, 0, line, 0, "error", plain[4] or "misc", plain[3])
+            yield Diagnostic(locate(plain[1]), line, 1, line, 1, "error", plain[4] or "misc", plain[3])
             continue
         try:
             item = json.loads(text)
@@ -180,17 +181,20 @@ def _parse(output: Output, root: Path) -> Iterator[Diagnostic]:
             said = (item["severity"], item["code"] or "misc", item["message"], item["hint"] or "")
         except (ValueError, KeyError, TypeError):  # a plugin may print anything
             continue
-        yield Diagnostic(path, line, start, *end, *said)
+        yield Diagnostic(path, line, start + 1, end[0], end[1] + 1, *said)
 
 
 def _in_characters(raw: list[Diagnostic], shadows: Mapping[Path, Path], native: bool) -> list[Diagnostic]:
-    columns = functools.lru_cache(maxsize=4)(lambda path: Columns(shadows.get(path, path)))
-    placed = []
-    for item in raw:
-        span = (item.line, item.column, item.end_line, item.end_column)
-        start, end = columns(item.path).from_mypy(*span, native=native)
-        said = (item.severity, item.code, item.message, item.hint)
-        placed.append(Diagnostic(item.path, item.line, start + 1, item.end_line, end + 1, *said))
+    placed: list[Diagnostic] = []
+    for path, items in itertools.groupby(raw, lambda item: item.path):
+        columns = Columns(shadows.get(path, path))
+        if columns.is_plain:
+            placed += items
+            continue
+        for item in items:
+            span = (item.line, item.column - 1, item.end_line, item.end_column - 1)
+            start, end = columns.from_mypy(*span, native=native)
+            placed.append(replace(item, column=start + 1, end_column=end + 1))
     return placed
 
 
@@ -203,13 +207,11 @@ def _refuse_unfinished(
     complaints = [
         line.removeprefix(prefix).strip() for line in output.stderr.splitlines() if line.startswith(prefix)
     ]
-    complaints += [
-        item.message for item in diagnostics if item.path == config_file and item.severity == "error"
-    ]
+    errors = tuple(item for item in diagnostics if item.severity == "error")
+    complaints += [item.message for item in errors if str(item.path) == str(config_file)]
     if complaints:
         cause = f"mypy objects to its configuration: {'; '.join(complaints)}"
         raise TypewrightError(cause, config.path, code="checker-config")
-    errors = tuple(item for item in diagnostics if item.severity == "error")
     if output.status == 2 and errors:
         # Files that were finished before the blocker have had their ordinary errors printed.
         last = errors[-1].path

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from typewright.backends.mypy_config import MypyConfig
 from typewright.project.workspace import Workspace
 
 
-def batches(workspace: Workspace, config: MypyConfig, files: Sequence[Path]) -> list[list[Path]]:
-    """The files in as few runs as mypy allows: two ``conftest.py`` or two ``tests`` packages need two."""
+def batches(workspace: Workspace, config: MypyConfig, files: Sequence[Path]) -> list[dict[Path, str]]:
+    """The files and their modules' names, in as few runs as mypy allows: two ``conftest.py`` need two."""
     own_bases = config.switch("explicit_package_bases")
     groups: dict[tuple[Path, str, bool], list[Path]] = {}
     seen: set[tuple[Path, str]] = set()
@@ -23,7 +23,7 @@ def batches(workspace: Workspace, config: MypyConfig, files: Sequence[Path]) -> 
         is_hidden = (location.import_root, location.name) in seen  # by its stub, or by a package
         seen.add((location.import_root, location.name))
         groups.setdefault((location.import_root, location.name.partition(".")[0], is_hidden), []).append(file)
-    runs: list[list[Path]] = []
+    runs: list[dict[Path, str]] = []
     taken: dict[str, list[set[str]]] = {}
     for (root, top, _), members in sorted(groups.items(), key=lambda item: (len(item[0][0].parts), item[0])):
         names = {locations[file].name for file in members}
@@ -33,12 +33,12 @@ def batches(workspace: Workspace, config: MypyConfig, files: Sequence[Path]) -> 
             earlier.append(set())
         earlier[index] |= names
         if index == len(runs):
-            runs.append([])
-        runs[index] += members
+            runs.append({})
+        runs[index] |= {file: locations[file].name for file in members}
     return runs
 
 
-def package_bases(workspace: Workspace, config: MypyConfig, files: Sequence[Path]) -> list[Path]:
+def package_bases(workspace: Workspace, config: MypyConfig, files: Iterable[Path]) -> list[Path]:
     """The import roots, where mypy would not find them from ``__init__.py`` files or its options."""
     locations = [workspace.layout.locate(file) for file in {file.parent: file for file in files}.values()]
     roots = sorted({location.import_root for location in locations})
