@@ -76,9 +76,11 @@ def _torch() -> Iterator[list[object]]:
     with tempfile.TemporaryDirectory() as scratch:
         # Both import torch from compiled bytecode, as after an ordinary install; the first round writes it.
         start = ["env", "-u", "PYTHONDONTWRITEBYTECODE", f"PYTHONPYCACHEPREFIX={scratch}{os.sep}bytecode"]
+        # stubtest gives up at any error in torch's stubs unless it is told to ignore them.
+        Path(scratch, "mypy.ini").write_text("[mypy]\nignore_errors = True\n")
         commands: list[list[str | Path]] = [
             [*start, *_CHECK, *TORCH_MODULES, "--python", python],
-            [*start, f"PYTHONPATH={lent}", python, *_STUBTEST, *TORCH_MODULES],
+            [*start, f"PYTHONPATH={lent}", python, *_STUBTEST, "--mypy-config-file=mypy.ini", *TORCH_MODULES],
         ]
         rounds = [[timed(command, Path(scratch)) for command in commands] for _ in range(_RUNS + 1)][1:]
     medians = []

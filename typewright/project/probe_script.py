@@ -233,7 +233,8 @@ def safely(describe: Callable[..., dict[str, Any]], *arguments: Any) -> dict[str
 
 def is_bound_class(cls: type) -> bool:
     """Whether a binding generator made the class itself, and not only one of its bases."""
-    if not any(meta.__name__.startswith(("pybind11_type", "nb_type")) for meta in type(cls).__mro__):
+    kin = (*type(cls).__mro__, *cls.__mro__[1:])  # a library may replace the metaclass
+    if not any(each.__name__.startswith(("pybind11_type", "pybind11_object", "nb_type")) for each in kin):
         return False
     sorts = {type(raw).__name__ for raw in vars(cls).values()}
     is_python = "function" in sorts and sorts.isdisjoint(("instancemethod", "nb_method"))
