@@ -214,7 +214,7 @@ def tidied(type_: Type, is_input: bool) -> Type:
         members = [types.BOOL if getattr(m, "kind", None) == types.BOOL else m for m in members]
     containers = [m for m in members if isinstance(m, Named) and types.is_a(m, *_CONTAINERS)]
     others = [m for m in members if m not in containers and m != NONE and not types.is_a(m, DICT)]
-    scalars = [m for m in others if m in _SCALARS]
+    scalars = [m for m in _SCALARS if m in others]
     given = [union(arg for arg in m.args if arg != ELLIPSIS) for m in containers if m.args]
     item = union(given) if given else scalars[0] if scalars else others[0] if len(others) == 1 else None
     if is_input and {"list", "tuple"} <= {m.name for m in containers}:

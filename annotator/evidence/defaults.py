@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from typewright.annotator import types
+from typewright.annotator.evidence.names import is_wider_elsewhere
 from typewright.annotator.evidence.proposal import Proposal
 from typewright.annotator.inference.results import widened
 from typewright.annotator.knowledge import Knowledge
@@ -14,8 +15,10 @@ _SCALARS = (types.BOOL, types.INT, types.FLOAT, types.STR, types.BYTES)
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
-    found = slot.parameter and telling(default_type(knowledge, slot.parameter))
-    return Proposal(found, "its default has that type") if found else None
+    found = telling(default_type(knowledge, slot.parameter)) if slot.parameter else None
+    if found is None or (found != types.BOOL and is_wider_elsewhere(knowledge, slot, found)):
+        return None
+    return Proposal(found, "its default has that type")
 
 
 def telling(default: Type | None) -> Type | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typewright.annotator import types
 from typewright.annotator.evidence.proposal import Proposal
 from typewright.annotator.evidence.returns import checked_result
+from typewright.annotator.generalising import variable_for
 from typewright.annotator.knowledge import Knowledge
 from typewright.annotator.plan import RETURN, Slot
 from typewright.annotator.sharpening import sharpened
@@ -16,6 +17,8 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if documented is None or documented.type is None:
         return None
     found: types.Type | None = documented.type
+    if variable := variable_for(knowledge, slot, documented.type):
+        return Proposal(variable, f"the docstring says `{documented.phrase}` both in and out", is_final=True)
     if slot.name == RETURN:
         found = checked_result(knowledge, slot.function, documented.type)
     elif parameter and parameter.is_variadic and types.is_a(found, types.TUPLE, types.LIST, types.SEQUENCE):

@@ -10,7 +10,7 @@ from typewright.annotator.inference.fitting import Fit
 from typewright.annotator.knowledge import Knowledge
 from typewright.annotator.plan import RETURN, Slot
 from typewright.annotator.reconciling import default_type
-from typewright.annotator.types import NONE, describe
+from typewright.annotator.types import NONE, Literal, Type, alternatives, describe
 from typewright.annotator.usage import supports
 from typewright.annotator.votes import winner
 
@@ -36,6 +36,12 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         found = winner(knowledge.votes.tally(_ballots, ballot), fewest, share) if ballot else None
         if not found or (default and default != NONE and knowledge.fit(default, found) is Fit.NO):
             continue
+        if (
+            place != "class"
+            and default in (None, NONE)
+            and all(isinstance(m, Literal) for m in alternatives(found))
+        ):
+            continue  # choices belong to one function's family
         if place != "class" and everywhere[found] < _LEAST_OVERALL * everywhere.total():
             continue  # a name such as `value` means something else wherever it is
         if (found := knowledge.moved_to(slot.function, found, slot.function)) and supports(
@@ -43,6 +49,13 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         ):
             return Proposal(found, f"`{slot.name}` is {describe(found)} elsewhere in the {place}")
     return None
+
+
+def is_wider_elsewhere(knowledge: Knowledge, slot: Slot, type_: Type) -> bool:
+    """Whether most parameters of this name take more than that type."""
+    tally = knowledge.votes.tally(_ballots, slot.name)
+    wider = sum(count for vote, count in tally.items() if len(alternatives(vote)) > 1 and vote != type_)
+    return 2 * wider > tally.total()
 
 
 def _ballots(knowledge: Knowledge, slot: Slot) -> list[Hashable]:

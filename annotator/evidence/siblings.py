@@ -12,10 +12,13 @@ from typewright.annotator.inference.flow import is_placeholder
 from typewright.annotator.knowledge import Knowledge
 from typewright.annotator.plan import RETURN, Slot
 from typewright.annotator.votes import winner
+from typewright.project.symbols import Function
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     function = slot.function
+    if slot.name == RETURN and function.is_property and (found := _from_setter(knowledge, function)):
+        return Proposal(found, "its setter takes that type")
     for ballot in filter(None, _ballots(knowledge, slot)):
         found = winner(knowledge.votes.tally(_ballots, ballot), 1, 0.75)
         if found and slot.name == RETURN:
@@ -24,6 +27,16 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
             found = checked_result(knowledge, function, found)
         if found and (found := knowledge.moved_to(function, found, function)):
             return Proposal(found, f"the other `{function.name.strip('_')}` has that type")
+    return None
+
+
+def _from_setter(knowledge: Knowledge, getter: Function) -> types.Type | None:
+    """A setter often converts what it takes, but not when it takes one plain type."""
+    for setter in getter.parent.bindings[getter.name]:
+        if isinstance(setter, Function) and "setter" in setter.decorator_names and setter.arguments:
+            found = knowledge.type_of(Slot(setter, setter.arguments[0].name))
+            if isinstance(found, types.Named) and found.module == "builtins":
+                return checked_result(knowledge, getter, found)
     return None
 
 

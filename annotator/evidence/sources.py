@@ -21,6 +21,7 @@ from typewright.annotator.evidence import (
     siblings,
     stubs,
     usage,
+    wording,
 )
 from typewright.annotator.evidence.proposal import Proposal
 from typewright.annotator.knowledge import Knowledge
@@ -38,12 +39,13 @@ SOURCES: dict[str, Source] = {
     "docstring": docstring.propose,
     "guards": guards.propose,
     "returns": returns.propose,
+    "callers": callers.propose,
     "forwarding": forwarding.propose,
     "siblings": siblings.propose,
-    "callers": callers.propose,
     "names": names.propose,
     "classes": classes.propose,
     "usage": usage.propose,
+    "wording": wording.propose,
     "defaults": defaults.propose,
 }
 # These two plan whole signatures and declare new names, so they stand outside the list.

@@ -6,11 +6,12 @@ import ast
 
 from typewright.annotator import types
 from typewright.annotator.evidence.proposal import Proposal
+from typewright.annotator.inference.flow import holds
 from typewright.annotator.knowledge import Knowledge
 from typewright.annotator.plan import Slot
 from typewright.annotator.types import Type
 from typewright.annotator.usage import needs, supports
-from typewright.annotator.uses import untouched_reads
+from typewright.annotator.uses import reads_of, tests_of_slot, untouched_reads
 from typewright.project.bodies import parent
 
 _TEXT_METHODS = frozenset(
@@ -27,9 +28,22 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     )
     for read in knowledge.fact(untouched_reads, slot):
         found = found or _demanded(read)
+    found = found or _only_branch(knowledge, slot)
     if found is None or not supports(knowledge, slot, found):
         return None
     return Proposal(found, f"the body uses it as only {types.describe(found)} allows")
+
+
+def _only_branch(knowledge: Knowledge, slot: Slot) -> Type | None:
+    """The class under whose ``isinstance`` test lies every use of the value."""
+    handled = knowledge.fact(tests_of_slot, slot).handled
+    match slot.function.node.body[bool(slot.function.docstring) :]:
+        case [ast.If(ast.Call(ast.Name("isinstance"), [ast.Name(slot.name), _]), _, orelse)] if (
+            len(handled) == 1
+        ):
+            reads = knowledge.fact(reads_of, slot)
+            return None if any(holds(each, read) for each in orelse for read in reads) else handled[0]
+    return None
 
 
 def _demanded(read: ast.expr) -> Type | None:

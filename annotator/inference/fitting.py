@@ -45,7 +45,11 @@ class Fitting:
         """The union, without the members that another member covers."""
         members = list(types.members(union(found)))
         # An empty list beside `list[int]` is that same list.
-        filled = {member.of() for member in members if isinstance(member, Named) and member.args}
+        filled = {
+            member.of()
+            for member in types.alternatives(union(members))
+            if isinstance(member, Named) and member.args
+        }
         members = [member for member in members if member not in filled]
         for member in members[::-1] if len(members) > 1 else ():
             others = [other for other in members if other != member and not isinstance(other, TypeVariable)]

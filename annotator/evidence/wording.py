@@ -1,0 +1,51 @@
+"""What Python's naming customs and a description's first words say: ``is_ready``, "The number of rows"."""
+
+from __future__ import annotations
+
+import re
+
+from typewright.annotator import types
+from typewright.annotator.evidence.proposal import Proposal
+from typewright.annotator.evidence.returns import checked_result
+from typewright.annotator.inference.fitting import Fit
+from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.plan import RETURN, Slot
+from typewright.annotator.reconciling import default_type
+from typewright.annotator.types import BOOL, INT, STR, Type
+from typewright.annotator.usage import supports
+
+_QUESTION = r"(?:is|has|can|should|need|needs)_\w+"
+_COUNT = r"(?:n|num)_\w+|\w+_(?:count|len|num)"
+_RESULTS = {BOOL: rf"{_QUESTION}|\w+_(?:enabled|supported|exists)", INT: rf"(?:get_)?(?:{_COUNT})"}
+_PARAMETERS = {
+    BOOL: rf"{_QUESTION}|(?:use|enable|allow)_\w+",
+    INT: rf"{_COUNT}|(?:\w+_)?(?:idx|lineno)",
+    STR: r"\w+_name",
+}
+_OPENINGS = {BOOL: r"whether\b|if true\b", INT: r"(?:the )?(?:\w+ )?number of\b"}
+
+
+def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    function, parameter = slot.function, slot.parameter
+    if slot.name == RETURN:
+        found = _match(_RESULTS, function.name.strip("_"))
+        if found is None or function.body.yields or not any(each.value for each in function.body.returns):
+            return None
+        found = checked_result(knowledge, function, found)
+        return Proposal(found, f"a function called `{function.name}` returns that") if found else None
+    if parameter is None or parameter.is_variadic:
+        return None
+    documented = knowledge.documentation.of(slot)
+    if documented and documented.key:
+        return None  # the docstring names a type, and we could not read it
+    said = _match(_OPENINGS, documented.text.lower(), whole=False) if documented else None
+    found, default = said or _match(_PARAMETERS, slot.name.strip("_")), default_type(knowledge, parameter)
+    if found is None or (default and default != types.NONE and knowledge.fit(default, found) is Fit.NO):
+        return None
+    reason = "its description reads like that type's" if said else f"`{slot.name}` is a name for that type"
+    return Proposal(found, reason) if supports(knowledge, slot, found) else None
+
+
+def _match(table: dict[types.Named, str], text: str, whole: bool = True) -> Type | None:
+    matches = re.fullmatch if whole else re.match
+    return next((type_ for type_, pattern in table.items() if matches(pattern, text)), None)
