@@ -1,5 +1,6 @@
 """The pre-commit hooks, which check in the project's environment and not in their own."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -54,7 +55,7 @@ def test_a_hooks_own_environment_is_passed_over(project, tmp_path, monkeypatch):
 
 @pytest.mark.real
 def test_the_hooks_work_under_try_repo(project, tmp_path):
-    """pre-commit installs the package anew for each call, so one call runs every hook."""
+    """pre-commit installs the package anew for each try, so one runs every hook."""
     checkout = tmp_path / "checkout"
     for name in ("typewright", "annotator", "checks"):
         shutil.copytree(
@@ -81,8 +82,21 @@ def test_the_hooks_work_under_try_repo(project, tmp_path):
     command = [sys.executable, "-m", "pre_commit", "try-repo", checkout, "--all-files", "--color=never"]
     done = subprocess.run(command, cwd=project.root, env=env, capture_output=True, text=True)
     errors = [line.partition(": error: ")[0] for line in done.stdout.splitlines() if ": error: " in line]
-    assert (done.returncode, errors) == (1, ["pkg/fresh.py:8:26", "pkg/fresh.py:6:15"]), (
+    assert (done.returncode, errors) == (1, ["pkg/fresh.py:6:15", "pkg/fresh.py:8:26"]), (
         done.stdout + done.stderr
     )
     assert "1 new error in 4 files; 1 known." in done.stdout
     assert "def f(n: int = 1) -> None:" in project.read("pkg/bare.py")
+
+    # try-repo cannot give a hook its `args`.
+    hooks = [{"id": "typewright-stubs", "args": ["pkg.bare"]}]
+    repository = {
+        "repo": str(checkout),
+        "rev": git(checkout, "rev-parse", "HEAD").stdout.strip(),
+        "hooks": hooks,
+    }
+    project.write({".pre-commit-config.yaml": json.dumps({"repos": [repository]})})
+    commit(project.write({"pkg/bare.pyi": "def f(count: int = 1) -> None: ...\n"}).root)
+    command = [sys.executable, "-m", "pre_commit", "run", "--all-files", "--color=never"]
+    done = subprocess.run(command, cwd=project.root, env=env, capture_output=True, text=True)
+    assert (done.returncode, "pkg/bare.pyi:1:" in done.stdout) == (1, True), done.stdout + done.stderr

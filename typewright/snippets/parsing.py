@@ -100,6 +100,7 @@ def _broken(statement: Sequence[Line], row: int, index: int, message: str) -> Br
     while row and statement[row].is_blank:  # Python puts a missing body on the line after
         row -= 1
         index = statement[row].margin
+    index = max(index, statement[row].margin)  # a tab's spaces have no place in the file
     return Broken(statement[row].position(index), statement[-1].last, message)
 
 
