@@ -80,7 +80,7 @@ def generate_stubs(
             for name in names:
                 below = _placed(folder, Path(*name.split("."), "__init__.pyi")).parent
                 counts["removed"] += len(list(remove_stale(below, paths)))
-    return _report(folder, counts, findings)
+    return _report(folder, counts, [*findings, *_lone_parts(folder, names, interpreter)])
 
 
 def _import_findings(runtime: Runtime, targets: Mapping[str, Target]) -> Iterator[Finding]:
@@ -137,6 +137,16 @@ def _placed(folder: Path, stub: Path) -> Path:
     package = f"{top.removesuffix('.pyi')}-stubs"
     home = folder if folder.name == package else folder / package
     return home.joinpath(*rest or ["__init__.pyi"]) if home is folder or home.is_dir() else folder / stub
+
+
+def _lone_parts(folder: Path, names: list[str], interpreter: Interpreter) -> Iterator[Finding]:
+    """mypy merges stubs with their library only beside its code, or from an installed partial package."""
+    for top in sorted({name.partition(".")[0] for name in names if "." in name}):
+        homes, stub = interpreter.locations[top], _placed(folder, Path(top, "__init__.pyi"))
+        is_package = any((home / "__init__.py").exists() for home in homes)
+        if is_package and stub.parent.name == top and stub.parent not in homes and not stub.exists():
+            text = f"on `mypy_path`, stubs for a part of `{top}` may hide the rest; generate all of `{top}`"
+            yield Finding(display_path(stub.parent), 1, 1, "note", "stub-partial", text)
 
 
 def _has_errors(findings: Iterable[Finding]) -> bool:

@@ -109,7 +109,7 @@ class Variables:
         options = [f"{name}={given[name]}" for name in ("init", "kw_only") if name in given]
         if not options:
             return default
-        arguments = [*options, f"default={default}"] if default else options
+        arguments = [*options, f"default={default}"] if default and given.get("init") != "False" else options
         return f"{self.syntax.type(scope, call.func)}({', '.join(arguments)})"
 
     def plain(self, assignments: list[Variable], seen: Definition | None) -> str:

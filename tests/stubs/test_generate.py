@@ -60,6 +60,7 @@ AWKWARD = {
         class Point:
             x: int
             tags: list = dataclasses.field(default_factory=list)
+            seen: list = dataclasses.field(default_factory=list, init=False)
 
         class Frozen(dict):
             def _refuse(self, *args, **kwargs):
@@ -198,6 +199,13 @@ def test_a_stubs_package_is_written_into(project, output):
     assert generate(output=output) == (0, 1, 0, 0)
     assert "def f(a: int = 1)" in project.read("out/pkg-stubs/__init__.pyi")
     assert check_stubs("pkg", stubs=output).findings == ()
+
+
+def test_stubs_for_a_part_of_a_package_come_with_a_note_unless_they_are_beside_it(project):
+    project.write({"pkg/__init__.py": "", "pkg/sub.py": ""})
+    for output, codes in (("typings", ["stub-partial"]), (".", [])):
+        report = generate_stubs("pkg.sub", output=output, verify=False)
+        assert (report.exit_code, [each.code for each in report.findings]) == (0, codes)
 
 
 def test_a_file_that_cannot_be_parsed_is_named_and_the_others_get_stubs(project):

@@ -78,7 +78,7 @@ def test_the_contracts_hold(project, module, requirements, count):
 )
 def test_stubs_generated_for_a_frameworks_bindings_pass(project, module, requirements):
     python = environment(*requirements)
-    assert generate_stubs(module, python=python).findings == ()
+    assert [each.code for each in generate_stubs(module, python=python).findings] == ["stub-partial"]
     report = check_stubs(module, stubs="typings", python=python)
     assert report.findings == ()
     assert report.summary["definitions"] > 400
