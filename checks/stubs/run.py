@@ -126,11 +126,9 @@ def _report(run: Comparison, findings: list[Finding], *, incomplete: bool) -> Re
     def counted(key: str) -> str:
         return f"{summary[key]} {key.removesuffix('s') if summary[key] == 1 else key.replace('_', ' ')}"
 
-    extras = [
-        f"{summary[k]} {k.replace('_', ' ')}"
-        for k in ("not_verifiable", "allowed", "modules_skipped")
-        if summary[k]
-    ]
+    extras = [f"{summary[k]} {k.replace('_', ' ')}" for k in ("not_verifiable", "allowed") if summary[k]]
+    if skipped := summary["modules_skipped"]:
+        extras.append(f"{skipped} module{'s' * (skipped != 1)} skipped")
     outcome = ", ".join([counted("errors"), counted("warnings"), *extras])
     text = f"Checked {counted('definitions')} in {counted('modules')}: {outcome}."
     return Report(

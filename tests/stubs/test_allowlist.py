@@ -86,6 +86,7 @@ def test_only_its_very_name_excuses_a_submodule_that_cannot_be_imported(project)
     assert check_stubs("pkg", allowlist="pattern.txt").exit_code == 2
     report = check_stubs("pkg", allowlist="name.txt")
     assert (report.exit_code, report.summary["modules_skipped"]) == (0, 1)
+    assert report.summary_text.endswith(", 1 module skipped.")
 
 
 PIECES = [
