@@ -124,13 +124,13 @@ class Corrections:
     The first tables are keyed by a slot and the type proposed for it. A slot whose best proposal is in
     ``withdrawn`` stays bare, for the reason given; one in ``widened`` gets the wider type instead.
     ``keys`` widens one key of a ``**kwargs`` slot; ``(slot, UNPACK)`` in ``withdrawn`` keeps it open.
-    A slot in ``final`` has that outcome, whatever is proposed.
+    A slot in ``final`` stays bare, whatever is proposed.
     """
 
     withdrawn: dict[tuple[Slot, Type], Bare] = field(default_factory=dict)
     widened: dict[tuple[Slot, Type], Decision] = field(default_factory=dict)
     keys: dict[tuple[Slot, str, Type], Type] = field(default_factory=dict)
-    final: dict[Slot, Decision | Bare] = field(default_factory=dict)
+    final: dict[Slot, Bare] = field(default_factory=dict)
 
     def applied(self, slot: Slot, decision: Decision) -> Decision | Bare:
         if slot in self.final:

@@ -3,26 +3,24 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from typewright.annotator import types
 from typewright.annotator.decorator_types import hidden_annotations, plan_decorators
 from typewright.annotator.eligibility import Eligibility
 from typewright.annotator.evidence.settings import parameter_types
-from typewright.annotator.evidence.sources import EVIDENCE_NAMES, SOURCES, Source
+from typewright.annotator.evidence.sources import EVIDENCE_NAMES, FOR_PARAMETERS, SOURCES, Source
+from typewright.annotator.guards.readers import OffLimits
 from typewright.annotator.knowledge import Knowledge
 from typewright.annotator.kwargs.planning import KwargsPlanner
-from typewright.annotator.plan import Bare, Corrections, Decision, Plan, Slot, slots_of
+from typewright.annotator.plan import RETURN, Bare, Corrections, Decision, Plan, Slot, slots_of
 from typewright.annotator.reconciling import reconciled
 from typewright.annotator.types import Type
 from typewright.project.index import Index, read_stubs
-from typewright.project.settings import nearest_name
 from typewright.project.symbols import Function, Kind, Module
 from typewright.project.workspace import Workspace
 from typewright.report import progress
-from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding
 
 _NO_EVIDENCE = Bare("no evidence", "nothing in the docstring or the code gives its type")
@@ -40,8 +38,9 @@ class Planner:
         from_stubs: Path | None = None,
         sync_kwargs: bool = False,
         can_spell: Callable[[Function, Type], bool],
+        off_limits: OffLimits | None = None,
     ) -> None:
-        self._evidence = _chosen_evidence(only, (*skip, *workspace.settings.skip_evidence))
+        self._evidence = {*(only or EVIDENCE_NAMES)} - {*skip, *workspace.settings.skip_evidence}
         self._targets = targets
         self._sync = targets if sync_kwargs else ()
         self.knowledge = Knowledge(index, workspace.settings, can_spell)
@@ -50,7 +49,7 @@ class Planner:
         self._kwargs = KwargsPlanner(self.knowledge)
         self._left_alone: dict[Slot, Bare] = {}
         self._unresolved: Counter[str] = Counter()
-        eligibility = Eligibility(self.knowledge)
+        eligibility = Eligibility(self.knowledge, off_limits or OffLimits(index, workspace.settings))
         for function in (function for module in targets for function in module.functions):
             bare = [slot for slot in slots_of(function) if slot.annotation is None]
             if bare and (why := eligibility.obstacle(function)):
@@ -58,11 +57,18 @@ class Planner:
             else:
                 self.knowledge.open_slots.update(dict.fromkeys(bare))
 
-    def plan(self, corrections: Corrections | None = None) -> Plan:
+    def plan(self, corrections: Corrections | None = None, kept: Mapping[Slot, Decision] = {}) -> Plan:
+        """``kept`` are earlier decisions to build on, as a second run would on finding them written."""
         corrections = corrections or Corrections()
         knowledge = self.knowledge
         knowledge.forget_plan()
         plan = self._decorators(corrections)
+        for slot, decision in kept.items():
+            if slot not in plan.decisions and decision.evidence in SOURCES:
+                verdict = corrections.applied(slot, decision)
+                if isinstance(verdict, Decision):
+                    plan.decisions[slot] = verdict
+                    knowledge.learn(slot, verdict.type)
         rest = [slot for slot in knowledge.open_slots if slot not in plan.decisions and slot not in plan.bare]
         self._settle([slot for slot in rest if not _is_kwargs(slot)], plan, corrections)
         if "kwargs" in self._evidence:
@@ -115,19 +121,29 @@ class Planner:
         Answers within a step cannot see one another, so the order of files and functions does not matter.
         """
         sources = [(name, source) for name, source in SOURCES.items() if name in self._evidence]
-        waiting = {name: dict.fromkeys(slots) for name, _ in sources}
+        results = [slot for slot in slots if slot.name == RETURN]
+        parameters = [slot for slot in slots if slot.name != RETURN]
+        waiting = {
+            name: dict.fromkeys(
+                parameters if name in FOR_PARAMETERS else results if name == "returns" else slots
+            )
+            for name, _ in sources
+        }
         refusals: dict[Slot, dict[str, Bare]] = {}
         while step := next(((name, source) for name, source in sources if waiting[name]), None):
             name, source = step
             asked, waiting[name] = waiting[name], {}
             stronger = [each for each, _ in sources[: sources.index(step)]]
             progress.stage("Weighing evidence", len(plan.decisions), len(slots))
-            answers = {
-                slot: self.knowledge.dependencies.ask(_Question(name, slot), self._answer, name, source, slot)
+            ask = self.knowledge.dependencies.ask
+            answers = [
+                (slot, ask((name, slot), self._answer, name, source, slot))
                 for slot in asked
                 if slot not in plan.decisions
-            }
-            for slot, answer in answers.items():
+            ]
+            for slot, answer in answers:
+                if answer is None and slot not in refusals:
+                    continue
                 verdict = answer and corrections.applied(slot, answer)
                 refused = refusals.get(slot, {})
                 if isinstance(verdict, Bare):
@@ -138,8 +154,8 @@ class Planner:
                 # A second run would make the refused proposal first again, so nothing weaker may follow it.
                 if isinstance(verdict, Decision) and refused.keys().isdisjoint(stronger):
                     plan.decisions[slot] = verdict
-                    for question in _questions(self.knowledge.learn(slot, verdict.type)):
-                        waiting[question.evidence][question.slot] = None
+                    for evidence, stale in _questions(self.knowledge.learn(slot, verdict.type)):
+                        waiting[evidence][stale] = None
         plan.bare.update(
             {s: next(iter(why.values())) for s, why in refusals.items() if why and s not in plan.decisions}
         )
@@ -171,22 +187,10 @@ class Planner:
         plan.bare.update(self._left_alone)
 
 
-class _Question(NamedTuple):
-    evidence: str
-    slot: Slot
-
-
-def _questions(stale: Iterable[Hashable]) -> Iterable[_Question]:
-    return (key for key in stale if isinstance(key, _Question))
+def _questions(stale: Iterable[Hashable]) -> list[tuple[str, Slot]]:
+    """The keys that ``_settle`` asked under, among those of everything that was remembered."""
+    return [key for key in stale if type(key) is tuple and type(key[0]) is str]
 
 
 def _is_kwargs(slot: Slot) -> bool:
     return slot.parameter is not None and slot.parameter.kind is Kind.VAR_KEYWORD
-
-
-def _chosen_evidence(only: Collection[str], skip: Collection[str]) -> frozenset[str]:
-    for name in (*only, *skip):
-        if name not in EVIDENCE_NAMES:
-            nearest = nearest_name(name, EVIDENCE_NAMES)
-            raise TypewrightError(f"unknown evidence `{name}`; the nearest is `{nearest}`", code="settings")
-    return frozenset(only or EVIDENCE_NAMES) - frozenset(skip)

@@ -5,12 +5,13 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from typewright.annotator.evidence.sources import EVIDENCE_NAMES
-from typewright.annotator.plan import Plan
+from typewright.annotator.guards.readers import OffLimits
+from typewright.annotator.parallel import for_each
 from typewright.annotator.planner import Planner
 from typewright.annotator.render.equivalence import require_equivalent
 from typewright.annotator.render.renderer import Rendered, Renderer
@@ -122,7 +123,8 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
         for error in index.failures
         if error.path not in wanted
     ]
-    renderer = Renderer(index, workspace)
+    off_limits = OffLimits(index, workspace.settings)
+    renderer = Renderer(index, workspace, off_limits)
 
     def make_planner() -> Planner:
         return Planner(
@@ -134,6 +136,7 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
             from_stubs=request.from_stubs,
             sync_kwargs=request.sync_kwargs,
             can_spell=renderer.can_spell,
+            off_limits=off_limits,
         )
 
     verification: Sequence[Finding] = ()
@@ -143,15 +146,21 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
         with Verifier(workspace, index, targets) as verifier:
             planner = make_planner()
             verified = verifier.verify(planner, renderer)
-        plan, rendered, verification = verified.plan, verified.rendered, verified.findings
+        plan, verification = verified.plan, verified.findings
+        rendered = _checked(
+            verified.rendered.__getitem__, [m for m in targets if m in verified.rendered], failures
+        )
     else:
         planner = make_planner()
         plan = planner.plan()
-        rendered = _rendered(plan, renderer, failures)
+        edits = plan.edits()
+        rendered = _checked(
+            lambda m: renderer.render(m, edits[m]), [m for m in targets if m in edits], failures
+        )
     return Outcome(
         targets=targets,
         plan=plan,
-        changes=_equivalent([rendered[module] for module in targets if module in rendered], failures),
+        changes={module: each for module, each in rendered.items() if each.is_changed},
         skipped=frozenset(slot for each in rendered.values() for slot in each.skipped),
         findings=[*findings, *planner.findings(plan)],
         verification=verification,
@@ -161,26 +170,23 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
     )
 
 
-def _rendered(plan: Plan, renderer: Renderer, failures: list[TypewrightError]) -> dict[Module, Rendered]:
-    rendered = {}
-    for module, edits in progress.tracked("Rendering", plan.edits().items()):
-        try:
-            rendered[module] = renderer.render(module, edits)
-        except TypewrightError as error:
-            failures.append(error)
-    return rendered
+def _checked(
+    render: Callable[[Module], Rendered], modules: Sequence[Module], failures: list[TypewrightError]
+) -> dict[Module, Rendered]:
+    """Each module's new text, once it is shown to be the same program."""
 
-
-def _equivalent(candidates: list[Rendered], failures: list[TypewrightError]) -> dict[Module, Rendered]:
-    changes = {}
-    for rendered in progress.tracked("Comparing programs", [each for each in candidates if each.is_changed]):
+    def attempt(module: Module) -> Rendered | TypewrightError:
         try:
-            require_equivalent(rendered.original, rendered.source, rendered.extended)
+            rendered = render(module)
+            if rendered.is_changed:
+                require_equivalent(module, rendered.source, rendered.extended)
         except TypewrightError as error:
-            failures.append(error)
-        else:
-            changes[rendered.original] = rendered
-    return changes
+            return error
+        return dataclasses.replace(rendered, source=dataclasses.replace(rendered.source))  # less its caches
+
+    results = for_each("Comparing programs", attempt, modules)
+    failures += (each for each in results if isinstance(each, TypewrightError))
+    return {each.original: each for each in results if isinstance(each, Rendered)}
 
 
 def _written(outcome: Outcome) -> Outcome:

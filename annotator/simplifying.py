@@ -1,4 +1,4 @@
-"""An inferred type as a person would write it: no helper classes of the standard library, and not too deep."""
+"""An inferred type as a person would write it: no library helper classes, and not too deep."""
 
 from __future__ import annotations
 

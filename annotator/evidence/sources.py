@@ -48,5 +48,9 @@ SOURCES: dict[str, Source] = {
     "wording": wording.propose,
     "defaults": defaults.propose,
 }
+# Sources that have nothing to say about results, and so need not be asked.
+FOR_PARAMETERS = frozenset(
+    "settings attributes guards callers forwarding names classes usage defaults".split()
+)
 # These two plan whole signatures and declare new names, so they stand outside the list.
 EVIDENCE_NAMES = ("decorators", *SOURCES, "kwargs")

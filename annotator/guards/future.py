@@ -16,7 +16,7 @@ def future_import_is_unsafe(index: Index, module: Module, off_limits: OffLimits 
     """It turns the module's annotations into strings, and it binds the name ``annotations``."""
     if any(map(_is_future_import, module.bindings.get(_NAME, ()))):
         return False
-    if any(_needs_the_name(index, reached) for reached in _star_importers(index, module)):
+    if any(_needs_the_name(index, reached) for reached in [module, *index.star_receivers(module, _NAME)]):
         return True
     if "__annotations__" in module.source.text and any(
         "__annotations__" in s.body.loads for s in module.scopes()
@@ -35,15 +35,6 @@ def future_import_is_unsafe(index: Index, module: Module, off_limits: OffLimits 
 
 def _is_future_import(binding: object) -> bool:
     return isinstance(binding, Import) and binding.origin == "__future__"
-
-
-def _star_importers(index: Index, module: Module) -> list[Module]:
-    """The module, and those into which its star imports would carry the name."""
-    reached = [module]
-    for source in reached:
-        if index.star_exports(source, _NAME):
-            reached += [m for m in index.modules if source.name in m.star_imports and m not in reached]
-    return reached
 
 
 def _needs_the_name(index: Index, module: Module) -> bool:

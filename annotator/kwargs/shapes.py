@@ -89,7 +89,7 @@ class Shapes:
             return Bare(
                 OPEN, f"callers see its overloads, from {place(function, function.overloads[0].node)}"
             )
-        if not self._knowledge.decorators.keeps_parameters(function):
+        if not self._knowledge.decorators.keeps_keywords(function):
             where = place(function, function.node.decorator_list[0])
             return Bare(OPEN, f"a decorator at {where} may add or take keywords")
         return None

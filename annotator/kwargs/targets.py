@@ -150,7 +150,7 @@ class Targets:
         namesakes = [f for f in function.parent.bindings.get(function.name, ()) if isinstance(f, Function)]
         routes: list[Route | None] = []
         for each in [f for f in namesakes if f not in function.overloads] or namesakes or [function]:
-            if not (each.module.is_stub or self._decorators.keeps_parameters(each)):
+            if not (each.module.is_stub or self._decorators.keeps_keywords(each)):
                 return [None]
             chosen = Callee(each, callee.bound, callee.creates)
             parameters = tuple(_accepts(p) for p in chosen.parameters if not p.is_variadic)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from functools import cached_property
 
 from typewright.project.index import Index
@@ -15,36 +16,21 @@ class Leaks:
     def __init__(self, index: Index) -> None:
         self._index = index
 
-    def receivers(self, module: Module, name: str) -> list[Module]:
-        """The modules that a new name in this one reaches."""
-        found = [module]
-        for each in found:  # grows as it goes
-            if self._index.star_exports(each, name):
-                found += [other for other in self._star_importers.get(each.name, ()) if other not in found]
-        return found[1:]
-
     def meanings_replaced(self, module: Module, name: str) -> list[Symbol]:
         """What the name stands for today in those modules."""
         index = self._index
         found = (
             index.lookup(each, name) or index.module(f"{each.name}.{name}")
-            for each in self.receivers(module, name)
+            for each in index.star_receivers(module, name)
         )
         return [symbol for symbol in found if symbol]
 
     def is_ambiguous(self, name: str) -> bool:
         """Whether two modules might each be given the name, for different classes."""
         standard = any((source := stdlib_module(each)) and name in source.bindings for each in _USUAL_SOURCES)
-        return self._class_names.count(name) + standard > 1
+        return self._class_names[name] + standard > 1
 
     @cached_property
-    def _class_names(self) -> list[str]:
-        return [cls.name for module in self._index.modules for cls in module.classes if cls.parent is module]
-
-    @cached_property
-    def _star_importers(self) -> dict[str, list[Module]]:
-        found: dict[str, list[Module]] = {}
-        for module in self._index.modules:
-            for origin in module.star_imports:
-                found.setdefault(origin, []).append(module)
-        return found
+    def _class_names(self) -> Counter[str]:
+        classes = (cls for module in self._index.modules for cls in module.classes if cls.parent is module)
+        return Counter(cls.name for cls in classes)

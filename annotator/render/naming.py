@@ -110,7 +110,7 @@ class Namer:
             module.location.is_package and self._index.module(f"{module.name}.{name}")
         ):
             return False
-        if not leaks.receivers(module, name):
+        if not self._index.star_receivers(module, name):
             return True
         replaced = leaks.meanings_replaced(module, name)
         return not leaks.is_ambiguous(name) and all(self._identity(each) == meaning for each in replaced)
@@ -262,8 +262,10 @@ class Namer:
         module = self._module
         if any(self._index.module(origin) is None for origin in module.star_imports):
             return frozenset(node.id for node in ast.walk(module.node) if isinstance(node, ast.Name))
-        lines = (line for line in module.source.lines if "global " in line or "del " in line or ":=" in line)
-        pieces = (" ".join(found) for line in lines for found in _UNINDEXED_BINDING.findall(line))
+        text = module.source.text
+        lines = module.source.lines if "global " in text or "del " in text or ":=" in text else ()
+        marked = (line for line in lines if "global " in line or "del " in line or ":=" in line)
+        pieces = (" ".join(found) for line in marked for found in _UNINDEXED_BINDING.findall(line))
         return frozenset(name for piece in pieces for name in re.findall(r"\w+", piece))
 
 

@@ -83,7 +83,7 @@ class Preamble:
     def _needs_no_guard(self, new: NewImport, every: list[NewImport], has_declarations: bool) -> bool:
         """A guard would import ``typing`` anyway, so its names join an import of it, or stand alone."""
         name = new.alias or new.name
-        if new.module != "typing" or self._around.leaks.receivers(self._module, name):
+        if new.module != "typing" or self._around.index.star_receivers(self._module, name):
             return False
         is_alone = not has_declarations and all(each.module == "typing" for each in every)
         return is_alone or any(

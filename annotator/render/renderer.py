@@ -46,6 +46,8 @@ class Renderer:
 
     def can_spell(self, function: Function, type_: Type) -> bool:
         """Whether the type can be named in the function's header."""
+        if type_ == types.NONE:
+            return True
         module = function.module
         if module not in self._trials:
             self._trials[module] = self._speller(module, frozenset())

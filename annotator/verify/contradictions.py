@@ -13,6 +13,7 @@ from typewright.annotator.verify.sites import Site, site_of
 
 _Check = Callable[[Inquiry, Site, re.Match[str]], Contradiction | None]
 _GOT, _WANTED = r'(?P<got>".*?"|Module|overloaded function)', r'(?P<wanted>".*"|Module)'
+VARIABLE_AS_TYPE = r'Variable "(?P<name>[\w.]+)" is not valid as a type'
 _BASE = r'supertype "(?P<base>[\w.]+)"'
 
 
@@ -20,6 +21,11 @@ def _unusable(inquiry: Inquiry, site: Site, _: re.Match[str]) -> Contradiction |
     """mypy does not take what was written for a type."""
     slot = inquiry.weakest([site.error.slot])
     return slot and Contradiction(slot, f"mypy does not accept the annotation: {site.error.message}")
+
+
+def _variable(inquiry: Inquiry, site: Site, said: re.Match[str]) -> Contradiction | None:
+    """``Tensor = native.Tensor`` is the right type, and the fault is in that one line."""
+    return _unusable(inquiry, site, said) if inquiry.must_pass else None
 
 
 def _overlapping(inquiry: Inquiry, site: Site, _: re.Match[str]) -> Contradiction | None:
@@ -76,6 +82,7 @@ _CHECKS: tuple[tuple[str, str, _Check], ...] = (
         "Unpack item in|Invalid location for ParamSpec|Self type|Static methods cannot use Self",
         _unusable,
     ),
+    ("valid-type", VARIABLE_AS_TYPE, _variable),
     ("valid-type", "", _unusable),
     ("name-defined", "", _unusable),
     ("type-var", "", _unusable),

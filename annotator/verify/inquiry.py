@@ -40,12 +40,13 @@ class Contradiction:
 
 @dataclass(frozen=True)
 class Inquiry:
-    """``open`` has the decisions that may still be corrected."""
+    """``open`` has the decisions that may still be corrected. ``must_pass``: new errors are not allowed."""
 
     knowledge: Knowledge
     reader: TypeReader
     plan: Plan
     open: Mapping[Slot, Decision]
+    must_pass: bool
 
     def read(self, text: str, site: Site) -> Type | None:
         return self.reader.read(text, site.scope.module)

@@ -73,9 +73,7 @@ class Rounds:
         for _ in range(_MOST_REHEARSALS):
             if not outcome.withdrawn:
                 break
-            settled = Corrections(
-                keys=dict(outcome.corrections.keys), final=dict(outcome.state.draft.written)
-            )
+            settled = Corrections(keys=dict(outcome.corrections.keys))
             earlier, outcome = outcome, self._settle(settled, outcome)
             if outcome.state.draft.written.keys() <= earlier.state.draft.written.keys():
                 break
@@ -83,9 +81,11 @@ class Rounds:
 
     def _settle(self, corrections: Corrections, earlier: Outcome | None) -> Outcome:
         state = earlier.state if earlier else None
+        kept = earlier.state.draft.written if earlier else {}
         for number in itertools.count(1):
             progress.stage("Planning")
-            plan = self.planner.plan(corrections)
+            plan = self.planner.plan(corrections, kept)
+            kept = plan.decisions
             draft = draft_of(obeying(plan, corrections, self._unreadable()), self.renderer)
             start = earlier.state if earlier else self.before()
             if not self._unreadable().isdisjoint(draft.rendered):
@@ -94,13 +94,17 @@ class Rounds:
                 return earlier or Outcome(State(draft, start.errors, start.is_whole), draft, corrections)
             settled = start.draft.written
             open_ = {slot: decision for slot, decision in draft.written.items() if slot not in settled}
-            inquiry = Inquiry(self.planner.knowledge, self._reader, draft.plan, open_)
+            inquiry = Inquiry(
+                self.planner.knowledge, self._reader, draft.plan, open_, self.mode() != "report"
+            )
             progress.stage("Verifying with mypy")
             try:
                 state = self.survey.after(draft, state or start)
                 fresh = _not_silenced(unseen(state.errors, start.errors), earlier.ignored if earlier else ())
                 found = contradictions(inquiry, fresh)
                 _log.debug("round %d: %d new errors, %d contradictions", number, len(fresh), len(found))
+                for each in found:
+                    _log.debug("  %s: `%s`: %s", each.slot.function.full_name, each.slot.name, each.reason)
                 correct(inquiry, found, corrections, last=number >= _LAST_LENIENT_ROUND)
                 if not found and (outcome := self._deal_with_body_errors(state, inquiry, corrections)):
                     return outcome

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import Self
 from typewright.annotator.plan import Plan, slots_of
 from typewright.annotator.planner import Planner
 from typewright.annotator.render.renderer import Rendered, Renderer
+from typewright.annotator.verify.contradictions import VARIABLE_AS_TYPE
 from typewright.annotator.verify.errors import Error, new_errors
 from typewright.annotator.verify.own_check import OwnCheck
 from typewright.annotator.verify.rounds import BODY_ERROR, Outcome, Rounds
@@ -22,6 +24,9 @@ from typewright.project.settings import BodyErrors
 from typewright.project.symbols import Module
 from typewright.project.workspace import Workspace
 from typewright.report.finding import Finding, display_path
+
+# How mypy shows a name that it could not take for a type.
+_UNREAD_TYPE = re.compile(r"\w\?(?:[\s\],\"]|$)")
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,7 @@ class Verifier:
         outcome = rounds.run()
         is_changed = any(rendered.is_changed for rendered in outcome.final.rendered.values())
         errors = self._body_errors(outcome) if is_changed and mode() == "report" else outcome.unresolved
-        findings = [*self._unreadable(), *dict.fromkeys(map(_finding, errors))]
+        findings = [*self._unreadable(), *dict.fromkeys(_findings(errors))]
         return Verified(outcome.final.plan, dict(outcome.final.rendered), findings)
 
     def _mode(self) -> BodyErrors:
@@ -94,8 +99,21 @@ class Verifier:
                 )
 
 
-def _finding(error: Error) -> Finding:
-    message = f"{error.message} ({error.code})"
-    return Finding(
-        display_path(error.path), error.said.line, error.said.column, "warning", BODY_ERROR, message
-    )
+def _findings(errors: Sequence[Error]) -> Iterator[Finding]:
+    """A class that mypy takes for a variable is one finding, however often it is named or used."""
+    variables: dict[str, list[Error]] = {}
+    for error in errors:
+        if said := re.match(VARIABLE_AS_TYPE, error.message):
+            variables.setdefault(said["name"], []).append(error)
+        elif not _UNREAD_TYPE.search(error.message):
+            yield _finding(error, BODY_ERROR, f"{error.message} ({error.code})")
+    for name, uses in variables.items():
+        message = (
+            f"mypy takes `{name}` for a variable, so it cannot check the annotations that name it "
+            f"({len(uses):,} in all); declare or import the class there under `if TYPE_CHECKING:`"
+        )
+        yield _finding(uses[0], "variable-as-type", message)
+
+
+def _finding(error: Error, code: str, message: str) -> Finding:
+    return Finding(display_path(error.path), error.said.line, error.said.column, "warning", code, message)

@@ -31,7 +31,8 @@ def test_a_chain_too_long_to_follow_stays_open_whichever_end_comes_first(project
     last = "def f80(x=1):\n    return x\n"
     for order in (links, links[::-1]):
         planned = Planned(project, "".join([*order, last]))
-        assert planned.outline("f0") == planned.outline("f79") == "x"
+        assert "too many calls away" in planned.why_open("f0")
+        assert planned.outline("f79") == "x"
 
 
 def test_code_that_is_nested_too_deeply_stays_open(project):

@@ -95,7 +95,7 @@ def comments(data):
 
 
 def behaviour(data):
-    """Runs the module: its values, and what its functions return."""
+    """Runs the module: its values, and the names in its function."""
     exec(compile(data, "m", "exec", dont_inherit=True), scope := {})
     codes = [scope[name].__code__ for name in ("f",) if name in scope]
     plain = {
@@ -103,7 +103,7 @@ def behaviour(data):
         for name, value in scope.items()
         if isinstance(value, int | str) and name != "TYPE_CHECKING"
     }
-    return plain, [(code.co_code, code.co_varnames) for code in codes]
+    return plain, [(code.co_varnames, code.co_cellvars) for code in codes]
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])

@@ -35,11 +35,11 @@ class ScriptedPlanner:
                     self.proposals[slot] = Decision(type_, EVIDENCE_NAMES[-1 if found[1] else 0], "scripted")
                     self.wanted[slot] = found[4] or types.describe(type_)
 
-    def plan(self, corrections):
+    def plan(self, corrections, kept):
         self.plannings += 1
         plan = Plan()
         for slot, proposal in self.proposals.items():
-            outcome = corrections.applied(slot, proposal)
+            outcome = corrections.applied(slot, kept.get(slot, proposal))
             (plan.bare if isinstance(outcome, Bare) else plan.decisions)[slot] = outcome
         self.knowledge.planned = {slot: decision.type for slot, decision in plan.decisions.items()}
         self.knowledge.dependencies.clear()

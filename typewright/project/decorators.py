@@ -51,6 +51,10 @@ class Decorators:
         """Whether callers pass what the ``def`` takes."""
         return all(applied.effect.passing is not Passing.OTHER for applied in self.applied_to(function))
 
+    def keeps_keywords(self, function: Function) -> bool:
+        """Whether the keywords that callers pass are exactly those that the ``def`` gets."""
+        return all(applied.effect.passing < Passing.REKEYED for applied in self.applied_to(function))
+
     def is_context_manager(self, function: Function) -> bool:
         """Whether it is a generator that a decorator turns into a context manager."""
         return combined(applied.effect for applied in self.applied_to(function)).is_context_manager

@@ -7,6 +7,7 @@ import contextlib
 import gc
 import os
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 
 from typewright.project.files import PYTHON_SUFFIXES, walk
@@ -108,6 +109,22 @@ class Index:
     def star_exports(self, module: Module, name: str) -> bool:
         """Whether ``from module import *`` may bring the name."""
         return name in module.exports if module.exports is not None else not name.startswith("_")
+
+    def star_receivers(self, module: Module, name: str) -> list[Module]:
+        """The other modules that a new name in this one would reach through star imports."""
+        found = [module]
+        for each in found:  # grows as it goes
+            if self.star_exports(each, name):
+                found += [other for other in self._star_importers.get(each.name, ()) if other not in found]
+        return found[1:]
+
+    @cached_property
+    def _star_importers(self) -> dict[str, list[Module]]:
+        found: dict[str, list[Module]] = {}
+        for module in self.modules:
+            for origin in module.star_imports:
+                found.setdefault(origin, []).append(module)
+        return found
 
     def _own(self, scope: Scope, name: str) -> Symbol | None:
         key = scope, name

@@ -28,7 +28,8 @@ _WIDE_MARKS = (
 
 def split_lines(text: str) -> list[str]:
     """The lines as Python counts them, each with its line end."""
-    return _LINE.findall(text)
+    is_plain = text.isascii() and not any(mark in text for mark in "\v\f\x1c\x1d\x1e")
+    return text.splitlines(keepends=True) if is_plain else _LINE.findall(text)
 
 
 @dataclass(frozen=True)

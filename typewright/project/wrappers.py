@@ -16,7 +16,8 @@ class Passing(enum.IntEnum):
     """From the most faithful to the least."""
 
     EVERYTHING = enum.auto()  # `*args, **kwargs`, untouched
-    ADJUSTED = enum.auto()  # the same parameters, but named one by one, or with keywords renamed
+    ADJUSTED = enum.auto()  # the same parameters, but named one by one
+    REKEYED = enum.auto()  # the wrapper adds, takes or renames keywords on the way
     OTHER = enum.auto()
 
 
@@ -29,6 +30,8 @@ def passing(wrapper: Function, parameters: Sequence[Parameter], call: ast.Call) 
     variadic = [parameter for parameter in parameters if parameter.is_variadic]
     if stars != len(variadic) or len(names) != len(parameters):
         return Passing.OTHER
+    if any(p.kind is Kind.VAR_KEYWORD and _is_changed(wrapper, p) for p in parameters):
+        return Passing.REKEYED
     if names != [parameter.name for parameter in parameters]:
         return Passing.ADJUSTED if stars == len(names) else Passing.OTHER
     if len(variadic) < 2 or any(_is_changed(wrapper, parameter) for parameter in parameters):
