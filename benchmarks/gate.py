@@ -17,6 +17,7 @@ from benchmarks.downloads import sources
 from benchmarks.timing import MYPY, TYPEWRIGHT, Timing, print_table, timed
 
 _GATE = (*TYPEWRIGHT, "gate", "paddle", "--format", "json")
+_COLD_RUNS = 3
 _WARM_RUNS = 5
 _RENAMED = ("paddle/hapi/callbacks.py", "paddle/hapi/listeners.py")
 _Place = tuple[str, int]
@@ -39,11 +40,16 @@ def main() -> None:
 
 
 def _costs(folder: Path) -> Iterator[list[str]]:
-    shutil.rmtree(folder / ".typewright_cache")
-    for name, repeats in (("cold", 1), ("warm", _WARM_RUNS)):
-        pairs = [(timed([*MYPY, "paddle"], folder), timed(_GATE, folder, exits=[0])) for _ in range(repeats)]
+    for name, repeats in (("cold", _COLD_RUNS), ("warm", _WARM_RUNS)):
+        pairs = [_pair(folder, is_cold=name == "cold") for _ in range(repeats)]
         (mypy_cpu, mypy_wall), (cpu, wall) = (_medians(runs) for runs in zip(*pairs, strict=True))
         yield [name, *(f"{figure:.2f}" for figure in (mypy_cpu, cpu, cpu / mypy_cpu, mypy_wall, wall))]
+
+
+def _pair(folder: Path, *, is_cold: bool) -> tuple[Timing, Timing]:
+    for cache in (".mypy_cache", ".typewright_cache") if is_cold else ():
+        shutil.rmtree(folder / cache, ignore_errors=True)
+    return timed([*MYPY, "paddle"], folder), timed(_GATE, folder, exits=[0])
 
 
 def _medians(runs: tuple[Timing, ...]) -> tuple[float, float]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import io
 import itertools
 import os
 import re
@@ -45,7 +46,8 @@ def normalised(message: str, root: Path) -> str:
 
 
 def entry_path(path: Path, anchor: Path) -> str:
-    return os.path.relpath(path, anchor).replace(os.sep, "/")
+    inside = str(path).removeprefix(f"{anchor}{os.sep}")
+    return (os.path.relpath(path, anchor) if os.path.isabs(inside) else inside).replace(os.sep, "/")
 
 
 def by_file(errors: Iterable[Diagnostic]) -> list[tuple[Path, list[Diagnostic]]]:
@@ -84,7 +86,8 @@ def code_occurrences(workspace: Workspace, anchor: Path, errors: Iterable[Diagno
         key = digest(method, data, repr(asked))
         if remembered.get(relative, [None])[0] != key:
             source = decode_source(path, data)
-            queries = [query_at(source.lines, *question) for question in asked]
+            lines = io.StringIO(source.text, newline="").readlines()  # `source.lines`, several times faster
+            queries = [query_at(lines, *question) for question in asked]
             remembered[relative] = [key, read_fingerprints(workspace, source, queries)]
         occurrences += grouped(checker, relative, own, messages, remembered[relative][1])
     if remembered != before:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 MODULE_SCOPE = "<module>"
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_NAMED = (ast.Name, ast.Attribute, *_DEFINITIONS)
 _BLOCKS = ("body", "handlers", "orelse", "finalbody", "cases")
 _NOT_HASHED = frozenset({"ctx", "kind", "type_comment", "decorator_list"})
 _NAME_FIELDS = frozenset({"id", "attr", "name", "names", "asname", "rest"})
@@ -156,6 +157,7 @@ def _form(statement: ast.AST, around: tuple[_Definition, ...]) -> _Form:
     exact: list[str] = []
     loose: list[str] = []
     names = {definition.name for definition in around}
+    own = frozenset(names)
     attributes: set[str] = set()
     pending: list[tuple[str, object]] = [("", statement)]
     while pending:  # no recursion: a long chain of operators is deeper than the stack
@@ -164,7 +166,8 @@ def _form(statement: ast.AST, around: tuple[_Definition, ...]) -> _Form:
             word = f"{field}:{type(value).__name__}("
             pending.append((")", None))
             fields = _fields(value, is_whole=value is not statement or isinstance(value, ast.expr))
-            if _names_own(field, value, around):  # such a mention changes when the definition is renamed
+            # A mention of an enclosing definition changes when that is renamed.
+            if isinstance(value, _NAMED) and _name(value) in own and _names_own(field, value, around):
                 fields = [(name, "<own>" if name in _NAME_FIELDS else inner) for name, inner in fields]
             pending += fields
         elif isinstance(value, list):
@@ -182,6 +185,12 @@ def _form(statement: ast.AST, around: tuple[_Definition, ...]) -> _Form:
         exact.append(word)
         loose.append(word)
     return _Form(_hash(" ".join(exact)), _hash(" ".join(loose)), frozenset(names), frozenset(attributes))
+
+
+def _name(node: ast.Name | ast.Attribute | _Definition) -> str:
+    return (
+        node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else node.name
+    )
 
 
 def _names_own(field: str, node: ast.AST, around: tuple[_Definition, ...]) -> bool:

@@ -1,6 +1,7 @@
 """``pytest --typewright-examples``, in real pytest runs."""
 
 import re
+import shutil
 import subprocess
 import sys
 
@@ -70,6 +71,7 @@ def test_tests_can_be_selected(project):
 
 
 def test_it_costs_nothing_when_not_asked_for(project):
+    shutil.rmtree(project.root / ".typewright_cache")
     project.write(FILES)
     done, outcomes = run_pytest()
     assert outcomes == {"test_own.py::test_loaded": "PASSED"}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import io
 import itertools
 import re
 from collections.abc import Callable, Sequence
@@ -65,9 +66,12 @@ class Columns:
             if isinstance(node, ast.expr | ast.stmt | ast.arg | ast.keyword) and (last := node.end_lineno)
         )
 
+    @cached_property
+    def _lines(self) -> list[str]:
+        return io.StringIO(self._source.text, newline=None).read().split("\n") if self._source else []
+
     def _line(self, number: int) -> str:
-        lines = self._source.lines if self._source else []
-        return lines[number - 1].rstrip("\r\n") if 0 < number <= len(lines) else ""
+        return self._lines[number - 1] if 0 < number <= len(self._lines) else ""
 
     def from_utf16(self, line: int, offset: int) -> int:
         text = self._line(line)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from typing import Any, get_args
 
 import click
@@ -34,6 +35,9 @@ def command(**arguments: Any) -> Report:
     lines, reformatting and renaming. Without a PATH, the checker's configuration names the files, or else
     the working folder is checked.
     """
+    gc.disable()  # the process is short, and makes thousands of errors and syntax trees without cycles
     from typewright.checks.gate.run import run_gate
 
-    return run_gate(**arguments)
+    report = run_gate(**arguments)
+    gc.freeze()  # or they are all visited at exit
+    return report
