@@ -41,6 +41,7 @@ _RESPELT = {
     "Text": types.STR,
     "LiteralString": types.STR,
     "Never": types.NEVER,
+    "Buffer": types.abstract("Buffer"),
 }
 _QUALIFIERS = frozenset({"Annotated", "ClassVar", "Final", "InitVar", "NotRequired", "ReadOnly", "Required"})
 _VARIABLE_MAKERS = frozenset({"TypeVar", "ParamSpec", "TypeVarTuple"})
@@ -208,7 +209,7 @@ def _is_typing_form(index: Index, scope: Scope, value: ast.expr) -> bool:
 
 def _public(module: Module, name: str) -> Named:
     """A standard class under the name that people know it by: typeshed keeps many in private modules."""
-    if module.name in _TYPING_MODULES:
+    if module.name in _TYPING_MODULES and not name.startswith("dict_"):
         return _RESPELT.get(name) or types.special(name)
     if module.is_stdlib and module.name.startswith("_"):
         front = stdlib_module(module.name[1:])

@@ -12,7 +12,7 @@ from typewright.annotator.inference.results import widened
 from typewright.annotator.knowledge import Knowledge
 from typewright.annotator.plan import Decision, Slot
 from typewright.annotator.types import NONE, Type, describe, union
-from typewright.annotator.uses import tests_of_slot
+from typewright.annotator.uses import has_text_keys, tests_of_slot
 from typewright.project.calls import bind
 from typewright.project.symbols import Function, Parameter, Variable, last_name
 
@@ -32,6 +32,9 @@ def reconciled(knowledge: Knowledge, slot: Slot, decision: Decision) -> Decision
         if fit is Fit.NO or (value == NONE and not types.admits_none(found)):
             found = widened_for(knowledge, found, value)
             reason += f"; {describe(value)} {why}"
+    if not {types.DICT, types.MAPPING}.isdisjoint(types.members(found)) and knowledge.fact(has_text_keys, slot):
+        keyed = {each: each.of(types.STR, types.ANY) for each in (types.DICT, types.MAPPING)}
+        found = union(keyed.get(m, m) if isinstance(m, types.Named) else m for m in types.members(found))
     return None if found == NONE else replace(decision, type=found, reason=reason)
 
 

@@ -60,6 +60,22 @@ def _is_class_test(read: ast.expr) -> bool:
     return isinstance(call, ast.Call) and getattr(call.func, "id", "") in ("isinstance", "callable", "type")
 
 
+def has_text_keys(knowledge: Knowledge, slot: Slot) -> bool:
+    """Whether the body looks things up in the parameter by constant strings alone, or spreads it."""
+    keys: list[ast.expr] = []
+    for read in knowledge.fact(reads_of, slot):
+        holder = parent(read)
+        match holder, parent(holder) if holder else None:
+            case ast.keyword(arg=None), _:
+                return True
+            case (ast.Subscript(value, key), _) | (ast.Compare(key, [ast.In() | ast.NotIn()], [value]), _):
+                keys += [key] if value is read else []
+            case ast.Attribute(attr="get" | "pop" | "setdefault"), ast.Call(args=[key, *_]):
+                keys.append(key)
+    constants = [key.value for key in keys if isinstance(key, ast.Constant)]
+    return bool(constants) and all(isinstance(each, str) for each in constants)
+
+
 def with_copies(function: Function, reads: Sequence[ast.expr]) -> list[ast.expr]:
     """The reads, and those of the local names that they are assigned to."""
     found = list(reads)

@@ -40,6 +40,8 @@ def key_type(
     for value in fallbacks if found else ():
         if found and knowledge.fit(value, found) is Fit.NO and not (value == NONE and tests.demanded):
             found = widened_for(knowledge, found, value)
+    if found and NONE in tests.handled and not tests.demanded:
+        found = types.union([found, NONE])
     return found if found and found != NONE and knowledge.can_spell(function, found) else None
 
 

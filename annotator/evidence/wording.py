@@ -20,7 +20,7 @@ _RESULTS = {BOOL: rf"{_QUESTION}|\w+_(?:enabled|supported|exists)", INT: rf"(?:g
 _PARAMETERS = {
     BOOL: rf"{_QUESTION}|(?:use|enable|allow)_\w+",
     INT: rf"{_COUNT}|(?:\w+_)?(?:idx|lineno)",
-    STR: r"\w+_name",
+    STR: r"\w+_name|(?:\w+_)?(?:prefix|suffix)",
 }
 _OPENINGS = {BOOL: r"whether\b|if true\b", INT: r"(?:the )?(?:\w+ )?number of\b"}
 

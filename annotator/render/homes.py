@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from typewright.project.index import Index
-from typewright.project.symbols import Import, Module
+from typewright.project.symbols import Class, External, Import, Module, last_name
 
 # The release in which `typing` got each name. For older targets it comes from `typing_extensions`.
 _TYPING_SINCE = {
@@ -69,7 +69,11 @@ class Homes:
         if since and since > self._oldest:
             return ["typing_extensions"]
         definer = self._index.module(module)
+        if definer and definer.is_stdlib and not self._is_offered(definer, name):
+            return []
         symbol = definer and not definer.is_stdlib and self._index.member(definer, name)
+        if definer and symbol == External(f"{module}.{name}"):
+            return []  # it comes through a star import that checkers cannot follow either
         if not symbol:
             return [module]
         package = module.partition(".")[0]
@@ -83,6 +87,14 @@ class Homes:
             return is_private(home), -self._name_imports[home, name], home.count("."), home
 
         return sorted({module, *exporters}, key=rank)
+
+    def _is_offered(self, standard: Module, name: str) -> bool:
+        """typeshed has helpers that no program can import."""
+        if standard.name in ("typing", "collections.abc"):
+            return not name.startswith("_")
+        found = self._index.member(standard, name)
+        marks = map(last_name, found.node.decorator_list) if isinstance(found, Class) else ()
+        return not (is_private(f"{standard.name}.{name}") or "type_check_only" in marks)
 
     def _star_parents(self, module: str, name: str) -> Iterator[Module]:
         while module := module.rpartition(".")[0]:

@@ -11,6 +11,10 @@ from typewright.project.symbols import Class
 _BARE_WORDS = (types.NONE, types.ELLIPSIS)
 _PLAIN_BUILTINS = frozenset("None ... bool bytearray bytes complex float int object range str".split())
 _GENERIC_BUILTINS = frozenset("dict frozenset list set tuple type".split())
+_NEED_ARGUMENTS = frozenset(
+    """Annotated ClassVar Concatenate Final Generic Literal Optional Protocol TypeAlias TypedDict TypeGuard
+    TypeIs Union Unpack""".split()
+)
 _SUBSCRIPTS_SINCE, _UNIONS_SINCE = (3, 9), (3, 10)
 
 
@@ -70,6 +74,8 @@ class Speller:
             return self._bracketed(place, type_.args, quote)
         if type_ in _BARE_WORDS:
             return type_.name
+        if type_.module == "typing" and type_.name in _NEED_ARGUMENTS and not type_.args:
+            raise Unspellable
         if type_ == types.SELF and not any(
             isinstance(s, Class) for s in (place.scope, *place.scope.enclosing())
         ):

@@ -36,6 +36,11 @@ def _overlapping(inquiry: Inquiry, site: Site, _: re.Match[str]) -> Contradictio
 
 # An empty group called `item` marks a message about a part of the slot's type.
 _CHECKS: tuple[tuple[str, str, _Check], ...] = (
+    (
+        "arg-type",
+        rf'Argument 1 to "__delitem__" of "(?P<owner>.*?)" has incompatible type {_GOT}; expected {_WANTED}',
+        values.index,
+    ),
     ("arg-type", rf"Argument .* has incompatible type {_GOT}; expected {_WANTED}", values.argument),
     (
         "list-item",

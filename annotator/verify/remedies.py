@@ -119,6 +119,8 @@ def _plain(value: Type, *, keep_literals: bool) -> Type:
             return part
         if types.is_a(part, types.TUPLE) and len(set(part.args)) == 1:
             return part.of(part.args[0], ELLIPSIS)
+        if part.full_name == "builtins.slice":
+            return part.of()
         if types.is_a(part, types.CALLABLE):
             return part.of(ELLIPSIS, ANY)
         return part.of(*(ANY if arg in (types.NEVER, types.OBJECT) else arg for arg in part.args))

@@ -127,8 +127,8 @@ class Rounds:
             return Outcome(state, draft, corrections)
         errors = self.own.new_errors(draft)
         can_edit = set(self.targets) - self._unreadable() if mode == "ignore" else set()
-        ignored = [error for error in errors if error.module in can_edit]
-        left = [error for error in errors if error.module not in can_edit]
+        ignored = [error for error in errors if error.module in can_edit and not _is_our_mistake(error)]
+        left = [error for error in errors if error not in ignored]
         if self._withdraw_for(left, inquiry, corrections):
             return None
         if ignored:
@@ -165,6 +165,11 @@ def _repeats(earlier: Outcome, draft: Draft, corrections: Corrections) -> bool:
     """Whether a rehearsal has withdrawn it all again, and so can only end the same way."""
     left = obeying(draft.plan, corrections, ()).decisions
     return not any(slot in left for slot in earlier.withdrawn)
+
+
+def _is_our_mistake(error: Error) -> bool:
+    """A name that we wrote and that means nothing is never to be hidden."""
+    return error.is_in_new_text and error.code in ("attr-defined", "name-defined", "valid-type")
 
 
 def _not_silenced(errors: Sequence[Error], ignored: Sequence[Error]) -> list[Error]:

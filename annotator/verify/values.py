@@ -15,6 +15,7 @@ from typewright.annotator.verify.sites import Site
 from typewright.project.symbols import Function, Kind, last_name
 
 _DISPLAYS = (ast.List, ast.Tuple, ast.Set, ast.Dict, ast.ListComp, ast.SetComp, ast.GeneratorExp)
+_SUBSCRIPTS: dict[type, str] = {ast.Store: "__setitem__", ast.Del: "__delitem__"}
 _EXPECTING_FAILURE = re.compile(r"raises|assertRaises\w*")
 
 
@@ -73,7 +74,7 @@ def default(inquiry: Inquiry, site: Site, said: re.Match[str]) -> Contradiction 
 def index(inquiry: Inquiry, site: Site, said: re.Match[str]) -> Contradiction | None:
     """A subscript, which is a call of the container's method."""
     holder = site.holder(site.node)
-    name = "__setitem__" if isinstance(getattr(holder, "ctx", None), ast.Store) else "__getitem__"
+    name = _SUBSCRIPTS.get(type(getattr(holder, "ctx", None)), "__getitem__")
     cls = class_called(inquiry, site, said["owner"])
     return _clash(
         inquiry, site, said, _first_parameter(cls and inquiry.knowledge.index.member(cls, name)), "passes"
