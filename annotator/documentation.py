@@ -126,18 +126,20 @@ class Documentation:
         given = self._read(module, entries[0], is_input=False)
         for phrase in prose.leading_phrases(entries[0].text) if given.type is None else ():
             guessed = self._read(module, Entry("", phrase, entries[0].text), is_input=False)
-            if guessed.type is not None and self._is_telling(phrase, guessed.type):
+            if guessed.type is not None and self._is_telling(module, phrase, guessed.type):
                 return guessed
         return given
 
-    def _is_telling(self, phrase: str, type_: Type) -> bool:
+    def _is_telling(self, module: Module, phrase: str, type_: Type) -> bool:
         """In running text, ``number of rows``, ``the class`` and ``the model`` are not types."""
         word = re.split(r"\W", phrase)[0]
         if word.lower() in _EVERYDAY_WORDS or isinstance(type_, types.Literal):
             return False
         cls = self._annotations.class_of(type_)
-        is_respelt = cls is not None and not cls.module.is_stdlib and word.islower()
-        return not (cls and is_respelt) or "__getitem__" in cls.bindings
+        if cls is None or cls.module.is_stdlib:
+            return True
+        is_known = cls.module is module or self.vocabulary.is_imported(cls.name)
+        return "__getitem__" in cls.bindings or (is_known and not word.islower())
 
     def _read(self, module: Module, entry: Entry, *, is_input: bool) -> Documented:
         phrase = parse_phrase(entry.type)

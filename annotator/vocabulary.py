@@ -141,10 +141,10 @@ class Vocabulary:
         singulars += [name[:-2], f"{name[:-3]}y"] if name.endswith("es") else []
         for word in (name, *singulars):
             found = _WORDS.get(word.lower()) or self.defined(module, word) or self._foreign(word)
-            for spelling in (
-                self.spellings(word.lower().replace("-", "").replace("_", "")) if not found else ()
-            ):
-                found = found or self.defined(module, spelling)
+            for spelling in () if found else self.spellings(word.lower().replace("-", "").replace("_", "")):
+                # `rank` is not a helper class `Rank` that only its own distant module knows.
+                if spelling in module.bindings or self.is_imported(spelling):
+                    found = found or self.defined(module, spelling)
             if found:
                 return found
         return None

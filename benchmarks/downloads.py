@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -26,7 +27,8 @@ CORPORA = {
 
 def cached(name: str, build: Callable[[Path], object]) -> Path:
     """A folder that ``build`` fills once, however many processes ask for it."""
-    home = CACHE / re.sub(r"[^\w.+-]+", "-", name)
+    plain = re.sub(r"[^\w.+-]+", "-", name)
+    home = CACHE / (plain if len(plain) < 100 else f"{plain[:80]}-{zlib.crc32(name.encode()):x}")
     ready = home.with_name(f"{home.name}.ready")
     CACHE.mkdir(parents=True, exist_ok=True)
     with FileLock(home.with_name(f"{home.name}.lock")):

@@ -57,6 +57,8 @@ class Inquiry:
 
     def _member_cannot_fit(self, member: Type, target: Type) -> bool:
         if isinstance(member, Named) and is_unplaced(member):
+            if any(each.name == member.name for group in self.plan.declarations.values() for each in group):
+                return False  # a closed `**kwargs` is still a dict at run time
             names = (part.name for part in types.alternatives(target) if isinstance(part, Named))
             return all(name.rpartition(".")[2] != member.name for name in names)
         return self.knowledge.fit(member, target) is Fit.NO

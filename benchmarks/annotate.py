@@ -1,0 +1,74 @@
+"""``annotate`` beside other tools: agreement with maintainers, and time against mypy's on an untyped Paddle."""
+
+from __future__ import annotations
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.agreement import prepare, score
+from benchmarks.downloads import environment
+from benchmarks.paddle_runs import differences
+from benchmarks.timing import MYPY, TYPEWRIGHT, print_table, timed
+
+_CORPORA = (("paddle", False), ("paddle", True), ("rich", False), ("azure-core", False), ("xarray", False))
+_LEAF = "paddle/vision/datasets/mnist.py"
+_ANNOTATE = (*TYPEWRIGHT, "annotate")
+
+
+def main() -> None:
+    print_table(["Corpus", "Slots", "Tool", "exact", "precision", "kwargs keys", "seconds"], agreement())
+    print_table(["Run on Paddle 2.6.2", "seconds", "against mypy", "peak MB"], speed())
+
+
+def agreement() -> Iterator[list[object]]:
+    peers = environment("pyrefly==1.5.3", "autotyping==24.9.0")
+    tools: dict[str, list[str | Path]] = {
+        "typewright": [*_ANNOTATE, "."],
+        "pyrefly infer": [peers.with_name("pyrefly"), "infer", "."],
+        "autotyping": [peers, "-m", "autotyping", "--aggressive", "."],
+    }
+    for corpus, half in _CORPORA:
+        for tool, command in tools.items():
+            if half and tool != "typewright":
+                continue  # the others do not learn from the annotated part
+            with tempfile.TemporaryDirectory() as scratch:
+                work = Path(scratch, "work")
+                prepare(corpus, work, half)
+                seconds = timed(command, work).seconds
+                found = score(corpus, work, half)
+            keys = found["kwargs_keys_found"] if found["kwargs_keys"] else ""
+            name = f"{corpus}, half typed" if half else corpus
+            yield [name, found["slots"], tool, found["exact"], found["precision"], keys, f"{seconds:.0f}"]
+
+
+def speed() -> Iterator[list[object]]:
+    with tempfile.TemporaryDirectory() as scratch:
+        work, quick = Path(scratch, "work"), Path(scratch, "quick")
+        prepare("paddle-untyped", work)
+        prepare("paddle-untyped", quick)
+        yardstick = timed([*MYPY, "--check-untyped-defs", "paddle"], work)
+        yield ["mypy, cold", f"{yardstick.seconds:.1f}", "1", f"{yardstick.peak_mb:.0f}"]
+
+        def row(name: str, folder: Path, *arguments: str) -> list[object]:
+            run = timed([*_ANNOTATE, *arguments], folder, exits=[0])
+            return [
+                name,
+                f"{run.seconds:.1f}",
+                f"{run.seconds / yardstick.seconds:.2f}",
+                f"{run.peak_mb:.0f}",
+            ]
+
+        yield row("`--no-verify`", quick, "--no-verify", ".")
+        timed([*_ANNOTATE, "--diff", _LEAF], work, exits=[0])
+        yield row("one leaf module, warm cache", work, "--diff", _LEAF)
+        shutil.rmtree(work / ".typewright_cache")
+        yield row("verified, cold", work, ".")
+        yield row("again, with `--check`: nothing to add", work, "--check", ".")
+        if changed := differences(work):
+            raise RuntimeError(f"the annotated Paddle behaves differently in: {changed}")
+
+
+if __name__ == "__main__":
+    main()
