@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks.downloads import sources
@@ -49,7 +50,11 @@ def _costs(folder: Path) -> Iterator[list[str]]:
 def _pair(folder: Path, *, is_cold: bool) -> tuple[Timing, Timing]:
     for cache in (".mypy_cache", ".typewright_cache") if is_cold else ():
         shutil.rmtree(folder / cache, ignore_errors=True)
-    return timed([*MYPY, "paddle"], folder), timed(_GATE, folder, exits=[0])
+    # Side by side, since a shared machine's speed drifts by more than the difference that is measured.
+    with ThreadPoolExecutor() as pool:
+        alone = pool.submit(timed, [*MYPY, "paddle"], folder)
+        gate = timed(_GATE, folder, exits=[0])
+        return alone.result(), gate
 
 
 def _medians(runs: tuple[Timing, ...]) -> tuple[float, float]:
