@@ -77,6 +77,7 @@ def report_of(outcome: Outcome, *, check: bool, diff: bool, explain: bool) -> Re
         summary=summary,
         summary_text="\n".join(_summary_lines(outcome, written, bare, explain)),
         diff="".join(map(unified_diff, outcome.changes.values())) if diff else "",
+        failed=check and any(each.code == "kwargs-drift" for each in findings),
         # Annotating fails no check: an error from verification says that a file could not be done.
         incomplete=bool(outcome.failures) or any(each.severity == "error" for each in outcome.verification),
     )

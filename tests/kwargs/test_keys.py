@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.kwargs.planned import Planned
+from tests.planned import Planned
 
 _PARTS = re.split(r"^=== (.+): (.+)\n", Path(__file__).with_name("samples.txt").read_text(), flags=re.M)
 SAMPLES = [pytest.param(*_PARTS[at + 1 : at + 3], id=_PARTS[at]) for at in range(1, len(_PARTS), 3)]
