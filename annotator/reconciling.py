@@ -32,7 +32,9 @@ def reconciled(knowledge: Knowledge, slot: Slot, decision: Decision) -> Decision
         if fit is Fit.NO or (value == NONE and not types.admits_none(found)):
             found = widened_for(knowledge, found, value)
             reason += f"; {describe(value)} {why}"
-    if not {types.DICT, types.MAPPING}.isdisjoint(types.members(found)) and knowledge.fact(has_text_keys, slot):
+    if not {types.DICT, types.MAPPING}.isdisjoint(types.members(found)) and knowledge.fact(
+        has_text_keys, slot
+    ):
         keyed = {each: each.of(types.STR, types.ANY) for each in (types.DICT, types.MAPPING)}
         found = union(keyed.get(m, m) if isinstance(m, types.Named) else m for m in types.members(found))
     return None if found == NONE else replace(decision, type=found, reason=reason)

@@ -1,4 +1,4 @@
-"""``annotate`` beside other tools: agreement with maintainers, and time against mypy's on an untyped Paddle."""
+"""``annotate`` beside other tools: agreement with maintainers, and time against mypy's."""
 
 from __future__ import annotations
 

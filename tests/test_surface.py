@@ -37,11 +37,15 @@ FLAGS = {
     "stubs check": "--stubs --allowlist",
     "stubs generate": "-o --output --force --verify --no-verify",
 }
-SETTINGS = """exclude source-roots python cache-dir checker public-only body-errors skip-evidence docstring-types
-parameter-types harmless-decorators annotation-readers line-length prelude isolated warn-unused-ignores baseline
-min-coverage stubs allowlist import-timeout"""
-EVIDENCE = """decorators settings stubs dunders bases attributes habits docstring guards returns callers forwarding
-siblings names classes usage wording defaults kwargs"""
+SETTINGS = """
+exclude source-roots python cache-dir checker public-only body-errors skip-evidence docstring-types
+parameter-types harmless-decorators annotation-readers line-length prelude isolated warn-unused-ignores
+baseline min-coverage stubs allowlist import-timeout
+"""
+EVIDENCE = """
+decorators settings stubs dunders bases attributes habits docstring guards returns callers forwarding
+siblings names classes usage wording defaults kwargs
+"""
 FAULTY = "def f() -> int:\n    return missing\n"
 BASELINE_1 = """\
 # typewright baseline, format 1. After a fix or a merge conflict: typewright gate --prune
@@ -66,7 +70,7 @@ def test_public_names_and_their_arguments():
 def test_flags_are_pinned_and_have_help(name):
     command = main
     for word in name.split():
-        command = command.commands[word]
+        command = command.get_command(click.Context(command), word)
     options = [each for each in command.params if isinstance(each, click.Option)]
     flags = {flag for each in options for flag in (*each.opts, *each.secondary_opts)}
     assert flags == {*FLAGS[name].split(), *SHARED_FLAGS.split()}
@@ -77,10 +81,8 @@ def test_settings_and_evidence_are_pinned_and_in_the_manual():
     keys = [field.name.replace("_", "-") for field in dataclasses.fields(Settings)][1:]
     assert (keys, list(EVIDENCE_NAMES)) == (SETTINGS.split(), EVIDENCE.split())
     assert [key for key in keys if f"\n| `{key}` |" not in manual("reference.md")] == []
-    assert (
-        re.findall(r"^\| `(\w+)` \| [^A-Z]", manual("annotate.md"), re.M)[: len(EVIDENCE_NAMES)]
-        == EVIDENCE.split()
-    )
+    table = manual("annotate.md").partition("## Evidence")[2].partition("## ")[0]
+    assert re.findall(r"^\| `(\w+)` ", table, re.M) == EVIDENCE.split()
 
 
 def test_every_link_in_the_manual_leads_somewhere():

@@ -17,7 +17,9 @@ from typewright.annotator.types import Alias, Named, TypeVariable
 from typewright.project.index import Index
 from typewright.project.symbols import Class, External, Function, Import, Module, Scope, Symbol, Variable
 
-_ALWAYS_BY_NAME = frozenset("collections collections.abc contextlib io pathlib types typing typing_extensions".split())
+_ALWAYS_BY_NAME = frozenset(
+    "collections collections.abc contextlib io pathlib types typing typing_extensions".split()
+)
 _UNINDEXED_BINDING = re.compile(r"\b(?:global|del) ([\w, ]+)|(?<![\w.])(\w+) ?:=")
 
 

@@ -35,8 +35,8 @@ def test_encoding_line_ends_tabs_and_a_missing_last_newline_stay(project, head, 
     project.write({name: data, "my lïb/pkg/__init__.py": "", "my lïb/pkg/things.py": "class Thing: ...\n"})
     assert annotated() == [name]
     wanted = (
-        f"{head}{chr(10) * bool(head)}from __future__ import annotations\n\nfrom typing import TYPE_CHECKING\n\n"
-        "if TYPE_CHECKING:\n\tfrom pkg.things import Thing\n\n\n"
+        f"{head}{chr(10) * bool(head)}from __future__ import annotations\n\n"
+        "from typing import TYPE_CHECKING\n\nif TYPE_CHECKING:\n\tfrom pkg.things import Thing\n\n\n"
     ) + NEEDS_IMPORT.replace("(x):", "(x: Thing) -> None:")
     assert (project.root / name).read_bytes() == wanted.replace("\n", newline).encode(encoding)
 

@@ -13,7 +13,7 @@ from typewright.docstrings.sections import parse_docstring
 
 STYLES = {
     "google": "Do.\n\nArgs:\n    size (list of int): How\n        large.\n\nReturns:\n    str: Text.",
-    "numpy": "Do.\n\nParameters\n---\nsize : list of int\n    How\n    large.\n\nReturns\n---\nstr\n    Text.",
+    "numpy": "Parameters\n---\nsize : list of int\n    How\n    large.\n\nReturns\n---\nstr\n    Text.",
     "sphinx": "Do.\n\n:param size: How\n    large.\n:type size: list of int\n:returns: Text.\n:rtype: str",
     "epydoc": "Do.\n\n@param size: How large.\n@type size: list of int\n@rtype: str",
     "full width": "Do.\n\nArgs：\n    size（list of int）： How large.\n\nReturns：\n    str： Text.",
@@ -60,7 +60,7 @@ def test_every_style_gives_the_same_entries(style):
 
 
 def test_options_listed_under_an_entry():
-    text = "Do.\n\nArgs:\n    **configs: Options:\n\n        1. fast(bool): Hurry.\n        2. to(int|None):\n            Where."
+    text = "Args:\n **configs: Options:\n\n  1. fast(bool): Hurry.\n  2. to(int|None):\n   Where."
     options = parse_docstring(text).parameters["configs"].options
     assert [(each.name, each.type) for each in options] == [("fast", "bool"), ("to", "int|None")]
 
