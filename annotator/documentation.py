@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from typewright.annotator import types
@@ -54,6 +54,24 @@ class Documentation:
         if slot not in self._slots:
             self._slots[slot] = self._result(slot.function) if slot.name == RETURN else self._parameter(slot)
         return self._slots[slot]
+
+    def adopt(self, planned: Mapping[Slot, Type]) -> bool:
+        """Resolve the names that planned annotations will bring into their modules. True if any was."""
+        stuck = {slot: found.unresolved for slot, found in self._slots.items() if found and found.unresolved}
+        wanted = {(slot.function.module, name) for slot, names in stuck.items() for name in names}
+        modules = {module for module, _ in wanted}
+        brought = {
+            (slot.function.module, part.name): part.of() if isinstance(part, Named) else part
+            for slot, type_ in planned.items()
+            if slot.function.module in modules
+            for part in types.parts(type_)
+            if isinstance(part, Named | types.Alias) and (slot.function.module, part.name) in wanted
+        }
+        self.vocabulary.meanings.update(brought)
+        for slot, names in stuck.items():
+            if any((slot.function.module, name) in brought for name in names):
+                del self._slots[slot]
+        return bool(brought)
 
     def plain_type(self, slot: Slot) -> Type | None:
         """The documented type, with no regard to the code but for a ``None`` default."""

@@ -71,6 +71,8 @@ class Planner:
                     knowledge.learn(slot, verdict.type)
         rest = [slot for slot in knowledge.open_slots if slot not in plan.decisions and slot not in plan.bare]
         self._settle([slot for slot in rest if not _is_kwargs(slot)], plan, corrections)
+        if knowledge.documentation.adopt(knowledge.planned):
+            return self.plan(corrections, plan.decisions)
         if "kwargs" in self._evidence:
             options = self._kwargs.plan(list(filter(_is_kwargs, rest)), corrections, sync=self._sync)
             plan.decisions.update(options.decisions)

@@ -76,7 +76,7 @@ class Vocabulary:
     def __init__(self, index: Index, annotations: Annotations, settings: Settings) -> None:
         self._index = index
         self._annotations = annotations
-        self._meanings: dict[tuple[Module, str], Type | None] = {}
+        self.meanings: dict[tuple[Module, str], Type | None] = {}
         self.mapped = self.read_table("docstring-types", dict(settings.docstring_types))
 
     def read_table(self, setting: str, table: dict[str, str]) -> dict[str, Type]:
@@ -92,14 +92,14 @@ class Vocabulary:
         return found
 
     def meaning(self, module: Module, name: str) -> Type | None:
-        if (module, name) not in self._meanings:
+        if (module, name) not in self.meanings:
             found = self.mapped.get(name) or (self._dotted if "." in name.strip(".") else self._word)(
                 module, name
             )
-            self._meanings[module, name] = (
+            self.meanings[module, name] = (
                 None if isinstance(found, TypeVariable) and name.islower() else found
             )
-        return self._meanings[module, name]
+        return self.meanings[module, name]
 
     def defined(self, module: Module, name: str) -> Type | None:
         """The project's class or alias of that name that the module most likely means."""

@@ -117,7 +117,8 @@ def _checked(folder: Path, name: str, python: Path) -> list[object]:
                 raise Fault(f"no longer compiles: {error}") from None
     if lost := imported - _imported(folder, name, python):
         raise Fault(f"no longer import: {sorted(lost)}")
-    run("annotate", "--check")
+    if changed := run("annotate")["changed_files"]:
+        raise Fault(f"a second run changes {changed}")
     coverage = f"{before['percent']}% to {run('coverage')['percent']}%"
     return [len(imported), written["annotations"], coverage, run("examples", exits=(0, 1))["errors"]]
 

@@ -47,6 +47,8 @@ class Drift:
         for function, declared in self.unpacking.items():
             if function.module not in wanted or function.module.is_stub or function in function.overloads:
                 continue
+            if not declared.fields:
+                continue  # an empty one is there to refuse keywords that still work, such as deprecated ones
             for key, uses in flow.of_body(function).accepted().items():
                 if key not in declared.fields and self._is_drift(declared, key, uses):
                     found.setdefault((declared, key), Lack(declared, key, {})).uses[function] = uses

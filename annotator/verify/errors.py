@@ -21,8 +21,7 @@ class Error:
     Attributes:
         said: The error as mypy gave it, about the rendered text.
         module: None for a file that cannot be read.
-        slot: The slot whose new annotation, or whose parameter, it is on.
-        is_in_new_text: Its line is one that rendering added or rewrote.
+        rewritten: The rendered text, if the error's line is one that rendering added or rewrote.
         shown_at: The real place, for an error in a docstring's example.
     """
 
@@ -30,9 +29,17 @@ class Error:
     module: Module | None
     start: tuple[int, int]
     end: tuple[int, int]
-    slot: Slot | None = None
-    is_in_new_text: bool = False
+    rewritten: Rendered | None = None
     shown_at: tuple[Path, int] | None = None
+
+    @property
+    def is_in_new_text(self) -> bool:
+        return self.rewritten is not None
+
+    @property
+    def slot(self) -> Slot | None:
+        """The slot whose new annotation, or whose parameter, it is on."""
+        return self.rewritten.slot_at(self.said.line, self.said.column) if self.rewritten else None
 
     @property
     def code(self) -> str:
@@ -72,8 +79,7 @@ def placed(said: Diagnostic, module: Module | None, rendered: Rendered | None = 
         return rendered.original_line(line), offset
 
     new, old = texts(said.line)
-    slot = rendered.slot_at(said.line, said.column) if new != old else None
-    return Error(said, module, moved(*start), moved(*end), slot, new != old)
+    return Error(said, module, moved(*start), moved(*end), rendered if new != old else None)
 
 
 def _line(lines: Sequence[str], number: int) -> str:

@@ -47,6 +47,10 @@ class Examples:
         self._reach = reach
         self._built: dict[Module, list[Example]] = {}
 
+    @property
+    def are_read(self) -> bool:
+        return bool(self._built)
+
     def mentioning(self, words: frozenset[str], modules: Sequence[Module]) -> list[Example]:
         found = (example for module in modules for example in self._of(module))
         distinct = {example.code.name: example for example in found}

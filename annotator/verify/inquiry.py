@@ -16,6 +16,8 @@ from typewright.annotator.types import Named, Type
 from typewright.annotator.verify.sites import Site
 from typewright.annotator.verify.typetext import TypeReader, is_unplaced
 
+_ATTACHED = re.compile(r"""\.(\w++) *+(?=(?::[^=\n]++)?(?:,[\w., ]++)?=(?!=))|["'](\w++)(?=["'])""")
+
 
 @dataclass(frozen=True, slots=True)
 class Contradiction:
@@ -76,6 +78,9 @@ class Inquiry:
 
     def may_be_attached(self, name: str) -> bool:
         """Whether the project gives something an attribute of that name, or has the name as a string."""
-        pattern = re.compile(rf"""\.{name}\b *(?::[^=\n]+)?(?:,[\w., ]+)?=(?!=)|["']{name}["']""")
-        texts = (module.source.text for module in self.knowledge.index.modules)
-        return any(name in text and pattern.search(text) for text in texts)
+        return name in self.knowledge.fact(_attached)
+
+
+def _attached(knowledge: Knowledge) -> frozenset[str]:
+    texts = (module.source.text for module in knowledge.index.modules)
+    return frozenset(set_ or quoted for text in texts for set_, quoted in _ATTACHED.findall(text))

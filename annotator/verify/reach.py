@@ -18,7 +18,7 @@ _WORD = re.compile(r"\.?[^\W\d]\w*")
 class Reach:
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._is_small = sum(len(module.source.text) for module in index.modules) < _SMALL_PROJECT
+        self.is_small = sum(len(module.source.text) for module in index.modules) < _SMALL_PROJECT
         self._words: dict[str, frozenset[str]] = {}
 
     def words(self, functions: Iterable[Function]) -> frozenset[str]:
@@ -26,7 +26,7 @@ class Reach:
         return frozenset(word for function in functions for word in self._words_of(function))
 
     def is_everything(self, changed: Collection[Module]) -> bool:
-        return self._is_small or 2 * len(changed) > len(self._index.modules)
+        return self.is_small or 2 * len(changed) > len(self._index.modules)
 
     def modules(self, changed: Collection[Module], words: frozenset[str]) -> list[Module]:
         if self.is_everything(changed):

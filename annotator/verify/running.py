@@ -56,13 +56,17 @@ class Runner:
             self._seed(self.caches[0], like)
         return self._run(self.caches[0], files, Draft(), {})
 
-    def after(self, files: Sequence[Path], draft: Draft, examples: Sequence[Example] = ()) -> list[Error]:
-        self._seed(self.caches[1], self.caches[0])
+    def after(
+        self, files: Sequence[Path], draft: Draft, examples: Sequence[Example] = (), *, beside: bool = False
+    ) -> list[Error]:
+        """``beside``: another call is under way, so this one needs a cache of its own."""
+        cache = self.caches[1] + "-beside" * beside
+        self._seed(cache, self.caches[0])
         if not examples:
-            return self._run(self.caches[1], files, draft, {})
+            return self._run(cache, files, draft, {})
         with self._workspace.cache.exclusive(_EXAMPLES) as folder:
             paths = write_package(folder, (example.code for example in examples))
-            return self._run(self.caches[1], files, draft, {paths[e.code.name]: e for e in examples})
+            return self._run(cache, files, draft, {paths[e.code.name]: e for e in examples})
 
     def _run(
         self, cache: str, files: Sequence[Path], draft: Draft, examples: dict[Path, Example]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import tempfile
+import threading
 from pathlib import Path
 
 from typewright.project.cache import Cache, digest
@@ -21,8 +22,13 @@ class Shadows:
         except OSError as error:
             raise TypewrightError(f"cannot write: {error.strerror}", parent, code="cannot-write") from None
         self._files: dict[bytes, Path] = {}
+        self._lock = threading.Lock()
 
     def file_with(self, content: bytes) -> Path:
+        with self._lock:
+            return self._file_with(content)
+
+    def _file_with(self, content: bytes) -> Path:
         if content not in self._files:
             name = digest(content)
             path = self._folder / f"{name}.py"

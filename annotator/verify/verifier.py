@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import concurrent.futures
 import functools
 import re
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Self
 
@@ -18,7 +18,7 @@ from typewright.annotator.verify.own_check import OwnCheck
 from typewright.annotator.verify.rounds import BODY_ERROR, Outcome, Rounds
 from typewright.annotator.verify.shadows import Shadows
 from typewright.annotator.verify.sites import site_of
-from typewright.annotator.verify.survey import Survey
+from typewright.annotator.verify.survey import HEAD_START, Survey
 from typewright.project.index import Index
 from typewright.project.settings import BodyErrors
 from typewright.project.symbols import Module
@@ -46,7 +46,7 @@ class Verifier:
 
     def __enter__(self) -> Self:
         self._shadows = Shadows(self._workspace.cache)
-        self._pool = ThreadPoolExecutor(1)
+        self._pool = concurrent.futures.ThreadPoolExecutor(1)
         try:
             self._survey = Survey(self._workspace, self._index, self._targets, self._shadows)
             self._own = OwnCheck(self._workspace, self._index, self._shadows, self._survey.runner.caches[0])
@@ -54,6 +54,8 @@ class Verifier:
             self.__exit__()
             raise
         self._before = self._pool.submit(self._survey.before)
+        if not self._survey.reach.is_small:
+            concurrent.futures.wait([self._before], timeout=HEAD_START)
         return self
 
     def __exit__(self, *_: object) -> None:

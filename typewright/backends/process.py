@@ -65,6 +65,7 @@ def run_process(command: Sequence[str | Path], folder: Path, variables: Mapping[
         )
     except OSError as error:
         raise TypewrightError(f"cannot be started: {error.strerror}", Path(words[0])) from None
+    _log.debug("exit status %d", done.returncode)
     return Output(done.returncode, done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace"))
 
 
