@@ -6,6 +6,7 @@ import re
 
 from typewright.annotator import types
 from typewright.annotator.inference.fitting import Fit
+from typewright.annotator.inference.generics import substituted
 from typewright.annotator.inference.results import widened
 from typewright.annotator.knowledge import Knowledge
 from typewright.annotator.types import NONE, Alias, Literal, Named, Type, union
@@ -29,6 +30,34 @@ def aliased(knowledge: Knowledge, function: Function, name: str, type_: Type) ->
     if alias is None:
         return type_
     return union([alias, *[NONE] * (NONE in types.members(type_) and not types.admits_none(alias))])
+
+
+def generically_aliased(knowledge: Knowledge, function: Function, type_: Type) -> Type:
+    """``OneOrMany[int]`` for ``int | Sequence[int]``, where the project has such an alias."""
+    members = [member for member in types.members(type_) if member != NONE]
+    for alias, variable in knowledge.fact(_generic) if len(members) > 1 else ():
+        for member in members if _is_shared_with(knowledge, alias, function) else ():
+            meaning = substituted(alias.meaning, {variable: member})
+            if _heads(meaning) == _heads(type_) and knowledge.fit(types.without_none(type_), meaning):
+                applied = Alias(alias.module, alias.name, meaning, (member,))
+                return union(
+                    [applied, *[NONE] * (types.admits_none(type_) and not types.admits_none(meaning))]
+                )
+    return type_
+
+
+def _heads(type_: Type) -> set[Type]:
+    return {each.of() if isinstance(each, Named) else each for each in types.alternatives(type_)} - {NONE}
+
+
+def _generic(knowledge: Knowledge) -> list[tuple[Alias, Type]]:
+    """The aliases with one variable, which is itself one of their members."""
+    found = []
+    for alias in knowledge.fact(_all):
+        variables: set[Type] = {p for p in types.parts(alias.meaning) if isinstance(p, types.TypeVariable)}
+        if len(variables) == 1 and variables < set(types.members(alias.meaning)):
+            found.append((alias, variables.pop()))
+    return found
 
 
 def named_for(knowledge: Knowledge, function: Function, name: str) -> Alias | None:

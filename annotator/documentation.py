@@ -230,6 +230,8 @@ def tidied(type_: Type, is_input: bool) -> Type:
     members = list(types.members(type_))
     if types.FLOAT in members and types.INT in members:
         members.remove(types.INT)
+    if types.COMPLEX in members and types.FLOAT in members:
+        members.remove(types.FLOAT)
     if {types.literal(True), types.literal(False)} <= set(members):
         members = [types.BOOL if getattr(m, "kind", None) == types.BOOL else m for m in members]
     containers = [m for m in members if isinstance(m, Named) and types.is_a(m, *_CONTAINERS)]

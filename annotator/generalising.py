@@ -23,7 +23,7 @@ def variable_for(knowledge: Knowledge, slot: Slot, documented: Type) -> Type | N
 
 def _names(type_: Type) -> frozenset[str]:
     """Docstrings name classes loosely: without their modules or arguments, and NumPy's by either name."""
-    names = (getattr(member, "name", "") for member in types.alternatives(type_))
+    names = (getattr(member, "name", "").rpartition(".")[2] for member in types.alternatives(type_))
     return frozenset("ndarray" if name == "NDArray" else name for name in names)
 
 

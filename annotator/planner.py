@@ -10,7 +10,7 @@ from typewright.annotator import types
 from typewright.annotator.decorator_types import hidden_annotations, plan_decorators
 from typewright.annotator.eligibility import Eligibility
 from typewright.annotator.evidence.settings import parameter_types
-from typewright.annotator.evidence.sources import EVIDENCE_NAMES, FOR_PARAMETERS, SOURCES, Source
+from typewright.annotator.evidence.sources import EVIDENCE_NAMES, FOR_PARAMETERS, GUESSES, SOURCES, Source
 from typewright.annotator.guards.readers import OffLimits
 from typewright.annotator.knowledge import Knowledge
 from typewright.annotator.kwargs.planning import KwargsPlanner
@@ -165,6 +165,8 @@ class Planner:
     def _answer(self, name: str, source: Source, slot: Slot) -> Decision | None:
         try:
             proposal = source(self.knowledge, slot)
+            if proposal and name in GUESSES and slot.name != RETURN and self._is_unread(slot):
+                return None
             if proposal is None or proposal.type in (types.ANY, types.NEVER, types.ELLIPSIS):
                 return None
             decision: Decision | None = Decision(proposal.type, name, proposal.reason)
@@ -173,6 +175,10 @@ class Planner:
         except RecursionError:
             return None
         return decision if decision and self.knowledge.can_spell(slot.function, decision.type) else None
+
+    def _is_unread(self, slot: Slot) -> bool:
+        documented = self.knowledge.documentation.of(slot)
+        return documented is not None and documented.type is None and bool(documented.unresolved)
 
     def _explain_the_rest(self, slots: list[Slot], plan: Plan) -> None:
         self._unresolved = Counter()

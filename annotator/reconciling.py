@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from typewright.annotator import types
+from typewright.annotator.aliases import generically_aliased
 from typewright.annotator.inference.fitting import Fit
 from typewright.annotator.inference.results import widened
 from typewright.annotator.knowledge import Knowledge
@@ -27,7 +28,8 @@ def reconciled(knowledge: Knowledge, slot: Slot, decision: Decision) -> Decision
     found, reason = decision.type, decision.reason
     if parameter.default is not None and _is_sentinel(knowledge, parameter, found):
         return None
-    for value, why in _values(knowledge, slot, parameter):
+    has_choices = any(getattr(member, "kind", None) == types.STR for member in types.members(found))
+    for value, why in _values(knowledge, slot, parameter, has_choices and decision.evidence != "guards"):
         fit = knowledge.fit(value, found)
         if fit is Fit.NO or (value == NONE and not types.admits_none(found)):
             found = widened_for(knowledge, found, value)
@@ -37,6 +39,7 @@ def reconciled(knowledge: Knowledge, slot: Slot, decision: Decision) -> Decision
     ):
         keyed = {each: each.of(types.STR, types.ANY) for each in (types.DICT, types.MAPPING)}
         found = union(keyed.get(m, m) if isinstance(m, types.Named) else m for m in types.members(found))
+    found = generically_aliased(knowledge, slot.function, found)
     return None if found == NONE else replace(decision, type=found, reason=reason)
 
 
@@ -67,7 +70,9 @@ def passed_constants(knowledge: Knowledge, function: Function) -> dict[str, list
     return found
 
 
-def _values(knowledge: Knowledge, slot: Slot, parameter: Parameter) -> Iterator[tuple[Type, str]]:
+def _values(
+    knowledge: Knowledge, slot: Slot, parameter: Parameter, has_choices: bool
+) -> Iterator[tuple[Type, str]]:
     if default := default_type(knowledge, parameter):
         yield default, "is the default"
     if parameter.is_variadic:
@@ -77,6 +82,8 @@ def _values(knowledge: Knowledge, slot: Slot, parameter: Parameter) -> Iterator[
     for value in knowledge.fact(tests_of_slot, slot).handled:
         if value in _PLAIN:
             yield value, "is tested for"
+    for value in knowledge.fact(tests_of_slot, slot).compared if has_choices else ():
+        yield value, "is tested for"
 
 
 def widened_for(knowledge: Knowledge, type_: Type, value: Type) -> Type:

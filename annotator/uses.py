@@ -18,10 +18,14 @@ from typewright.project.symbols import Function, Variable, dotted_name
 
 @dataclass
 class Tests:
-    """``demanded`` is all that an ``assert`` or a raising guard lets through; ``handled`` picks a branch."""
+    """``demanded`` is all that an ``assert`` or a raising guard lets through; ``handled`` picks a branch.
+
+    ``compared`` has the strings that it is compared with, where no guard lists them all.
+    """
 
     demanded: list[Type] = field(default_factory=list)
     handled: list[Type] = field(default_factory=list)
+    compared: list[Type] = field(default_factory=list)
     line: int = 0
 
 
@@ -109,6 +113,10 @@ def tests_of(
             allowed or _allowed(knowledge, function, subject, holder, False) or ()
         ):
             found.handled += allowed or [NONE] * isinstance(holder, ast.Compare)
+        either = allowed or _allowed(knowledge, function, subject, holder, False) or ()
+        found.compared += (
+            each for each in either if isinstance(each, types.Literal) and read.lineno < rebound
+        )
         statement = flow.statement_of(read)
         if statement is None or statement in seen or read.lineno >= rebound:
             continue
@@ -117,6 +125,8 @@ def tests_of(
         is_sharper = not found.demanded or any(isinstance(each, types.Literal) for each in demanded or ())
         if demanded and is_sharper and _is_unconditional(statement, subject):
             found.demanded, found.line = demanded, statement.lineno
+    if any(isinstance(each, types.Literal) for each in found.demanded):
+        found.compared.clear()
     return found
 
 

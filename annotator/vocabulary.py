@@ -40,6 +40,7 @@ _WORDS: dict[str, Type] = {
         "any object anything": types.ANY,
         "self": types.SELF,
         "path-like pathlike": Named("os", "PathLike", (types.STR,)),
+        "file file-like": types.special("IO"),
         "...": types.ELLIPSIS,
     }.items()
     for word in words.split()

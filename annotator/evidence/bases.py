@@ -24,12 +24,9 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
             return Proposal(found, f"it overrides `{base.qualname}`")
     if slot.name == RETURN and not is_placeholder(function):
         return None
-    shared = {
-        knowledge.moved_to(function, found, other)
-        for other in hierarchy.overrides(function)
-        if (twin := matching_slot(slot, other)) and (found := knowledge.type_of(twin))
-    }
-    if len(shared) == 1 and (found := shared.pop()):
+    twins = [twin for other in hierarchy.overrides(function) if (twin := matching_slot(slot, other))]
+    typed = [knowledge.moved_to(function, it, t.function) for t in twins if (it := knowledge.type_of(t))]
+    if len(set(typed)) == 1 and 2 * len(typed) > len(twins) and (found := typed[0]):
         return Proposal(found, "its overrides agree")
     return None
 

@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from typewright.annotator.evidence.proposal import Proposal
 from typewright.annotator.knowledge import Knowledge
 from typewright.annotator.plan import RETURN, Slot
-from typewright.annotator.types import describe
+from typewright.annotator.types import NONE, Literal, Type, alternatives, describe
 from typewright.annotator.votes import winner
 
 # The fewest votes and the least share of them: for the same words and name, then for the words alone.
@@ -24,10 +24,19 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         if won and (found := knowledge.moved_to(slot.function, won, slot.function)):
             if needed is _ALONE and documented.type and knowledge.fit(found, documented.type):
                 return None  # too broad a habit to overrule a docstring that it only narrows or repeats
+            if not _mentions_a_choice(found, documented.text):
+                return None
             if found == documented.type and slot.name == RETURN:
                 return None
             return Proposal(found, f"the project writes {describe(found)} for `{documented.phrase}`")
     return None
+
+
+def _mentions_a_choice(type_: Type, text: str) -> bool:
+    """Another function's ``backend`` may have other choices."""
+    members = [member for member in alternatives(type_) if member != NONE]
+    values = [str(member.value).lower() for member in members if isinstance(member, Literal)]
+    return len(values) < len(members) or any(value in text.lower() for value in values)
 
 
 def _ballots(knowledge: Knowledge, slot: Slot) -> list[Hashable]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections import Counter
 from collections.abc import Hashable
 
 from typewright.annotator.evidence.proposal import Proposal
@@ -21,14 +22,18 @@ _RULES = (
     ("package", 3, 0.9),
     ("project", 3, 0.9),
     ("project", 5, 0.9),
+    ("project, going by its last word", 10, 0.95),
 )
 _LEAST_OVERALL = 0.5
+_FEWEST_NAMES, _LEAST_CONSISTENCY = 20, 0.75
 # These stand for another object of the method's own kind, whatever that is.
 RELATIVE_NAMES = frozenset({"other", "rhs", "lhs"})
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if slot.parameter is None or slot.parameter.is_variadic or slot.name in RELATIVE_NAMES:
+        return None
+    if not knowledge.fact(names_are_telling):
         return None
     default = default_type(knowledge, slot.parameter)
     everywhere = knowledge.votes.tally(_ballots, slot.name)
@@ -51,6 +56,18 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     return None
 
 
+def names_are_telling(knowledge: Knowledge) -> bool:
+    """False where the project's own docstrings give parameters of one name all sorts of types."""
+    phrases: dict[str, Counter[frozenset[str]]] = {}
+    for function in (function for module in knowledge.index.modules for function in module.functions):
+        for parameter in function.arguments if function.docstring else ():
+            documented = knowledge.documentation.of(Slot(function, parameter.name))
+            if documented and documented.key:
+                phrases.setdefault(parameter.name, Counter())[documented.key] += 1
+    shares = [max(tally.values()) / tally.total() for tally in phrases.values() if tally.total() > 2]
+    return len(shares) < _FEWEST_NAMES or sum(shares) >= _LEAST_CONSISTENCY * len(shares)
+
+
 def is_wider_elsewhere(knowledge: Knowledge, slot: Slot, type_: Type) -> bool:
     """Whether most parameters of this name take more than that type."""
     tally = knowledge.votes.tally(_ballots, slot.name)
@@ -69,4 +86,5 @@ def _ballots(knowledge: Knowledge, slot: Slot) -> list[Hashable]:
         (name, function.module.name.rpartition(".")[0]),
         (name, type(default.value).__name__) if isinstance(default, ast.Constant) else None,
         name,
+        (name.rpartition("_")[2],),
     ]

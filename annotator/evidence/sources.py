@@ -52,5 +52,7 @@ SOURCES: dict[str, Source] = {
 FOR_PARAMETERS = frozenset(
     "settings attributes guards callers forwarding names classes usage defaults".split()
 )
+# A docstring that names a type which we cannot read says that these would guess wrong.
+GUESSES = frozenset("forwarding siblings names classes usage wording defaults".split())
 # These two plan whole signatures and declare new names, so they stand outside the list.
 EVIDENCE_NAMES = ("decorators", *SOURCES, "kwargs")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 
 from typewright.annotator import types
 from typewright.annotator.evidence.proposal import Proposal
@@ -14,6 +15,10 @@ from typewright.annotator.usage import needs, supports
 from typewright.annotator.uses import reads_of, tests_of_slot, untouched_reads
 from typewright.project.bodies import parent
 
+# Anything else that is called may be a class or a model, of which `Callable` says too little.
+_FUNCTION_NAME = re.compile(
+    r"(?:^f|func|function|fn|callback|hook|handler|method|key|predicate|factory|op)_?$"
+)
 _TEXT_METHODS = frozenset(
     "startswith endswith lower upper strip lstrip rstrip splitlines rsplit encode casefold rpartition".split()
 )
@@ -24,7 +29,11 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         return None
     wanted = knowledge.fact(needs, slot)
     found: Type | None = (
-        types.STR if wanted & _TEXT_METHODS else types.CALLABLE if wanted == {"__call__"} else None
+        types.STR
+        if wanted & _TEXT_METHODS
+        else types.CALLABLE
+        if wanted == {"__call__"} and _FUNCTION_NAME.search(slot.name)
+        else None
     )
     for read in knowledge.fact(untouched_reads, slot):
         found = found or _demanded(read)

@@ -36,8 +36,6 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if parameter is None or parameter.is_variadic:
         return None
     documented = knowledge.documentation.of(slot)
-    if documented and documented.key:
-        return None  # the docstring names a type, and we could not read it
     said = _match(_OPENINGS, documented.text.lower(), whole=False) if documented else None
     found, default = said or _match(_PARAMETERS, slot.name.strip("_")), default_type(knowledge, parameter)
     if found is None or (default and default != types.NONE and knowledge.fit(default, found) is Fit.NO):

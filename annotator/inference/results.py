@@ -155,6 +155,8 @@ class Results:
         found = knowledge.type_of(Slot(function, RETURN))
         if found is None or not knowledge.is_called_as_written(function):
             return None
+        if _kinds_in(found) > 1 and len(function.arguments) > 1 and not function.module.is_stub:
+            return None  # which of them comes back depends on the arguments, as with overloads
         if function.owner is not None:
             receiver = receiver or knowledge.annotations.of_symbol(function.owner) or ANY
             found = knowledge.members.seen_from(scope, receiver, function.owner, found)
@@ -171,6 +173,10 @@ class Results:
             return Named("contextlib", "AbstractContextManager", (item,) if item else ())
         is_coroutine = function.is_async and not function.body.yields
         return types.abstract("Coroutine", ANY, ANY, found) if found and is_coroutine else found
+
+
+def _kinds_in(type_: Type) -> int:
+    return len(set(types.members(widened(type_))) - {types.NONE})
 
 
 def widened(type_: Type) -> Type:

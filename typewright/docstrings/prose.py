@@ -7,6 +7,7 @@ import re
 from typewright.docstrings.phrases import without_markup
 
 _LONGEST_TEXT = 4000
+_NOT_VALUES = frozenset("none true false int integer str string bool float list tuple dict".split())
 _QUOTED = re.compile(r"""(?<![\w'"])(?:'([\w.+\-/]{1,30})'|"([\w.+\-/]{1,30})")(?![\w'"])""")
 _CODE = re.compile(r"(?<![:`\w])`{1,2}([\w\-]{1,30})`{1,2}(?!`)")
 _OPEN_ENDED = re.compile(r"\b(?:such as|e\.g|for example|for instance|etc|like|and so on)\b", re.IGNORECASE)
@@ -28,7 +29,7 @@ def choices(text: str, default: str | None) -> list[str]:
         return []
     quoted = [match[1] or match[2] for match in _QUOTED.finditer(text)]
     if default is not None and len(set(quoted)) < 2:
-        quoted += (word for word in _CODE.findall(text) if word not in ("None", "True", "False"))
+        quoted += (word for word in _CODE.findall(text) if word.lower() not in _NOT_VALUES)
     found = list(dict.fromkeys(quoted))
     is_offer = default in found if default is not None else bool(_CLOSED.search(text))
     return found if len(found) > 1 and is_offer else []
