@@ -35,10 +35,12 @@ def aliased(knowledge: Knowledge, function: Function, name: str, type_: Type) ->
 def generically_aliased(knowledge: Knowledge, function: Function, type_: Type) -> Type:
     """``OneOrMany[int]`` for ``int | Sequence[int]``, where the project has such an alias."""
     members = [member for member in types.members(type_) if member != NONE]
-    for alias, variable in knowledge.fact(_generic) if len(members) > 1 else ():
+    if len(members) < 2 or any(isinstance(member, Alias) for member in members):
+        return type_
+    for alias, variable in knowledge.fact(_generic):
         for member in members if _is_shared_with(knowledge, alias, function) else ():
             meaning = substituted(alias.meaning, {variable: member})
-            if _heads(meaning) == _heads(type_) and knowledge.fit(types.without_none(type_), meaning):
+            if _heads(meaning) == _heads(type_) and knowledge.fit(union(members), meaning) is Fit.YES:
                 applied = Alias(alias.module, alias.name, meaning, (member,))
                 return union(
                     [applied, *[NONE] * (types.admits_none(type_) and not types.admits_none(meaning))]

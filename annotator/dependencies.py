@@ -12,6 +12,7 @@ class Dependencies:
     def __init__(self) -> None:
         self._answers: dict[Hashable, Any] = {}
         self._readers: dict[Hashable, list[Hashable]] = {}
+        self._earlier: list[dict[Hashable, list[Hashable]]] = []
         self._reader: Hashable = None
 
     def read(self, key: Hashable) -> None:
@@ -45,6 +46,19 @@ class Dependencies:
             stale += self._readers.pop(each, ())
         return stale[1:]
 
+    def resting_on(self, key: Hashable) -> list[Hashable]:
+        """The keys of the answers that read ``key``, however indirectly, those before a ``clear`` too."""
+        found: list[Hashable] = []
+        for readers in (*self._earlier, self._readers):
+            reached, seen = [key], {key}
+            for each in reached:
+                fresh = [reader for reader in dict.fromkeys(readers.get(each, ())) if reader not in seen]
+                seen.update(fresh)
+                reached += fresh
+            found += reached[1:]
+        return found
+
     def clear(self) -> None:
         self._answers.clear()
-        self._readers.clear()
+        self._earlier.append(self._readers)
+        self._readers = {}

@@ -81,10 +81,8 @@ class Knowledge:
     def type_of(self, slot: Slot) -> Type | None:
         """The existing or planned annotation. Where the run cannot write one, the docstring stands in."""
         if slot in self.open_slots:
-            found = self.planned.get(slot)
-            if found is None:
-                self.dependencies.read(slot)
-            return found
+            self.dependencies.read(slot)
+            return self.planned.get(slot)
         if slot not in self._fixed:
             self._fixed[slot] = self._written(slot)
         return self._fixed[slot]

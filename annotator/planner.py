@@ -63,8 +63,9 @@ class Planner:
         knowledge = self.knowledge
         knowledge.forget_plan()
         plan = self._decorators(corrections)
+        unfounded = self._unfounded(kept, corrections)
         for slot, decision in kept.items():
-            if slot not in plan.decisions and decision.evidence in SOURCES:
+            if slot not in plan.decisions and slot not in unfounded and decision.evidence in SOURCES:
                 verdict = corrections.applied(slot, decision)
                 if isinstance(verdict, Decision):
                     plan.decisions[slot] = verdict
@@ -91,6 +92,24 @@ class Planner:
         knowledge = self.knowledge
         drift = self._kwargs.drift(self._targets, plan) if "kwargs" in self._evidence else []
         return [*drift, *hidden_annotations(knowledge.index, knowledge.decorators, plan)]
+
+    def _unfounded(self, kept: Mapping[Slot, Decision], corrections: Corrections) -> set[Slot]:
+        """The decisions that were inferred from one which has since been corrected."""
+        touched = {slot for slot, _ in (*corrections.withdrawn, *corrections.widened)}
+        pending = [
+            slot for slot in touched & kept.keys() if corrections.applied(slot, kept[slot]) != kept[slot]
+        ]
+        corrected, found = set(pending), set[Slot]()
+        for origin in pending:
+            for evidence, slot in _questions(self.knowledge.dependencies.resting_on(origin)):
+                if (
+                    slot in kept
+                    and kept[slot].evidence == evidence
+                    and not (slot in found or slot in corrected)
+                ):
+                    found.add(slot)
+                    pending.append(slot)
+        return found
 
     def _decorators(self, corrections: Corrections) -> Plan:
         """A decorator's types only work together, so a withdrawn one takes the others along."""

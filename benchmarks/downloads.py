@@ -64,6 +64,20 @@ def sources(corpus: str) -> Path:
     return cached(f"sources-{requirement}", extract)
 
 
+def distribution(requirement: str) -> Path:
+    """The top folder of a source distribution, tests included. Callers must not change it."""
+
+    def extract(home: Path) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            name = requirement.partition("=")[0]
+            pip(
+                Path(sys.executable), "download", "--no-deps", "--no-binary", name, "-d", scratch, requirement
+            )
+            shutil.unpack_archive(next(Path(scratch).iterdir()), home, filter="data")
+
+    return next(cached(f"sdist-{requirement}", extract).iterdir())
+
+
 def environment(*requirements: str) -> Path:
     """The interpreter of a virtual environment that has the requirements. Callers must not change it."""
 

@@ -18,9 +18,13 @@ def needs_torch(case):
     return "torch" in case.get("needs", [])
 
 
+def is_large(case):
+    return needs_torch(case) or case.get("corpus") == "paddle-untyped"
+
+
 @pytest.mark.parametrize(
     "case",
-    [pytest.param(c, id=c["name"], marks=[pytest.mark.real] if needs_torch(c) else []) for c in CASES],
+    [pytest.param(c, id=c["name"], marks=[pytest.mark.real] * is_large(c)) for c in CASES],
 )
 def test_case(case, tmp_path):
     if sys.version_info < tuple(case.get("python", ())):

@@ -69,10 +69,10 @@ class Preamble:
                 splices += self._into_guard(guard, guarded, nearby)
             elif guarded or nearby:
                 blocks.append(
-                    (home, [f"if {test}:", *_separated([self._writer.fresh(guarded, indent), nearby])])
+                    (home, _guarded(test, _separated([self._writer.fresh(guarded, indent), nearby])))
                 )
             if late != home:
-                blocks.append((late, [f"if {test}:", *_separated(declarations)]))
+                blocks.append((late, _guarded(test, _separated(declarations))))
         if self._run:
             splices += self._first_gap(self._writer.merged(self._run, plain, "", self._top))
         elif plain:
@@ -248,6 +248,11 @@ class Preamble:
             start -= 1
         is_header = not self._opening and any(map(_FILE_HEADER.search, self._lines[start:line]))
         return line if is_header else start
+
+
+def _guarded(test: str, lines: list[str]) -> list[str]:
+    """Formatters put a blank line above a class, even at the start of a block."""
+    return [f"if {test}:", *[""] * lines[0].lstrip().startswith("class "), *lines]
 
 
 def _separated(groups: list[list[str]]) -> list[str]:

@@ -49,7 +49,11 @@ def test_names_that_the_module_has_are_used(project, imports, type_, spelt):
         ({}, ARRAY, "from numpy import ndarray"),
         (requires(">=3.10"), types.UNPACK.of(types.INT), "from typing_extensions import Unpack"),
         (requires(">=3.11,<4"), types.UNPACK.of(types.INT), "from typing import Unpack"),
-        ({"setup.cfg": "[options]\npython_requires = >=3.11"}, types.UNPACK, "from typing import Unpack"),
+        (
+            {"setup.cfg": "[options]\npython_requires = >=3.11"},
+            types.UNPACK.of(types.INT),
+            "from typing import Unpack",
+        ),
     ],
 )
 def test_new_imports_follow_the_project(project, others, type_, line):
