@@ -24,7 +24,7 @@ _SAME_AS_CALLER = re.compile(r"same (?:type|class) as (?:the )?(?:caller|self|th
 _ELLIPSIS_TYPE = Named("types", "EllipsisType")
 _CONTAINERS = (LIST, TUPLE, types.SET, SEQUENCE, types.ITERABLE)
 _EVERYDAY_WORDS = frozenset("class double long method number numeric real self type".split())
-_SCALARS = (types.INT, types.FLOAT, types.STR, types.BOOL)
+_SCALARS = (types.INT, types.FLOAT, types.STR)
 
 
 @dataclass(frozen=True, slots=True)
@@ -236,6 +236,7 @@ def tidied(type_: Type, is_input: bool) -> Type:
         members = [types.BOOL if getattr(m, "kind", None) == types.BOOL else m for m in members]
     containers = [m for m in members if isinstance(m, Named) and types.is_a(m, *_CONTAINERS)]
     others = [m for m in members if m not in containers and m != NONE and not types.is_a(m, DICT)]
+    others = [m for m in others if m != types.BOOL]  # beside a collection, it is a switch and no item
     scalars = [m for m in _SCALARS if m in others]
     given = [union(arg for arg in m.args if arg != ELLIPSIS) for m in containers if m.args]
     item = union(given) if given else scalars[0] if scalars else others[0] if len(others) == 1 else None

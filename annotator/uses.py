@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -14,6 +15,8 @@ from typewright.annotator.plan import Slot
 from typewright.annotator.types import NONE, Type
 from typewright.project.bodies import ancestors, parent
 from typewright.project.symbols import Function, Variable, dotted_name
+
+_NAMED_THINGS = re.compile(r"(?:^|_)(?:kwargs|configs?|options|settings|attrs)$")
 
 
 @dataclass
@@ -65,7 +68,9 @@ def _is_class_test(read: ast.expr) -> bool:
 
 
 def has_text_keys(knowledge: Knowledge, slot: Slot) -> bool:
-    """Whether the body looks things up in the parameter by constant strings alone, or spreads it."""
+    """Whether it holds named things: by its name, by being spread, or by lookups with constant strings."""
+    if _NAMED_THINGS.search(slot.name):
+        return True
     keys: list[ast.expr] = []
     for read in knowledge.fact(reads_of, slot):
         holder = parent(read)

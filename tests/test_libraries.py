@@ -15,6 +15,11 @@ LIBRARIES = {
     "marshmallow": "marshmallow==2.21.0",
     "oauthlib": "oauthlib==3.2.2",
 }
+# Calls that raise a TypeError, in tests of what happens then.
+BROKEN_ON_PURPOSE = {
+    ("tests/test_funcutils_fb.py", "foo"),
+    ("tests/oauth2/rfc6749/endpoints/test_error_responses.py", "scopes"),
+}
 NEEDED = (
     "pytest==7.4.4",
     "blinker",
@@ -45,7 +50,11 @@ def refused_keywords(python, folder, package):
     ]
     done = subprocess.run([*command, package, "tests"], cwd=folder, capture_output=True, text=True)
     assert done.returncode in (0, 1), done.stdout
-    return set(re.findall(r"^(tests/.*(?:Unexpected keyword|Missing named) argument.*)", done.stdout, re.M))
+    return set(
+        re.findall(
+            r'^(tests/.*?):.* (?:Unexpected keyword|Missing named) argument "(\w+)"', done.stdout, re.M
+        )
+    )
 
 
 @pytest.mark.parametrize("name", LIBRARIES)
@@ -58,5 +67,4 @@ def test_its_own_tests(project, name):
     code, report = project.report("annotate", package, "--python", python, cwd=name)
     assert code == 0 and report["summary"]["annotations"] > 400
     assert len(passed) > 300 and outcomes(python, folder) == passed
-    assert refused_keywords(python, folder, package) == refused
-    print(name, len(passed), report["summary"]["annotations"], report["summary"]["annotations_by_evidence"])
+    assert refused_keywords(python, folder, package) - refused <= BROKEN_ON_PURPOSE

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from typewright.annotator import types
+from typewright.annotator.evidence.names import VAGUE_NAMES
 from typewright.annotator.evidence.proposal import Proposal
+from typewright.annotator.evidence.returns import returned
 from typewright.annotator.inference.flow import is_placeholder
 from typewright.annotator.inference.generics import erased, substituted
 from typewright.annotator.knowledge import Knowledge
@@ -21,14 +23,23 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     hierarchy = knowledge.index.hierarchy
     for base in hierarchy.overridden(function):
         if found := _inherited(knowledge, slot, base):
+            if slot.name == RETURN and _knows_better(knowledge, function, base, found):
+                return None
             return Proposal(found, f"it overrides `{base.qualname}`")
-    if slot.name == RETURN and not is_placeholder(function):
+    if slot.name in VAGUE_NAMES or (slot.name == RETURN and not is_placeholder(function)):
         return None
     twins = [twin for other in hierarchy.overrides(function) if (twin := matching_slot(slot, other))]
     typed = [knowledge.moved_to(function, it, t.function) for t in twins if (it := knowledge.type_of(t))]
     if len(set(typed)) == 1 and 2 * len(typed) > len(twins) and (found := typed[0]):
         return Proposal(found, "its overrides agree")
     return None
+
+
+def _knows_better(knowledge: Knowledge, function: Function, base: Function, inherited: Type) -> bool:
+    """``dict.copy`` returns a dict, but a subclass's ``copy`` may return its own kind."""
+    if not base.module.is_stdlib or function.body.yields:
+        return False
+    return set(returned(knowledge, function)) == {types.SELF} and inherited != types.SELF
 
 
 def matching_slot(slot: Slot, other: Function) -> Slot | None:

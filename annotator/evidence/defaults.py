@@ -16,7 +16,9 @@ _SCALARS = (types.BOOL, types.INT, types.FLOAT, types.STR, types.BYTES)
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     found = telling(default_type(knowledge, slot.parameter)) if slot.parameter else None
-    if found is None or (found != types.BOOL and is_wider_elsewhere(knowledge, slot, found)):
+    if found is None or slot.name in ("default", "default_value"):
+        return None
+    if found != types.BOOL and is_wider_elsewhere(knowledge, slot, found):
         return None
     return Proposal(found, "its default has that type")
 

@@ -26,12 +26,14 @@ _RULES = (
 )
 _LEAST_OVERALL = 0.5
 _FEWEST_NAMES, _LEAST_CONSISTENCY = 20, 0.75
-# These stand for another object of the method's own kind, whatever that is.
-RELATIVE_NAMES = frozenset({"other", "rhs", "lhs"})
+# These stand for anything at all, or for another object of the method's own kind.
+VAGUE_NAMES = frozenset(
+    "arg data default elem element item k key lhs o obj object other result rhs v val value".split()
+)
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
-    if slot.parameter is None or slot.parameter.is_variadic or slot.name in RELATIVE_NAMES:
+    if slot.parameter is None or slot.parameter.is_variadic or slot.name in VAGUE_NAMES:
         return None
     if not knowledge.fact(names_are_telling):
         return None
@@ -86,5 +88,5 @@ def _ballots(knowledge: Knowledge, slot: Slot) -> list[Hashable]:
         (name, function.module.name.rpartition(".")[0]),
         (name, type(default.value).__name__) if isinstance(default, ast.Constant) else None,
         name,
-        (name.rpartition("_")[2],),
+        None if (last := name.rpartition("_")[2]) in VAGUE_NAMES else (last,),
     ]

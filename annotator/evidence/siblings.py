@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from typewright.annotator import types
-from typewright.annotator.evidence.names import RELATIVE_NAMES, names_are_telling
+from typewright.annotator.evidence.names import VAGUE_NAMES, names_are_telling
 from typewright.annotator.evidence.proposal import Proposal
 from typewright.annotator.evidence.returns import checked_result
 from typewright.annotator.inference.flow import is_placeholder
@@ -50,5 +50,5 @@ def _ballots(knowledge: Knowledge, slot: Slot) -> list[Hashable]:
     is_distinct = is_distinct and knowledge.fact(names_are_telling)
     return [
         (stem, slot.name, function.parent, function.is_accessor),
-        (stem, slot.name, names) if is_distinct and slot.name not in RELATIVE_NAMES else None,
+        (stem, slot.name, names) if is_distinct and slot.name not in VAGUE_NAMES else None,
     ]

@@ -74,6 +74,9 @@ def _wider(inquiry: Inquiry, planned: Type, group: Sequence[Contradiction]) -> T
     ]
     if wider in (planned, NONE, types.NEVER) or len(added) > _MOST_ADDED:
         return None
+    kinds = [m for m in types.members(wider) if m != NONE and not isinstance(m, Literal)]
+    if slot.name == RETURN and len(kinds) > _MOST_ADDED:
+        return None  # every caller would have to tell them apart
     return wider if inquiry.knowledge.can_spell(slot.function, wider) else None
 
 
