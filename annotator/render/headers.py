@@ -54,7 +54,9 @@ def annotated_header(function: Function, annotations: Mapping[str, str], style: 
     stop = start + len(lines)
     source = function.module.source
     grown = (line for line, was in zip(lines, source.lines[start:stop], strict=True) if line != was)
-    if all(style.fits(_measured(line)) for line in grown) or not _may_be_formatted(source, start, stop):
+    if all(style.fits(_measured(line)) for line in grown) or (
+        style.has_formatter_marks and not _may_be_formatted(source, start, stop)
+    ):
         return Splice(start, stop, lines)
     wrapped = laid_out(new, tail.rstrip("\r\n"), indentation(lines[0]), style)
     return Splice(start, stop, [line + line_end(lines[0]) for line in wrapped] if wrapped else lines)
@@ -93,8 +95,6 @@ def _measured(line: str) -> str:
 
 
 def _may_be_formatted(source: Source, start: int, stop: int) -> bool:
-    if "fmt:" not in source.text and "yapf:" not in source.text:
-        return True
     switches = (
         found[1] for line in reversed(source.lines[:start]) if (found := _FORMATTER_SWITCH.match(line))
     )

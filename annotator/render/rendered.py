@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+import bisect
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -40,28 +42,30 @@ class Rendered:
 
     def original_line(self, line: int) -> int:
         """A line that we added gives the one above it, and a header laid out anew gives its first."""
-        shift = 0
-        for splice in self.splices:
-            into = line - 1 - shift - splice.start
-            if into < 0:
-                break
-            size = splice.stop - splice.start
-            if into < len(splice.lines):
-                return max(splice.start + (into + 1 if size == len(splice.lines) else min(size, 1)), 1)
-            shift += len(splice.lines) - size
-        return line - shift
+        at = bisect.bisect_right(self._new_starts, line - 1) - 1
+        if at < 0:
+            return line
+        splice, into = self.splices[at], line - 1 - self._new_starts[at]
+        size = splice.stop - splice.start
+        if into >= len(splice.lines):
+            return splice.stop + into - len(splice.lines) + 1
+        return max(splice.start + (into + 1 if size == len(splice.lines) else min(size, 1)), 1)
 
     def new_line(self, line: int) -> int:
         """Where a line of the original is now."""
-        shift = 0
-        for splice in self.splices:
-            if line <= splice.start:
-                break
-            size = splice.stop - splice.start
-            if line <= splice.stop:
-                return (line if size == len(splice.lines) else splice.start + 1) + shift
-            shift += len(splice.lines) - size
-        return line + shift
+        at = bisect.bisect_right(self.splices, line - 1, key=lambda splice: splice.start) - 1
+        if at < 0:
+            return line
+        splice, start = self.splices[at], self._new_starts[at]
+        if line > splice.stop:
+            return start + len(splice.lines) + line - splice.stop
+        return start + (line - splice.start if splice.stop - splice.start == len(splice.lines) else 1)
+
+    @cached_property
+    def _new_starts(self) -> list[int]:
+        growth = (len(splice.lines) - (splice.stop - splice.start) for splice in self.splices)
+        shifts = itertools.accumulate(growth, initial=0)
+        return [splice.start + shift for splice, shift in zip(self.splices, shifts, strict=False)]
 
     def slot_at(self, line: int, column: int) -> Slot | None:
         """The parameter, with its annotation and default, or the return annotation at a new place."""

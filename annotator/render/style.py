@@ -44,6 +44,10 @@ class Style:
                 return indentation(lines[node.body[0].lineno - 1]) or "    "
         return "    "
 
+    @cached_property
+    def has_formatter_marks(self) -> bool:
+        return "fmt:" in self._module.source.text or "yapf:" in self._module.source.text
+
     def fits(self, line: str) -> bool:
         line = line.rstrip("\r\n").expandtabs(_TAB_WIDTH)
         width = len(line) if line.isascii() else sum(map(_character_width, line))

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+import bisect
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from typewright.annotator.verify.errors import Error
@@ -83,7 +85,11 @@ def _in_bytes(module: Module, point: _Point) -> _Point:
 
 
 def _child_around(node: ast.AST, start: _Point, end: _Point) -> ast.AST | None:
-    for child in ast.iter_child_nodes(node):
+    children: Iterable[ast.AST] = ast.iter_child_nodes(node)
+    if isinstance(node, ast.Module):  # it may have thousands
+        at = bisect.bisect_left(node.body, end, key=lambda s: (s.end_lineno or 0, s.end_col_offset or 0))
+        children = node.body[at : at + 1]
+    for child in children:
         if isinstance(child, _NO_PLACE):
             if _child_around(child, start, end):
                 return child
