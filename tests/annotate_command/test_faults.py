@@ -15,8 +15,9 @@ from typewright.report import progress
 COMMAND = [sys.executable, "-m", "typewright", "annotate"]
 # The real command line, which sends itself a signal once the second file's draft is on disk.
 SIGNALLED = """
-import os, sys
+import os, signal, sys
 from typewright.cli import main
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
 number, drafts, sync = int(sys.argv.pop(1)), [], os.fsync
 def fsync(descriptor):
     sync(descriptor)
