@@ -133,7 +133,9 @@ class _Planner:
         is_faithful = effect.passing is Passing.EVERYTHING and effect.keeps_result and effect.is_plain
         if not is_faithful or len(effect.lifts) > 1 or effect.lifts[0].function is not function:
             return
-        takes_a_function = any(len(t.function.arguments) == 1 and self._is_taker(t) for t in effect.takers)
+        inside = (each for each in function.module.functions if function in each.enclosing())
+        calls = (call for each in inside for call in each.body.calls if dotted_name(call.func) == lifted.name)
+        takes_a_function = all(len(call.args) == 1 for call in calls)
         if takes_a_function and self._is_open(lifted) and effect.lifts[0].default is None:
             spec, before, after = self._variables.pick(function, _P, _R, _S)
             shape = _Shape(CALLABLE.of(spec, before), CALLABLE.of(spec, after))
