@@ -51,10 +51,9 @@ class _Shape:
 def plan_decorators(index: Index, decorators: Decorators, is_open: Callable[[Slot], bool]) -> Plan:
     """A decorator's parameter and return are typed together or not at all."""
     planner = _Planner(index, decorators, is_open)
-    for module in index.modules:
-        for function in () if module.is_stub else module.functions:
-            if function.node.returns is None and planner.may_decorate(function):
-                planner.add(function)
+    for function in (function for module in index.modules for function in module.functions):
+        if is_open(Slot(function, RETURN)) and planner.may_decorate(function):
+            planner.add(function)
     return planner.finished()
 
 
@@ -85,7 +84,7 @@ class _Planner:
         return any(isinstance(found, Function) for group in function.bindings.values() for found in group)
 
     def add(self, function: Function) -> None:
-        if not self._is_open(Slot(function, RETURN)) or function.body.yields:
+        if function.body.yields:
             return
         taker = next(iter(function.arguments), None)
         if taker is not None and taker.is_positional and self._add_decorator(taker):

@@ -12,7 +12,6 @@ class Dependencies:
     def __init__(self) -> None:
         self._answers: dict[Hashable, Any] = {}
         self._readers: dict[Hashable, list[Hashable]] = {}
-        self._earlier: list[dict[Hashable, list[Hashable]]] = []
         self._reader: Hashable = None
 
     def read(self, key: Hashable) -> None:
@@ -38,27 +37,23 @@ class Dependencies:
         answer: _Answer | None = self._answers[key]
         return answer
 
-    def changed(self, key: Hashable) -> list[Hashable]:
-        """Forget every answer that rests on ``key``, however indirectly, and list their keys."""
-        stale = [key]
+    def changed(self, keys: list[Hashable]) -> list[Hashable]:
+        """Forget every answer that rests on one of the keys, however indirectly, and list theirs."""
+        stale = list(keys)
         for each in stale:
             self._answers.pop(each, None)
             stale += self._readers.pop(each, ())
-        return stale[1:]
+        return stale[len(keys) :]
 
     def resting_on(self, key: Hashable) -> list[Hashable]:
-        """The keys of the answers that read ``key``, however indirectly, those before a ``clear`` too."""
-        found: list[Hashable] = []
-        for readers in (*self._earlier, self._readers):
-            reached, seen = [key], {key}
-            for each in reached:
-                fresh = [reader for reader in dict.fromkeys(readers.get(each, ())) if reader not in seen]
-                seen.update(fresh)
-                reached += fresh
-            found += reached[1:]
-        return found
+        """The keys of the answers that read ``key``, however indirectly."""
+        found, seen = [key], {key}
+        for each in found:
+            fresh = [reader for reader in dict.fromkeys(self._readers.get(each, ())) if reader not in seen]
+            seen.update(fresh)
+            found += fresh
+        return found[1:]
 
     def clear(self) -> None:
         self._answers.clear()
-        self._earlier.append(self._readers)
-        self._readers = {}
+        self._readers.clear()

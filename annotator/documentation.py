@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -55,8 +56,18 @@ class Documentation:
             self._slots[slot] = self._result(slot.function) if slot.name == RETURN else self._parameter(slot)
         return self._slots[slot]
 
-    def adopt(self, planned: Mapping[Slot, Type]) -> bool:
-        """Resolve the names that planned annotations will bring into their modules. True if any was."""
+    def phrase_key(self, slot: Slot) -> frozenset[str]:
+        """A parameter's ``key``, without the work of resolving its names."""
+        entry = self._entry(slot)
+        return _key(entry.type) if entry else frozenset()
+
+    def unresolved(self, slot: Slot) -> tuple[str, ...]:
+        """The names that keep the slot's documented type from being read."""
+        documented = self.of(slot)
+        return documented.unresolved if documented and documented.type is None else ()
+
+    def adopt(self, planned: Mapping[Slot, Type]) -> list[Slot]:
+        """Resolve the names that planned annotations will bring in, and give the slots that this helps."""
         stuck = {slot: found.unresolved for slot, found in self._slots.items() if found and found.unresolved}
         wanted = {(slot.function.module, name) for slot, names in stuck.items() for name in names}
         modules = {module for module, _ in wanted}
@@ -68,10 +79,10 @@ class Documentation:
             if isinstance(part, Named | types.Alias) and (slot.function.module, part.name) in wanted
         }
         self.vocabulary.meanings.update(brought)
-        for slot, names in stuck.items():
-            if any((slot.function.module, name) in brought for name in names):
-                del self._slots[slot]
-        return bool(brought)
+        helped = [s for s, names in stuck.items() if any((s.function.module, n) in brought for n in names)]
+        for slot in helped:
+            del self._slots[slot]
+        return helped
 
     def plain_type(self, slot: Slot) -> Type | None:
         """The documented type, with no regard to the code but for a ``None`` default."""
@@ -114,14 +125,17 @@ class Documentation:
             yield self.docstring(function.owner)
 
     def _parameter(self, slot: Slot) -> Documented | None:
+        entry = self._entry(slot)
+        return self._read(slot.function.module, entry, is_input=True) if entry else None
+
+    def _entry(self, slot: Slot) -> Entry | None:
         entries = [
             table[slot.name]
             for docstring in self._docstrings(slot.function)
             for table in (docstring.parameters, docstring.keywords, docstring.attributes)
             if slot.name in table
         ]
-        entry = next((entry for entry in entries if entry.type), entries[0] if entries else None)
-        return self._read(slot.function.module, entry, is_input=True) if entry else None
+        return next((entry for entry in entries if entry.type), entries[0] if entries else None)
 
     def _result(self, function: Function) -> Documented | None:
         if not function.docstring:
@@ -166,10 +180,7 @@ class Documentation:
         if found is not None and entry.type not in self.vocabulary.mapped:
             found = union(_ELLIPSIS_TYPE if each == ELLIPSIS else each for each in types.members(found))
             found = None if ANY in types.members(found) else tidied(found, is_input)
-        key = frozenset(_folded(each) for each in phrase.alternatives) - {"none"}
-        if not key.isdisjoint(("any", "object")) or _is_prose(entry.type):
-            key = frozenset()
-        return Documented(found, phrase.optional, entry.text, entry.type, key, tuple(unresolved))
+        return Documented(found, phrase.optional, entry.text, entry.type, _key(entry.type), tuple(unresolved))
 
     def _union(self, module: Module, alternatives: Alternatives, unresolved: list[str]) -> Type | None:
         found = [self._member(module, each, unresolved) for each in alternatives]
@@ -212,6 +223,12 @@ class Documentation:
                 return head.of(*items) if len(items) == 2 else head
         is_generic = cls is not None and any(hasattr(base, "slice") for base in cls.node.bases)
         return head.of(*items) if is_generic and not is_loose else head
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _key(phrase: str) -> frozenset[str]:
+    key = frozenset(map(_folded, parse_phrase(phrase).alternatives)) - {"none"}
+    return key if key.isdisjoint(("any", "object")) and not _is_prose(phrase) else frozenset()
 
 
 def _is_prose(phrase: str) -> bool:

@@ -31,6 +31,7 @@ from typewright.project.symbols import Class, Function, Module, Scope
 _Answer = TypeVar("_Answer")
 # A name with more untraced calls than this is a common one, such as `get`, and they say little.
 _MOST_UNPLACED_CALLS = 60
+_UNASKED = object()
 
 
 class Knowledge:
@@ -61,17 +62,20 @@ class Knowledge:
 
     def fact(self, work: Callable[..., _Answer], *arguments: Hashable) -> _Answer:
         """``work(self, *arguments)``, done once: for answers that no planned annotation can change."""
-        key = (work, *arguments)
-        if key not in self._facts:
-            self._facts[key] = work(self, *arguments)
-        answer: _Answer = self._facts[key]
+        key = work, arguments
+        answer: _Answer = self._facts.get(key, _UNASKED)
+        if answer is _UNASKED:
+            answer = self._facts[key] = work(self, *arguments)
         return answer
 
     def learn(self, slot: Slot, type_: Type) -> list[Hashable]:
         """Plan an annotation, and give the keys of the answers that may now be different."""
         type_ = self.planned[slot] = self.fact(_as_read_back, type_)
-        touched = (slot, *self.votes.add(slot, type_))
-        return [stale for key in touched for stale in self.dependencies.changed(key)]
+        return self.dependencies.changed([slot, *self.votes.add(slot, type_, 1)])
+
+    def unlearn(self, slot: Slot) -> list[Hashable]:
+        """The reverse of ``learn``."""
+        return self.dependencies.changed([slot, *self.votes.add(slot, self.planned.pop(slot), -1)])
 
     def forget_plan(self) -> None:
         self.planned.clear()

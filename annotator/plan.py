@@ -132,6 +132,10 @@ class Corrections:
     keys: dict[tuple[Slot, str, Type], Type] = field(default_factory=dict)
     final: dict[Slot, Bare] = field(default_factory=dict)
 
+    def slots(self) -> list[Slot]:
+        """Those with a correction of their whole type."""
+        return list(dict.fromkeys([*(slot for slot, _ in (*self.withdrawn, *self.widened)), *self.final]))
+
     def applied(self, slot: Slot, decision: Decision) -> Decision | Bare:
         if slot in self.final:
             return self.final[slot]

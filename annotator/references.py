@@ -1,17 +1,16 @@
-"""Where the project calls or mentions a name. Only the modules whose text has the name are read."""
+"""Where the project calls or mentions a name."""
 
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from typewright.project.bodies import parent
 from typewright.project.calls import Callee, resolve_call
 from typewright.project.index import Index
-from typewright.project.symbols import Function, Import, Module, Scope
-
-# Past this many names, reading every module once is cheaper than searching all the text again.
-_MOST_SEARCHES = 150
+from typewright.project.mentions import Mention
+from typewright.project.symbols import Function, Scope
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,15 +32,12 @@ class Uses:
 class References:
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._unread = [module for module in index.modules if not module.is_stub]
-        self._nodes: dict[str, list[tuple[Scope, ast.expr]]] = {}
         self._uses: dict[str, Uses] = {}
 
     def uses(self, name: str) -> Uses:
         if name not in self._uses:
-            self._read_modules_with(name)
             found = self._uses[name] = Uses()
-            for scope, node in self._nodes.get(name, ()):
+            for scope, node in self._mentions(name):
                 call = parent(node)
                 if not isinstance(call, ast.Call) or call.func is not node:
                     found.escapes.append((scope, node))
@@ -53,43 +49,34 @@ class References:
 
     def static_calls(self, function: Function) -> list[CallSite]:
         """The calls that reach the function by names alone."""
-        sites = self.uses(function.name).calls.get(function, [])
         if function.owner is None or function.name not in ("__init__", "__new__"):
-            return sites
+            return self.uses(function.name).calls.get(function, [])
         classes = [function.owner, *self._index.hierarchy.subclasses(function.owner)]
-        names = dict.fromkeys(cls.name for cls in classes)
-        own = (
+        # Only the family calls a constructor by its own name, which spares us reading every other one.
+        inside = (
             CallSite(method, call, callee)
-            for method in function.owner.methods
-            for call in (method.body.calls if method.takes_class else ())
-            if getattr(call.func, "id", "") == "cls" and (callee := resolve_call(self._index, method, call))
+            for cls in classes
+            for method in cls.methods
+            for call in method.body.calls
+            if getattr(call.func, "attr", "") == function.name
+            or (cls is function.owner and getattr(call.func, "id", "") == "cls")
+            if (callee := resolve_call(self._index, method, call)) and callee.function is function
         )
-        return [
-            *sites,
-            *(site for site in own if site.callee.function is function),
-            *(site for name in names for site in self.uses(name).calls.get(function, ())),
-        ]
+        names = dict.fromkeys(cls.name for cls in classes)
+        return [*inside, *(site for name in names for site in self.uses(name).calls.get(function, ()))]
 
-    def _read_modules_with(self, name: str) -> None:
-        is_all = len(self._uses) > _MOST_SEARCHES
-        unread, self._unread = self._unread, []
-        for module in unread:
-            if is_all or name in module.source.text:
-                self._read(module)
-            else:
-                self._unread.append(module)
+    def _mentions(self, name: str) -> Iterator[Mention]:
+        """Under the names that modules import it as, too. A local variable of the name is no mention."""
+        for scope, node in self._index.mentions.of(name):
+            if isinstance(node, ast.Attribute) or not _is_local(scope, name):
+                yield scope, node
+        aliases = dict.fromkeys((b.scope.module, b.name) for b in self._index.renamed_imports.get(name, ()))
+        for module, alias in aliases:
+            for scope in module.scopes():
+                if not _is_local(scope, alias):
+                    yield from ((scope, node) for node in scope.body.loads.get(alias, ()))
 
-    def _read(self, module: Module) -> None:
-        renamed = {
-            name: binding.attribute
-            for name, bindings in module.bindings.items()
-            if isinstance(binding := bindings[-1], Import) and binding.attribute
-        }
-        nodes = self._nodes
-        for scope in module.scopes():
-            for attribute in scope.body.attributes:
-                nodes.setdefault(attribute.attr, []).append((scope, attribute))
-            own = scope.parameters if isinstance(scope, Function) else ()
-            for name, loads in scope.body.loads.items():
-                if name not in own and (scope is module or name not in scope.body.stores):
-                    nodes.setdefault(renamed.get(name, name), []).extend([(scope, load) for load in loads])
+
+def _is_local(scope: Scope, name: str) -> bool:
+    is_parameter = isinstance(scope, Function) and name in scope.parameters
+    return is_parameter or (scope.parent is not None and name in scope.body.stores)

@@ -18,7 +18,6 @@ from typewright.project.symbols import Kind, Module
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report, display_path
 
-_NO_EVIDENCE = Bare("no-evidence", "nothing says what it is")
 _UNWRITABLE = Bare("unwritable", "a type comment gives the signature, or the type has no name here")
 _FILE_LEFT = Bare("file-left-alone", "the file could not be changed")
 _STARS = {Kind.VAR_POSITIONAL: "*", Kind.VAR_KEYWORD: "**"}
@@ -104,7 +103,7 @@ def _verdicts(outcome: Outcome) -> Iterator[tuple[Slot, Decision | Bare]]:
             if slot.annotation is not None:
                 continue
             if slot not in plan.decisions:
-                yield slot, plan.bare.get(slot, _NO_EVIDENCE)
+                yield slot, plan.bare[slot]
             elif slot in outcome.skipped:
                 yield slot, _UNWRITABLE
             else:

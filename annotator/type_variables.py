@@ -38,17 +38,15 @@ class TypeVariables:
     def declare_in(self, plan: Plan, module: Module, type_: Type) -> None:
         """Have the plan declare the new variables that the type uses."""
         for part in parts(type_):
-            new = self._new.get(replace(part, part="")) if isinstance(part, TypeVariable) else None
+            new = self._new.get(part._replace(part="")) if isinstance(part, TypeVariable) else None
             if new and new not in plan.declarations.setdefault(module, []):
                 plan.declarations[module].append(new)
 
     def _fresh(self, module: Module, stem: str) -> str:
         names = itertools.chain([stem], (f"{stem}{number}" for number in itertools.count(2)))
-        return next(
-            name
-            for name in names
-            if not re.search(rf"\b{name}\b", module.source.text) and not self._index.lookup(module, name)
-        )
+        # The pattern starts with the name, which makes the search many times faster.
+        unused = (name for name in names if not re.search(rf"{name}\b(?<!\w{name})", module.source.text))
+        return next(name for name in unused if not self._index.lookup(module, name))
 
 
 def _suitable(module: Module, wanted: NewTypeVariable) -> list[str]:

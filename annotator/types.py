@@ -1,13 +1,16 @@
-"""Types as immutable values, built from qualified symbols. Rendering decides how they are spelt."""
+"""Types as immutable values, built from qualified symbols. Rendering decides how they are spelt.
+
+The common ones are tuples and sets, since a run compares and hashes millions of them.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 
-@dataclass(frozen=True, slots=True)
-class Named:
+class Named(NamedTuple):
     """A class or a special form, with its arguments: ``list[int]``, ``Self``, ``Unpack[Options]``."""
 
     module: str
@@ -32,8 +35,7 @@ class Alias:
     args: tuple[Type, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class TypeVariable:
+class TypeVariable(NamedTuple):
     """A ``TypeVar`` or ``ParamSpec``. ``part`` is ``args`` or ``kwargs`` for ``P.args`` and ``P.kwargs``."""
 
     module: str
@@ -41,20 +43,23 @@ class TypeVariable:
     part: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Literal:
+class Literal(NamedTuple):
     """One value. ``kind`` keeps ``Literal[1]`` and ``Literal[True]`` apart; make one with ``literal``."""
 
     value: str | bytes | int | bool
     kind: Named
 
 
-@dataclass(frozen=True, slots=True)
-class Union:
+class Union(frozenset[object]):
     """Two or more members, none of them a union. Order is kept for writing, and ignored in comparing."""
 
-    members: tuple[Type, ...] = field(compare=False)
-    identity: frozenset[Type]
+    __slots__ = ("members",)
+
+    def __init__(self, members: tuple[Type, ...]) -> None:
+        self.members = members
+
+    def __repr__(self) -> str:
+        return f"Union({self.members!r})"
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,7 +112,7 @@ def union(types: Iterable[Type]) -> Type:
         return next(iter(found), NEVER)
     if NONE in found:
         found[NONE] = found.pop(NONE)
-    return Union(tuple(found), frozenset(found))
+    return Union(tuple(found))
 
 
 def members(type_: Type) -> tuple[Type, ...]:
@@ -155,7 +160,9 @@ def transformed(type_: Type, change: Callable[[Type], Type]) -> Type:
     """The type with ``change`` applied to each part, innermost first."""
     if isinstance(type_, Union):
         return change(union(transformed(member, change) for member in type_.members))
-    if isinstance(type_, Named | Alias | Parameters) and type_.args:
+    if isinstance(type_, Named) and type_.args:
+        type_ = type_.of(*(transformed(arg, change) for arg in type_.args))
+    elif isinstance(type_, Alias | Parameters) and type_.args:
         type_ = replace(type_, args=tuple(transformed(arg, change) for arg in type_.args))
     if isinstance(type_, Alias) and type_.args:
         type_ = replace(type_, meaning=transformed(type_.meaning, change))

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from typewright.annotator import types
-from typewright.annotator.plan import RETURN, Slot, slots_of
+from typewright.annotator.plan import Slot, slots_of
 from typewright.annotator.types import Type
 
 if TYPE_CHECKING:
@@ -15,46 +14,42 @@ if TYPE_CHECKING:
 
 Ballots = Callable[["Knowledge", Slot], Iterable[Hashable]]
 """Gives the keys that a slot's annotation is counted under; None among them is no key."""
-Tallies = dict[Hashable, Counter[Type]]
+Tally = Mapping[Type, int]
 
 
 class Votes:
     def __init__(self, knowledge: Knowledge) -> None:
         self._knowledge = knowledge
-        self._tallies: dict[Ballots, Tallies] = {}
+        self._tallies: dict[Ballots, dict[Hashable, dict[Type, int]]] = {}
 
-    def tally(self, ballots: Ballots, key: Hashable) -> Counter[Type]:
+    def tally(self, ballots: Ballots, key: Hashable) -> Tally:
         if ballots not in self._tallies:
             self._tallies[ballots] = {}
             for slot, type_ in (*self._knowledge.fact(_existing), *self._knowledge.planned.items()):
-                self._count(ballots, slot, type_)
+                self._count([ballots], slot, type_, 1)
         self._knowledge.dependencies.read((ballots, key))
-        return self._tallies[ballots].get(key) or _NO_VOTES
+        return self._tallies[ballots].get(key, {})
 
-    def add(self, slot: Slot, type_: Type) -> Iterator[Hashable]:
-        """Count a newly planned annotation, and give the keys under which tallies that changed were read."""
-        for ballots in self._tallies:
-            yield from ((ballots, key) for key in self._count(ballots, slot, type_))
+    def add(self, slot: Slot, type_: Type, weight: int) -> list[Hashable]:
+        """Count a planned annotation, or with -1 take it back. Gives the keys of the tallies that changed."""
+        return self._count(self._tallies, slot, type_, weight)
 
     def clear(self) -> None:
         self._tallies.clear()
 
-    def _count(self, ballots: Ballots, slot: Slot, type_: Type) -> list[Hashable]:
+    def _count(self, polls: Iterable[Ballots], slot: Slot, type_: Type, weight: int) -> list[Hashable]:
         parameter = slot.parameter
         if parameter is not None and parameter.is_variadic:
             return []
         # `None` in a parameter's type comes with its own default, and says nothing about another's.
-        vote = type_ if slot.name == RETURN else self._knowledge.fact(_vote, type_)
-        keys = [key for key in ballots(self._knowledge, slot) if key is not None]
-        tallies = self._tallies[ballots]
-        for key in keys:
-            if key not in tallies:
-                tallies[key] = Counter()
-            tallies[key][vote] += 1
-        return keys
-
-
-_NO_VOTES: Counter[Type] = Counter()
+        vote = type_ if parameter is None else self._knowledge.fact(_vote, type_)
+        changed: list[Hashable] = []
+        for ballots in polls:
+            for key in filter(None, ballots(self._knowledge, slot)):
+                tally = self._tallies[ballots].setdefault(key, {})
+                tally[vote] = tally.get(vote, 0) + weight
+                changed.append((ballots, key))
+        return changed
 
 
 def _vote(knowledge: Knowledge, type_: Type) -> Type:
@@ -73,9 +68,9 @@ def _existing(knowledge: Knowledge) -> list[tuple[Slot, Type]]:
     ]
 
 
-def winner(tally: Counter[Type], fewest: int, share: float) -> Type | None:
+def winner(tally: Tally, fewest: int, share: float) -> Type | None:
     """The type with at least that many votes and that share of them, which must be over a half."""
     if not tally:
         return None
     best = max(tally, key=tally.__getitem__)
-    return best if tally[best] >= fewest and tally[best] >= share * tally.total() else None
+    return best if tally[best] >= fewest and tally[best] >= share * sum(tally.values()) else None

@@ -44,7 +44,7 @@ def _has_only_known_callers(knowledge: Knowledge, function: Function) -> bool:
         knowledge.index.hierarchy.overridden(function) and function.name != "__init__"
     ):
         return False
-    escapes = knowledge.references.uses(function.name).escapes
-    return function.name == "__init__" or not any(
+    escapes = [] if function.name == "__init__" else knowledge.references.uses(function.name).escapes
+    return not any(
         function.owner or knowledge.index.resolve(scope, node) is function for scope, node in escapes
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable
 
 from typewright.annotator.evidence.proposal import Proposal
@@ -49,7 +49,7 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
             and all(isinstance(m, Literal) for m in alternatives(found))
         ):
             continue  # choices belong to one function's family
-        if place != "class" and everywhere[found] < _LEAST_OVERALL * everywhere.total():
+        if place != "class" and everywhere.get(found, 0) < _LEAST_OVERALL * sum(everywhere.values()):
             continue  # a name such as `value` means something else wherever it is
         if (found := knowledge.moved_to(slot.function, found, slot.function)) and supports(
             knowledge, slot, found
@@ -60,12 +60,11 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
 
 def names_are_telling(knowledge: Knowledge) -> bool:
     """False where the project's own docstrings give parameters of one name all sorts of types."""
-    phrases: dict[str, Counter[frozenset[str]]] = {}
+    phrases: defaultdict[str, Counter[frozenset[str]]] = defaultdict(Counter)
     for function in (function for module in knowledge.index.modules for function in module.functions):
         for parameter in function.arguments if function.docstring else ():
-            documented = knowledge.documentation.of(Slot(function, parameter.name))
-            if documented and documented.key:
-                phrases.setdefault(parameter.name, Counter())[documented.key] += 1
+            if key := knowledge.documentation.phrase_key(Slot(function, parameter.name)):
+                phrases[parameter.name][key] += 1
     shares = [max(tally.values()) / tally.total() for tally in phrases.values() if tally.total() > 2]
     return len(shares) < _FEWEST_NAMES or sum(shares) >= _LEAST_CONSISTENCY * len(shares)
 
@@ -74,7 +73,7 @@ def is_wider_elsewhere(knowledge: Knowledge, slot: Slot, type_: Type) -> bool:
     """Whether most parameters of this name take more than that type."""
     tally = knowledge.votes.tally(_ballots, slot.name)
     wider = sum(count for vote, count in tally.items() if len(alternatives(vote)) > 1 and vote != type_)
-    return 2 * wider > tally.total()
+    return 2 * wider > sum(tally.values())
 
 
 def _ballots(knowledge: Knowledge, slot: Slot) -> list[Hashable]:

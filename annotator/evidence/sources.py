@@ -48,7 +48,8 @@ SOURCES: dict[str, Source] = {
     "wording": wording.propose,
     "defaults": defaults.propose,
 }
-# Sources that have nothing to say about results, and so need not be asked.
+# Sources that speak of one kind of slot, and so need not be asked about the other.
+FOR_RESULTS = frozenset({"returns"})
 FOR_PARAMETERS = frozenset(
     "settings attributes guards callers forwarding names classes usage defaults".split()
 )

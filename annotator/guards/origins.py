@@ -7,11 +7,12 @@ from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from typewright.annotator.guards.references import References, Use
+from typewright.annotator.guards.aliases import calls_of, uses_of
 from typewright.project.bodies import parent
 from typewright.project.calls import Callee, bind, constructor, resolve_call
 from typewright.project.decorator_effects import Effects
 from typewright.project.index import Index
+from typewright.project.mentions import Mention
 from typewright.project.symbols import Class, Function, Parameter, Scope, Variable, last_name
 from typewright.project.targets import Instance, own_attributes, target_of
 
@@ -53,10 +54,9 @@ class Origins:
         self,
         index: Index,
         effects: Effects,
-        references: References,
         decorated: Mapping[Parameter, Sequence[Definition]],
     ) -> None:
-        self._index, self._effects, self._references, self._decorated = index, effects, references, decorated
+        self._index, self._effects, self._decorated = index, effects, decorated
 
     def of(self, scope: Scope, node: ast.expr, demand: Demand) -> Iterator[Definition]:
         pending: deque[tuple[Step, int]] = deque([((scope, node, demand), 0)])
@@ -102,7 +102,7 @@ class Origins:
         if variable.value:
             yield variable.scope, variable.value, demand
         if isinstance(variable.value, ast.Dict | ast.List | ast.Set | ast.Call):
-            for scope, use in self._references.uses(variable.name):
+            for scope, use in uses_of(self._index, variable.name):
                 is_own = isinstance(variable.scope, Class) or self._index.resolve(scope, use) is variable
                 yield from ((scope, value, demand) for value in _put_into(use) if is_own)
 
@@ -177,7 +177,7 @@ class Origins:
             family = {function.owner, *hierarchy.subclasses(function.owner)}
             roots = [
                 cls
-                for module in self._references.modules
+                for module in self._index.mentions.modules
                 for cls in module.classes
                 if any(self._index.resolve(cls.parent, k.value) in family for k in cls.node.keywords)
             ]
@@ -185,7 +185,7 @@ class Origins:
             roots = [function.owner] if is_receiver else []
         return [cls for root in roots for cls in (root, *hierarchy.subclasses(root))]
 
-    def _arguments(self, parameter: Parameter) -> Iterator[Use]:
+    def _arguments(self, parameter: Parameter) -> Iterator[Mention]:
         function = parameter.function
         names = [function.name]
         if function.owner and function.name in ("__init__", "__new__"):
@@ -195,17 +195,17 @@ class Origins:
                 for call in method.body.calls if method.name == function.name else ():
                     yield from self._bound_to(parameter, method, call)
         for name in names:
-            for scope, call in self._references.calls(name):
+            for scope, call in calls_of(self._index, name):
                 yield from self._bound_to(parameter, scope, call)
         # `register("name")(function)` applies a decorator without the `@`.
         factory = function.parent
         if isinstance(factory, Function) or function.name == "__call__":
-            for scope, call in self._references.calls(factory.name):
+            for scope, call in calls_of(self._index, factory.name):
                 outer = parent(call)
                 if isinstance(outer, ast.Call) and parameter in self._effects.of(scope, call).takers:
                     yield from ((scope, argument) for argument in outer.args[:1] if outer.func is call)
 
-    def _bound_to(self, parameter: Parameter, scope: Scope, call: ast.Call) -> Iterator[Use]:
+    def _bound_to(self, parameter: Parameter, scope: Scope, call: ast.Call) -> Iterator[Mention]:
         if callee := self._callee(scope, call, parameter.function):
             yield from ((scope, value) for taker, value in bind(callee, call) if taker is parameter)
 

@@ -7,9 +7,9 @@ import sys
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from typewright.annotator.guards.aliases import calls_of
 from typewright.annotator.guards.compiled import compiled_with
 from typewright.annotator.guards.origins import EVERY_MEMBER, Definition, Demand, Origins
-from typewright.annotator.guards.references import References
 from typewright.annotator.guards.reflection import reflections
 from typewright.project.calls import Callee
 from typewright.project.decorator_effects import written_name
@@ -17,7 +17,7 @@ from typewright.project.decorator_table import KNOWN, Reads, is_listed, known
 from typewright.project.decorators import Decorator, Decorators
 from typewright.project.index import Index
 from typewright.project.settings import Settings
-from typewright.project.symbols import Class, Function, Import, Parameter, Scope
+from typewright.project.symbols import Class, Function, Parameter, Scope
 from typewright.project.targets import target_of
 
 Found = Iterator[tuple[Definition, str]]
@@ -27,7 +27,7 @@ class OffLimits:
     def __init__(self, index: Index, settings: Settings) -> None:
         self._index, self._settings = index, settings
         self._decorators = Decorators(index, settings)
-        self._references = References(index)
+        self._modules = index.mentions.modules
 
     def reason(self, definition: Definition) -> str | None:
         """Why the annotations of a function, or of a class's fields, must stay as they are."""
@@ -46,7 +46,7 @@ class OffLimits:
         """Every use of a decorator that the settings do not call harmless."""
         return [
             (definition, decorator)
-            for module in self._references.modules
+            for module in self._modules
             for definition in module.definitions()
             for decorator in self._decorators.applied_to(definition)
             if not self._is_listed(definition.parent, decorator.node, self._settings.harmless_decorators)
@@ -58,7 +58,7 @@ class OffLimits:
         for definition, decorator in self._decorated:
             for taker in decorator.effect.takers:
                 by_taker.setdefault(taker, []).append(definition)
-        return Origins(self._index, self._decorators.effects, self._references, by_taker)
+        return Origins(self._index, self._decorators.effects, by_taker)
 
     def _under_readers(self) -> Found:
         for definition, decorator in self._decorated:
@@ -78,7 +78,7 @@ class OffLimits:
 
     def _heirs_of_readers(self) -> Found:
         """Classes whose base or metaclass is listed in the settings, or is a compiler's."""
-        for cls in (cls for module in self._references.modules for cls in module.classes):
+        for cls in (cls for module in self._modules for cls in module.classes):
             for base in (*cls.node.bases, *(keyword.value for keyword in cls.node.keywords)):
                 is_named = self._is_listed(cls.parent, base, self._settings.annotation_readers)
                 if is_named or self._reads(self._index.qualified(cls.parent, base)) is Reads.CALLEES:
@@ -110,35 +110,31 @@ class OffLimits:
             yield from (method.parent for method in methods if isinstance(method.parent, Class))
 
     def _reflected(self) -> Found:
-        for scope, node, demand in reflections(self._references):
+        for scope, node, demand in reflections(self._index.mentions):
             reason = f"the project reads its annotations ({_place(scope, node)})"
             yield from ((found, reason) for found in self._origins.of(scope, node, demand))
 
     def _possible_calls_of_readers(self) -> Iterator[tuple[Scope, ast.Call]]:
-        scopes = [scope for module in self._references.modules for scope in module.scopes()]
         imported = {
-            binding.origin.partition(".")[0]
-            for scope in scopes
-            for bindings in scope.bindings.values()
-            for binding in bindings
-            if isinstance(binding, Import)
+            binding.origin.partition(".")[0] for module in self._modules for binding in module.imports
         }
         readers = [name for name, it in KNOWN.items() if it.reads and name.partition(".")[0] in imported]
         if self._settings.annotation_readers or not all(map(_is_standard, readers)):
+            scopes = (scope for module in self._modules for scope in module.scopes())
             yield from ((scope, call) for scope in scopes for call in scope.body.calls)
             return
         # The usual case, in which few bodies need reading.
         words = dict.fromkeys(name.rpartition(".")[2] for name in readers)
-        if "singledispatch" in words and self._references.mentioning("singledispatch"):
+        if "singledispatch" in words and any(self._index.mentions.scopes_with("singledispatch")):
             words["register"] = None
         for word in words:
-            yield from self._references.calls(word)
+            yield from calls_of(self._index, word)
 
     def _hooked(self, scope: Scope, call: ast.Call) -> Iterator[Definition]:
         """What an import hook covers: the packages that it names, or else the one that installs it."""
         texts = [node.value for node in ast.walk(call) if isinstance(node, ast.Constant)]
         packages = [text for text in texts if isinstance(text, str) and self._index.module(text)]
-        for module in self._references.modules:
+        for module in self._modules:
             if is_listed(module.name, packages or [scope.module.name.partition(".")[0]]):
                 yield from module.definitions()
 

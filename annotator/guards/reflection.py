@@ -6,8 +6,8 @@ import ast
 from collections.abc import Iterator
 
 from typewright.annotator.guards.origins import Demand, Step
-from typewright.annotator.guards.references import References, scopes_with
 from typewright.project.bodies import ancestors, parent
+from typewright.project.mentions import Mentions
 from typewright.project.symbols import last_name
 
 _OF_OBJECT, _OF_SIGNATURE = Demand(of_fields=True), Demand(is_signature=True)
@@ -20,10 +20,9 @@ _ATTRIBUTES = {
 _WORDS = ("__annotations__", ".annotation", "return_annotation")
 
 
-def reflections(references: References) -> Iterator[Step]:
+def reflections(mentions: Mentions) -> Iterator[Step]:
     """Each expression whose annotations are read through an attribute."""
-    scopes = (s for word in _WORDS for m in references.mentioning(word) for s in scopes_with(m, word))
-    for scope in dict.fromkeys(scopes):
+    for scope in dict.fromkeys(scope for word in _WORDS for scope in mentions.scopes_with(word)):
         for node in scope.body.attributes:
             if node.attr in _ATTRIBUTES and isinstance(node.ctx, ast.Load) and not _is_copied(node):
                 yield scope, node.value, _ATTRIBUTES[node.attr]

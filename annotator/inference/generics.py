@@ -106,7 +106,7 @@ def erased(type_: Type, keep: frozenset[Type] = frozenset()) -> Type | None:
     def erase(part: Type) -> Type:
         if isinstance(part, TypeVariable) and part not in keep:
             return ANY
-        if isinstance(part, types.Union) and ANY in part.identity:
+        if isinstance(part, types.Union) and ANY in part.members:
             return ANY
         if isinstance(part, Named | types.Alias) and part.args and set(part.args) <= {ANY, ELLIPSIS}:
             is_fixed_tuple = types.is_a(part, TUPLE) and ELLIPSIS not in part.args

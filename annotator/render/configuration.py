@@ -22,6 +22,7 @@ OLDEST_SUPPORTED = (3, 8)
 _FORMATTERS_LINE_LENGTH = 88
 _USUAL_LINE_LENGTHS = (79, 80, 88, 90, 99, 100, 110, 119, 120)
 _WINDOW, _LEAST_SAMPLE, _STEEPNESS = 8, 15, 5
+_FUNCTIONS_SAMPLED = 1000
 _INI_FILES = (".isort.cfg", ".flake8", "setup.cfg", "tox.ini")
 _Table = Mapping[str, Any]
 
@@ -156,10 +157,10 @@ def _oldest_python(requirements: Iterable[object]) -> tuple[int, int]:
 
 def _observed_line_length(modules: Iterable[Module]) -> int | None:
     """The usual limit that statements come up to, and at which they stop most sharply."""
+    functions = [function for module in modules for function in module.functions]
     widths = Counter(
         statement.end_col_offset
-        for module in modules
-        for function in module.functions
+        for function in functions[:: len(functions) // _FUNCTIONS_SAMPLED or 1]
         for statement in function.node.body[bool(function.docstring) :]
         if statement.lineno == statement.end_lineno
     )

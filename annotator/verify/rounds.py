@@ -84,8 +84,7 @@ class Rounds:
         kept = earlier.state.draft.written if earlier else {}
         for number in itertools.count(1):
             progress.stage("Planning")
-            plan = self.planner.plan(corrections, kept)
-            kept = plan.decisions
+            plan = self.planner.plan(corrections, kept) if number == 1 else self.planner.revise(corrections)
             draft = draft_of(obeying(plan, corrections, self._unreadable()), self.renderer)
             start = earlier.state if earlier else self.before()
             if not self._unreadable().isdisjoint(draft.rendered):

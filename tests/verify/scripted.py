@@ -24,7 +24,7 @@ _ENTRY = re.compile(r"(\??)(\w+): (.+?)(?: => (.+))?")
 class ScriptedPlanner:
     def __init__(self, index, workspace, targets, renderer):
         self.knowledge = Knowledge(index, workspace.settings, renderer.can_spell)
-        self.proposals, self.wanted, self.plannings = {}, {}, 0
+        self.proposals, self.wanted, self.kept = {}, {}, {}
         for function in (function for module in targets for function in module.functions):
             bare = [slot for slot in slots_of(function) if slot.annotation is None]
             self.knowledge.open_slots.update(dict.fromkeys(bare))
@@ -36,10 +36,13 @@ class ScriptedPlanner:
                     self.wanted[slot] = found[4] or types.describe(type_)
 
     def plan(self, corrections, kept):
-        self.plannings += 1
+        self.kept = kept
+        return self.revise(corrections)
+
+    def revise(self, corrections):
         plan = Plan()
         for slot, proposal in self.proposals.items():
-            outcome = corrections.applied(slot, kept.get(slot, proposal))
+            outcome = corrections.applied(slot, self.kept.get(slot, proposal))
             (plan.bare if isinstance(outcome, Bare) else plan.decisions)[slot] = outcome
         self.knowledge.planned = {slot: decision.type for slot, decision in plan.decisions.items()}
         self.knowledge.dependencies.clear()

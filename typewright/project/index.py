@@ -13,6 +13,8 @@ from pathlib import Path
 from typewright.project.files import PYTHON_SUFFIXES, walk
 from typewright.project.hierarchy import Hierarchy
 from typewright.project.layout import location_under
+from typewright.project.mentions import Mentions
+from typewright.project.outlines import Outlines
 from typewright.project.scopes import read_module
 from typewright.project.source import read_source
 from typewright.project.stdlib import stdlib_module
@@ -31,6 +33,9 @@ from typewright.project.workspace import Workspace
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
 
+# With fewer files around those that were asked for, parsing them whole takes no time worth saving.
+_MANY_FILES = 50
+
 
 class Index:
     """``modules`` has the project's own, stubs too; ``failures`` the files that could not be read."""
@@ -40,6 +45,7 @@ class Index:
         self.failures = list(failures)
         self.by_path = {module.path: module for module in self.modules}
         self.hierarchy = Hierarchy(self.modules, self.resolve)
+        self.mentions = Mentions(self.modules)
         self._by_name: dict[str, Module] = {}
         for module in sorted(self.modules, key=lambda module: module.is_stub):
             first = self._by_name.setdefault(module.name, module)
@@ -119,6 +125,15 @@ class Index:
         return found[1:]
 
     @cached_property
+    def renamed_imports(self) -> dict[str, list[Import]]:
+        """Each ``from m import name as other``, by ``name``."""
+        found: dict[str, list[Import]] = {}
+        for binding in (binding for module in self.modules for binding in module.imports):
+            if binding.attribute and binding.attribute != binding.name:
+                found.setdefault(binding.attribute, []).append(binding)
+        return found
+
+    @cached_property
     def _star_importers(self) -> dict[str, list[Module]]:
         found: dict[str, list[Module]] = {}
         for module in self.modules:
@@ -175,18 +190,23 @@ def _decisive(bindings: list[Binding]) -> Binding:
 def build_index(workspace: Workspace, files: Iterable[Path]) -> Index:
     """Index the files, and the whole of the packages that they are in."""
     paths = dict.fromkeys(files)
+    asked = set(paths)
     for package in sorted({workspace.layout.locate(path).top_level for path in paths}):
         if package.is_dir():
             paths.update(dict.fromkeys(walk(package, PYTHON_SUFFIXES)))
     modules, failures = [], []
+    outlines = Outlines(workspace.cache) if len(paths) - len(asked) >= _MANY_FILES else None
     with collector_paused():
         for path in progress.tracked("Reading files", sorted(paths)):
             try:
-                modules.append(read_module(read_source(path), workspace.layout.locate(path)))
+                read = outlines.read if outlines and path not in asked else read_module
+                modules.append(read(read_source(path), workspace.layout.locate(path)))
             except TypewrightError as error:
                 failures.append(error)
             except RecursionError:
                 failures.append(TypewrightError("is nested too deeply to be read", path, code="too-large"))
+    if outlines:
+        outlines.save()
     return Index(modules, failures)
 
 

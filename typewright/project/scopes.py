@@ -16,7 +16,7 @@ _COMPARISONS = {ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, 
 
 def read_module(source: Source, location: ModuleLocation, *, is_stdlib: bool = False) -> Module:
     module = Module(location.name, "", None, source.parse(), source, location, is_stdlib)
-    _read_block(module, module.node.body, for_checking=False)
+    read_block(module, module.node.body, for_checking=False)
     return module
 
 
@@ -34,7 +34,7 @@ def absolute_origin(module: Module, statement: ast.ImportFrom) -> str:
     return ".".join([*parts[:kept], *filter(None, [statement.module])])
 
 
-def _read_block(scope: Scope, block: list[ast.stmt], for_checking: bool) -> None:
+def read_block(scope: Scope, block: list[ast.stmt], for_checking: bool) -> None:
     for statement in block:
         if isinstance(statement, ast.Expr | ast.Return | ast.AugAssign):
             if scope.parent is None:
@@ -42,8 +42,10 @@ def _read_block(scope: Scope, block: list[ast.stmt], for_checking: bool) -> None
             continue
         for binding in _bindings(scope, statement, for_checking):
             scope.bindings.setdefault(binding.name, []).append(binding)
+            if isinstance(binding, Import):
+                scope.module.imports.append(binding)
         for inner, guarded in _inner_blocks(statement, scope.module.is_stdlib):
-            _read_block(scope, inner, for_checking or guarded)
+            read_block(scope, inner, for_checking or guarded)
 
 
 def _inner_blocks(statement: ast.stmt, is_stdlib: bool) -> list[tuple[list[ast.stmt], bool]]:
@@ -123,7 +125,7 @@ def _definition(
         scope.module.classes.append(defined := Class(node.name, qualname, scope, node))
     else:
         scope.module.functions.append(defined := Function(node.name, qualname, scope, node))
-    _read_block(defined, node.body, for_checking=False)
+    read_block(defined, node.body, for_checking=False)
     return defined
 
 

@@ -62,7 +62,7 @@ class Scope:
 
 @dataclass(eq=False, repr=False)
 class Module(Scope):
-    """``functions`` and ``classes`` hold every definition, nested ones too. ``exports`` is ``__all__``."""
+    """``functions``, ``classes`` and ``imports`` hold nested ones too. ``exports`` is ``__all__``."""
 
     node: ast.Module
     source: Source
@@ -70,6 +70,7 @@ class Module(Scope):
     is_stdlib: bool = False
     functions: list[Function] = field(default_factory=list)
     classes: list[Class] = field(default_factory=list)
+    imports: list[Import] = field(default_factory=list)
     star_imports: list[str] = field(default_factory=list)
     exports: list[str] | None = None
     stub: Module | None = None
@@ -132,6 +133,27 @@ class Function(Scope):
     @property
     def owner(self) -> Class | None:
         return self.parent if isinstance(self.parent, Class) else None
+
+    @cached_property
+    def has_docstring(self) -> bool:
+        return ast.get_docstring(self.node, clean=False) is not None
+
+    @cached_property
+    def header_lines(self) -> range:
+        """From its first decorator to the line before its body, or to its end if they share a line."""
+        first = self.node.body[0]
+        stop = first_line(first) if self._starts_its_line(first) else (self.node.end_lineno or 0) + 1
+        return range(first_line(self.node), stop)
+
+    @cached_property
+    def code_lines(self) -> range:
+        """The lines of the body after the docstring; none where they share a line with what comes before."""
+        rest = self.node.body[self.has_docstring :]
+        is_apart = rest and self._starts_its_line(rest[0]) and self._starts_its_line(self.node.body[0])
+        return range(first_line(rest[0]), (self.node.end_lineno or 0) + 1) if is_apart else range(0)
+
+    def _starts_its_line(self, statement: ast.stmt) -> bool:
+        return self.module.source.lines[statement.lineno - 1][: statement.col_offset].isspace()
 
     @cached_property
     def decorator_names(self) -> frozenset[str]:
@@ -228,6 +250,11 @@ class External:
 
 Binding = Class | Function | Variable | Import
 Symbol = Module | Class | Function | Variable | Parameter | External
+
+
+def first_line(statement: ast.stmt) -> int:
+    """Its first decorator's, if it has any."""
+    return min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
 
 
 def last_name(node: ast.expr) -> str:

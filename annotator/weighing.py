@@ -1,0 +1,152 @@
+"""Asks each source of evidence about each open slot, until nothing more can be learnt."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Hashable, Iterable, Mapping
+
+from typewright.annotator import types
+from typewright.annotator.evidence.sources import FOR_PARAMETERS, FOR_RESULTS, GUESSES, SOURCES
+from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.plan import RETURN, Bare, Corrections, Decision, Slot
+from typewright.annotator.reconciling import reconciled
+from typewright.report import progress
+
+_NO_ANNOTATION = (types.ANY, types.NEVER, types.ELLIPSIS)
+
+
+class Weighing:
+    """It can be settled again after corrections, and then reconsiders only what they touch.
+
+    ``kept`` are decisions to build on, as a second run would on finding them written.
+    """
+
+    def __init__(
+        self, knowledge: Knowledge, evidence: Collection[str], kept: Mapping[Slot, Decision]
+    ) -> None:
+        knowledge.forget_plan()
+        self._knowledge = knowledge
+        self.decisions: dict[Slot, Decision] = {}
+        self._given: Mapping[Slot, Decision] = {}
+        self._slots: set[Slot] = set()
+        self._waiting: dict[str, dict[Slot, None]] = {name: {} for name in SOURCES if name in evidence}
+        self._refusals: dict[Slot, dict[str, Bare]] = {}
+        for slot, decision in kept.items():
+            if decision.evidence in SOURCES:
+                self._decide(slot, decision)
+
+    def refused(self) -> dict[Slot, Bare]:
+        """The slots that stay bare because a correction refused their best proposal."""
+        undecided = (slot for slot in self._refusals if slot in self._slots and slot not in self.decisions)
+        return {slot: next(iter(why.values())) for slot in undecided if (why := self._refusals[slot])}
+
+    def settle(
+        self, slots: Collection[Slot], given: Mapping[Slot, Decision], corrections: Corrections
+    ) -> None:
+        """Decide ``slots``, taking the ``given`` decisions about others as they are."""
+        self._obey(given, corrections)
+        earlier, self._slots = self._slots, set(slots)
+        for slot in self.decisions.keys() - self._slots:
+            self._drop(slot)
+        self._reopen(slot for slot in slots if slot not in earlier and slot not in self.decisions)
+        for slot, decision in given.items():
+            if decision != self._given.get(slot):
+                self._requeue(self._knowledge.learn(slot, decision.type))
+        self._given = given
+        while any(self._waiting.values()):
+            while name := next((name for name, waiting in self._waiting.items() if waiting), None):
+                progress.stage("Weighing evidence", len(self.decisions), len(slots))
+                self._step(name, corrections)
+            self._reopen(self._knowledge.documentation.adopt(self._knowledge.planned))
+
+    def _obey(self, given: Mapping[Slot, Decision], corrections: Corrections) -> None:
+        """Take back what has been corrected, and whatever was inferred from it."""
+        lost = [slot for slot, decision in self._given.items() if given.get(slot) != decision]
+        verdicts = {
+            slot: verdict
+            for slot in corrections.slots()
+            if (old := self.decisions.get(slot)) and (verdict := corrections.applied(slot, old)) != old
+        }
+        unfounded = self._inferred_from([*lost, *verdicts])
+        for slot in lost:
+            self._requeue(self._knowledge.unlearn(slot))
+        for slot in (*verdicts, *unfounded):
+            self._drop(slot)
+            if isinstance(wider := verdicts.get(slot), Decision):
+                self._decide(slot, wider)
+            else:
+                self._reopen([slot])
+
+    def _inferred_from(self, origins: list[Slot]) -> list[Slot]:
+        found, seen = list(origins), set(origins)
+        for origin in found:  # grows as it goes
+            for evidence, slot in _questions(self._knowledge.dependencies.resting_on(origin)):
+                if slot not in seen and slot in self.decisions and self.decisions[slot].evidence == evidence:
+                    seen.add(slot)
+                    found.append(slot)
+        return found[len(origins) :]
+
+    def _step(self, name: str, corrections: Corrections) -> None:
+        """Answers within a step cannot see one another, so the order of files and functions does not matter."""
+        asked, self._waiting[name] = self._waiting[name], {}
+        order = list(self._waiting)
+        stronger, weaker = order[: order.index(name)], order[order.index(name) + 1 :]
+        ask = self._knowledge.dependencies.ask
+        answers = [
+            (slot, ask((name, slot), self._answer, name, slot))
+            for slot in asked
+            if slot not in self.decisions and slot in self._slots
+        ]
+        for slot, answer in answers:
+            if answer is None and slot not in self._refusals:
+                continue
+            verdict = answer and corrections.applied(slot, answer)
+            refused = self._refusals.get(slot, {})
+            if isinstance(verdict, Bare):
+                self._refusals[slot] = {**refused, name: verdict}
+            elif refused.pop(name, None):
+                for other in weaker:
+                    self._waiting[other][slot] = None
+            # A second run would make the refused proposal first again, so nothing weaker may follow it.
+            if isinstance(verdict, Decision) and refused.keys().isdisjoint(stronger):
+                self._decide(slot, verdict)
+
+    def _answer(self, name: str, slot: Slot) -> Decision | None:
+        knowledge = self._knowledge
+        try:
+            proposal = SOURCES[name](knowledge, slot)
+            if proposal is None or proposal.type in _NO_ANNOTATION:
+                return None
+            if name in GUESSES and slot.name != RETURN and knowledge.documentation.unresolved(slot):
+                return None
+            proposed = Decision(proposal.type, name, proposal.reason)
+            decision = proposed if proposal.is_final else reconciled(knowledge, slot, proposed)
+        except RecursionError:
+            return None
+        return decision if decision and knowledge.can_spell(slot.function, decision.type) else None
+
+    def _decide(self, slot: Slot, decision: Decision) -> None:
+        self.decisions[slot] = decision
+        self._requeue(self._knowledge.learn(slot, decision.type))
+
+    def _drop(self, slot: Slot) -> None:
+        del self.decisions[slot]
+        self._requeue(self._knowledge.unlearn(slot))
+
+    def _reopen(self, slots: Iterable[Slot]) -> None:
+        results: dict[Slot, None] = {}
+        parameters: dict[Slot, None] = {}
+        for slot in slots:
+            (results if slot.name == RETURN else parameters)[slot] = None
+            self._refusals.pop(slot, None)
+        for name, waiting in self._waiting.items():
+            waiting.update({} if name in FOR_RESULTS else parameters)
+            waiting.update({} if name in FOR_PARAMETERS else results)
+
+    def _requeue(self, stale: Iterable[Hashable]) -> None:
+        for evidence, slot in _questions(stale):
+            self._waiting[evidence][slot] = None
+
+
+def _questions(stale: Iterable[Hashable]) -> list[tuple[str, Slot]]:
+    """The keys that ``_step`` asked under, among those of everything that was remembered."""
+    return [key for key in stale if type(key) is tuple and type(key[0]) is str]
