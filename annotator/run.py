@@ -127,6 +127,8 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
     renderer = Renderer(index, workspace, off_limits)
 
     def make_planner() -> Planner:
+        if 2 * len(targets) > len(index.modules):
+            index.mentions.read_everything()
         return Planner(
             index,
             workspace,
@@ -157,6 +159,7 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
         rendered = _checked(
             lambda m: renderer.render(m, edits[m]), [m for m in targets if m in edits], failures
         )
+    index.notes.save()
     return Outcome(
         targets=targets,
         plan=plan,

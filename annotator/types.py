@@ -106,7 +106,10 @@ def literal(value: str | bytes | int | bool) -> Literal:
 
 def union(types: Iterable[Type]) -> Type:
     """The union, flat and without repeats, with ``None`` last. Of nothing at all it is ``NEVER``."""
-    found = dict.fromkeys(member for each in types for member in members(each))
+    given = list(types)
+    if len(given) == 1:
+        return given[0]
+    found = dict.fromkeys([member for each in given for member in members(each)])
     found.pop(NEVER, None)
     if len(found) < 2:
         return next(iter(found), NEVER)

@@ -12,6 +12,7 @@ from typewright.annotator.annotations import Annotations, external_type, parse_e
 from typewright.annotator.types import Alias, Named, Type, TypeVariable
 from typewright.project.index import Index
 from typewright.project.settings import Settings
+from typewright.project.stdlib import is_stdlib
 from typewright.project.symbols import Class, External, Import, Module, Symbol, Variable
 from typewright.report.errors import TypewrightError
 
@@ -221,7 +222,7 @@ class Vocabulary:
             for bindings in module.bindings.values()
             if isinstance(binding := bindings[-1], Import)
         }
-        return frozenset(name for name in origins - self._index.packages if not self._index.module(name))
+        return frozenset(name for name in origins - self._index.packages if not is_stdlib(name))
 
     @cached_property
     def _definitions(self) -> dict[str, list[Symbol]]:

@@ -63,6 +63,7 @@ def _existing(knowledge: Knowledge) -> list[tuple[Slot, Type]]:
         for module in knowledge.index.modules
         if not module.is_stub
         for function in module.functions
+        if function.is_annotated
         for slot in slots_of(function)
         if slot.annotation is not None and not function.overloads and (found := knowledge.type_of(slot))
     ]

@@ -86,7 +86,7 @@ class Weighing:
         return found[len(origins) :]
 
     def _step(self, name: str, corrections: Corrections) -> None:
-        """Answers within a step cannot see one another, so the order of files and functions does not matter."""
+        """Answers within a step cannot see one another, so the order of files does not matter."""
         asked, self._waiting[name] = self._waiting[name], {}
         order = list(self._waiting)
         stronger, weaker = order[: order.index(name)], order[order.index(name) + 1 :]

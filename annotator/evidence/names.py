@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections import Counter, defaultdict
 from collections.abc import Hashable
+from functools import partial
 
 from typewright.annotator.evidence.proposal import Proposal
 from typewright.annotator.inference.fitting import Fit
@@ -14,6 +15,7 @@ from typewright.annotator.reconciling import default_type
 from typewright.annotator.types import NONE, Literal, Type, alternatives, describe
 from typewright.annotator.usage import supports
 from typewright.annotator.votes import winner
+from typewright.project.symbols import Module
 
 # For each ballot below: where it is held, the fewest votes, and the least share of them.
 _RULES = (
@@ -60,13 +62,23 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
 
 def names_are_telling(knowledge: Knowledge) -> bool:
     """False where the project's own docstrings give parameters of one name all sorts of types."""
-    phrases: defaultdict[str, Counter[frozenset[str]]] = defaultdict(Counter)
-    for function in (function for module in knowledge.index.modules for function in module.functions):
-        for parameter in function.arguments if function.docstring else ():
-            if key := knowledge.documentation.phrase_key(Slot(function, parameter.name)):
-                phrases[parameter.name][key] += 1
+    phrases: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for module in knowledge.index.modules:
+        for name, key in knowledge.index.notes.about(
+            module.source, "phrases", partial(_phrases, knowledge, module)
+        ):
+            phrases[name][key] += 1
     shares = [max(tally.values()) / tally.total() for tally in phrases.values() if tally.total() > 2]
     return len(shares) < _FEWEST_NAMES or sum(shares) >= _LEAST_CONSISTENCY * len(shares)
+
+
+def _phrases(knowledge: Knowledge, module: Module) -> list[list[str]]:
+    slots = (Slot(f, parameter.name) for f in module.functions if f.docstring for parameter in f.arguments)
+    return [
+        [slot.name, "|".join(sorted(key))]
+        for slot in slots
+        if (key := knowledge.documentation.phrase_key(slot))
+    ]
 
 
 def is_wider_elsewhere(knowledge: Knowledge, slot: Slot, type_: Type) -> bool:

@@ -125,7 +125,11 @@ class OffLimits:
             return
         # The usual case, in which few bodies need reading.
         words = dict.fromkeys(name.rpartition(".")[2] for name in readers)
-        if "singledispatch" in words and any(self._index.mentions.scopes_with("singledispatch")):
+        if "singledispatch" in words and any(
+            scope
+            for name in ("singledispatch", "singledispatchmethod")
+            for scope in self._index.mentions.scopes_with(name)
+        ):
             words["register"] = None
         for word in words:
             yield from calls_of(self._index, word)

@@ -17,12 +17,11 @@ _ATTRIBUTES = {
     "annotations": _OF_SIGNATURE,
     "return_annotation": _OF_SIGNATURE,
 }
-_WORDS = ("__annotations__", ".annotation", "return_annotation")
 
 
 def reflections(mentions: Mentions) -> Iterator[Step]:
     """Each expression whose annotations are read through an attribute."""
-    for scope in dict.fromkeys(scope for word in _WORDS for scope in mentions.scopes_with(word)):
+    for scope in dict.fromkeys(scope for word in _ATTRIBUTES for scope in mentions.scopes_with(word)):
         for node in scope.body.attributes:
             if node.attr in _ATTRIBUTES and isinstance(node.ctx, ast.Load) and not _is_copied(node):
                 yield scope, node.value, _ATTRIBUTES[node.attr]

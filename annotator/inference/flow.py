@@ -10,6 +10,8 @@ from typewright.project.symbols import Function, dotted_name, last_name
 
 _EXITS = frozenset({"sys.exit", "os._exit", "os.abort", "exit"})
 LOOPS = (ast.For, ast.AsyncFor, ast.While)
+COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp)
+_BRANCHES = (ast.If, ast.IfExp, ast.While)
 
 
 def falls_through(block: Sequence[ast.stmt]) -> bool:
@@ -69,7 +71,12 @@ def is_placeholder(function: Function) -> bool:
 
 
 def statement_of(node: ast.AST) -> ast.stmt | None:
-    return next((each for each in (node, *ancestors(node)) if isinstance(each, ast.stmt)), None)
+    if isinstance(node, ast.stmt):
+        return node
+    for outer in ancestors(node):
+        if isinstance(outer, ast.stmt):
+            return outer
+    return None
 
 
 def block_of(statement: ast.stmt) -> list[ast.stmt]:
@@ -90,13 +97,13 @@ def holds(outer: ast.stmt | ast.expr, inner: ast.AST) -> bool:
 def conditions(node: ast.AST) -> Iterator[tuple[ast.expr, bool]]:
     """The tests around a node, innermost first, each with the outcome that leads to it."""
     for outer in ancestors(node):
-        if isinstance(outer, ast.If | ast.IfExp | ast.While) and node is not outer.test:
+        if isinstance(outer, _BRANCHES) and node is not outer.test:
             taken = node is outer.body or (isinstance(outer.body, list) and node in outer.body)
             yield outer.test, taken
         elif isinstance(outer, ast.BoolOp) and isinstance(node, ast.expr):
             earlier = outer.values[: outer.values.index(node)]
             yield from ((test, isinstance(outer.op, ast.And)) for test in earlier)
-        elif isinstance(outer, ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp):
+        elif isinstance(outer, COMPREHENSIONS):
             tests = [] if isinstance(node, ast.comprehension) else outer.generators
             yield from ((test, True) for generator in tests for test in generator.ifs)
         node = outer

@@ -16,7 +16,7 @@ from typewright.project.symbols import Function, Kind, Parameter, Scope, Variabl
 if TYPE_CHECKING:
     from typewright.annotator.knowledge import Knowledge
 
-_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp)
+_INLINE_SCOPES = (*flow.COMPREHENSIONS, ast.Lambda)
 
 
 class Locals:
@@ -186,7 +186,7 @@ def _bound_in_expression(node: ast.Name, stores: list[ast.AST] | tuple[()]) -> a
     for outer in ancestors(node):
         if isinstance(outer, ast.stmt):
             break
-        if isinstance(outer, (*_COMPREHENSIONS, ast.Lambda)):
+        if isinstance(outer, _INLINE_SCOPES):
             is_source = not isinstance(outer, ast.Lambda) and flow.holds(outer.generators[0].iter, node)
             for store in () if is_source else stores:
                 if flow.holds(outer, store):

@@ -7,11 +7,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
+from typewright.project.index import Index
 from typewright.project.settings import read_toml, toml_table
 from typewright.project.source import read_document
 from typewright.project.symbols import Module
@@ -22,7 +24,6 @@ OLDEST_SUPPORTED = (3, 8)
 _FORMATTERS_LINE_LENGTH = 88
 _USUAL_LINE_LENGTHS = (79, 80, 88, 90, 99, 100, 110, 119, 120)
 _WINDOW, _LEAST_SAMPLE, _STEEPNESS = 8, 15, 5
-_FUNCTIONS_SAMPLED = 1000
 _INI_FILES = (".isort.cfg", ".flake8", "setup.cfg", "tox.ini")
 _Table = Mapping[str, Any]
 
@@ -50,7 +51,7 @@ class Configuration:
     import_order: ImportOrder = ImportOrder()
 
 
-def read_configuration(workspace: Workspace, modules: Iterable[Module]) -> Configuration:
+def read_configuration(workspace: Workspace, index: Index) -> Configuration:
     """Other tools' files are advice here: one that cannot be read says nothing."""
     root, pyproject = workspace.root, workspace.pyproject
     ruff, ini = _ruff_settings(root, pyproject), _ini_sections(root)
@@ -71,7 +72,7 @@ def read_configuration(workspace: Workspace, modules: Iterable[Module]) -> Confi
     return Configuration(
         _oldest_python(_python_requirements(root, pyproject, ini, ruff)),
         _first_number(lengths)
-        or _observed_line_length(modules)
+        or _observed_line_length(index)
         or _first_number(linters)
         or _FORMATTERS_LINE_LENGTH,
         "'" if toml_table(ruff, "format").get("quote-style") == "single" else '"',
@@ -155,15 +156,11 @@ def _oldest_python(requirements: Iterable[object]) -> tuple[int, int]:
     return OLDEST_SUPPORTED
 
 
-def _observed_line_length(modules: Iterable[Module]) -> int | None:
+def _observed_line_length(index: Index) -> int | None:
     """The usual limit that statements come up to, and at which they stop most sharply."""
-    functions = [function for module in modules for function in module.functions]
-    widths = Counter(
-        statement.end_col_offset
-        for function in functions[:: len(functions) // _FUNCTIONS_SAMPLED or 1]
-        for statement in function.node.body[bool(function.docstring) :]
-        if statement.lineno == statement.end_lineno
-    )
+    widths: Counter[int] = Counter()
+    for module in index.modules:
+        widths.update(index.notes.about(module.source, "widths", partial(_widths, module)))
 
     def drop(limit: int) -> float:
         below = sum(widths[limit - step] for step in range(_WINDOW))
@@ -172,3 +169,9 @@ def _observed_line_length(modules: Iterable[Module]) -> int | None:
 
     best = max(_USUAL_LINE_LENGTHS, key=drop)
     return best if drop(best) >= _STEEPNESS else None
+
+
+def _widths(module: Module) -> list[int]:
+    statements = (each for f in module.functions for each in f.node.body[bool(f.docstring) :])
+    widths = (each.end_col_offset or 0 for each in statements if each.lineno == each.end_lineno)
+    return [width for width in widths if width > _USUAL_LINE_LENGTHS[0] - _WINDOW]

@@ -5,11 +5,12 @@ from __future__ import annotations
 import ast
 import bisect
 import itertools
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from typewright.annotator.plan import RETURN, Slot
+from typewright.annotator.render.naming import NewImport
 from typewright.annotator.render.splices import Splice
 from typewright.project.scopes import read_module
 from typewright.project.source import Source
@@ -26,6 +27,7 @@ class Rendered:
         splices: What was replaced.
         extended: The existing TypedDicts that got new keys.
         skipped: The slots that could not be written.
+        imports: The new imports, by the name that each binds.
         unplaced_ignores: The lines that can take no comment, being inside a string or continued.
     """
 
@@ -34,6 +36,7 @@ class Rendered:
     splices: Sequence[Splice] = ()
     extended: frozenset[str] = frozenset()
     skipped: frozenset[Slot] = frozenset()
+    imports: Mapping[str, NewImport] = field(default_factory=dict)
     unplaced_ignores: frozenset[int] = frozenset()
 
     @property
@@ -60,6 +63,17 @@ class Rendered:
         if line > splice.stop:
             return start + len(splice.lines) + line - splice.stop
         return start + (line - splice.start if splice.stop - splice.start == len(splice.lines) else 1)
+
+    def new_span(self, lines: range) -> range:
+        """Where some whole statements or headers of the original are now."""
+        at = bisect.bisect_left(self.splices, lines.stop - 1, key=lambda splice: splice.start) - 1
+        ends_in_splice = at >= 0 and self.splices[at].stop >= lines.stop - 1
+        last = (
+            self._new_starts[at] + len(self.splices[at].lines)
+            if ends_in_splice
+            else self.new_line(lines.stop - 1)
+        )
+        return range(self.new_line(lines.start), last + 1)
 
     @cached_property
     def _new_starts(self) -> list[int]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import functools
 from functools import cached_property
 
 from typewright.annotator import types
@@ -42,6 +43,7 @@ class Renderer:
         self._index, self._workspace = index, workspace
         self._styles: dict[Module, Style] = {}
         self._trials: dict[Module, Speller] = {}
+        self._place = functools.cache(Place.in_header)
         self._last: dict[Module, tuple[object, Rendered]] = {}
 
     def can_spell(self, function: Function, type_: Type) -> bool:
@@ -51,7 +53,7 @@ class Renderer:
         module = function.module
         if module not in self._trials:
             self._trials[module] = self._speller(module, frozenset())
-        return self._trials[module].can_spell(Place.in_header(function), type_)
+        return self._trials[module].can_spell(self._place(function), type_, quote='"')
 
     def render(self, module: Module, edits: Edits) -> Rendered:
         """Raises ``TypewrightError`` if the module cannot be changed, as when its encoding is in the way."""
@@ -103,9 +105,8 @@ class Renderer:
             [*splices, *extended.values(), *preamble.splices(speller.namer, declarations, bases, add_future)]
         )
         source = _with_text(module.source, spliced(module.source, splices))
-        return Rendered(
-            module, source, splices, frozenset(extended), frozenset(edits.annotations.keys() - slots.keys())
-        )
+        skipped = frozenset(edits.annotations.keys() - slots.keys())
+        return Rendered(module, source, splices, frozenset(extended), skipped, speller.namer.imports)
 
     def _speller(self, module: Module, declared: frozenset[str]) -> Speller:
         if module not in self._styles:
@@ -114,7 +115,7 @@ class Renderer:
 
     @cached_property
     def _configuration(self) -> Configuration:
-        return read_configuration(self._workspace, self._index.modules)
+        return read_configuration(self._workspace, self._index)
 
     @cached_property
     def _surroundings(self) -> Surroundings:

@@ -33,11 +33,11 @@ class Speller:
             self._spelt[key] = self._single(place, type_, quote)
         return self._spelt[key]
 
-    def can_spell(self, place: Place, type_: Type) -> bool:
+    def can_spell(self, place: Place, type_: Type, quote: str = "") -> bool:
         """If so its imports are now recorded; a type that fails halfway leaves none behind."""
         known = len(self.namer.imports)
         try:
-            self.spell(place, type_)
+            self.spell(place, type_, quote)
         except Unspellable:
             while len(self.namer.imports) > known:
                 self.namer.imports.popitem()

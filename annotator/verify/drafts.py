@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typewright.annotator.plan import Bare, Corrections, Decision, Edits, Plan, Slot
 from typewright.annotator.render.renderer import Rendered, Renderer
 from typewright.annotator.types import UNPACK, is_a
-from typewright.project.symbols import Function, Module
+from typewright.project.symbols import Module
 from typewright.report import progress
 
 Ignores = Mapping[Module, dict[int, frozenset[str]]]
@@ -27,18 +27,18 @@ class Draft:
         modules = {*self.rendered, *other.rendered}
         return {module for module in modules if self._text(module) != other._text(module)}
 
-    def changed_functions(self, other: Draft) -> set[Function]:
+    def changed_slots(self, other: Draft) -> list[Slot]:
         """A ``**kwargs`` counts whenever its module declares something else than before."""
         ours, theirs = self.plan.declarations, other.plan.declarations
         redeclared = {module for module in {*ours, *theirs} if ours.get(module) != theirs.get(module)}
-        return {
-            slot.function
+        return [
+            slot
             for one, two in ((self.written, other.written), (other.written, self.written))
             for slot, decision in one.items()
             if slot not in two
             or two[slot].type != decision.type
             or (slot.function.module in redeclared and slot.parameter and slot.parameter.is_variadic)
-        }
+        ]
 
     def _text(self, module: Module) -> str:
         return self.rendered.get(module, module).source.text

@@ -22,6 +22,7 @@ class Error:
         said: The error as mypy gave it, about the rendered text.
         module: None for a file that cannot be read.
         rewritten: The rendered text, if the error's line is one that rendering added or rewrote.
+        into: How far into the rendering of its original line it lies, in lines.
         shown_at: The real place, for an error in a docstring's example.
     """
 
@@ -30,6 +31,7 @@ class Error:
     start: tuple[int, int]
     end: tuple[int, int]
     rewritten: Rendered | None = None
+    into: int = 0
     shown_at: tuple[Path, int] | None = None
 
     @property
@@ -57,6 +59,10 @@ class Error:
     def line(self) -> int:
         return self.start[0]
 
+    def line_in(self, rendered: Rendered | None) -> int:
+        """Its line in a later rendering, in which its own piece of code is the same."""
+        return rendered.new_line(self.line) + self.into if rendered else self.line
+
     @property
     def place(self) -> str:
         path, line = self.shown_at or (self.path, self.line)
@@ -79,7 +85,8 @@ def placed(said: Diagnostic, module: Module | None, rendered: Rendered | None = 
         return rendered.original_line(line), offset
 
     new, old = texts(said.line)
-    return Error(said, module, moved(*start), moved(*end), rendered if new != old else None)
+    into = said.line - rendered.new_line(rendered.original_line(said.line))
+    return Error(said, module, moved(*start), moved(*end), rendered if new != old else None, into)
 
 
 def _line(lines: Sequence[str], number: int) -> str:

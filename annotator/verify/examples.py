@@ -15,11 +15,10 @@ from typewright.project.scopes import read_module
 from typewright.project.source import decode_source
 from typewright.project.symbols import Module
 from typewright.project.workspace import Workspace
+from typewright.snippets.docstrings import may_hold_examples
 from typewright.snippets.examples import python_examples
 from typewright.snippets.model import PACKAGE, ExampleModule
 from typewright.snippets.namespace import Neighbourhood
-
-_SIGNS_OF_CODE = (">>>", "code-block", "```", "::\n", "::\r", "Example")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,25 +41,33 @@ class Example:
 
 
 class Examples:
-    def __init__(self, workspace: Workspace, reach: Reach) -> None:
+    def __init__(self, workspace: Workspace, modules: Sequence[Module]) -> None:
         self._neighbourhood = Neighbourhood(workspace)
-        self._reach = reach
+        self._modules = modules
         self._built: dict[Module, list[Example]] = {}
 
     @property
     def are_read(self) -> bool:
         return bool(self._built)
 
-    def mentioning(self, words: frozenset[str], modules: Sequence[Module]) -> list[Example]:
-        found = (example for module in modules for example in self._of(module))
-        distinct = {example.code.name: example for example in found}
-        return [example for example in distinct.values() if self._reach.mentions(example.code.text, words)]
+    def within(self, reach: Reach | None) -> list[Example]:
+        """With no reach, all of them."""
+        homes = (module for module in self._modules if not reach or reach.may_be_said_by(module))
+        distinct = {example.code.name: example for module in homes for example in self._of(module, reach)}
+        if reach is None:
+            return list(distinct.values())
+        return [
+            each for each in distinct.values() if reach.may_be_in(each.code.text) and reach.is_in(each.module)
+        ]
 
-    def _of(self, module: Module) -> list[Example]:
-        if module not in self._built:
-            codes = []
-            if any(sign in module.source.text for sign in _SIGNS_OF_CODE):
-                around = self._neighbourhood.around(module.path.parent)
-                codes = python_examples(module.source, module.node, module.location, around)
-            self._built[module] = [Example(module, code) for code in codes if not code.is_skipped]
-        return self._built[module]
+    def _of(self, module: Module, reach: Reach | None) -> list[Example]:
+        if module in self._built or not may_hold_examples(module.source):
+            return self._built.get(module, [])
+        around = self._neighbourhood.around(module.path.parent)
+        codes = python_examples(
+            module.source, module.node, module.location, around, reach.may_be_in if reach else None
+        )
+        found = [Example(module, code) for code in codes if not code.is_skipped]
+        if reach is None:
+            self._built[module] = found
+        return found

@@ -1,55 +1,199 @@
-"""Which modules an annotation can matter to. mypy skips the function bodies of all the others."""
+"""Which pieces of code a change of annotations can matter to, going by the words that they say."""
 
 from __future__ import annotations
 
 import ast
-import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from functools import cache, cached_property
 
+from typewright.annotator.plan import Slot
+from typewright.annotator.verify.drafts import Draft
+from typewright.annotator.verify.pieces import Piece, Pieces, attributes_set, span_of, text_of
+from typewright.annotator.verify.words import Words, through_modules
 from typewright.project.index import Index
-from typewright.project.symbols import Class, Function, Module
+from typewright.project.symbols import Class, Function, Module, Scope, Variable
 
-# Below this many characters of source, checking everything costs little more than starting mypy.
-_SMALL_PROJECT = 1_000_000
-_MOST_SEARCHES = 80
-_WORD = re.compile(r"\.?[^\W\d]\w*")
+# With more names than this, taking a text apart is cheaper than searching it for each.
+_MOST_SEARCHES = 60
+_CONSTRUCTORS = ("__init__", "__new__")
+
+
+class Signs:
+    """What code must say to meet some changed types.
+
+    Attributes:
+        names: A module's names, which count where they are imported or taken from a module.
+        members: ``.name``, which counts anywhere.
+        inside: Words that count within one class.
+        attributes: ``.name``, which counts in a module that also names one of these classes.
+    """
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self.names: set[str] = set()
+        self.members: set[str] = set()
+        self.inside: defaultdict[Scope | None, set[str]] = defaultdict(set)
+        self.attributes: defaultdict[str, set[str]] = defaultdict(set)
+        self._is_named = cache(lambda module, name: name in module.source.text)
+
+    def __bool__(self) -> bool:
+        return bool(self.names or self.inside)
+
+    def add_function(self, function: Function) -> None:
+        if function.owner is None:
+            self.add_name(function.name)
+        elif function.name.startswith("__") and function.name.endswith("__"):
+            for cls in self._family(function.owner):
+                self.add_name(cls.name)
+                self.inside[cls] |= {f".{function.name}", "cls" if function.name in _CONSTRUCTORS else "self"}
+        else:
+            self.members.add(f".{function.name}")
+            self._add_inside(function.owner, function.name)
+
+    def add_name(self, name: str) -> None:
+        if name not in self.names:
+            self.names.add(name)
+            for binding in self._index.renamed_imports.get(name, ()):
+                self.add_name(binding.name)
+
+    def add_attribute(self, owner: Class, name: str) -> None:
+        """Names such as ``shape`` are everywhere, and mostly another class's."""
+        self.attributes[f".{name}"].update(cls.name for cls in self._family(owner))
+        self._add_inside(owner, name)
+
+    def may_be_in(self, text: str) -> bool:
+        """A quick test, for use once all the signs are added."""
+        return len(self._stems) > _MOST_SEARCHES or any(stem in text for stem in self._stems)
+
+    def may_be_said_by(self, module: Module) -> bool:
+        may_say = self._index.mentions.may_say
+        return len(self._stems) > _MOST_SEARCHES or any(may_say(module, stem) for stem in self._stems)
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        return self.names.union((word[1:] for word in self.members), *self.attributes.values())
+
+    def among(self, words: Words, scope: Scope) -> set[str]:
+        """The words that count, of those that the scope says."""
+        module, plain = scope.module, words.plain
+        found = self.members & plain
+        found.update(name for name in self.names & plain if _has_name(module, name))
+        for chain in words.chains if not self._dotted.isdisjoint(plain) else ():
+            if not self.names.isdisjoint(chain.split(".")):
+                along = through_modules(self._index, module, chain)
+                found.update(f".{name}" for _, name in along if name in self.names)
+        for word in self.attributes.keys() & plain:
+            if any(self._is_named(module, name) for name in self.attributes[word]):
+                found.add(word)
+        for level in (scope, scope.parent):
+            found |= self.inside[level] & plain if level in self.inside else set()
+        return found
+
+    @cached_property
+    def _dotted(self) -> set[str]:
+        return {f".{name}" for name in self.names}
+
+    def _add_inside(self, owner: Class, name: str) -> None:
+        self.inside[owner].add(name)
+        for cls in self._family(owner):
+            self.inside[cls] |= {f"self.{name}", f".{name}"}
+
+    def _family(self, cls: Class) -> list[Class]:
+        return [cls, *self._index.hierarchy.subclasses(cls)]
+
+
+def _has_name(module: Module, name: str) -> bool:
+    return name in module.bindings or bool(module.star_imports) or any(i.name == name for i in module.imports)
 
 
 class Reach:
-    def __init__(self, index: Index) -> None:
-        self._index = index
-        self.is_small = sum(len(module.source.text) for module in index.modules) < _SMALL_PROJECT
-        self._words: dict[str, frozenset[str]] = {}
+    """``pieces`` are the changed functions, their users, and the users of what mypy infers from those."""
 
-    def words(self, functions: Iterable[Function]) -> frozenset[str]:
-        """What other code must say to meet the functions' types: ``name``, or ``.name`` for a member."""
-        return frozenset(word for function in functions for word in self._words_of(function))
+    def __init__(self, index: Index, pieces: Pieces, draft: Draft, changed: Iterable[Slot]) -> None:
+        self._index, self._pieces, self._draft = index, pieces, draft
+        self.pieces: dict[Piece, None] = {}
+        self._texts: dict[Piece, str] = {}
+        self._waves: list[Signs] = []
+        self._followed: set[tuple[Scope, str]] = set()
+        self._next = Signs(index)
+        by_function: defaultdict[Function, set[str]] = defaultdict(set)
+        for slot in changed:
+            by_function[slot.function].add(slot.name)
+        for function, names in by_function.items():
+            self._change(function, names & function.parameters.keys())
+        while self._next:
+            self._waves.append(signs := self._next)
+            self._next = Signs(index)
+            self._search(signs)
 
-    def is_everything(self, changed: Collection[Module]) -> bool:
-        return self.is_small or 2 * len(changed) > len(self._index.modules)
+    def may_be_in(self, text: str) -> bool:
+        return any(signs.may_be_in(text) for signs in self._waves)
 
-    def modules(self, changed: Collection[Module], words: frozenset[str]) -> list[Module]:
-        if self.is_everything(changed):
-            return self._index.modules
-        return [m for m in self._index.modules if m in changed or self.mentions(m.source.text, words)]
+    def may_be_said_by(self, module: Module) -> bool:
+        return any(signs.may_be_said_by(module) for signs in self._waves)
 
-    def mentions(self, text: str, words: frozenset[str]) -> bool:
-        if len(words) <= _MOST_SEARCHES and not any(word in text for word in words):
-            return False
-        if text not in self._words:
-            found = set(_WORD.findall(text))
-            self._words[text] = frozenset(found.union([word.lstrip(".") for word in found]))
-        return not self._words[text].isdisjoint(words)
+    def is_in(self, script: Module) -> bool:
+        """For a module outside the project, such as an example."""
+        words = self._pieces.words_in(script.source.text)
+        return any(signs.among(words, script) for signs in self._waves)
 
-    def _words_of(self, function: Function) -> Iterator[str]:
-        owner = function.owner
-        if owner is None:
-            yield from [] if function.is_local else [function.name]
+    def _change(self, function: Function, parameters: Collection[str]) -> None:
+        overrides = [] if function.name in _CONSTRUCTORS else self._index.hierarchy.overrides(function)
+        for each in (function, *overrides):
+            self.pieces[self._pieces.around(each)] = None
+        if not function.is_local and self._is_new(function, ""):
+            self._next.add_function(function)
+        if parameters:
+            self._follow_attributes(function, {*parameters, *function.bindings})
+
+    def _search(self, signs: Signs) -> None:
+        homes = {scope.module for scope in signs.inside if scope}
+        for module in self._index.modules:
+            if module not in homes and not signs.may_be_said_by(module):
+                continue
+            for piece in self._pieces.of(module):
+                if piece not in self._texts:
+                    self._texts[piece] = text_of(self._draft, module, piece.lines)
+                if found := signs.among(self._pieces.words_in(self._texts[piece]), piece.scope):
+                    self.pieces[piece] = None
+                    self._follow(piece, found)
+
+    def _follow(self, piece: Piece, found: set[str]) -> None:
+        scope = piece.scope
+        if isinstance(scope, Function):
+            decorators = range(piece.span.start, scope.node.lineno)
+            if decorators and not found.isdisjoint(
+                self._pieces.words(self._draft, scope.module, [decorators]).plain
+            ):
+                self._change(scope, ())
+            self._follow_attributes(scope, found)
             return
-        family: list[Class] = [owner, *self._index.hierarchy.subclasses(owner)]
-        if function.name.startswith("__"):
-            yield from (cls.name for cls in family)
-        else:
-            yield f".{function.name}"
-            yield from (base.parent.name for base in self._index.hierarchy.overrides(function))
-        yield from (f".{node.attr}" for node in function.body.attributes if isinstance(node.ctx, ast.Store))
+        for name in _variables_bound(piece, self._pieces.words(self._draft, scope.module, piece.lines)):
+            if self._is_new(scope, name):
+                if isinstance(scope, Class):
+                    self._next.add_attribute(scope, name)
+                else:
+                    self._next.add_name(name)
+
+    def _follow_attributes(self, method: Function, sources: set[str]) -> None:
+        """Those whose values come from one of the sources."""
+        for name, statement in attributes_set(method) if method.owner else ():
+            if isinstance(statement, ast.Assign):
+                words = self._pieces.words(self._draft, method.module, [span_of(statement)])
+                if sources.isdisjoint(words.plain - {f"self.{name}"}):
+                    continue
+            if method.owner and not isinstance(statement, ast.AnnAssign) and self._is_new(method.owner, name):
+                self._next.add_attribute(method.owner, name)
+
+    def _is_new(self, scope: Scope, name: str) -> bool:
+        is_new = (scope, name) not in self._followed
+        self._followed.add((scope, name))
+        return is_new
+
+
+def _variables_bound(piece: Piece, words: Words) -> Iterator[str]:
+    for name in piece.scope.bindings.keys() & words.plain:
+        for each in piece.scope.bindings[name]:
+            if isinstance(each, Variable) and not each.annotation and each.statement.lineno in piece.span:
+                yield name

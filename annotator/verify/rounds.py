@@ -140,7 +140,7 @@ class Rounds:
     def _withdraw_for(self, errors: Sequence[Error], inquiry: Inquiry, corrections: Corrections) -> bool:
         if not errors:
             return False
-        suspects = Suspects(inquiry, self.survey.reach)
+        suspects = Suspects(inquiry)
         caused = set(new_errors(errors, self.before().errors))
         blamed = {slot: e for e in reversed(errors) for slot in suspects.of(e, was_unread=e not in caused)}
         for slot, error in blamed.items():

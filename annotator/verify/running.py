@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.errors import Error, placed
 from typewright.annotator.verify.examples import Example
 from typewright.annotator.verify.shadows import Shadows
+from typewright.annotator.verify.slices import Slice
 from typewright.backends.diagnostics import Blocked, Diagnostic
 from typewright.backends.mypy import run_mypy
 from typewright.project.index import Index
@@ -23,6 +25,8 @@ from typewright.snippets.package import write_package
 
 _ANYTHING = b"from typing import Any\ndef __getattr__(name: str) -> Any: ...\n"
 _EXAMPLES = "verify-examples"
+_SKIP = {"follow_imports": "skip", "follow_imports_for_stubs": "True"}
+_FOLLOW = {"follow_imports": "silent"}
 
 
 class Spoilt(Exception):
@@ -50,47 +54,64 @@ class Runner:
         self.hidden: dict[Path, Diagnostic | None] = {}
         self._outsiders: dict[Path, Module | None] = {}
 
-    def before(self, files: Sequence[Path], *, like: str = "") -> list[Error]:
+    def before(self, files: Sequence[Path], *, part: Slice | None = None, like: str = "") -> list[Error]:
         """``like`` names a cache to start from, if this one is empty."""
         if like:
             self._seed(self.caches[0], like)
-        return self._run(self.caches[0], files, Draft(), {})
+        return self._run(self.caches[0], files, Draft(), {}, part)
 
     def after(
-        self, files: Sequence[Path], draft: Draft, examples: Sequence[Example] = (), *, beside: bool = False
+        self,
+        files: Sequence[Path],
+        draft: Draft,
+        examples: Sequence[Example] = (),
+        *,
+        part: Slice | None = None,
+        beside: bool = False,
     ) -> list[Error]:
         """``beside``: another call is under way, so this one needs a cache of its own."""
         cache = self.caches[1] + "-beside" * beside
         self._seed(cache, self.caches[0])
         if not examples:
-            return self._run(cache, files, draft, {})
+            return self._run(cache, files, draft, {}, part)
         with self._workspace.cache.exclusive(_EXAMPLES) as folder:
             paths = write_package(folder, (example.code for example in examples))
-            return self._run(cache, files, draft, {paths[e.code.name]: e for e in examples})
+            return self._run(cache, files, draft, {paths[e.code.name]: e for e in examples}, part)
 
     def _run(
-        self, cache: str, files: Sequence[Path], draft: Draft, examples: dict[Path, Example]
+        self,
+        cache: str,
+        files: Sequence[Path],
+        draft: Draft,
+        examples: dict[Path, Example],
+        part: Slice | None,
     ) -> list[Error]:
-        texts = {module.path: rendered.source.data for module, rendered in draft.rendered.items()}
+        drafted = {module.path: rendered.source.data for module, rendered in draft.rendered.items()}
+        texts = {module.path: text for module, text in part.texts.items()} if part else drafted
         while True:
-            contents = {**dict.fromkeys(self.hidden, _ANYTHING), **texts}
+            contents = {**texts, **dict.fromkeys(self.hidden, _ANYTHING)}
             try:
                 run = run_mypy(
                     self._workspace,
                     [*files, *examples],
                     cache=cache,
                     search_path=[path.parents[1] for path in list(examples)[:1]],
-                    overrides=self._overrides,
+                    overrides=self._reading_only(part) if part else self._overrides,
                     shadows={path: self._shadows.file_with(content) for path, content in contents.items()},
                 )
             except Blocked as blocked:
                 first = blocked.diagnostics[0]
-                if first.path in texts:
+                if first.path in drafted and first.path not in self.hidden:
                     raise Spoilt(next(self._placed([first], draft, {}))) from None
                 if not examples.pop(first.path, None) and not self._hide(first):
                     raise
             else:
                 return list(self._placed(run.diagnostics, draft, examples))
+
+    def _reading_only(self, part: Slice) -> dict[str, Mapping[str, str]]:
+        skipping = {pattern: {**options, **_SKIP} for pattern, options in self._overrides.items()}
+        names = (module.name for module in part.texts if re.fullmatch(r"[\w.-]+", module.name))
+        return {**skipping, **dict.fromkeys(names, _FOLLOW)}
 
     def _hide(self, blocker: Diagnostic) -> bool:
         failures = [failure.path for failure in self._index.failures if failure.path]

@@ -1,39 +1,51 @@
-"""The search for contradictions: mypy reads every function body, whatever the project has turned off."""
+"""The search for contradictions: mypy reads function bodies, whatever the project has turned off.
+
+In a large project, a round that changes little checks only the pieces within its reach.
+"""
 
 from __future__ import annotations
 
+import functools
+import itertools
 import os
 import re
-from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Callable, Collection, Iterable, Sequence
+from concurrent.futures import Executor, Future, wait
 from dataclasses import dataclass
 from pathlib import Path
 
+from typewright.annotator.plan import slots_of
 from typewright.annotator.verify.contradictions import CODES
 from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.errors import Error
 from typewright.annotator.verify.examples import Example, Examples
+from typewright.annotator.verify.pieces import Piece, Pieces
 from typewright.annotator.verify.reach import Reach
 from typewright.annotator.verify.running import Runner
 from typewright.annotator.verify.shadows import Shadows
+from typewright.annotator.verify.slices import slice_for
 from typewright.project.index import Index
-from typewright.project.symbols import Module
+from typewright.project.symbols import Function, Module
 from typewright.project.workspace import Workspace
 
-# Seconds. Beside a busy main thread, the many small reads before mypy starts would take far longer.
-HEAD_START = 1.0
-_WORTH_SHARING = 3_000_000
+# In lines. Below the first, checking everything costs little more than starting mypy.
+_SMALL_PROJECT = 25_000
+_WORTH_SHARING = 30_000
+# Beside a busy main thread, the many small reads before mypy starts would take far longer.
+_HEAD_START_SECONDS_PER_FILE = 0.001
 _OPTIONS = {
     "check_untyped_defs": "True",
     "ignore_errors": "False",
     "follow_imports": "silent",
     "enable_error_code": ", ".join(CODES),
 }
+_IMPORT_CODES = ("import-not-found", "import-untyped")
+_Job = Callable[[], list[Error]]
 
 
 @dataclass(frozen=True)
 class State:
-    """A draft and its errors, those in examples too. ``is_whole``: no module was passed over."""
+    """A draft and its errors, those in examples too. ``is_whole``: no code was passed over."""
 
     draft: Draft
     errors: Sequence[Error]
@@ -41,69 +53,162 @@ class State:
 
 
 class Survey:
+    """``pool`` runs mypy beside the main thread, which alone may read the index."""
+
     def __init__(
-        self, workspace: Workspace, index: Index, targets: Sequence[Module], shadows: Shadows
+        self, workspace: Workspace, index: Index, targets: Sequence[Module], shadows: Shadows, pool: Executor
     ) -> None:
         patterns = [f"{package}.*" for package in sorted(index.packages) if re.fullmatch(r"[\w-]+", package)]
         self.runner = Runner(workspace, index, shadows, "verify", dict.fromkeys(patterns, _OPTIONS))
-        self._index = index
-        self.reach = Reach(index)
-        self._examples = Examples(workspace, self.reach)
-        self._targets = frozenset(targets)
+        self._index, self._targets, self._pool = index, targets, pool
+        self._pieces = Pieces()
+        self._examples = Examples(workspace, index.modules)
+        self._is_small = _lines(index.modules) < _SMALL_PROJECT
         # One file of each package is always named, so that mypy knows where they all are.
         tops = {m.location.top_level: m for m in sorted(index.modules, key=lambda m: -len(m.name))}
         self._anchors = frozenset(tops.values())
-        self._checked = self._anchors.union(self._in_reach())
+        self._territory = (
+            None if self._is_small or 2 * len(targets) > len(index.modules) else self._in_reach()
+        )
 
-    def _in_reach(self) -> list[Module]:
-        if self.reach.is_everything(self._targets):
-            return self.reach.modules(self._targets, frozenset())
-        functions = (function for module in self._targets for function in module.functions)
-        return self.reach.modules(self._targets, self.reach.words(functions))
+    def _in_reach(self) -> dict[Piece, None]:
+        """Whatever a draft can matter to. Only there are the earlier errors known."""
+        slots = (slot for module in self._targets for f in module.functions for slot in slots_of(f))
+        reach = Reach(self._index, self._pieces, Draft(), (slot for slot in slots if slot.annotation is None))
+        own = (piece for module in self._targets for piece in self._pieces.of(module))
+        return dict.fromkeys([*own, *reach.pieces])
 
-    def before(self) -> State:
-        errors = self.runner.before(_paths(self._checked))
-        return State(Draft(), [e for e in errors if e.module in self._checked], self._is_whole(self._checked))
+    def start(self) -> Callable[[], State]:
+        """Start mypy on the project as it is. The result waits for it."""
+        if self._territory is None:
+            files, part = _paths(self._index.modules), None
+        else:
+            part = slice_for(
+                self._index, self._pieces, Draft(), self._territory, [*self._targets, *self._anchors]
+            )
+            files = _paths({*self._targets, *self._anchors, *_homes(self._territory)})
+        running = self._begin(lambda: self.runner.before(files, part=part), len(files))
+
+        @functools.cache
+        def finished() -> State:
+            errors = [error for error in running.result() if error.path in self._index.by_path]
+            if self._territory is not None:
+                errors = [e for e in errors if e.code in _IMPORT_CODES or self._is_in(e, self._territory, ())]
+            return State(Draft(), errors, part is None and not self.runner.hidden)
+
+        return finished
 
     def after(self, draft: Draft, earlier: State) -> State:
         """Check only what differs from an earlier state, whose other errors still hold."""
         changed = draft.changed_modules(earlier.draft)
         if not changed:
             return State(draft, earlier.errors, earlier.is_whole)
-        words = self.reach.words(draft.changed_functions(earlier.draft))
-        modules = self._checked.intersection(self.reach.modules(changed, words)) | self._anchors
-        examples, found = self._check(draft, sorted(modules, key=lambda module: module.path), words)
-        again = {example.code.name for example in examples}
-        kept = [
-            e for e in earlier.errors if (e.path.stem not in again if e.shown_at else e.module not in modules)
-        ]
-        errors = [*kept, *found]
-        return State(draft, errors, self._is_whole(modules))
+        slots = draft.changed_slots(earlier.draft)
+        functions = sum(len(module.functions) for module in self._index.modules)
+        if self._territory is None and 4 * len({slot.function for slot in slots}) > functions:
+            return self._whole(draft, earlier, None)
+        reach = Reach(self._index, self._pieces, draft, slots)
+        return (
+            self._whole(draft, earlier, reach)
+            if self._is_small
+            else self._sliced(draft, earlier, reach, changed)
+        )
 
-    def _check(
-        self, draft: Draft, modules: list[Module], words: frozenset[str]
-    ) -> tuple[list[Example], list[Error]]:
-        """A large job is shared between two runs of mypy. The second has the examples, and fewer modules."""
+    def _whole(self, draft: Draft, earlier: State, reach: Reach | None) -> State:
+        def job(modules: Sequence[Module], examples: Sequence[Example] = (), beside: bool = False) -> _Job:
+            own, files = set(modules), _paths({*modules, *self._anchors})
+            return lambda: [
+                error
+                for error in self.runner.after(files, draft, examples, beside=beside)
+                if error.shown_at or error.module in own
+            ]
 
-        def run(part: list[Module], examples: Sequence[Example] = (), beside: bool = False) -> list[Error]:
-            own = set(part)
-            found = self.runner.after(_paths(own | self._anchors), draft, examples, beside=beside)
-            return [error for error in found if error.shown_at or error.module in own]
+        modules = self._index.modules
+        if not _is_worth_sharing(_lines(modules)):
+            examples = self._examples.within(reach)
+            found = job(modules, examples)()
+        else:
+            # Reading the examples takes this process a while, and so the first run gets more to do.
+            second = set(modules[:: 3 if self._examples.are_read else 8])
+            first = self._begin(job([module for module in modules if module not in second]), len(modules))
+            examples = self._examples.within(reach)
+            found = [*job(list(second), examples, beside=True)(), *first.result()]
+        kept = _in_other_examples(earlier.errors, examples)
+        return State(draft, [*kept, *found], not self.runner.hidden)
 
-        if sum(len(module.source.text) for module in modules) < _WORTH_SHARING or (os.cpu_count() or 1) < 2:
-            examples = self._examples.mentioning(words, modules)
-            return examples, run(modules, examples)
-        is_first = not self._examples.are_read
-        second = [] if is_first else modules[::3]
-        with ThreadPoolExecutor(1) as pool:
-            first = pool.submit(run, [module for module in modules if module not in second])
-            wait([first], timeout=HEAD_START)
-            examples = self._examples.mentioning(words, modules)
-            found = run(second, examples, beside=True) if second or examples else []
-            return examples, [*first.result(), *found]
+    def _sliced(self, draft: Draft, earlier: State, reach: Reach, changed: Collection[Module]) -> State:
+        pieces = {
+            piece: None for piece in reach.pieces if self._territory is None or piece in self._territory
+        }
+        examples = self._examples.within(reach)
 
-    def _is_whole(self, modules: frozenset[Module]) -> bool:
-        return len(modules) == len(self._index.modules) and not self.runner.hidden
+        def job(modules: Collection[Module], examples: Sequence[Example] = (), beside: bool = False) -> _Job:
+            own = {piece: None for piece in pieces if piece.scope.module in modules}
+            edited = {module for module in modules if module in changed}
+            scripts = (example.module for example in examples)
+            part = slice_for(self._index, self._pieces, draft, own, {*edited, *self._anchors}, scripts)
+            files = _paths({*modules, *self._anchors})
+            return lambda: [
+                error
+                for error in self.runner.after(files, draft, examples, part=part, beside=beside)
+                if error.shown_at or self._is_in(error, own, edited)
+            ]
+
+        homes = {*_homes(pieces), *changed}
+        modules = [module for module in self._index.modules if module in homes]
+        in_examples = _lines(example.module for example in examples)
+        share = _first_half(modules, pieces, in_examples)
+        if _is_worth_sharing(in_examples + sum(len(span) for piece in pieces for span in piece.lines)):
+            first = self._begin(job(share), len(modules))
+            found = [*job(homes - share, examples, beside=True)(), *first.result()]
+        else:
+            found = job(homes, examples)()
+        kept = [e for e in earlier.errors if not (e.shown_at or self._is_in(e, pieces, changed))]
+        return State(draft, [*kept, *_in_other_examples(earlier.errors, examples), *found], False)
+
+    def _is_in(self, error: Error, pieces: Collection[Piece], edited: Collection[Module]) -> bool:
+        """Whether checking the pieces, and the additions to the edited modules, decides on the error."""
+        # mypy knows a submodule as an attribute only from some import of it, which a slice may lack.
+        if error.path not in self._index.by_path or error.message.startswith("Module has no attribute"):
+            return False
+        piece = self._pieces.at(self._index.by_path[error.path], error.line)
+        is_added = error.is_in_new_text and (piece is None or not isinstance(piece.scope, Function))
+        return error.module in edited if is_added else piece in pieces
+
+    def _begin(self, job: _Job, files: int) -> Future[list[Error]]:
+        running = self._pool.submit(job)
+        wait([running], timeout=0.1 + files * _HEAD_START_SECONDS_PER_FILE)
+        return running
+
+
+def _first_half(modules: Sequence[Module], pieces: Iterable[Piece], other_lines: int) -> set[Module]:
+    """Neighbours need the same declarations, and so stay together."""
+    sizes = dict.fromkeys(modules, 0)
+    for piece in pieces:
+        sizes[piece.scope.module] += sum(map(len, piece.lines))
+    half = (sum(sizes.values()) + other_lines) / 2
+    return {
+        module
+        for module, total in zip(sizes, itertools.accumulate(sizes.values()), strict=True)
+        if total <= half
+    }
+
+
+def _in_other_examples(errors: Iterable[Error], examples: Iterable[Example]) -> list[Error]:
+    names = {example.code.name for example in examples}
+    return [error for error in errors if error.shown_at and error.path.stem not in names]
+
+
+def _is_worth_sharing(lines: int) -> bool:
+    return lines >= _WORTH_SHARING and (os.cpu_count() or 1) > 1
+
+
+def _homes(pieces: Iterable[Piece]) -> set[Module]:
+    return {piece.scope.module for piece in pieces}
+
+
+def _lines(modules: Iterable[Module]) -> int:
+    return sum(len(module.source.lines) for module in modules)
 
 
 def _paths(modules: Iterable[Module]) -> list[Path]:

@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from typewright.annotator.plan import Slot, slots_of
 from typewright.annotator.verify.callees import callee_at, parameter_taking
 from typewright.annotator.verify.errors import Error
 from typewright.annotator.verify.inquiry import Inquiry
 from typewright.annotator.verify.origins import slot_behind
-from typewright.annotator.verify.reach import Reach
+from typewright.annotator.verify.pieces import attributes_set
+from typewright.annotator.verify.reach import Signs
 from typewright.annotator.verify.sites import Site, site_of
 from typewright.project.symbols import Function, Parameter
 
 
 class Suspects:
-    def __init__(self, inquiry: Inquiry, reach: Reach) -> None:
-        self._inquiry, self._reach = inquiry, reach
-        self._words = {function: reach.words([function]) for function in {s.function for s in inquiry.open}}
+    def __init__(self, inquiry: Inquiry) -> None:
+        self._inquiry = inquiry
 
     def of(self, error: Error, *, was_unread: bool) -> list[Slot]:
         """The nearest that are left; if the error outlives them, the next round gets the next nearest.
@@ -81,9 +83,25 @@ class Suspects:
     def _mentioned_in(self, site: Site, node: ast.AST) -> Iterator[Slot]:
         lines = site.scope.module.source.lines
         text = "".join(lines[getattr(node, "lineno", 1) - 1 : getattr(node, "end_lineno", len(lines))])
-        return _slots(
-            function for function, words in self._words.items() if self._reach.mentions(text, words)
-        )
+        said = set(re.findall(r"\.?\w+", text))
+        return _slots(function for function, words in self._words.items() if not said.isdisjoint(words))
+
+    @cached_property
+    def _words(self) -> dict[Function, set[str]]:
+        """What code must say to meet each function's types."""
+        found = {}
+        for function in dict.fromkeys(
+            slot.function for slot in self._inquiry.open if not slot.function.is_local
+        ):
+            signs = Signs(self._inquiry.knowledge.index)
+            signs.add_function(function)
+            found[function] = {
+                *signs.names,
+                *(f".{name}" for name in signs.names),
+                *signs.members,
+                *(f".{name}" for name, _ in attributes_set(function)),
+            }
+        return found
 
 
 def _slots(functions: Iterable[Function]) -> Iterator[Slot]:

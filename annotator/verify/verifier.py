@@ -9,16 +9,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from typewright.annotator.plan import Plan, slots_of
+from typewright.annotator.plan import Plan
 from typewright.annotator.planner import Planner
 from typewright.annotator.render.renderer import Rendered, Renderer
 from typewright.annotator.verify.contradictions import VARIABLE_AS_TYPE
+from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.errors import Error, new_errors
 from typewright.annotator.verify.own_check import OwnCheck
 from typewright.annotator.verify.rounds import BODY_ERROR, Outcome, Rounds
 from typewright.annotator.verify.shadows import Shadows
 from typewright.annotator.verify.sites import site_of
-from typewright.annotator.verify.survey import HEAD_START, Survey
+from typewright.annotator.verify.survey import Survey
 from typewright.project.index import Index
 from typewright.project.settings import BodyErrors
 from typewright.project.symbols import Module
@@ -48,14 +49,12 @@ class Verifier:
         self._shadows = Shadows(self._workspace.cache)
         self._pool = concurrent.futures.ThreadPoolExecutor(1)
         try:
-            self._survey = Survey(self._workspace, self._index, self._targets, self._shadows)
+            self._survey = Survey(self._workspace, self._index, self._targets, self._shadows, self._pool)
             self._own = OwnCheck(self._workspace, self._index, self._shadows, self._survey.runner.caches[0])
+            self._before = self._survey.start()
         except BaseException:
             self.__exit__()
             raise
-        self._before = self._pool.submit(self._survey.before)
-        if not self._survey.reach.is_small:
-            concurrent.futures.wait([self._before], timeout=HEAD_START)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -64,26 +63,26 @@ class Verifier:
 
     def verify(self, planner: Planner, renderer: Renderer) -> Verified:
         mode = functools.cache(self._mode)
-        rounds = Rounds(planner, renderer, self._survey, self._own, self._targets, self._before.result, mode)
+        rounds = Rounds(planner, renderer, self._survey, self._own, self._targets, self._before, mode)
         outcome = rounds.run()
         is_changed = any(rendered.is_changed for rendered in outcome.final.rendered.values())
         errors = self._body_errors(outcome) if is_changed and mode() == "report" else outcome.unresolved
-        findings = [*self._unreadable(), *dict.fromkeys(_findings(errors))]
+        findings = [*self._unreadable(), *dict.fromkeys(_findings(errors, outcome.final))]
         return Verified(outcome.final.plan, dict(outcome.final.rendered), findings)
 
     def _mode(self) -> BodyErrors:
         chosen = self._workspace.settings.body_errors
         if chosen != "auto":
             return chosen
-        return "ignore" if self._own.passes(self._before.result()) else "report"
+        return "ignore" if self._own.passes(self._before()) else "report"
 
     def _body_errors(self, outcome: Outcome) -> list[Error]:
         """The new errors, and the old ones in functions that the project's mypy passed over until now."""
         disabled = self._own.config.items("disable_error_code")
         errors = [error for error in outcome.state.errors if not (error.shown_at or error.code in disabled)]
-        new = set(new_errors(errors, self._before.result().errors))
+        new = set(new_errors(errors, self._before().errors))
         typed = {slot.function for slot in outcome.final.written}
-        opened = {function for function in typed if not any(slot.annotation for slot in slots_of(function))}
+        opened = {function for function in typed if not function.is_annotated}
         homes = set() if self._own.reads_untyped_functions() else {function.module for function in opened}
 
         def is_uncovered(error: Error) -> bool:
@@ -101,21 +100,22 @@ class Verifier:
                 )
 
 
-def _findings(errors: Sequence[Error]) -> Iterator[Finding]:
+def _findings(errors: Sequence[Error], draft: Draft) -> Iterator[Finding]:
     """A class that mypy takes for a variable is one finding, however often it is named or used."""
     variables: dict[str, list[Error]] = {}
-    for error in errors:
+    for error in sorted(errors, key=lambda error: (str(error.path), error.start)):
         if said := re.match(VARIABLE_AS_TYPE, error.message):
             variables.setdefault(said["name"], []).append(error)
         elif not _UNREAD_TYPE.search(error.message):
-            yield _finding(error, BODY_ERROR, f"{error.message} ({error.code})")
+            yield _finding(error, draft, BODY_ERROR, f"{error.message} ({error.code})")
     for name, uses in variables.items():
         message = (
             f"mypy takes `{name}` for a variable, so it cannot check the annotations that name it "
             f"({len(uses):,} in all); declare or import the class there under `if TYPE_CHECKING:`"
         )
-        yield _finding(uses[0], "variable-as-type", message)
+        yield _finding(uses[0], draft, "variable-as-type", message)
 
 
-def _finding(error: Error, code: str, message: str) -> Finding:
-    return Finding(display_path(error.path), error.said.line, error.said.column, "warning", code, message)
+def _finding(error: Error, draft: Draft, code: str, message: str) -> Finding:
+    line = error.line_in(draft.rendered.get(error.module) if error.module else None)
+    return Finding(display_path(error.path), line, error.said.column, "warning", code, message)

@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
-import functools
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from typewright import snippets
-from typewright.project.cache import digest
+from typewright.project.cache import digest, own_version
 from typewright.project.files import PYTHON_SUFFIXES
 from typewright.project.source import Source, decode_source, read_bytes, read_document
 from typewright.project.workspace import Workspace
@@ -48,7 +44,7 @@ class Extractor:
         source = read_file(path)
         content = digest(source.data)
         location = self._workspace.layout.locate(path) if is_python(path) else None
-        key = digest(content, _own_version(), ascii((location, self._neighbourhood.around(path.parent))))
+        key = digest(content, own_version(), ascii((location, self._neighbourhood.around(path.parent))))
         entry = f"examples-{digest(str(path))}"
         match self._workspace.cache.load(entry):
             case [stored, list(values)] if stored == key:
@@ -71,13 +67,3 @@ class Extractor:
             return document_examples(source, surroundings)
         except RecursionError:
             raise TypewrightError("is nested too deeply to be read", path, code="too-large") from None
-
-
-@functools.cache
-def _own_version() -> str:
-    """Changes with the code that extracts, and with the Python that parses."""
-    parts: list[bytes | str] = [sys.version]
-    for file in sorted(Path(snippets.__file__).parent.glob("*.py")):
-        with contextlib.suppress(OSError):
-            parts.append(file.read_bytes())
-    return digest(*parts)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_SCOPES = frozenset({*_DEFINITIONS, ast.Module})
 _LEAF_FIELDS = frozenset({"ctx", "op", "ops", "attr", "id", "arg", "type_comment", "kind", "conversion"})
 _CHILD_FIELDS: dict[type, tuple[str, ...]] = {ast.Constant: ()}
 
@@ -36,10 +37,10 @@ def parent(node: ast.AST) -> ast.AST | None:
 
 def ancestors(node: ast.AST) -> Iterator[ast.AST]:
     """The nodes around this one, innermost first, up to but without its scope."""
-    outer = parent(node)
-    while outer is not None and not isinstance(outer, (*_DEFINITIONS, ast.Module)):
+    outer = getattr(node, "parent", None)
+    while outer is not None and type(outer) not in _SCOPES:
         yield outer
-        outer = parent(outer)
+        outer = getattr(outer, "parent", None)
 
 
 def read_body(scope: ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef) -> Body:

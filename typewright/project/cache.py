@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import hashlib
 import json
 import os
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +25,19 @@ def digest(*parts: bytes | str) -> str:
         data = part.encode(errors="surrogatepass") if isinstance(part, str) else part
         hasher.update(b"%d:%b" % (len(data), data))
     return hasher.hexdigest()
+
+
+@functools.cache
+def own_version() -> str:
+    """Changes with our own code and with the Python that parses, either of which may outdate a result."""
+    walk = os.walk(Path(__file__).parents[1], followlinks=True)  # a checkout links to two of its packages
+    parts: list[bytes | str] = [sys.version]
+    for file in sorted(
+        Path(folder, name) for folder, _, names in walk for name in names if name.endswith(".py")
+    ):
+        with contextlib.suppress(OSError):
+            parts.append(file.read_bytes())
+    return digest(*parts)
 
 
 @dataclass(frozen=True)

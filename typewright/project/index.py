@@ -14,7 +14,8 @@ from typewright.project.files import PYTHON_SUFFIXES, walk
 from typewright.project.hierarchy import Hierarchy
 from typewright.project.layout import location_under
 from typewright.project.mentions import Mentions
-from typewright.project.outlines import Outlines
+from typewright.project.notes import Notes
+from typewright.project.outlines import read_outline
 from typewright.project.scopes import read_module
 from typewright.project.source import read_source
 from typewright.project.stdlib import stdlib_module
@@ -40,12 +41,15 @@ _MANY_FILES = 50
 class Index:
     """``modules`` has the project's own, stubs too; ``failures`` the files that could not be read."""
 
-    def __init__(self, modules: Iterable[Module], failures: Iterable[TypewrightError] = ()) -> None:
+    def __init__(
+        self, modules: Iterable[Module], failures: Iterable[TypewrightError] = (), notes: Notes | None = None
+    ) -> None:
         self.modules = list(modules)
         self.failures = list(failures)
         self.by_path = {module.path: module for module in self.modules}
         self.hierarchy = Hierarchy(self.modules, self.resolve)
-        self.mentions = Mentions(self.modules)
+        self.notes = notes or Notes()
+        self.mentions = Mentions(self.modules, self.notes)
         self._by_name: dict[str, Module] = {}
         for module in sorted(self.modules, key=lambda module: module.is_stub):
             first = self._by_name.setdefault(module.name, module)
@@ -188,26 +192,27 @@ def _decisive(bindings: list[Binding]) -> Binding:
 
 
 def build_index(workspace: Workspace, files: Iterable[Path]) -> Index:
-    """Index the files, and the whole of the packages that they are in."""
+    """Index the files, and the whole of the packages that they are in. The caller saves the notes."""
     paths = dict.fromkeys(files)
     asked = set(paths)
     for package in sorted({workspace.layout.locate(path).top_level for path in paths}):
         if package.is_dir():
             paths.update(dict.fromkeys(walk(package, PYTHON_SUFFIXES)))
     modules, failures = [], []
-    outlines = Outlines(workspace.cache) if len(paths) - len(asked) >= _MANY_FILES else None
+    notes = Notes(workspace.cache if len(paths) - len(asked) >= _MANY_FILES else None)
     with collector_paused():
         for path in progress.tracked("Reading files", sorted(paths)):
             try:
-                read = outlines.read if outlines and path not in asked else read_module
-                modules.append(read(read_source(path), workspace.layout.locate(path)))
+                source, location = read_source(path), workspace.layout.locate(path)
+                is_whole = path in asked or not notes.are_kept
+                modules.append(
+                    read_module(source, location) if is_whole else read_outline(source, location, notes)
+                )
             except TypewrightError as error:
                 failures.append(error)
             except RecursionError:
                 failures.append(TypewrightError("is nested too deeply to be read", path, code="too-large"))
-    if outlines:
-        outlines.save()
-    return Index(modules, failures)
+    return Index(modules, failures, notes)
 
 
 def read_stubs(folder: Path) -> dict[str, Module]:

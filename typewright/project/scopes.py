@@ -9,15 +9,38 @@ from collections.abc import Iterator
 
 from typewright.project.layout import ModuleLocation
 from typewright.project.source import Source
-from typewright.project.symbols import Binding, Class, Function, Import, Module, Scope, Variable, last_name
+from typewright.project.symbols import (
+    Binding,
+    Class,
+    Function,
+    FunctionNode,
+    Import,
+    Module,
+    Scope,
+    Variable,
+    last_name,
+)
 
 _COMPARISONS = {ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge}
 
 
 def read_module(source: Source, location: ModuleLocation, *, is_stdlib: bool = False) -> Module:
     module = Module(location.name, "", None, source.parse(), source, location, is_stdlib)
-    read_block(module, module.node.body, for_checking=False)
+    _read_block(module, module.node.body, for_checking=False)
     return module
+
+
+def read_variables_again(function: Function) -> None:
+    """For a body that has gained statements, but no definition or import."""
+    found: dict[str, list[Binding]] = {}
+    pending = function.node.body[::-1]
+    while pending:
+        statement = pending.pop()
+        if not isinstance(statement, FunctionNode | ast.ClassDef | ast.Import | ast.ImportFrom):
+            for binding in _bindings(function, statement, for_checking=False):
+                found.setdefault(binding.name, []).append(binding)
+            pending += [inner for block, _ in _inner_blocks(statement, False) for inner in block][::-1]
+    function.bindings.update(found)
 
 
 def is_checking_guard(node: ast.AST) -> bool:
@@ -34,7 +57,7 @@ def absolute_origin(module: Module, statement: ast.ImportFrom) -> str:
     return ".".join([*parts[:kept], *filter(None, [statement.module])])
 
 
-def read_block(scope: Scope, block: list[ast.stmt], for_checking: bool) -> None:
+def _read_block(scope: Scope, block: list[ast.stmt], for_checking: bool) -> None:
     for statement in block:
         if isinstance(statement, ast.Expr | ast.Return | ast.AugAssign):
             if scope.parent is None:
@@ -45,7 +68,7 @@ def read_block(scope: Scope, block: list[ast.stmt], for_checking: bool) -> None:
             if isinstance(binding, Import):
                 scope.module.imports.append(binding)
         for inner, guarded in _inner_blocks(statement, scope.module.is_stdlib):
-            read_block(scope, inner, for_checking or guarded)
+            _read_block(scope, inner, for_checking or guarded)
 
 
 def _inner_blocks(statement: ast.stmt, is_stdlib: bool) -> list[tuple[list[ast.stmt], bool]]:
@@ -125,7 +148,7 @@ def _definition(
         scope.module.classes.append(defined := Class(node.name, qualname, scope, node))
     else:
         scope.module.functions.append(defined := Function(node.name, qualname, scope, node))
-    read_block(defined, node.body, for_checking=False)
+    _read_block(defined, node.body, for_checking=False)
     return defined
 
 

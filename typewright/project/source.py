@@ -55,6 +55,10 @@ class Source:
         text = self.lines[line - 1] if 0 < line <= len(self.lines) else ""
         return byte_offset if text.isascii() else len(text.encode()[:byte_offset].decode(errors="ignore"))
 
+    def starts_line(self, statement: ast.stmt) -> bool:
+        """Whether the statement is indented, with nothing else before it on its line."""
+        return self.lines[statement.lineno - 1][: statement.col_offset].isspace()
+
     def encode(self, text: str) -> bytes:
         """New text for this file, in the file's encoding."""
         try:

@@ -20,13 +20,21 @@ def _typeshed() -> Path:
     return Path(spec.origin).parent / "typeshed" / "stdlib"
 
 
+def is_stdlib(name: str) -> bool:
+    return _stub_of(name) is not None
+
+
 @functools.cache
 def stdlib_module(name: str) -> Module | None:
+    path = _stub_of(name)
+    if path is None:
+        return None
+    location = ModuleLocation(name, _typeshed(), is_package=path.stem == "__init__")
+    return read_module(read_source(path), location, is_stdlib=True)
+
+
+def _stub_of(name: str) -> Path | None:
     if not all(part.isidentifier() for part in name.split(".")):
         return None
     place = _typeshed().joinpath(*name.split("."))
-    for path in (place / "__init__.pyi", place.with_suffix(".pyi")):
-        if os.path.isfile(path):
-            location = ModuleLocation(name, _typeshed(), is_package=path.stem == "__init__")
-            return read_module(read_source(path), location, is_stdlib=True)
-    return None
+    return next(filter(os.path.isfile, (place / "__init__.pyi", place.with_suffix(".pyi"))), None)

@@ -134,6 +134,13 @@ class Function(Scope):
     def owner(self) -> Class | None:
         return self.parent if isinstance(self.parent, Class) else None
 
+    @property
+    def is_annotated(self) -> bool:
+        """Whether it has any annotation at all."""
+        given = self.node.args
+        every = (*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg)
+        return self.node.returns is not None or any(each.annotation for each in every if each)
+
     @cached_property
     def has_docstring(self) -> bool:
         return ast.get_docstring(self.node, clean=False) is not None
@@ -142,18 +149,15 @@ class Function(Scope):
     def header_lines(self) -> range:
         """From its first decorator to the line before its body, or to its end if they share a line."""
         first = self.node.body[0]
-        stop = first_line(first) if self._starts_its_line(first) else (self.node.end_lineno or 0) + 1
+        stop = first_line(first) if self.module.source.starts_line(first) else (self.node.end_lineno or 0) + 1
         return range(first_line(self.node), stop)
 
     @cached_property
     def code_lines(self) -> range:
         """The lines of the body after the docstring; none where they share a line with what comes before."""
         rest = self.node.body[self.has_docstring :]
-        is_apart = rest and self._starts_its_line(rest[0]) and self._starts_its_line(self.node.body[0])
+        is_apart = rest and all(map(self.module.source.starts_line, (self.node.body[0], rest[0])))
         return range(first_line(rest[0]), (self.node.end_lineno or 0) + 1) if is_apart else range(0)
-
-    def _starts_its_line(self, statement: ast.stmt) -> bool:
-        return self.module.source.lines[statement.lineno - 1][: statement.col_offset].isspace()
 
     @cached_property
     def decorator_names(self) -> frozenset[str]:

@@ -48,6 +48,7 @@ def own_attributes(index: Index, cls: Class, name: str) -> list[tuple[Function, 
         (method, node)
         for owner in index.hierarchy.mro(cls)
         if not owner.module.is_stdlib
+        if name in owner.module.source.text
         for method in owner.methods
         for node in method.body.attributes
         if node.attr == name and receiver_class(index, method, node.value)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from typewright.project.source import Source
 from typewright.snippets.blocks import Subject, Unit
@@ -27,7 +27,9 @@ def may_hold_examples(source: Source) -> bool:
     return bool(_MAY_HOLD_CODE.search(source.text))
 
 
-def docstring_units(source: Source, tree: ast.Module) -> list[Unit]:
+def docstring_units(
+    source: Source, tree: ast.Module, is_wanted: Callable[[str], bool] | None = None
+) -> list[Unit]:
     if not may_hold_examples(source):
         return []
     constants = {
@@ -42,6 +44,8 @@ def docstring_units(source: Source, tree: ast.Module) -> list[Unit]:
     for subject, expression in _docstrings(tree):
         parts = string_parts(expression, constants)
         texts = [part.node for part in parts if _may_hold_code(source, part)]
+        if is_wanted and not any(is_wanted(_raw(source, text)) for text in texts):
+            continue
         if not read.issuperset(texts):  # one constant may serve as several docstrings
             read.update(texts)
             if blocks := markup_blocks(_aligned(string_lines(source, parts))):
@@ -56,6 +60,10 @@ def _may_hold_code(source: Source, part: Literal) -> bool:
     if isinstance(part.node, ast.Constant):
         return isinstance(part.node.value, str) and bool(_MAY_HOLD_CODE.search(part.node.value))
     return part.is_text and any(map(_MAY_HOLD_CODE.search, source.lines[first - 1 : last]))
+
+
+def _raw(source: Source, node: ast.expr) -> str:
+    return "".join(source.lines[node.lineno - 1 : node.end_lineno])
 
 
 def _aligned(lines: list[Line]) -> list[Line]:

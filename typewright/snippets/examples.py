@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable
 
 from typewright.project.layout import ModuleLocation
 from typewright.project.source import Source
@@ -20,15 +21,19 @@ DOCUMENT_SUFFIXES = (*MARKDOWN_SUFFIXES, ".rst")
 
 
 def python_examples(
-    source: Source, tree: ast.Module, location: ModuleLocation, surroundings: Surroundings | None = None
+    source: Source,
+    tree: ast.Module,
+    location: ModuleLocation,
+    surroundings: Surroundings | None = None,
+    is_wanted: Callable[[str], bool] | None = None,
 ) -> list[ExampleModule]:
-    """A module for each docstring that has code.
+    """A module for each docstring that has code, and whose text ``is_wanted``.
 
     ``Neighbourhood(workspace).around(folder)`` gives the surroundings. Write the modules with
     ``package.write_package``, check them with ``location.import_root`` on the search path, and pass each
     error to its module's ``faults``. ``markers_hiding`` says whether the author has silenced a fault.
     """
-    units = docstring_units(source, tree)
+    units = docstring_units(source, tree, is_wanted)
     home = Home.of(tree, location) if units else Home()
     return [module for unit in units for module in build_modules(unit, home, surroundings or Surroundings())]
 

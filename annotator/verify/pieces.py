@@ -1,0 +1,100 @@
+"""A module in the pieces that mypy can check apart, and the words that each of them says."""
+
+from __future__ import annotations
+
+import ast
+import bisect
+import functools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from typewright.annotator.verify.drafts import Draft
+from typewright.annotator.verify.words import Words, words_in
+from typewright.project.bodies import parent
+from typewright.project.symbols import Class, Function, Module, Scope, first_line
+
+_BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """An outermost function, or else a statement of ``scope``; of a compound statement, its header."""
+
+    scope: Scope
+    span: range
+
+    @property
+    def lines(self) -> Sequence[range]:
+        """The span, less a function's docstring."""
+        function = self.scope
+        if isinstance(function, Function) and function.code_lines:
+            return function.header_lines, function.code_lines
+        return [self.span]
+
+
+class Pieces:
+    def __init__(self) -> None:
+        self.of = functools.cache(_pieces)
+        self.words_in = functools.cache(words_in)
+        self._starts = functools.cache(lambda module: [piece.span.start for piece in self.of(module)])
+
+    def at(self, module: Module, line: int) -> Piece | None:
+        """Imports, docstrings and ``__all__`` are in no piece."""
+        place = bisect.bisect_right(self._starts(module), line)
+        return next((piece for piece in self.of(module)[place - 1 : place] if line in piece.span), None)
+
+    def around(self, function: Function) -> Piece:
+        found = self.at(function.module, function.node.lineno)
+        assert found is not None
+        return found
+
+    def words(self, draft: Draft, module: Module, lines: Sequence[range]) -> Words:
+        """What these lines of the original say in the draft."""
+        return self.words_in(text_of(draft, module, lines))
+
+
+def text_of(draft: Draft, module: Module, lines: Sequence[range]) -> str:
+    rendered = draft.rendered.get(module)
+    text = (rendered or module).source.lines
+    spans = map(rendered.new_span, lines) if rendered else lines
+    return "".join(["".join(text[span.start - 1 : span.stop - 1]) for span in spans])
+
+
+def attributes_set(method: Function) -> Iterator[tuple[str, ast.AST | None]]:
+    """The name in each ``self.name = ...``, and the node that assigns it."""
+    for use in method.body.loads.get(method.receiver.name, ()) if method.receiver else ():
+        if isinstance(target := parent(use), ast.Attribute) and isinstance(target.ctx, ast.Store):
+            yield target.attr, parent(target)
+
+
+def span_of(node: ast.stmt) -> range:
+    return range(first_line(node), (node.end_lineno or node.lineno) + 1)
+
+
+def _pieces(module: Module) -> list[Piece]:
+    defined = {each.node: each for each in module.definitions()}
+
+    def in_block(scope: Scope, block: Sequence[ast.AST]) -> Iterator[Piece]:
+        for node in block:
+            definition = defined.get(node)  # type: ignore[call-overload]
+            if isinstance(definition, Function):
+                yield Piece(definition, range(definition.header_lines.start, span_of(definition.node).stop))
+                continue
+            inner = [each for name in _BLOCKS for each in getattr(node, name, ())]
+            if isinstance(node, ast.stmt) and not _only_lists_names(node):
+                span = span_of(node)
+                stop = first_line(inner[0]) if inner and isinstance(inner[0], ast.stmt) else span.stop
+                stop = node.subject.lineno + 1 if isinstance(node, ast.Match) else stop
+                yield Piece(scope, range(span.start, max(stop, node.lineno + 1)))
+            yield from in_block(definition if isinstance(definition, Class) else scope, inner)
+
+    return list(in_block(module, module.node.body))
+
+
+def _only_lists_names(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Import() | ast.ImportFrom() | ast.Expr(ast.Constant()):
+            return True
+        case ast.Assign([ast.Name("__all__")]) | ast.AugAssign(ast.Name("__all__")):
+            return True
+    return False
