@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from typewright.annotator import types
 from typewright.annotator.annotations import Annotations
@@ -28,15 +28,13 @@ _EVERYDAY_WORDS = frozenset("class double long method number numeric real self t
 _SCALARS = (types.INT, types.FLOAT, types.STR)
 
 
-@dataclass(frozen=True, slots=True)
-class Documented:
+class Documented(NamedTuple):
     """``type`` is None where none is given or it cannot be read; ``unresolved`` then has the names at fault.
 
     ``phrase`` is the type as written, and ``key`` a form of it in which order and case do not matter.
     """
 
     type: Type | None
-    optional: bool
     text: str
     phrase: str = ""
     key: frozenset[str] = frozenset()
@@ -48,6 +46,7 @@ class Documentation:
         self.vocabulary = Vocabulary(index, annotations, settings)
         self._annotations = annotations
         self._parsed: dict[Scope, Docstring] = {}
+        self._phrases: dict[tuple[Module, str, bool], tuple[Type | None, tuple[str, ...]]] = {}
         self._slots: dict[Slot, Documented | None] = {}
 
     def of(self, slot: Slot) -> Documented | None:
@@ -79,6 +78,7 @@ class Documentation:
             if isinstance(part, Named | types.Alias) and (slot.function.module, part.name) in wanted
         }
         self.vocabulary.meanings.update(brought)
+        self._phrases.clear()
         helped = [s for s, names in stuck.items() if any((s.function.module, n) in brought for n in names)]
         for slot in helped:
             del self._slots[slot]
@@ -129,13 +129,14 @@ class Documentation:
         return self._read(slot.function.module, entry, is_input=True) if entry else None
 
     def _entry(self, slot: Slot) -> Entry | None:
-        entries = [
-            table[slot.name]
-            for docstring in self._docstrings(slot.function)
-            for table in (docstring.parameters, docstring.keywords, docstring.attributes)
-            if slot.name in table
-        ]
-        return next((entry for entry in entries if entry.type), entries[0] if entries else None)
+        """The first entry that gives a type, or else the first."""
+        found = None
+        for docstring in self._docstrings(slot.function):
+            for table in (docstring.parameters, docstring.keywords, docstring.attributes):
+                if (entry := table.get(slot.name)) and entry.type:
+                    return entry
+                found = found or entry
+        return found
 
     def _result(self, function: Function) -> Documented | None:
         if not function.docstring:
@@ -145,14 +146,14 @@ class Documentation:
         if not entries and function.is_property and (typed := re.match(r"([^:]+):\s", docstring.summary)):
             entries = [Entry("", typed[1], "")]
         if len(entries) == 1 and _SAME_AS_CALLER.search(entries[0].type) and function.receiver:
-            return Documented(types.SELF, False, entries[0].text, entries[0].type)
+            return Documented(types.SELF, entries[0].text, entries[0].type)
         if len(entries) > 1 and any(_is_prose(entry.type) for entry in entries if not entry.name):
             whole = " ".join(entry.text for entry in entries)  # one sentence over several lines
             entries = [Entry("", "", whole)]
         if len(entries) > 1:
             items = [self._read(module, entry, is_input=False).type or ANY for entry in entries]
             phrase = ", ".join(entry.type for entry in entries)
-            return Documented(TUPLE.of(*items), False, entries[0].text, phrase, frozenset(phrase.split(", ")))
+            return Documented(TUPLE.of(*items), entries[0].text, phrase, frozenset(phrase.split(", ")))
         if not entries:
             return None
         given = self._read(module, entries[0], is_input=False)
@@ -174,13 +175,21 @@ class Documentation:
         return "__getitem__" in cls.bindings or (is_known and not word.islower())
 
     def _read(self, module: Module, entry: Entry, *, is_input: bool) -> Documented:
-        phrase = parse_phrase(entry.type)
+        asked = module, entry.type, is_input
+        if asked not in self._phrases:
+            self._phrases[asked] = self._meaning(*asked)
+        found, unresolved = self._phrases[asked]
+        return Documented(found, entry.text, entry.type, _key(entry.type), unresolved)
+
+    def _meaning(self, module: Module, phrase: str, is_input: bool) -> tuple[Type | None, tuple[str, ...]]:
+        if phrase in self.vocabulary.mapped:
+            return self.vocabulary.mapped[phrase], ()
         unresolved: list[str] = []
-        found = self.vocabulary.mapped.get(entry.type) or self._union(module, phrase.alternatives, unresolved)
-        if found is not None and entry.type not in self.vocabulary.mapped:
+        found = self._union(module, parse_phrase(phrase).alternatives, unresolved)
+        if found is not None:
             found = union(_ELLIPSIS_TYPE if each == ELLIPSIS else each for each in types.members(found))
             found = None if ANY in types.members(found) else tidied(found, is_input)
-        return Documented(found, phrase.optional, entry.text, entry.type, _key(entry.type), tuple(unresolved))
+        return found, tuple(unresolved)
 
     def _union(self, module: Module, alternatives: Alternatives, unresolved: list[str]) -> Type | None:
         found = [self._member(module, each, unresolved) for each in alternatives]

@@ -36,8 +36,7 @@ def slots_of(function: Function) -> Iterator[Slot]:
     yield Slot(function, RETURN)
 
 
-@dataclass(frozen=True, slots=True)
-class Decision:
+class Decision(NamedTuple):
     """``evidence`` is the name of the source, as ``--only`` takes it; ``reason`` is for a person."""
 
     type: Type

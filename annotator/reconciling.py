@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from dataclasses import replace
 
 from typewright.annotator import types
 from typewright.annotator.aliases import generically_aliased
@@ -24,7 +23,7 @@ def reconciled(knowledge: Knowledge, slot: Slot, decision: Decision) -> Decision
     """The proposal, widened to take what the code passes; None where it cannot be."""
     parameter = slot.parameter
     if parameter is None:
-        return replace(decision, type=_as_self(knowledge, slot.function, decision.type))
+        return decision._replace(type=_as_self(knowledge, slot.function, decision.type))
     found, reason = decision.type, decision.reason
     if parameter.default is not None and _is_sentinel(knowledge, parameter, found):
         return None
@@ -40,7 +39,7 @@ def reconciled(knowledge: Knowledge, slot: Slot, decision: Decision) -> Decision
         keyed = {each: each.of(types.STR, types.ANY) for each in (types.DICT, types.MAPPING)}
         found = union(keyed.get(m, m) if isinstance(m, types.Named) else m for m in types.members(found))
     found = generically_aliased(knowledge, slot.function, found)
-    return None if found == NONE else replace(decision, type=found, reason=reason)
+    return None if found == NONE else Decision(found, decision.evidence, reason)
 
 
 def _as_self(knowledge: Knowledge, method: Function, result: Type) -> Type:

@@ -35,7 +35,9 @@ class Tests:
 def reads_of(knowledge: Knowledge, slot: Slot) -> list[ast.expr]:
     """The places that read a parameter while it still holds the caller's value."""
     body = slot.function.body
-    statements = (flow.statement_of(store) for store in body.stores.get(slot.name, ()))
+    if slot.name not in body.stores:
+        return list(body.loads.get(slot.name, ()))
+    statements = (flow.statement_of(store) for store in body.stores[slot.name])
     rebound = min(
         (s.end_lineno or 0 for s in statements if s and parent(s) is slot.function.node), default=1 << 30
     )
@@ -110,7 +112,7 @@ def tests_of(
     found, seen = Tests(), set()
     for read in reads:
         holder = parent(read)
-        if not isinstance(holder, ast.Compare | ast.Call):
+        if not (isinstance(holder, ast.Compare) or _is_class_test(read)):
             continue
         subject = dotted_name(read) or ast.dump(read)
         allowed = _allowed(knowledge, function, subject, holder, True)

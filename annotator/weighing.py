@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 
 from typewright.annotator import types
+from typewright.annotator.evidence.proposal import Proposal
 from typewright.annotator.evidence.sources import FOR_PARAMETERS, FOR_RESULTS, GUESSES, SOURCES
 from typewright.annotator.knowledge import Knowledge
 from typewright.annotator.plan import RETURN, Bare, Corrections, Decision, Slot
@@ -87,18 +88,9 @@ class Weighing:
 
     def _step(self, name: str, corrections: Corrections) -> None:
         """Answers within a step cannot see one another, so the order of files does not matter."""
-        asked, self._waiting[name] = self._waiting[name], {}
         order = list(self._waiting)
         stronger, weaker = order[: order.index(name)], order[order.index(name) + 1 :]
-        ask = self._knowledge.dependencies.ask
-        answers = [
-            (slot, ask((name, slot), self._answer, name, slot))
-            for slot in asked
-            if slot not in self.decisions and slot in self._slots
-        ]
-        for slot, answer in answers:
-            if answer is None and slot not in self._refusals:
-                continue
+        for slot, answer in list(self._answers(name)):
             verdict = answer and corrections.applied(slot, answer)
             refused = self._refusals.get(slot, {})
             if isinstance(verdict, Bare):
@@ -110,18 +102,27 @@ class Weighing:
             if isinstance(verdict, Decision) and refused.keys().isdisjoint(stronger):
                 self._decide(slot, verdict)
 
-    def _answer(self, name: str, slot: Slot) -> Decision | None:
+    def _answers(self, name: str) -> Iterator[tuple[Slot, Decision | None]]:
+        """What the source now says about the slots that wait for it, where that is any news."""
+        asked, self._waiting[name] = self._waiting[name], {}
+        knowledge, source, ask = self._knowledge, SOURCES[name], self._knowledge.dependencies.ask
+        for slot in asked:
+            if slot not in self.decisions and slot in self._slots:
+                try:
+                    proposal = ask((name, slot), source, knowledge, slot)
+                    answer = ask((name, slot), self._accepted, name, slot, proposal) if proposal else None
+                except RecursionError:
+                    answer = None
+                if answer or slot in self._refusals:
+                    yield slot, answer
+
+    def _accepted(self, name: str, slot: Slot, proposal: Proposal) -> Decision | None:
         knowledge = self._knowledge
-        try:
-            proposal = SOURCES[name](knowledge, slot)
-            if proposal is None or proposal.type in _NO_ANNOTATION:
-                return None
-            if name in GUESSES and slot.name != RETURN and knowledge.documentation.unresolved(slot):
-                return None
-            proposed = Decision(proposal.type, name, proposal.reason)
-            decision = proposed if proposal.is_final else reconciled(knowledge, slot, proposed)
-        except RecursionError:
+        is_blind = name in GUESSES and slot.name != RETURN and knowledge.documentation.unresolved(slot)
+        if is_blind or proposal.type in _NO_ANNOTATION:
             return None
+        proposed = Decision(proposal.type, name, proposal.reason)
+        decision = proposed if proposal.is_final else reconciled(knowledge, slot, proposed)
         return decision if decision and knowledge.can_spell(slot.function, decision.type) else None
 
     def _decide(self, slot: Slot, decision: Decision) -> None:

@@ -35,11 +35,27 @@ class OffLimits:
 
     @cached_property
     def _reasons(self) -> dict[Definition, str]:
-        reasons: dict[Definition, str] = {}
-        for source in (self._under_readers, self._heirs_of_readers, self._handed_to_readers, self._reflected):
-            for definition, reason in source():
-                reasons.setdefault(definition, reason)
-        return reasons
+        """Finding them takes a look at the whole project, however little of it is to be annotated."""
+        every = [definition for module in self._index.modules for definition in module.definitions()]
+
+        def numbered() -> list[tuple[int, str]]:
+            found: dict[Definition, str] = {}
+            for source in (
+                self._under_readers,
+                self._heirs_of_readers,
+                self._handed_to_readers,
+                self._reflected,
+            ):
+                for definition, reason in source():
+                    found.setdefault(definition, reason)
+            return [(number, found[each]) for number, each in enumerate(every) if each in found]
+
+        names = [module.name for module in self._index.modules]
+        given = ascii([names, self._settings.annotation_readers, self._settings.harmless_decorators])
+        sources = (module.source for module in self._index.modules)
+        return {
+            every[at]: why for at, why in self._index.notes.about_all(sources, "readers", given, numbered)
+        }
 
     @cached_property
     def _decorated(self) -> list[tuple[Definition, Decorator]]:

@@ -97,9 +97,14 @@ CODES = tuple(dict.fromkeys(code for code, _, _ in _CHECKS))
 """The error codes that can prove an annotation wrong."""
 
 
-def contradictions(inquiry: Inquiry, errors: Iterable[Error]) -> list[Contradiction]:
-    """Those that hold by themselves. One that rests on a slot which is about to change can wait."""
-    found = list(filter(None, (_examine(inquiry, error) for error in errors)))
+def contradictions(inquiry: Inquiry, errors: Iterable[Error], harmless: set[Error]) -> list[Contradiction]:
+    """Those that hold by themselves. One that rests on a slot which is about to change can wait.
+
+    ``harmless`` gathers the errors that prove nothing. They stay so until their code is checked again.
+    """
+    verdicts = {error: _examine(inquiry, error) for error in errors if error not in harmless}
+    harmless.update(error for error, verdict in verdicts.items() if verdict is None)
+    found = list(filter(None, verdicts.values()))
     falling = {each.slot for each in found}
     standing = [each for each in found if each.rests_on not in falling or each.rests_on == each.slot]
     return standing or found[:1]

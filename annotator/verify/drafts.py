@@ -31,14 +31,15 @@ class Draft:
         """A ``**kwargs`` counts whenever its module declares something else than before."""
         ours, theirs = self.plan.declarations, other.plan.declarations
         redeclared = {module for module in {*ours, *theirs} if ours.get(module) != theirs.get(module)}
-        return [
+        changed = (
             slot
             for one, two in ((self.written, other.written), (other.written, self.written))
             for slot, decision in one.items()
             if slot not in two
             or two[slot].type != decision.type
             or (slot.function.module in redeclared and slot.parameter and slot.parameter.is_variadic)
-        ]
+        )
+        return list(dict.fromkeys(changed))
 
     def _text(self, module: Module) -> str:
         return self.rendered.get(module, module).source.text

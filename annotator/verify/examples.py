@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -44,29 +44,32 @@ class Examples:
     def __init__(self, workspace: Workspace, modules: Sequence[Module]) -> None:
         self._neighbourhood = Neighbourhood(workspace)
         self._modules = modules
+        self._seen: dict[str, Example] = {}
         self._built: dict[Module, list[Example]] = {}
 
     @property
     def are_read(self) -> bool:
         return bool(self._built)
 
-    def within(self, reach: Reach | None) -> list[Example]:
-        """With no reach, all of them."""
+    def within(self, reach: Reach | None, errors: Iterable[Error]) -> list[Example]:
+        """With no reach, all of them. ``errors`` are those that are known so far."""
         homes = (module for module in self._modules if not reach or reach.may_be_said_by(module))
-        distinct = {example.code.name: example for module in homes for example in self._of(module, reach)}
+        found = {example.code.name: example for module in homes for example in self._of(module, reach)}
+        self._seen.update(found)
         if reach is None:
-            return list(distinct.values())
-        return [
-            each for each in distinct.values() if reach.may_be_in(each.code.text) and reach.is_in(each.module)
-        ]
+            return list(found.values())
+        faulty = {error.path.stem: self._seen[error.path.stem] for error in errors if error.shown_at}
+        likely = {name: each for name, each in found.items() if reach.may_be_in(each.code.text)} | faulty
+        return [each for name, each in likely.items() if reach.is_in(each.module, has_errors=name in faulty)]
 
     def _of(self, module: Module, reach: Reach | None) -> list[Example]:
-        if module in self._built or not may_hold_examples(module.source):
+        is_wanted = reach.may_be_in if reach else None
+        if module in self._built or (is_wanted and not is_wanted(module.source.text)):
             return self._built.get(module, [])
+        if not may_hold_examples(module.source):
+            return []
         around = self._neighbourhood.around(module.path.parent)
-        codes = python_examples(
-            module.source, module.node, module.location, around, reach.may_be_in if reach else None
-        )
+        codes = python_examples(module.source, module.node, module.location, around, is_wanted)
         found = [Example(module, code) for code in codes if not code.is_skipped]
         if reach is None:
             self._built[module] = found

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from functools import cache, cached_property
 
 from typewright.annotator.plan import Slot
@@ -45,7 +45,8 @@ class Signs:
             self.add_name(function.name)
         elif function.name.startswith("__") and function.name.endswith("__"):
             for cls in self._family(function.owner):
-                self.add_name(cls.name)
+                if self._index.member(cls, function.name) in function.owner.bindings[function.name]:
+                    self.add_name(cls.name)
                 self.inside[cls] |= {f".{function.name}", "cls" if function.name in _CONSTRUCTORS else "self"}
         else:
             self.members.add(f".{function.name}")
@@ -68,11 +69,13 @@ class Signs:
 
     def may_be_said_by(self, module: Module) -> bool:
         may_say = self._index.mentions.may_say
-        return len(self._stems) > _MOST_SEARCHES or any(may_say(module, stem) for stem in self._stems)
+        return len(self._stems) > _MOST_SEARCHES or any(
+            may_say(module, stem.lstrip(".")) for stem in self._stems
+        )
 
     @cached_property
     def _stems(self) -> set[str]:
-        return self.names.union((word[1:] for word in self.members), *self.attributes.values())
+        return self.names.union(self.members, *self.attributes.values())
 
     def among(self, words: Words, scope: Scope) -> set[str]:
         """The words that count, of those that the scope says."""
@@ -108,20 +111,32 @@ def _has_name(module: Module, name: str) -> bool:
 
 
 class Reach:
-    """``pieces`` are the changed functions, their users, and the users of what mypy infers from those."""
+    """``pieces`` are the changed functions, their users, and the users of what mypy infers from those.
 
-    def __init__(self, index: Index, pieces: Pieces, draft: Draft, changed: Iterable[Slot]) -> None:
+    A ``loosened`` parameter takes all that it took before. That gives its callers no new error, so only
+    those ``with_errors`` are reached.
+    """
+
+    def __init__(
+        self,
+        index: Index,
+        pieces: Pieces,
+        draft: Draft,
+        changed: Iterable[Slot],
+        loosened: Container[Slot] = (),
+        with_errors: Collection[Piece] = (),
+    ) -> None:
         self._index, self._pieces, self._draft = index, pieces, draft
         self.pieces: dict[Piece, None] = {}
         self._texts: dict[Piece, str] = {}
         self._waves: list[Signs] = []
         self._followed: set[tuple[Scope, str]] = set()
-        self._next = Signs(index)
-        by_function: defaultdict[Function, set[str]] = defaultdict(set)
+        self._next, self._relief = Signs(index), Signs(index)
         for slot in changed:
-            by_function[slot.function].add(slot.name)
-        for function, names in by_function.items():
-            self._change(function, names & function.parameters.keys())
+            self._change(slot.function, self._relief if slot in loosened else self._next)
+            if slot.parameter:
+                self._follow_attributes(slot.function, {slot.name, *slot.function.bindings})
+        self.pieces.update({piece: None for piece in with_errors if self._found_in(piece, self._relief)})
         while self._next:
             self._waves.append(signs := self._next)
             self._next = Signs(index)
@@ -133,31 +148,32 @@ class Reach:
     def may_be_said_by(self, module: Module) -> bool:
         return any(signs.may_be_said_by(module) for signs in self._waves)
 
-    def is_in(self, script: Module) -> bool:
+    def is_in(self, script: Module, *, has_errors: bool) -> bool:
         """For a module outside the project, such as an example."""
         words = self._pieces.words_in(script.source.text)
-        return any(signs.among(words, script) for signs in self._waves)
+        return any(signs.among(words, script) for signs in [*self._waves, *[self._relief] * has_errors])
 
-    def _change(self, function: Function, parameters: Collection[str]) -> None:
+    def _change(self, function: Function, signs: Signs) -> None:
         overrides = [] if function.name in _CONSTRUCTORS else self._index.hierarchy.overrides(function)
         for each in (function, *overrides):
             self.pieces[self._pieces.around(each)] = None
-        if not function.is_local and self._is_new(function, ""):
-            self._next.add_function(function)
-        if parameters:
-            self._follow_attributes(function, {*parameters, *function.bindings})
+        if not function.is_local and self._is_new(function, "relief" if signs is self._relief else ""):
+            signs.add_function(function)
 
     def _search(self, signs: Signs) -> None:
         homes = {scope.module for scope in signs.inside if scope}
         for module in self._index.modules:
-            if module not in homes and not signs.may_be_said_by(module):
-                continue
-            for piece in self._pieces.of(module):
-                if piece not in self._texts:
-                    self._texts[piece] = text_of(self._draft, module, piece.lines)
-                if found := signs.among(self._pieces.words_in(self._texts[piece]), piece.scope):
+            for piece in self._pieces.of(module) if module in homes or signs.may_be_said_by(module) else ():
+                if found := self._found_in(piece, signs):
                     self.pieces[piece] = None
                     self._follow(piece, found)
+
+    def _found_in(self, piece: Piece, signs: Signs) -> set[str]:
+        if piece not in self._texts:
+            self._texts[piece] = text_of(self._draft, piece.scope.module, piece.lines)
+        text = self._texts[piece]
+        may_have = piece.scope in signs.inside or piece.scope.parent in signs.inside or signs.may_be_in(text)
+        return signs.among(self._pieces.words_in(text), piece.scope) if may_have else set()
 
     def _follow(self, piece: Piece, found: set[str]) -> None:
         scope = piece.scope
@@ -166,7 +182,7 @@ class Reach:
             if decorators and not found.isdisjoint(
                 self._pieces.words(self._draft, scope.module, [decorators]).plain
             ):
-                self._change(scope, ())
+                self._change(scope, self._next)
             self._follow_attributes(scope, found)
             return
         for name in _variables_bound(piece, self._pieces.words(self._draft, scope.module, piece.lines)):

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from typewright.annotator import types
-from typewright.annotator.plan import RETURN, Bare, Corrections, Key, NewTypedDict, Plan, Slot
+from typewright.annotator.plan import RETURN, Bare, Corrections, Decision, Key, NewTypedDict, Plan, Slot
 from typewright.annotator.types import ANY, ELLIPSIS, NONE, UNPACK, Literal, Named, Type
 from typewright.annotator.verify.inquiry import Contradiction, Inquiry
 from typewright.annotator.verify.typetext import is_unplaced
@@ -33,7 +32,7 @@ def correct(
             corrections.keys[slot, name, key.type] = _wider(inquiry, key.type, group) or ANY
         elif not inquiry.is_closed_kwargs(slot) and (wider := _wider(inquiry, decision.type, group)):
             said = f"{decision.reason}; widened because {reason}"
-            corrections.widened[slot, decision.type] = replace(decision, type=wider, reason=said)
+            corrections.widened[slot, decision.type] = Decision(wider, decision.evidence, said)
         else:
             withdraw(inquiry.plan, slot, CONTRADICTED, reason, corrections)
 

@@ -82,6 +82,7 @@ class Rounds:
     def _settle(self, corrections: Corrections, earlier: Outcome | None) -> Outcome:
         state = earlier.state if earlier else None
         kept = earlier.state.draft.written if earlier else {}
+        harmless: set[Error] = set()
         for number in itertools.count(1):
             progress.stage("Planning")
             plan = self.planner.plan(corrections, kept) if number == 1 else self.planner.revise(corrections)
@@ -98,9 +99,9 @@ class Rounds:
             )
             progress.stage("Verifying with mypy")
             try:
-                state = self.survey.after(draft, state or start)
+                state = self.survey.after(draft, _nearest(draft, state, start), self.planner.knowledge.fit)
                 fresh = _not_silenced(unseen(state.errors, start.errors), earlier.ignored if earlier else ())
-                found = contradictions(inquiry, fresh)
+                found = contradictions(inquiry, fresh, harmless)
                 _log.debug("round %d: %d new errors, %d contradictions", number, len(fresh), len(found))
                 for each in found:
                     _log.debug("  %s: `%s`: %s", each.slot.function.full_name, each.slot.name, each.reason)
@@ -158,6 +159,13 @@ class Rounds:
         for slot in slots:
             reason = f"mypy cannot read the result: {error.message}"
             withdraw(inquiry.plan, slot, CONTRADICTED, reason, corrections, for_good=True)
+
+
+def _nearest(draft: Draft, last: State | None, start: State) -> State:
+    """Once a rehearsal has withdrawn most of what it tried, little differs from where it started."""
+    if last is None or last is start or not start.draft.written:
+        return last or start
+    return min(start, last, key=lambda state: len(draft.changed_slots(state.draft)))
 
 
 def _repeats(earlier: Outcome, draft: Draft, corrections: Corrections) -> bool:

@@ -98,6 +98,7 @@ class Runner:
                     search_path=[path.parents[1] for path in list(examples)[:1]],
                     overrides=self._reading_only(part) if part else self._overrides,
                     shadows={path: self._shadows.file_with(content) for path, content in contents.items()},
+                    suggestions=False,
                 )
             except Blocked as blocked:
                 first = blocked.diagnostics[0]

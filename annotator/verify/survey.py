@@ -9,12 +9,15 @@ import functools
 import itertools
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, wait
 from dataclasses import dataclass
 from pathlib import Path
 
-from typewright.annotator.plan import slots_of
+from typewright.annotator.evidence.sources import SOURCES
+from typewright.annotator.inference.fitting import Fit
+from typewright.annotator.plan import Slot, slots_of
+from typewright.annotator.types import Type
 from typewright.annotator.verify.contradictions import CODES
 from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.errors import Error
@@ -39,6 +42,9 @@ _OPTIONS = {
     "follow_imports": "silent",
     "enable_error_code": ", ".join(CODES),
 }
+_ABOUT_IMPORTS = re.compile(r"^Module has no attribute|by an import\)")
+_AT_CALLS = ("arg-type", "call-overload", "dict-item", "index", "list-item", "operator", "typeddict-item")
+_CALLEE = re.compile(r' to "(\w+)"')
 _IMPORT_CODES = ("import-not-found", "import-untyped")
 _Job = Callable[[], list[Error]]
 
@@ -98,7 +104,7 @@ class Survey:
 
         return finished
 
-    def after(self, draft: Draft, earlier: State) -> State:
+    def after(self, draft: Draft, earlier: State, fit: Callable[[Type, Type], Fit]) -> State:
         """Check only what differs from an earlier state, whose other errors still hold."""
         changed = draft.changed_modules(earlier.draft)
         if not changed:
@@ -107,7 +113,13 @@ class Survey:
         functions = sum(len(module.functions) for module in self._index.modules)
         if self._territory is None and 4 * len({slot.function for slot in slots}) > functions:
             return self._whole(draft, earlier, None)
-        reach = Reach(self._index, self._pieces, draft, slots)
+        loosened = {slot for slot in slots if _is_loosened(slot, earlier.draft, draft, fit)}
+        relieved = (
+            self._pieces.at(e.module, e.line) for e in _at_calls(earlier.errors, loosened) if e.module
+        )
+        reach = Reach(
+            self._index, self._pieces, draft, slots, loosened, dict.fromkeys(filter(None, relieved))
+        )
         return (
             self._whole(draft, earlier, reach)
             if self._is_small
@@ -125,13 +137,13 @@ class Survey:
 
         modules = self._index.modules
         if not _is_worth_sharing(_lines(modules)):
-            examples = self._examples.within(reach)
+            examples = self._examples.within(reach, earlier.errors)
             found = job(modules, examples)()
         else:
             # Reading the examples takes this process a while, and so the first run gets more to do.
-            second = set(modules[:: 3 if self._examples.are_read else 8])
+            second = set(modules[:: 3 if self._examples.are_read else 6])
             first = self._begin(job([module for module in modules if module not in second]), len(modules))
-            examples = self._examples.within(reach)
+            examples = self._examples.within(reach, earlier.errors)
             found = [*job(list(second), examples, beside=True)(), *first.result()]
         kept = _in_other_examples(earlier.errors, examples)
         return State(draft, [*kept, *found], not self.runner.hidden)
@@ -140,7 +152,7 @@ class Survey:
         pieces = {
             piece: None for piece in reach.pieces if self._territory is None or piece in self._territory
         }
-        examples = self._examples.within(reach)
+        examples = self._examples.within(reach, earlier.errors)
 
         def job(modules: Collection[Module], examples: Sequence[Example] = (), beside: bool = False) -> _Job:
             own = {piece: None for piece in pieces if piece.scope.module in modules}
@@ -168,8 +180,7 @@ class Survey:
 
     def _is_in(self, error: Error, pieces: Collection[Piece], edited: Collection[Module]) -> bool:
         """Whether checking the pieces, and the additions to the edited modules, decides on the error."""
-        # mypy knows a submodule as an attribute only from some import of it, which a slice may lack.
-        if error.path not in self._index.by_path or error.message.startswith("Module has no attribute"):
+        if error.path not in self._index.by_path or _depends_on_imports(error):
             return False
         piece = self._pieces.at(self._index.by_path[error.path], error.line)
         is_added = error.is_in_new_text and (piece is None or not isinstance(piece.scope, Function))
@@ -179,6 +190,26 @@ class Survey:
         running = self._pool.submit(job)
         wait([running], timeout=0.1 + files * _HEAD_START_SECONDS_PER_FILE)
         return running
+
+
+def _is_loosened(slot: Slot, old: Draft, new: Draft, fit: Callable[[Type, Type], Fit]) -> bool:
+    was, now = old.written.get(slot), new.written.get(slot)
+    if was is None or was.evidence not in SOURCES or slot.parameter is None or slot.function.is_accessor:
+        return False
+    return now is None or fit(was.type, now.type) is Fit.YES
+
+
+def _at_calls(errors: Iterable[Error], slots: Iterable[Slot]) -> Iterator[Error]:
+    """The errors that may be about a value for one of the parameters."""
+    names = {slot.function.name for slot in slots}
+    has_constructor = not names.isdisjoint(("__init__", "__new__", "__call__"))
+    for error in errors:
+        callee = _CALLEE.search(error.message) if error.code == "arg-type" else None
+        is_likely = (
+            callee is None or callee[1] in names or (has_constructor and callee[1].lstrip("_")[:1].isupper())
+        )
+        if error.code in _AT_CALLS and is_likely and not error.shown_at:
+            yield error
 
 
 def _first_half(modules: Sequence[Module], pieces: Iterable[Piece], other_lines: int) -> set[Module]:
@@ -192,6 +223,11 @@ def _first_half(modules: Sequence[Module], pieces: Iterable[Piece], other_lines:
         for module, total in zip(sizes, itertools.accumulate(sizes.values()), strict=True)
         if total <= half
     }
+
+
+def _depends_on_imports(error: Error) -> bool:
+    """Skipping a module can make or hide such an error, and an annotation cannot."""
+    return error.code == "import-untyped" or bool(_ABOUT_IMPORTS.search(error.message))
 
 
 def _in_other_examples(errors: Iterable[Error], examples: Iterable[Example]) -> list[Error]:

@@ -26,9 +26,11 @@ _FIRST_WITH_NATIVE_PARSER = (2, 0)
 _OLDEST_TARGET = (3, 10)
 # `python -m mypy`, except that the project's modules cannot stand in for mypy's own imports.
 _START = (
-    "import sys; here = sys.path[0]; sys.path[0] = here or sys.prefix; "
+    "import sys; here = sys.path[0]; sys.path[0] = here or sys.prefix; {}"
     "from mypy.__main__ import console_entry; sys.path[0] = here; console_entry()"
 )
+# mypy has no option for it, and looking for names to suggest takes an eighth of a run on untyped code.
+_NO_SUGGESTIONS = "import difflib; difflib.SequenceMatcher.ratio = lambda matcher: 0.0; "
 _FLAGS = (
     "--output=json",
     "--no-pretty",
@@ -63,11 +65,13 @@ def run_mypy(
     search_path: Sequence[Path] = (),
     overrides: Mapping[str, Mapping[str, str]] = {},
     shadows: Mapping[Path, Path] = {},
+    suggestions: bool = True,
 ) -> CheckerRun:
     """Check the files, with mypy's cache in the folder of ours that ``cache`` names.
 
     ``overrides`` are options by module pattern ("" for global ones), laid over the project's.
     ``shadows`` maps a file to the one whose content is read in its place.
+    Without ``suggestions``, no message ends in "maybe ...?".
     """
     if not files:
         raise TypewrightError("mypy was given no files to check")
@@ -92,8 +96,9 @@ def run_mypy(
             mypy_cache.drop_if_stale(workspace.cache, cache + suffix, store, batch, shadows)
             bases = package_bases(workspace, config, batch)
             naming = ["--namespace-packages", "--explicit-package-bases"] if bases else []
+            start = [str(mypy.python), "-c", _START.format("" if suggestions else _NO_SUGGESTIONS)]
             output = _run(
-                workspace, mypy, store, [*options, *naming, *map(str, batch)], [*search_path, *bases]
+                workspace, start, store, [*options, *naming, *map(str, batch)], [*search_path, *bases]
             )
             diagnostics = _in_characters(list(_parse(output, workspace.root)), shadows, native)
             _refuse_unfinished(output, diagnostics, config, config_file, folder / _RECEIPT)
@@ -134,11 +139,15 @@ def _write(path: Path, text: str) -> Path:
 
 
 def _run(
-    workspace: Workspace, mypy: _Mypy, store: Path, arguments: Sequence[str], search_path: Sequence[Path]
+    workspace: Workspace,
+    start: Sequence[str],
+    store: Path,
+    arguments: Sequence[str],
+    search_path: Sequence[Path],
 ) -> Output:
     receipt = store.with_name(_RECEIPT)
     mypy_cache.empty(receipt)
-    command = [str(mypy.python), "-c", _START, f"--cache-dir={store}", f"--junit-xml={receipt}"]
+    command = [*start, f"--cache-dir={store}", f"--junit-xml={receipt}"]
     command += _in_files(store.parent, arguments)
     folders = [*map(str, search_path), os.environ.get("MYPYPATH")]
     variables = {"MYPYPATH": os.pathsep.join(filter(None, folders)), "PYTHONUTF8": "1"}

@@ -40,13 +40,11 @@ def drop_if_stale(
             if old and old[0] == stamp[0] and old[-1] != content:
                 # Of a shadowed file with a new time, mypy compares the real file's content.
                 stale |= old[1] == stamp[1] or (read != path and old[-1] == digest(path.read_bytes()))
-    homes = {
-        f"{module} {stamps[str(path)][-1]}": str(path)
-        for path, module in modules.items()
-        if str(path) in stamps
-    }
-    stale |= any(before.get(content, home) != home for content, home in homes.items())
-    stamps |= homes
+    for path, module in modules.items():
+        if str(path) in stamps:
+            home = stamps[f"{module} module"] = [stamps[str(path)][-1], str(path)]
+            was = before.get(f"{module} module", home)
+            stale |= was[0] == home[0] and was[1] != home[1]
     if stale:
         empty(folder)
     if stamps != before:

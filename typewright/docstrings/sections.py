@@ -88,10 +88,11 @@ def _lines(text: str) -> list[Line]:
 def _sections(lines: list[Line]) -> Iterator[tuple[str, bool, list[Line]]]:
     """Each section's kind, whether its heading is underlined, and its lines."""
     section, underlined, margin, block = "other", False, 1 << 30, list[Line]()
+    rules = [*(text[0] in "-=" and _is_rule(text) for _, text in lines), False]
     for at, (indent, text) in enumerate(lines):
-        if _is_rule(text):
+        has_rule = rules[at + 1]
+        if rules[at] or (section == "other" and not has_rule and ":" not in text[:30]):
             continue
-        has_rule = at + 1 < len(lines) and _is_rule(lines[at + 1][1])
         heading = _HEADING.fullmatch(text) if not has_rule and ":" in text[:30] else None
         name = (text.rstrip(":") if has_rule else heading[1] if heading else "").lower()
         # Inside a section, `args: the arguments` is an entry. Sloppy docstrings indent their headings.

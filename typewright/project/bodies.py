@@ -10,7 +10,7 @@ from typing import Any
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _SCOPES = frozenset({*_DEFINITIONS, ast.Module})
 _LEAF_FIELDS = frozenset({"ctx", "op", "ops", "attr", "id", "arg", "type_comment", "kind", "conversion"})
-_CHILD_FIELDS: dict[type, tuple[str, ...]] = {ast.Constant: ()}
+_CHILD_FIELDS: dict[type, tuple[str, ...]] = {}
 
 
 @dataclass(slots=True)
@@ -58,19 +58,26 @@ def read_body(scope: ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunc
             continue
         if kind is ast.Attribute:
             body.attributes.append(node)
-        elif kind is ast.Call:
+            node.value.parent = node
+            pending.append(node.value)
+            continue
+        if kind is ast.Call:
             body.calls.append(node)
         elif kind is ast.Constant:
             continue
         elif kind in _NOTED:
             _note(node, body)
-        fields = _CHILD_FIELDS.get(kind)
-        for name in _child_fields(kind) if fields is None else fields:
+        for name in _CHILD_FIELDS.get(kind) or _child_fields(kind):
             value = getattr(node, name)
-            for child in reversed(value) if type(value) is list else (value,):
-                if isinstance(child, ast.AST):
-                    child.parent = node  # type: ignore[attr-defined]
-                    pending.append(child)
+            if type(value) is not list:
+                if isinstance(value, ast.AST):
+                    value.parent = node  # type: ignore[attr-defined]
+                    pending.append(value)
+            elif value:
+                for child in value[::-1]:
+                    if isinstance(child, ast.AST):
+                        child.parent = node  # type: ignore[attr-defined]
+                        pending.append(child)
     return body
 
 

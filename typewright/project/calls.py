@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import ast
-from dataclasses import dataclass
-from typing import TypeGuard
+from typing import NamedTuple, TypeGuard
 
 from typewright.project.index import Index
 from typewright.project.symbols import Class, Function, Kind, Parameter, Scope, Symbol, last_name
@@ -12,8 +11,7 @@ from typewright.project.symbols import Class, Function, Kind, Parameter, Scope, 
 _GENERATED_INIT = frozenset({"dataclass", "define", "frozen", "attrs", "s"})
 
 
-@dataclass(frozen=True, slots=True)
-class Callee:
+class Callee(NamedTuple):
     """``bound``: the call does not pass ``self`` or ``cls`` itself. ``creates``: the class being called."""
 
     function: Function
@@ -72,7 +70,7 @@ def bind(callee: Callee, call: ast.Call) -> list[tuple[Parameter, ast.expr]]:
     """Each plain argument with the parameter that takes it. Starred ones cannot be placed."""
     parameters = callee.parameters
     positional = [parameter for parameter in parameters if parameter.is_positional]
-    rest = {parameter.kind: parameter for parameter in parameters if parameter.is_variadic}
+    rest = {each.kind: each for each in parameters[len(positional) :] if each.is_variadic}
     pairs = []
     for place, argument in enumerate(call.args):
         taker = positional[place] if place < len(positional) else rest.get(Kind.VAR_POSITIONAL)

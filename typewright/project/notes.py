@@ -1,9 +1,9 @@
-"""What was worked out from one file's bytes alone, kept so that a run on other files need not do it again."""
+"""What was worked out from files' bytes alone, kept so that the next run need not do it again."""
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -41,6 +41,18 @@ class Notes:
         if topic not in notes:
             notes[topic], self._has_news = work(), True
         note: _Note = notes[topic]
+        return note
+
+    def about_all(
+        self, sources: Iterable[Source], topic: str, given: str, work: Callable[[], _Note]
+    ) -> _Note:
+        """A note that holds while none of the files changes, nor what else is ``given``."""
+        if not self.are_kept:
+            return work()
+        content = digest(given, *(f"{source.path} {self._on(source)['content']}" for source in sources))
+        if self._files.get(topic, {}).get("content") != content:
+            self._files[topic], self._has_news = {"content": content, "note": work()}, True
+        note: _Note = self._files[topic]["note"]
         return note
 
     def save(self) -> None:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import ast
 import dataclasses
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 from typing import Any
 
@@ -20,7 +20,7 @@ from typewright.project.source import Source
 from typewright.project.symbols import Binding, Function, Import, Module, Variable
 
 _TOPIC = "bodies"
-_Span = list[int]
+Span = list[int]
 """The first line and column of some statements, and the line and column at which they end."""
 
 
@@ -31,7 +31,16 @@ def read_outline(source: Source, location: ModuleLocation, notes: Notes) -> Modu
     return module or _outline(source, location, spans)
 
 
-def _spans(module: Module) -> Iterator[_Span]:
+def hollowed(source: Source, spans: Iterable[Span]) -> Source:
+    """With empty brackets that begin and end where each span does, so that no other position moves."""
+    lines = list(source.lines)
+    for first, start, last, end in spans:
+        opening, closing = f"{lines[first - 1][:start]}(\n", f"{')':>{end}}\n"
+        lines[first - 1 : last] = [opening, *["\n"] * (last - first - 1), closing]
+    return dataclasses.replace(source, text="".join(lines))
+
+
+def _spans(module: Module) -> Iterator[Span]:
     """The runs of statements that can wait. The index lists every definition and import, so those cannot."""
     for function in module.functions:
         kinds = [{isinstance(each, Variable) for each in bound} for bound in function.bindings.values()]
@@ -57,13 +66,8 @@ def _holds(lines: list[int], statement: ast.stmt) -> bool:
     return any(statement.lineno <= line <= (statement.end_lineno or line) for line in lines)
 
 
-def _outline(source: Source, location: ModuleLocation, spans: list[_Span]) -> Module:
-    lines = list(source.lines)
-    for first, start, last, end in spans:
-        # Brackets that begin and end where the statements do leave every other position as it is.
-        opening, closing = f"{lines[first - 1][:start]}(\n", f"{')':>{end}}\n"
-        lines[first - 1 : last] = [opening, *["\n"] * (last - first - 1), closing]
-    module = read_module(dataclasses.replace(source, text="".join(lines)), location)
+def _outline(source: Source, location: ModuleLocation, spans: list[Span]) -> Module:
+    module = read_module(hollowed(source, spans), location)
     module.source = source
     starts = {span[0] for span in spans}
     for function in module.functions:

@@ -108,6 +108,10 @@ class Kind(enum.Enum):
     VAR_KEYWORD = enum.auto()
 
 
+_VARIADIC = (Kind.VAR_POSITIONAL, Kind.VAR_KEYWORD)
+_POSITIONAL = (Kind.ORDINARY, Kind.POSITIONAL_ONLY)
+
+
 @dataclass(eq=False, repr=False, slots=True)
 class Parameter:
     name: str
@@ -115,14 +119,11 @@ class Parameter:
     node: ast.arg
     default: ast.expr | None
     function: Function
+    is_variadic: bool = field(init=False)
+    is_positional: bool = field(init=False)
 
-    @property
-    def is_variadic(self) -> bool:
-        return self.kind is Kind.VAR_POSITIONAL or self.kind is Kind.VAR_KEYWORD
-
-    @property
-    def is_positional(self) -> bool:
-        return self.kind is Kind.ORDINARY or self.kind is Kind.POSITIONAL_ONLY
+    def __post_init__(self) -> None:
+        self.is_variadic, self.is_positional = self.kind in _VARIADIC, self.kind in _POSITIONAL
 
 
 @dataclass(eq=False, repr=False)
@@ -130,7 +131,7 @@ class Function(Scope):
     parent: Scope
     node: FunctionNode
 
-    @property
+    @cached_property
     def owner(self) -> Class | None:
         return self.parent if isinstance(self.parent, Class) else None
 

@@ -41,12 +41,17 @@ def docstring_units(
     }
     units: list[Unit] = []
     read: set[ast.expr] = set()
-    for subject, expression in _docstrings(tree):
+
+    def matters(node: ast.stmt | ast.expr) -> bool:
+        first, last = _span(node)
+        return is_wanted is None or is_wanted("".join(source.lines[first - 1 : last]))
+
+    for subject, expression in _docstrings(tree, matters):
         parts = string_parts(expression, constants)
         texts = [part.node for part in parts if _may_hold_code(source, part)]
-        if is_wanted and not any(is_wanted(_raw(source, text)) for text in texts):
-            continue
-        if not read.issuperset(texts):  # one constant may serve as several docstrings
+        if any(map(matters, texts)) and not read.issuperset(
+            texts
+        ):  # one constant may serve as several docstrings
             read.update(texts)
             if blocks := markup_blocks(_aligned(string_lines(source, parts))):
                 spans = tuple(dict.fromkeys((*subject.spans, *map(_span, texts))))
@@ -62,10 +67,6 @@ def _may_hold_code(source: Source, part: Literal) -> bool:
     return part.is_text and any(map(_MAY_HOLD_CODE.search, source.lines[first - 1 : last]))
 
 
-def _raw(source: Source, node: ast.expr) -> str:
-    return "".join(source.lines[node.lineno - 1 : node.end_lineno])
-
-
 def _aligned(lines: list[Line]) -> list[Line]:
     """A docstring's first line follows the quotes, and so lacks the indentation of the others."""
     if not lines or lines[0].is_blank or lines[0].margin:
@@ -74,7 +75,7 @@ def _aligned(lines: list[Line]) -> list[Line]:
     return [lines[0].replace(0, 0, " " * indent), *lines[1:]]
 
 
-def _docstrings(tree: ast.Module) -> Iterator[_Found]:
+def _docstrings(tree: ast.Module, matters: Callable[[ast.stmt], bool]) -> Iterator[_Found]:
     pending: list[tuple[ast.AST, str]] = [(tree, "")]
     while pending:
         node, scope = pending.pop()
@@ -82,12 +83,14 @@ def _docstrings(tree: ast.Module) -> Iterator[_Found]:
             scope = f"{scope}.{node.name}".lstrip(".")
             for decorator in node.decorator_list:
                 yield from _given_to_call(decorator, Subject(scope, 0, _definition_spans(node)))
+            if not isinstance(node, ast.ClassDef) and not matters(node):
+                continue
         if isinstance(node, _Definition | ast.Module) and node.body and (text := _bare_string(node.body[0])):
             yield Subject(scope, 0, () if isinstance(node, ast.Module) else _definition_spans(node)), text
         for field in ("body", "orelse", "finalbody", "handlers", "cases"):
             body = getattr(node, field, ())
             yield from _in_statements(body, scope)
-            pending += ((child, scope) for child in body if hasattr(child, "body") or hasattr(child, "cases"))
+            pending += ((child, scope) for child in body if {"body", "cases"} & set(child._fields))
 
 
 def _in_statements(body: Sequence[ast.AST], scope: str) -> Iterator[_Found]:

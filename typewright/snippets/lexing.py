@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from typewright.snippets.text import Line
 
@@ -12,8 +12,7 @@ _TOKEN = re.compile(r"""\"\"\"|'''|["'#()\[\]{}]""")
 _STRING_END = {quote: re.compile(rf"(?:\\.|[^\\])*?{quote}") for quote in ('"""', "'''", '"', "'")}
 
 
-@dataclass(frozen=True, slots=True)
-class LineEnd:
+class LineEnd(NamedTuple):
     """The state at the end of a line. ``code`` is the line without its comment."""
 
     code: str = ""

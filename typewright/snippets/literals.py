@@ -12,7 +12,7 @@ from typewright.project.source import Source
 from typewright.snippets.text import HOLE, Anchor, Line
 
 _LITERAL = re.compile(
-    r"""\#[^\n]*|(?P<prefix>[A-Za-z]{0,2})(?P<quote>\"\"\"|'''|"|')(?P<body>(?:[^\\]|\\.)*?)(?P=quote)""",
+    r"""\#[^\n]*|(?P<prefix>[A-Za-z]{0,2})(?P<quote>\"\"\"|'''|"|')(?P<body>(?:[^\\"']++|[^\\]|\\.)*?)(?P=quote)""",
     re.DOTALL,
 )
 _ESCAPE = r"\\(?:\n|N\{[^}\n]*\}|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[0-7]{1,3}|[\\'\"abfnrtv])"
@@ -28,10 +28,8 @@ _SPECIAL = {
 }
 
 
-class _Piece(NamedTuple):
-    text: str
-    line: int
-    column: int
+_Piece = tuple[str, int, int]
+"""Some text, and its line and column."""
 
 
 class Literal(NamedTuple):
@@ -106,7 +104,7 @@ def _pieces(source: Source, part: Literal) -> Iterator[_Piece]:
     line, last = node.lineno, node.end_lineno or node.lineno
     start = source.character_offset(line, node.col_offset)
     if not part.is_text:
-        yield _Piece(HOLE, line, start + 1)
+        yield HOLE, line, start + 1
         return
     rows = [row.rstrip("\r\n") for row in source.lines[line - 1 : last]]
     rows[-1] = rows[-1][: source.character_offset(last, node.end_col_offset or 0)]
@@ -118,7 +116,7 @@ def _pieces(source: Source, part: Literal) -> Iterator[_Piece]:
         if breaks := text.count("\n", counted, index):
             line, line_start = line + breaks, text.rindex("\n", counted, index) + 1
         counted = index
-        return _Piece(value, line, index - line_start + 1)
+        return value, line, index - line_start + 1
 
     for literal in _LITERAL.finditer(text, start):
         if literal.group("quote"):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import bisect
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 HOLE = "\ufffc"
@@ -26,8 +25,7 @@ def position_at(anchors: Sequence[Anchor], index: int) -> Position:
     return Position(line, column + max(index - start, 0))
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(NamedTuple):
     """Text without a line end. A line without anchors is ours, and nothing is ever reported on it."""
 
     text: str
