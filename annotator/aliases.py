@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from typewright.annotator import types
 from typewright.annotator.inference.fitting import Fit
@@ -23,13 +24,28 @@ def aliased(knowledge: Knowledge, function: Function, name: str, type_: Type) ->
     """The type, with an alias for the members that one stands for."""
     members = [member for member in types.members(type_) if member != NONE]
     values = frozenset(member for member in members if isinstance(member, Literal))
-    same = knowledge.fact(_by_meaning).get(values) if len(values) > 1 else None
-    if same and (alias := _nearest(function, same)):
+    if len(values) > 1 and (alias := _nearest(function, _with_choices(knowledge, values))):
         return union(alias if member in values else member for member in types.members(type_))
     alias = _alike(knowledge, function, type_) or _namesake(knowledge, function, name, members)
     if alias is None:
         return type_
     return union([alias, *[NONE] * (NONE in types.members(type_) and not types.admits_none(alias))])
+
+
+def _with_choices(knowledge: Knowledge, values: frozenset[Type]) -> list[Alias]:
+    """The aliases of just these values, or else those that only add their spellings in another case."""
+    alike = knowledge.fact(_by_choices).get(_caseless(values), ())
+    covering = [alias for alias in alike if values <= set(types.alternatives(alias))]
+    return [alias for alias in covering if len(types.alternatives(alias)) == len(values)] or covering
+
+
+def _caseless(values: Iterable[Type]) -> frozenset[Type]:
+    return frozenset(
+        types.literal(each.value.lower())
+        if isinstance(each, Literal) and isinstance(each.value, str)
+        else each
+        for each in values
+    )
 
 
 def generically_aliased(knowledge: Knowledge, function: Function, type_: Type) -> Type:
@@ -154,10 +170,10 @@ def _in(knowledge: Knowledge, module: Module) -> list[Alias]:
     ]
 
 
-def _by_meaning(knowledge: Knowledge) -> dict[frozenset[Type], list[Alias]]:
+def _by_choices(knowledge: Knowledge) -> dict[frozenset[Type], list[Alias]]:
     found: dict[frozenset[Type], list[Alias]] = {}
     for alias in knowledge.fact(_all):
-        found.setdefault(frozenset(types.alternatives(alias)), []).append(alias)
+        found.setdefault(_caseless(types.alternatives(alias)), []).append(alias)
     return found
 
 

@@ -51,9 +51,12 @@ class _Shape:
 def plan_decorators(index: Index, decorators: Decorators, is_open: Callable[[Slot], bool]) -> Plan:
     """A decorator's parameter and return are typed together or not at all."""
     planner = _Planner(index, decorators, is_open)
-    for function in (function for module in index.modules for function in module.functions):
-        if is_open(Slot(function, RETURN)) and planner.may_decorate(function):
-            planner.add(function)
+    bare = [f for module in index.modules for f in module.functions if is_open(Slot(f, RETURN))]
+    for function in filter(planner.may_decorate, bare):
+        planner.add(function)
+    for outer in dict.fromkeys(scope for function in bare for scope in function.enclosing()):
+        if isinstance(outer, Function) and outer.node.returns:
+            planner.leave_wrappers_of(outer)
     return planner.finished()
 
 
@@ -90,6 +93,16 @@ class _Planner:
         if taker is not None and taker.is_positional and self._add_decorator(taker):
             return
         self._add_factory(function)
+
+    def leave_wrappers_of(self, typed: Function) -> None:
+        """What stayed bare when a decorator got its types must stay so in the next run."""
+        taker = next(iter(typed.arguments), None)
+        effect = self._effects.of_taker(taker) if taker else None
+        if effect and effect.passing is Passing.EVERYTHING and not effect.lifts:
+            for wrapper in (each for each in effect.wrappers if each.parent is typed):
+                self._leave(wrapper)
+        elif (effect := self._effects.of_factory(typed)).lifts:
+            self._leave_inside(typed, effect)
 
     def _is_taker(self, parameter: Parameter) -> bool:
         return parameter in self._decorated or parameter.name in _FUNCTION_NAMES
@@ -140,9 +153,12 @@ class _Planner:
             shape = _Shape(CALLABLE.of(spec, before), CALLABLE.of(spec, after))
             for slot in (lifted, Slot(function, RETURN)):
                 self._decide(slot, shape.whole, "it returns a decorator like the one that it takes")
-            for inner in (*(taker.function for taker in effect.takers), *effect.wrappers):
-                if function in inner.enclosing():
-                    self._leave(inner)
+            self._leave_inside(function, effect)
+
+    def _leave_inside(self, lifter: Function, effect: Effect) -> None:
+        for inner in (*(taker.function for taker in effect.takers), *effect.wrappers):
+            if lifter in inner.enclosing():
+                self._leave(inner)
 
     def _shape(self, function: Function, effect: Effect) -> _Shape | None:
         if effect.passing is not Passing.EVERYTHING or not effect.is_plain or effect.is_context_manager:

@@ -18,6 +18,10 @@ _BARE = (types.LIST, types.TUPLE, types.SEQUENCE, types.ITERABLE, types.SET)
 _ITEMS = re.compile(
     r"\b(?:list|tuple|sequence|iterable|set)s? of (?:\w+ ){0,2}?([A-Z]\w+|int\w*|str\w*|float\w*)"
 )
+_HOLDERS = {
+    types.INT: re.compile(r"(?:\w+_)?(?:shape|axes|strides|lengths|sizes|ranks)|perm(?:utation)?"),
+    STR: re.compile(r"\w+_names"),
+}
 
 
 def sharpened(
@@ -32,12 +36,21 @@ def sharpened(
     members = types.members(type_)
     if STR in members and (choices := _choices(text, default, tests)):
         members = tuple(union(choices) if member == STR else member for member in members)
-    if any(member in _BARE for member in members) and (item := _item(knowledge, function, text, default)):
-        members = tuple(
-            m.of(item, *[types.ELLIPSIS] * (m == types.TUPLE)) if isinstance(m, Named) and m in _BARE else m
-            for m in members
-        )
-    return aliased(knowledge, function, name, union(members))
+    found = union(members)
+    if any(member in _BARE for member in members):
+        found = _holding(found, _item(knowledge, function, text, default))
+    by_name = next((item for item, pattern in _HOLDERS.items() if pattern.fullmatch(name)), None)
+    return _holding(aliased(knowledge, function, name, found), by_name)
+
+
+def _holding(type_: Type, item: Type | None) -> Type:
+    """The type, with that item in each collection that names none."""
+    if item is None:
+        return type_
+    return union(
+        m.of(item, *[types.ELLIPSIS] * (m == types.TUPLE)) if isinstance(m, Named) and m in _BARE else m
+        for m in types.members(type_)
+    )
 
 
 def _choices(text: str, default: ast.expr | None, tests: Tests) -> list[Type]:

@@ -112,7 +112,7 @@ def tests_of(
     found, seen = Tests(), set()
     for read in reads:
         holder = parent(read)
-        if not (isinstance(holder, ast.Compare) or _is_class_test(read)):
+        if not isinstance(holder, ast.Compare | ast.Call):
             continue
         subject = dotted_name(read) or ast.dump(read)
         allowed = _allowed(knowledge, function, subject, holder, True)

@@ -1,19 +1,23 @@
-"""An override takes its base method's types; a base method takes those that all its overrides share."""
+"""An override takes its base method's types. Where that has none, it takes what the overrides share."""
 
 from __future__ import annotations
+
+from collections.abc import Hashable
 
 from typewright.annotator import types
 from typewright.annotator.evidence.names import VAGUE_NAMES
 from typewright.annotator.evidence.proposal import Proposal
-from typewright.annotator.evidence.returns import returned
+from typewright.annotator.evidence.returns import checked_result, returned
 from typewright.annotator.inference.flow import is_placeholder
 from typewright.annotator.inference.generics import erased, substituted
 from typewright.annotator.knowledge import Knowledge
 from typewright.annotator.plan import RETURN, Slot
 from typewright.annotator.types import Type
+from typewright.annotator.votes import winner
 from typewright.project.symbols import Function
 
 _UNRELATED = frozenset({"__init__", "__new__", "__init_subclass__"})
+_QUORUM = 2, 0.9  # the fewest votes, and the least share of them
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
@@ -26,13 +30,46 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
             if slot.name == RETURN and _knows_better(knowledge, function, base, found):
                 return None
             return Proposal(found, f"it overrides `{base.qualname}`")
-    if slot.name in VAGUE_NAMES or (slot.name == RETURN and not is_placeholder(function)):
+    if slot.name in VAGUE_NAMES:
         return None
-    twins = [twin for other in hierarchy.overrides(function) if (twin := matching_slot(slot, other))]
-    typed = [knowledge.moved_to(function, it, t.function) for t in twins if (it := knowledge.type_of(t))]
-    if len(set(typed)) == 1 and 2 * len(typed) > len(twins) and (found := typed[0]):
+    if found := _from_overrides(knowledge, slot):
         return Proposal(found, "its overrides agree")
+    if found := _from_family(knowledge, slot):
+        return Proposal(found, f"the other implementations of `{function.name}` agree")
     return None
+
+
+def _from_overrides(knowledge: Knowledge, slot: Slot) -> Type | None:
+    function = slot.function
+    if slot.name == RETURN and not is_placeholder(function):
+        return None
+    twins = [
+        twin
+        for other in knowledge.index.hierarchy.overrides(function)
+        if (twin := matching_slot(slot, other))
+    ]
+    typed = [knowledge.moved_to(function, it, t.function) for t in twins if (it := knowledge.type_of(t))]
+    return typed[0] if len(set(typed)) == 1 and 2 * len(typed) > len(twins) else None
+
+
+def _from_family(knowledge: Knowledge, slot: Slot) -> Type | None:
+    ballots = _ballots(knowledge, slot)
+    found = winner(knowledge.votes.tally(_ballots, *ballots), *_QUORUM) if ballots else None
+    if found and slot.name == RETURN:
+        found = None if found == types.NONE else checked_result(knowledge, slot.function, found)
+    return found and knowledge.moved_to(slot.function, found, slot.function)
+
+
+def _ballots(knowledge: Knowledge, slot: Slot) -> list[Hashable]:
+    root = slot.function.owner and knowledge.fact(_root, slot.function)
+    return [(root, slot.name)] if root else []
+
+
+def _root(knowledge: Knowledge, method: Function) -> Function | None:
+    """The project's own method that heads a family of overrides."""
+    hierarchy = knowledge.index.hierarchy
+    line = hierarchy.overridden(method) or [method] * bool(hierarchy.overrides(method))
+    return line[-1] if line and method.name not in _UNRELATED and not line[-1].module.is_stdlib else None
 
 
 def _knows_better(knowledge: Knowledge, function: Function, base: Function, inherited: Type) -> bool:

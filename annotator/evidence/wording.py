@@ -19,9 +19,12 @@ _COUNT = r"(?:n|num)_\w+|\w+_(?:count|len|num)"
 _RESULTS = {BOOL: rf"{_QUESTION}|\w+_(?:enabled|supported|exists)", INT: rf"(?:get_)?(?:{_COUNT})"}
 _PARAMETERS = {
     BOOL: rf"{_QUESTION}|(?:use|enable|allow)_\w+",
-    INT: rf"{_COUNT}|(?:\w+_)?(?:idx|lineno)",
-    STR: r"\w+_name|(?:\w+_)?(?:prefix|suffix)",
+    INT: rf"{_COUNT}|(?:\w+_)?(?:idx|lineno)|(?:batch|buffer|chunk|block|page|world)_size",
+    STR: r"\w+_(?:name|str)|(?:\w+_)?(?:prefix|suffix|encoding)",
+    types.TYPE: r"[ck]lass|\w+_(?:class|cls)",
+    types.CALLABLE: r"(?:\w+_)?(?:fn|func|callback)",
 }
+_PACKED = {"args": types.TUPLE, "kwargs": types.DICT}
 _OPENINGS = {BOOL: r"whether\b|if true\b", INT: r"(?:the )?(?:\w+ )?number of\b"}
 
 
@@ -35,6 +38,9 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         return Proposal(found, f"a function called `{function.name}` returns that") if found else None
     if parameter is None or parameter.is_variadic:
         return None
+    if slot.name in _PACKED and _PACKED.keys() <= function.parameters.keys():
+        found = _PACKED[slot.name]
+        return Proposal(found, "it holds a call's arguments") if supports(knowledge, slot, found) else None
     documented = knowledge.documentation.of(slot)
     said = _match(_OPENINGS, documented.text.lower(), whole=False) if documented else None
     found, default = said or _match(_PARAMETERS, slot.name.strip("_")), default_type(knowledge, parameter)

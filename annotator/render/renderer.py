@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import functools
-from functools import cached_property
 
 from typewright.annotator import types
 from typewright.annotator.annotations import Annotations
@@ -113,11 +112,11 @@ class Renderer:
             self._styles[module] = Style(module, self._configuration)
         return Speller(Namer(module, self._surroundings, declared), self._surroundings, self._styles[module])
 
-    @cached_property
+    @functools.cached_property
     def _configuration(self) -> Configuration:
         return read_configuration(self._workspace, self._index)
 
-    @cached_property
+    @functools.cached_property
     def _surroundings(self) -> Surroundings:
         index, annotations = self._index, Annotations(self._index)
         homes = Homes(index, self._configuration.oldest_python)

@@ -47,7 +47,7 @@ def words_in(text: str) -> Words:
         elif head and rest:
             chains.add(each)
         plain.update([f".{name}" for name in rest])
-    return Words(frozenset(plain), frozenset(chains))
+    return Words(frozenset(plain - {""}), frozenset(chains))
 
 
 def through_modules(index: Index, module: Module, chain: str) -> Iterator[tuple[Module, str]]:

@@ -135,6 +135,9 @@ def test_rendering_keeps_the_program_means_the_types_and_is_stable(project, sour
 
     second = bench(project, new)
     again = second.index.module("pkg.m")
+    for old, moved in zip(module.functions, again.functions, strict=True):
+        if old.code_lines:
+            assert rendered.new_span(old.code_lines) == moved.code_lines
     slots = [slot for function in again.functions for slot in slots_of(function)]
     reader = Annotations(second.index)
     assert [reader.read_in_signature(slot.function, slot.annotation) for slot in slots] == [*wanted.values()]

@@ -274,13 +274,20 @@ def pad(width, fill, align, side):  # width: int => int | str; fill: str; align:
 '''
 
 
-@pytest.mark.parametrize(
-    "source",
-    [CALLERS, ONLY_MAYBE, RESULTS, USES, BLAME, OVERRIDES, EXAMPLES],
-    ids=["callers", "only-maybe", "results", "uses", "blame", "overrides", "examples"],
-)
-def test_verdicts(project, source):
-    project.write({"pkg/m.py": source})
+SAMPLES = {
+    "callers": CALLERS,
+    "only-maybe": ONLY_MAYBE,
+    "results": RESULTS,
+    "uses": USES,
+    "blame": BLAME,
+    "overrides": OVERRIDES,
+    "examples": EXAMPLES,
+}
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_verdicts(project, name):
+    project.write({"pkg/m.py": SAMPLES[name]})
     before = project.read("pkg/m.py")
     result = verify("pkg", body_errors="report")
     assert result.planner.wanted
