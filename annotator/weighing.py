@@ -13,6 +13,8 @@ from typewright.annotator.reconciling import reconciled
 from typewright.report import progress
 
 _NO_ANNOTATION = (types.ANY, types.NEVER, types.ELLIPSIS)
+_INFERRED = "returns"
+_UNFILLED = frozenset({types.ANY, types.LIST, types.TUPLE, types.SET, types.DICT, types.ITERATOR})
 
 
 class Weighing:
@@ -30,6 +32,7 @@ class Weighing:
         self._given: Mapping[Slot, Decision] = {}
         self._slots: set[Slot] = set()
         self._waiting: dict[str, dict[Slot, None]] = {name: {} for name in SOURCES if name in evidence}
+        self._postponed: dict[Slot, None] = {}
         self._refusals: dict[Slot, dict[str, Bare]] = {}
         for slot, decision in kept.items():
             if decision.evidence in SOURCES:
@@ -57,6 +60,9 @@ class Weighing:
             while name := next((name for name, waiting in self._waiting.items() if waiting), None):
                 progress.stage("Weighing evidence", len(self.decisions), len(slots))
                 self._step(name, corrections)
+            if self._postponed:
+                self._waiting[_INFERRED], self._postponed = self._postponed, {}
+                self._step(_INFERRED, corrections, is_last_call=True)
             self._reopen(self._knowledge.documentation.adopt(self._knowledge.planned))
 
     def _obey(self, given: Mapping[Slot, Decision], corrections: Corrections) -> None:
@@ -86,11 +92,14 @@ class Weighing:
                     found.append(slot)
         return found[len(origins) :]
 
-    def _step(self, name: str, corrections: Corrections) -> None:
+    def _step(self, name: str, corrections: Corrections, *, is_last_call: bool = False) -> None:
         """Answers within a step cannot see one another, so the order of files does not matter."""
         order = list(self._waiting)
         stronger, weaker = order[: order.index(name)], order[order.index(name) + 1 :]
         for slot, answer in list(self._answers(name)):
+            if answer and name == _INFERRED and not is_last_call and _has_gaps(answer.type):
+                self._postponed[slot] = None  # weaker evidence about the parameters may yet fill them
+                continue
             verdict = answer and corrections.applied(slot, answer)
             refused = self._refusals.get(slot, {})
             if isinstance(verdict, Bare):
@@ -146,6 +155,10 @@ class Weighing:
     def _requeue(self, stale: Iterable[Hashable]) -> None:
         for evidence, slot in _questions(stale):
             self._waiting[evidence][slot] = None
+
+
+def _has_gaps(type_: types.Type) -> bool:
+    return not _UNFILLED.isdisjoint(types.parts(type_))
 
 
 def _questions(stale: Iterable[Hashable]) -> list[tuple[str, Slot]]:
