@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from typewright.annotator import types
 from typewright.annotator.aliases import named_for
+from typewright.annotator.evidence.names import VAGUE_NAMES
 from typewright.annotator.evidence.proposal import Proposal
 from typewright.annotator.inference.fitting import Fit
 from typewright.annotator.knowledge import Knowledge
 from typewright.annotator.plan import Slot
 from typewright.annotator.reconciling import default_type
 from typewright.annotator.types import Type
-from typewright.annotator.usage import is_used_as, supports
+from typewright.annotator.usage import is_used_as, needs, supports
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     parameter = slot.parameter
-    if parameter is None or parameter.is_variadic:
+    if parameter is None or parameter.is_variadic or slot.name in VAGUE_NAMES:
         return None
     found = _class(knowledge, slot) or _alias(knowledge, slot)
     default = default_type(knowledge, parameter)
@@ -34,9 +35,8 @@ def _class(knowledge: Knowledge, slot: Slot) -> Type | None:
             is_at_hand = (
                 knowledge.index.lookup(slot.function, spelling) is cls and cls.module is slot.function.module
             )
-            if is_used_as(knowledge, slot, cls) or (
-                is_at_hand and "_" in slot.name.strip("_") and supports(knowledge, slot, found)
-            ):
+            is_likely = "_" in slot.name.strip("_") and (is_at_hand or knowledge.fact(needs, slot))
+            if is_used_as(knowledge, slot, cls) or (is_likely and supports(knowledge, slot, found)):
                 return found
     return None
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
+from typewright.annotator.evidence.names import VAGUE_NAMES
 from typewright.annotator.evidence.proposal import Proposal
 from typewright.annotator.knowledge import Knowledge
 from typewright.annotator.plan import RETURN, Slot
@@ -44,4 +45,5 @@ def _ballots(knowledge: Knowledge, slot: Slot) -> list[Hashable]:
     if documented is None or not documented.key or (slot.name == RETURN and slot.function.body.yields):
         return [None, None]
     is_result = slot.name == RETURN
-    return [(documented.key, slot.function.name if is_result else slot.name), (documented.key, is_result)]
+    name = slot.function.name if is_result else slot.name
+    return [None if name in VAGUE_NAMES else (documented.key, name), (documented.key, is_result)]

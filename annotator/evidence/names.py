@@ -45,11 +45,7 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         found = winner(knowledge.votes.tally(_ballots, ballot), fewest, share) if ballot else None
         if not found or (default and default != NONE and knowledge.fit(default, found) is Fit.NO):
             continue
-        if (
-            place != "class"
-            and default in (None, NONE)
-            and all(isinstance(m, Literal) for m in alternatives(found))
-        ):
+        if default in (None, NONE) and all(isinstance(m, Literal) for m in alternatives(found)):
             continue  # choices belong to one function's family
         if place != "class" and everywhere.get(found, 0) < _LEAST_OVERALL * sum(everywhere.values()):
             continue  # a name such as `value` means something else wherever it is

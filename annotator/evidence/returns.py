@@ -14,6 +14,7 @@ from typewright.annotator.plan import RETURN, Slot
 from typewright.annotator.simplifying import simplified
 from typewright.annotator.types import ANY, NONE, Named, Type, union
 from typewright.project.bodies import parent
+from typewright.project.endings import falls_through
 from typewright.project.symbols import Function
 
 _MOST_MEMBERS = 3
@@ -41,7 +42,7 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
 
 def returned(knowledge: Knowledge, function: Function) -> list[Type | None]:
     """The type on each path out of the function. Calls to itself and ``NotImplemented`` add nothing."""
-    found: list[Type | None] = [NONE] * flow.falls_through(function.node.body)
+    found: list[Type | None] = [NONE] * falls_through(function.node.body)
     for each in function.body.returns:
         if each.value is None:
             found.append(NONE)

@@ -11,6 +11,7 @@ from typewright.annotator.inference.narrowing import narrowed
 from typewright.annotator.plan import Slot
 from typewright.annotator.types import NEVER, Named, Type
 from typewright.project.bodies import ancestors, parent
+from typewright.project.endings import LOOPS, falls_through
 from typewright.project.symbols import Function, Kind, Parameter, Scope, Variable
 
 if TYPE_CHECKING:
@@ -93,7 +94,7 @@ class Locals:
                 break
             if isinstance(statement, ast.Assert):
                 tests.append((statement.test, True))
-            elif isinstance(statement, ast.If) and not flow.falls_through(statement.body):
+            elif isinstance(statement, ast.If) and not falls_through(statement.body):
                 tests.append((statement.test, False))
         else:
             found = self._on_entry(scope, name, block)
@@ -103,7 +104,7 @@ class Locals:
 
     def _rebound(self, scope: Scope, name: str, statement: ast.stmt, stores: list[ast.AST]) -> Type | None:
         if isinstance(statement, ast.If):
-            blocks = [block for block in (statement.body, statement.orelse) if flow.falls_through(block)]
+            blocks = [block for block in (statement.body, statement.orelse) if falls_through(block)]
             if not statement.orelse:
                 before = self._remembered(self._before, scope, name, statement)
                 skipped = narrowed(self._knowledge, scope, name, before, statement.test, False)
@@ -112,8 +113,8 @@ class Locals:
             blocks = [statement.body]
         elif isinstance(statement, ast.Try):
             blocks = [statement.orelse or statement.body, *(handler.body for handler in statement.handlers)]
-            blocks = [block for block in blocks if flow.falls_through(block)]
-        elif isinstance(statement, (*flow.LOOPS, ast.Match)):
+            blocks = [block for block in blocks if falls_through(block)]
+        elif isinstance(statement, (*LOOPS, ast.Match)):
             before = self._remembered(self._before, scope, name, statement)
             return self._join([before, *(self.assigned(scope, store) for store in stores)])
         else:
@@ -136,7 +137,7 @@ class Locals:
         if isinstance(holder, ast.Try) and block is holder.orelse:
             return self._after(scope, name, holder.body, len(holder.body))
         found = self._remembered(self._before, scope, name, statement)
-        if isinstance(holder, flow.LOOPS) and found in (NEVER, types.NONE) and stores:
+        if isinstance(holder, LOOPS) and found in (NEVER, types.NONE) and stores:
             return None  # it is what an earlier turn of the loop made it
         if isinstance(holder, ast.If | ast.While):
             return narrowed(self._knowledge, scope, name, found, holder.test, block is holder.body)

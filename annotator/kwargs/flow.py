@@ -88,7 +88,7 @@ class Flow:
         documented = self._knowledge.documentation.keywords(function) if is_own else {}
         uses = [Use(key, How.DOCUMENTED, function, parameter.node) for key in documented if key in keys]
         leaks = trail.leaks
-        if not walk.exits or is_placeholder(function):
+        if not walk.exits or _awaits_overrides(function):
             leaks.append(Leak(keys, function, parameter.node, "leaves it to other implementations"))
         elif is_own and not (uses or trail.uses or trail.is_mentioned):
             leaks.append(Leak(keys, function, parameter.node, "takes any keyword and ignores it"))
@@ -124,7 +124,7 @@ def named_parameters(function: Function) -> KeySet:
     return only(p.name for p in function.parameters.values() if p.kind in (Kind.ORDINARY, Kind.KEYWORD_ONLY))
 
 
-def is_placeholder(function: Function) -> bool:
+def _awaits_overrides(function: Function) -> bool:
     """Whether it is a method with nothing but a docstring, ``pass`` or ``...``, or is marked abstract."""
     body = function.node.body
     idle = (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -95,6 +96,8 @@ class Namer:
             if own := self._own(place, qualname):
                 return own
         elif module == "builtins" and self.is_builtin(place, first):
+            if not hasattr(builtins, first):  # typeshed has `function`, which no program can name
+                raise Unspellable
             return qualname
         if self._is_local(module, qualname):
             raise Unspellable

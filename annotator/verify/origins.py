@@ -7,9 +7,9 @@ import ast
 from typewright.annotator.plan import RETURN, Slot
 from typewright.annotator.verify.inquiry import Inquiry
 from typewright.project.bodies import ancestors, parent
+from typewright.project.endings import LOOPS
 from typewright.project.symbols import Function, Parameter, Scope, Variable
 
-_LOOPS = (ast.For, ast.AsyncFor, ast.While)
 _DEEPEST = 6
 
 
@@ -87,7 +87,7 @@ def _is_untouched(function: Function, use: ast.Name) -> bool:
     stores = function.body.stores.get(use.id, ())
     if stores and use not in function.body.loads.get(use.id, ()):
         return False  # in a nested function, which may run at any time
-    loops = {node for node in ancestors(use) if isinstance(node, _LOOPS)}
+    loops = {node for node in ancestors(use) if isinstance(node, LOOPS)}
     for store in stores:
         holder = next((n for n in (store, *ancestors(store)) if isinstance(n, ast.stmt)), store)
         is_simple = isinstance(holder, ast.Assign | ast.AugAssign | ast.AnnAssign)

@@ -71,6 +71,8 @@ class TypeReader:
     def _named(self, name: str, near: Module) -> Type | None:
         if "." in name:
             return self._annotations.of_symbol(self._index.find(name)) or external_type(name)
+        if name == "function":
+            return _ANY_CALLABLE
         if name in ("Any", "Never", "Self"):
             return types.NEVER if name == "Never" else types.special(name)
         own = self._classes.get(name, [])

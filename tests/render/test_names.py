@@ -113,7 +113,8 @@ def test_a_local_class_is_named_only_where_it_can_be_seen(project):
 def test_what_cannot_be_named_is_refused(project):
     made = bench(project, F, {"pkg/my-script.py": "class Job: ..."})
     function = made.slot("f:x").function
-    for type_ in (Named("pkg.my-script", "Job"), types.SELF, TypeVariable("pkg.m.g", "T")):
+    only_in_typeshed = types.builtin("function")
+    for type_ in (Named("pkg.my-script", "Job"), types.SELF, TypeVariable("pkg.m.g", "T"), only_in_typeshed):
         assert not made.renderer.can_spell(function, type_)
 
 

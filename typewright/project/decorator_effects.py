@@ -9,10 +9,11 @@ from dataclasses import dataclass, replace
 
 from typewright.project import decorator_table as table
 from typewright.project.calls import Callee, bind, constructor
+from typewright.project.endings import falls_through
 from typewright.project.index import Index
 from typewright.project.symbols import Class, Function, Parameter, Scope, Variable, dotted_name, last_name
 from typewright.project.targets import Instance, Target, target_of
-from typewright.project.wrappers import Passing, falls_off, gets_attributes, passing, returns_result
+from typewright.project.wrappers import Passing, gets_attributes, passing, returns_result
 
 _ACCESSORS = frozenset({"setter", "getter", "deleter"})
 
@@ -91,7 +92,7 @@ class Effects:
             if taker.default and any(results):  # it also serves as its own factory
                 results = [replace(found, is_plain=False) for found in results if found]
             effect = combined(found or OPAQUE for found in results or [None])
-            effect += OPAQUE if falls_off(function.node.body) else UNCHANGED
+            effect += OPAQUE if falls_through(function.node.body) else UNCHANGED
             effect += Effect(takers=(taker,), outsiders=tuple(self._handed_out(taker)))
             self._of_taker[taker] = replace(effect, is_untyped=False, gates=(function,))
         return self._of_taker[taker]
@@ -105,7 +106,7 @@ class Effects:
             if first and first.default and len(values) > 1:  # it also serves as the decorator itself
                 values = [value for value in values if not self._derived(function, value, first)]
             effect = combined(self.of(function, value) for value in values) if values else OPAQUE
-            if len(values) < len(function.body.returns) or falls_off(function.node.body):
+            if len(values) < len(function.body.returns) or falls_through(function.node.body):
                 effect = replace(effect, is_plain=False)
             self._of_factory[function] = replace(effect, is_untyped=False, gates=(function,))
         return self._of_factory[function]

@@ -7,6 +7,7 @@ import enum
 from collections.abc import Sequence
 
 from typewright.project.bodies import parent
+from typewright.project.endings import falls_through
 from typewright.project.symbols import Function, Kind, Parameter
 
 _CHANGING_METHODS = frozenset({"clear", "pop", "popitem", "setdefault", "update"})
@@ -58,24 +59,9 @@ def returns_result(wrapper: Function, calls: Sequence[ast.Call]) -> bool:
         statements = [parent(store) for store in wrapper.body.stores.get(node.id, ())]
         return bool(statements) and all(isinstance(s, ast.Assign) and is_result(s.value) for s in statements)
 
-    if wrapper.body.yields or falls_off(wrapper.node.body):
+    if wrapper.body.yields or falls_through(wrapper.node.body):
         return False
     return all(holds_result(statement.value) for statement in wrapper.body.returns)
-
-
-def falls_off(block: Sequence[ast.stmt]) -> bool:
-    """Whether control may reach the end of the block."""
-    match block[-1] if block else None:
-        case ast.Return() | ast.Raise() | ast.While(ast.Constant(True)):
-            return False
-        case ast.If(_, body, orelse):
-            return falls_off(body) or falls_off(orelse)
-        case ast.With(_, body) | ast.AsyncWith(_, body):
-            return falls_off(body)
-        case ast.Try(body, handlers, orelse, finalbody):
-            ends = [orelse or body, *(handler.body for handler in handlers)]
-            return falls_off(finalbody) and any(map(falls_off, ends))
-    return True
 
 
 def gets_attributes(wrapper: Function) -> bool:

@@ -1,0 +1,42 @@
+"""A plan that is revised after a correction equals one that is made afresh with it."""
+
+import pytest
+
+from tests.planned import Planned
+from typewright.annotator import types
+from typewright.annotator.plan import Bare, Corrections, Decision
+
+CHAIN = """
+def source(size=1):
+    return size
+def relay():
+    return source()
+def _sink(amount):
+    return [amount]
+def user():
+    return _sink(relay())
+def apart(flag=True):
+    return flag
+"""
+
+
+def described(plan):
+    return {(s.function.name, s.name): types.describe(d.type) for s, d in plan.decisions.items()}
+
+
+@pytest.mark.parametrize(
+    ("table", "verdict", "result"),
+    [
+        ("withdrawn", Bare("contradicted", "by the test"), "list"),
+        ("widened", Decision(types.FLOAT, "defaults", "by the test"), "list[float]"),
+    ],
+)
+def test_a_correction_reaches_all_that_was_inferred_from_it(project, table, verdict, result):
+    planned = Planned(project, CHAIN)
+    assert described(planned.plan)["user", "return"] == "list[int]"
+    size = next(slot for slot in planned.plan.decisions if slot.name == "size")
+    corrections = Corrections(**{table: {(size, types.INT): verdict}})
+
+    revised = described(planned.planner.revise(corrections))
+    assert revised["user", "return"] == result
+    assert revised == described(planned.planner.plan(corrections))

@@ -1,0 +1,49 @@
+"""Whether a block of statements can run to its end."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Sequence
+
+from typewright.project.symbols import dotted_name, last_name
+
+LOOPS = (ast.For, ast.AsyncFor, ast.While)
+_EXITS = frozenset({"sys.exit", "os._exit", "os.abort", "exit"})
+
+
+def falls_through(block: Sequence[ast.stmt]) -> bool:
+    """Whether control can run off the end of the block."""
+    return all(map(_completes, block))
+
+
+def _completes(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Return() | ast.Raise() | ast.Continue() | ast.Break():
+            return False
+        case ast.Expr(ast.Call(called)):
+            return dotted_name(called) not in _EXITS and last_name(called) != "assert_never"
+        case ast.If(_, body, orelse):
+            return falls_through(orelse) or falls_through(body)
+        case ast.Assert(ast.Constant(value)):
+            return bool(value)
+        case ast.With() | ast.AsyncWith():
+            swallows = any(last_name(item.context_expr) == "suppress" for item in statement.items)
+            return swallows or falls_through(statement.body)
+        case ast.Try() | ast.TryStar():
+            blocks = [[*statement.body, *statement.orelse], *(handler.body for handler in statement.handlers)]
+            return any(map(falls_through, blocks)) and falls_through(statement.finalbody)
+        case ast.While() | ast.For() | ast.AsyncFor():
+            endless = isinstance(statement, ast.While) and getattr(statement.test, "value", 0) == 1
+            return (not endless and falls_through(statement.orelse)) or _breaks(statement.body)
+        case ast.Match(_, [*_, ast.match_case(ast.MatchAs(None), None)] as cases):
+            return any(falls_through(case.body) for case in cases)
+    return True
+
+
+def _breaks(block: Sequence[ast.AST]) -> bool:
+    return any(
+        isinstance(node, ast.Break)
+        or _breaks(node.orelse if isinstance(node, LOOPS) else [*ast.iter_child_nodes(node)])
+        for node in block
+        if not isinstance(node, ast.expr)
+    )
