@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import warnings
 
 from typewright.annotator import types
 from typewright.annotator.types import (
@@ -19,6 +18,7 @@ from typewright.annotator.types import (
 )
 from typewright.project.index import Index
 from typewright.project.scopes import is_type_statement
+from typewright.project.signatures import expression
 from typewright.project.stdlib import stdlib_module
 from typewright.project.symbols import Class, External, Function, Module, Scope, Symbol, Variable, last_name
 
@@ -228,9 +228,5 @@ def external_type(full_name: str) -> Named | None:
 
 
 def parse_expression(text: str) -> ast.expr | None:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return ast.parse(f"({text})", mode="eval").body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
+    """In brackets, as a quoted annotation may span lines."""
+    return expression(f"({text})")

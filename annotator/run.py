@@ -16,8 +16,9 @@ from typewright.annotator.planner import Planner
 from typewright.annotator.render.equivalence import require_equivalent
 from typewright.annotator.render.renderer import Rendered, Renderer
 from typewright.annotator.summary import Outcome, report_of
+from typewright.project.collector import collector_paused
 from typewright.project.files import find_files
-from typewright.project.index import build_index, collector_paused
+from typewright.project.index import build_index
 from typewright.project.settings import BodyErrors, nearest_name
 from typewright.project.source import Source
 from typewright.project.symbols import Module

@@ -14,13 +14,13 @@ from dataclasses import dataclass, field
 from typewright.annotator.plan import RETURN, Bare, Decision, Plan, Slot, slots_of
 from typewright.annotator.render.rendered import Rendered
 from typewright.annotator.types import describe
-from typewright.project.symbols import Kind, Module
+from typewright.project.symbols import Module
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report, display_path
+from typewright.report.text import counted
 
 _UNWRITABLE = Bare("unwritable", "a type comment gives the signature, or the type has no name here")
 _FILE_LEFT = Bare("file-left-alone", "the file could not be changed")
-_STARS = {Kind.VAR_POSITIONAL: "*", Kind.VAR_KEYWORD: "**"}
 _NAMES_SHOWN, _WIDTH = 10, 100
 
 
@@ -130,7 +130,7 @@ def _pending(outcome: Outcome, verdicts: Mapping[Slot, Decision | Bare]) -> Iter
             lines.setdefault(slot.function.module, []).append(slot.function.node.lineno)
     for module in outcome.changes:
         found = lines.get(module, [])
-        message = f"would get {_counted(len(found), 'annotation')}" if found else "would change"
+        message = f"would get {counted(len(found), 'annotation')}" if found else "would change"
         yield Finding(display_path(module.path), min(found, default=1), 1, "error", "would-change", message)
 
 
@@ -138,7 +138,7 @@ def _explanation(outcome: Outcome, slot: Slot, verdict: Decision | Bare) -> Find
     module, parameter = slot.function.module, slot.parameter
     changed = outcome.changes.get(module) if outcome.is_written else None
     line, column = (changed or Rendered(module, module.source)).position_of(slot)
-    name = f"{_STARS.get(parameter.kind, '')}{slot.name}" if parameter else RETURN
+    name = parameter.starred_name if parameter else RETURN
     subject = f"{slot.function.qualname}: `{name}`"
     if isinstance(verdict, Decision):
         code, message = (
@@ -153,31 +153,31 @@ def _explanation(outcome: Outcome, slot: Slot, verdict: Decision | Bare) -> Find
 def _summary_lines(
     outcome: Outcome, written: Counter[str], bare: Counter[str], explain: bool
 ) -> Iterator[str]:
-    files = _counted(len(outcome.targets), "file")
+    files = counted(len(outcome.targets), "file")
     if outcome.changes:
         verb = "Added" if outcome.is_written else "Would add"
         proof = "verified with mypy" if outcome.is_verified else "not verified"
-        added = _counted(written.total(), "annotation")
+        added = counted(written.total(), "annotation")
         yield f"{verb} {added} to {len(outcome.changes):,} of {files}, {proof}."
         yield from _breakdown("by evidence", written)
     else:
         yield f"Nothing {'was added to' if outcome.failures else 'to add in'} {files}."
     if bare:
         hint = "" if explain else " (--explain says why for each)"
-        yield f"Left {_counted(bare.total(), 'slot')} bare{hint}."
+        yield f"Left {counted(bare.total(), 'slot')} bare{hint}."
         yield from _breakdown("by reason", bare)
     if outcome.unresolved:
         yield from _unresolved_lines(outcome.unresolved)
     if outcome.failures:
         failed = {error.path for error in outcome.failures}
-        yield f"Could not do {_counted(len(failed), 'file')}; see the errors above."
+        yield f"Could not do {counted(len(failed), 'file')}; see the errors above."
 
 
 def _unresolved_lines(names: Counter[str]) -> Iterator[str]:
     yield "Docstrings name types that were not found. To map one, give its full name in pyproject.toml:"
     yield "  [tool.typewright.docstring-types]"
     for name, count in _ranked(names)[:_NAMES_SHOWN]:
-        yield f'  {json.dumps(name, ensure_ascii=False)} = "..."  # {_counted(count, "use")}'
+        yield f'  {json.dumps(name, ensure_ascii=False)} = "..."  # {counted(count, "use")}'
     if len(names) > _NAMES_SHOWN:
         yield f"  # and {len(names) - _NAMES_SHOWN:,} more, which --format json lists"
 
@@ -193,7 +193,3 @@ def _breakdown(title: str, counts: Counter[str]) -> Iterator[str]:
 
 def _ranked(counts: Counter[str]) -> list[tuple[str, int]]:
     return sorted(counts.items(), key=lambda entry: (-entry[1], entry[0]))
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 Given = Sequence[tuple[Parameter, Type | None]]
 _COPIES = frozenset({"copy.copy", "copy.deepcopy", "dataclasses.replace"})
+_SUMS: dict[Type | None, Type] = {types.BOOL: types.INT, types.INT: types.INT, types.FLOAT: types.FLOAT}
 _COLLECTORS = {
     **{f"builtins.{name}": types.builtin(name) for name in ("list", "set", "frozenset", "tuple")},
     "builtins.sorted": types.LIST,
@@ -91,13 +92,7 @@ class Results:
         if name in _COLLECTORS:
             return expressions.container(_COLLECTORS[name], items[:1])
         if name == "builtins.sum":
-            return (
-                types.INT
-                if items[0] == types.BOOL
-                else items[0]
-                if items[0] in (types.INT, types.FLOAT)
-                else None
-            )
+            return _SUMS.get(items[0])
         if name == "builtins.next":
             return items[0] if len(args) == 1 else ANY
         row = [types.INT, items[0]] if name == "builtins.enumerate" else items

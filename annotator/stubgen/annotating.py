@@ -9,7 +9,8 @@ from pathlib import Path
 
 from typewright.annotator.run import annotated_sources
 from typewright.annotator.stubgen.targets import Target, find_targets
-from typewright.project.index import Index, collector_paused
+from typewright.project.collector import collector_paused
+from typewright.project.index import Index
 from typewright.project.layout import location_under
 from typewright.project.probe import Interpreter
 from typewright.project.scopes import read_module

@@ -23,6 +23,7 @@ from typewright.project.workspace import StrPath, Workspace, open_workspace
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report, display_path
+from typewright.report.text import counted
 
 _NOT_A_MODULE = "does not define module export function"
 
@@ -155,18 +156,15 @@ def _has_errors(findings: Iterable[Finding]) -> bool:
 
 def _report(folder: Path, counts: Counter[str], findings: list[Finding]) -> Report:
     summary = {key: counts[key] for key in ("modules", "written", "unchanged", "removed", "ignores")}
-    extras = {
-        "unchanged": "unchanged",
-        "removed": "removed",
-        "ignores": f"line{'s' * (counts['ignores'] != 1)} marked `type: ignore`",
-    }
     where = "the working folder" if folder == Path.cwd() else display_path(folder)
-    text = f"Wrote {counts['written']} stub{'s' * (counts['written'] != 1)} to {where}"
-    text += "".join(f", {counts[key]} {words}" for key, words in extras.items() if counts[key])
+    parts = [f"Wrote {counted(counts['written'], 'stub')} to {where}"]
+    parts += [f"{counts[key]:,} {key}" for key in ("unchanged", "removed") if counts[key]]
+    if counts["ignores"]:
+        parts.append(f"{counted(counts['ignores'], 'line')} marked `type: ignore`")
     return Report(
         command="stubs generate",
         findings=tuple(findings),
         summary={**summary, "output": display_path(folder)},
-        summary_text=f"{text}.",
+        summary_text=f"{', '.join(parts)}.",
         incomplete=_has_errors(findings),
     )

@@ -11,7 +11,7 @@ from typewright.annotator.stubgen.text import Block, Names
 from typewright.project.decorators import Decorators
 from typewright.project.index import Index
 from typewright.project.signatures import UNKNOWN_VALUE, expression, literal
-from typewright.project.symbols import Class, Function, Kind, Module, Scope, Variable, dotted_name, last_name
+from typewright.project.symbols import Class, Function, Module, Scope, Variable, dotted_name, last_name
 
 # The decorators that mean something in a stub.
 _KEPT = frozenset(
@@ -22,7 +22,6 @@ _KEPT = frozenset(
     warnings.deprecated""".split()
 )
 _LONGEST_DEFAULT = 50
-_STARS = {Kind.VAR_POSITIONAL: "*", Kind.VAR_KEYWORD: "**"}
 
 
 def default_text(node: ast.expr | None) -> str:
@@ -167,7 +166,7 @@ class Syntax:
                 and not self._allows_none(function, each.node.annotation, annotation)
             ):
                 annotation += " | None"
-            yield text.parameter(_STARS.get(each.kind, "") + each.name, annotation, default)
+            yield text.parameter(each.starred_name, annotation, default)
             if given.posonlyargs and each.node is given.posonlyargs[-1]:
                 yield "/"
 

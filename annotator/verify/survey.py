@@ -9,19 +9,19 @@ import functools
 import itertools
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import Executor, Future, wait
 from dataclasses import dataclass
 from pathlib import Path
 
-from typewright.annotator.evidence.sources import SOURCES
 from typewright.annotator.inference.fitting import Fit
-from typewright.annotator.plan import Slot, slots_of
+from typewright.annotator.plan import slots_of
 from typewright.annotator.types import Type
 from typewright.annotator.verify.contradictions import CODES
 from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.errors import Error
 from typewright.annotator.verify.examples import Example, Examples
+from typewright.annotator.verify.loosening import errors_at_calls, is_loosened
 from typewright.annotator.verify.pieces import Piece, Pieces
 from typewright.annotator.verify.reach import Reach
 from typewright.annotator.verify.running import Runner
@@ -43,8 +43,6 @@ _OPTIONS = {
     "enable_error_code": ", ".join(CODES),
 }
 _ABOUT_IMPORTS = re.compile(r"^Module has no attribute|by an import\)")
-_AT_CALLS = ("arg-type", "call-overload", "dict-item", "index", "list-item", "operator", "typeddict-item")
-_CALLEE = re.compile(r' to "(\w+)"')
 _IMPORT_CODES = ("import-not-found", "import-untyped")
 _Job = Callable[[], list[Error]]
 
@@ -113,9 +111,9 @@ class Survey:
         functions = sum(len(module.functions) for module in self._index.modules)
         if self._territory is None and 4 * len({slot.function for slot in slots}) > functions:
             return self._whole(draft, earlier, None)
-        loosened = {slot for slot in slots if _is_loosened(slot, earlier.draft, draft, fit)}
+        loosened = {slot for slot in slots if is_loosened(slot, earlier.draft, draft, fit)}
         relieved = (
-            self._pieces.at(e.module, e.line) for e in _at_calls(earlier.errors, loosened) if e.module
+            self._pieces.at(e.module, e.line) for e in errors_at_calls(earlier.errors, loosened) if e.module
         )
         reach = Reach(
             self._index, self._pieces, draft, slots, loosened, dict.fromkeys(filter(None, relieved))
@@ -190,26 +188,6 @@ class Survey:
         running = self._pool.submit(job)
         wait([running], timeout=0.1 + files * _HEAD_START_SECONDS_PER_FILE)
         return running
-
-
-def _is_loosened(slot: Slot, old: Draft, new: Draft, fit: Callable[[Type, Type], Fit]) -> bool:
-    was, now = old.written.get(slot), new.written.get(slot)
-    if was is None or was.evidence not in SOURCES or slot.parameter is None or slot.function.is_accessor:
-        return False
-    return now is None or fit(was.type, now.type) is Fit.YES
-
-
-def _at_calls(errors: Iterable[Error], slots: Iterable[Slot]) -> Iterator[Error]:
-    """The errors that may be about a value for one of the parameters."""
-    names = {slot.function.name for slot in slots}
-    has_constructor = not names.isdisjoint(("__init__", "__new__", "__call__"))
-    for error in errors:
-        callee = _CALLEE.search(error.message) if error.code == "arg-type" else None
-        is_likely = (
-            callee is None or callee[1] in names or (has_constructor and callee[1].lstrip("_")[:1].isupper())
-        )
-        if error.code in _AT_CALLS and is_likely and not error.shown_at:
-            yield error
 
 
 def _first_half(modules: Sequence[Module], pieces: Iterable[Piece], other_lines: int) -> set[Module]:

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from typewright.checks.coverage.vagueness import says_any
+from typewright.project.collector import collector_paused
 from typewright.project.decorators import Decorator, Decorators
-from typewright.project.index import Index, build_index, collector_paused
+from typewright.project.index import Index, build_index
 from typewright.project.symbols import Function, Module
 from typewright.project.workspace import Workspace
 from typewright.report import progress

@@ -19,7 +19,6 @@ from typewright.project.symbols import Function, Kind
 from typewright.report.text import escaped
 
 _SCRIPTS = ("treemap.js", "page.js")
-_STARS = {Kind.VAR_POSITIONAL: "*", Kind.VAR_KEYWORD: "**"}
 _LONGEST_EXCERPT = 48
 
 
@@ -68,8 +67,11 @@ def _parameters(each: FunctionCoverage) -> Iterator[list[str]]:
         if parameter.kind is Kind.KEYWORD_ONLY and previous not in (Kind.KEYWORD_ONLY, Kind.VAR_POSITIONAL):
             yield ["", "*"]
         excerpts = [_excerpt(source, node) for node in (parameter.node.annotation, parameter.default)]
-        name = _STARS.get(parameter.kind, "") + parameter.name
-        yield [each.states.get(parameter.name, ""), name, *(excerpts if any(excerpts) else ())]
+        yield [
+            each.states.get(parameter.name, ""),
+            parameter.starred_name,
+            *(excerpts if any(excerpts) else ()),
+        ]
         previous = parameter.kind
     if previous is Kind.POSITIONAL_ONLY:
         yield ["", "/"]

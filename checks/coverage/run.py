@@ -9,8 +9,8 @@ from pathlib import Path
 from typewright.checks.coverage.counting import Coverage, FunctionCoverage, count_slots
 from typewright.checks.coverage.page import render_page
 from typewright.checks.coverage.summary import as_json, as_tables
+from typewright.project.collector import collector_paused
 from typewright.project.files import PYTHON_SUFFIXES, find_files
-from typewright.project.index import collector_paused
 from typewright.project.workspace import StrPath, Workspace, open_workspace
 from typewright.project.writing import write_file
 from typewright.report.errors import TypewrightError

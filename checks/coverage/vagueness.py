@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import ast
-import warnings
 
 from typewright.project.index import Index
+from typewright.project.signatures import expression
 from typewright.project.symbols import Scope, Variable, last_name
 
 _ANY = frozenset({"typing.Any", "typing_extensions.Any", "_typeshed.Incomplete"})
@@ -27,7 +27,7 @@ def says_any(index: Index, scope: Scope, annotation: ast.expr) -> bool:
                     aliases.add(symbol)
                     scope, inner = symbol.scope, [symbol.value]
             case ast.Constant(str(text)):
-                inner = _parsed(text)
+                inner = [parsed] if (parsed := expression(f"({text})")) else []
             case ast.BinOp(left, ast.BitOr(), right):
                 inner = [left, right]
             case ast.Subscript(head, argument) if last_name(head) in ("Optional", "Union", "Annotated"):
@@ -35,11 +35,3 @@ def says_any(index: Index, scope: Scope, annotation: ast.expr) -> bool:
                 inner = members[:1] if last_name(head) == "Annotated" else members
         pending += [(scope, part) for part in inner]
     return False
-
-
-def _parsed(text: str) -> list[ast.expr]:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return [ast.parse(f"({text})", mode="eval").body]
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return []

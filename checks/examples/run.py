@@ -14,10 +14,10 @@ from typewright.checks.examples.names import find_name, is_dotted_name
 from typewright.checks.examples.roots import is_installed
 from typewright.checks.examples.summary import summarise
 from typewright.checks.examples.verdicts import Verdict, judge
+from typewright.project.collector import collector_paused
 from typewright.project.files import find_files
-from typewright.project.index import collector_paused
 from typewright.project.settings import Checker
-from typewright.project.workspace import StrPath, Workspace, open_workspace
+from typewright.project.workspace import StrPath, Workspace, as_list, open_workspace
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Report
@@ -53,7 +53,7 @@ def check_examples(
     """
     if add_ignores and no_ignores:
         raise TypewrightError("give either --add-ignores or --no-ignores, not both")
-    given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    given = as_list(paths)
     names = list(filter(None, map(_as_name, given)))
     places = [target for target in given if not _as_name(target)]
     workspace = open_workspace(

@@ -15,9 +15,9 @@ from typewright.checks.gate.comparison import compare, find_anchor
 from typewright.checks.gate.occurrences import Occurrence, code_occurrences
 from typewright.checks.gate.summary import Mode, Totals, new_findings, summary_lines
 from typewright.checks.gate.targets import find_targets, may_hold_code
-from typewright.project.index import collector_paused
+from typewright.project.collector import collector_paused
 from typewright.project.settings import Checker
-from typewright.project.workspace import StrPath, Workspace, open_workspace
+from typewright.project.workspace import StrPath, Workspace, as_list, open_workspace
 from typewright.project.writing import write_file
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report, Severity, display_path
@@ -64,7 +64,7 @@ def run_gate(
     """
     if update_baseline and prune:
         raise TypewrightError("give either --update-baseline or --prune, not both")
-    given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    given = as_list(paths)
     workspace = open_workspace(
         given, config=config, python=python, checker=checker, baseline=baseline, min_coverage=min_coverage
     )

@@ -121,15 +121,7 @@ class _ClassCheck:
                 continue
             if inherited is None:
                 if not (self.ours.has_unknown and self.lookup(name, start=1)):
-                    is_member = "enum-member" in theirs.traits
-                    what = (
-                        "a member"
-                        if is_member
-                        else "a method"
-                        if theirs.kind == "function"
-                        else "an attribute"
-                    )
-                    yield undeclared(self.place.inner(name), what)
+                    yield undeclared(self.place.inner(name), _member_noun(theirs))
             elif inherited.definition.kind == "function":
                 yield from self._overridden(name, self.run.differences(inherited, theirs, in_class=True))
 
@@ -186,6 +178,12 @@ class _ClassCheck:
                 yield Difference(
                     "stub-base", f"derives from `{name}` in the stub, but not at run time", "warning"
                 )
+
+
+def _member_noun(member: Definition) -> str:
+    if "enum-member" in member.traits:
+        return "a member"
+    return "a method" if member.kind == "function" else "an attribute"
 
 
 def _short(cls: RuntimeClass) -> str:

@@ -18,6 +18,7 @@ from typewright.project.workspace import StrPath, Workspace, open_workspace
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report, display_path
+from typewright.report.text import counted
 
 
 def check_stubs(
@@ -122,19 +123,15 @@ def _report(run: Comparison, findings: list[Finding], *, incomplete: bool) -> Re
         "errors": sum(finding.severity == "error" for finding in findings),
         "warnings": sum(finding.severity == "warning" for finding in findings),
     }
-
-    def counted(key: str) -> str:
-        return f"{summary[key]} {key.removesuffix('s') if summary[key] == 1 else key.replace('_', ' ')}"
-
-    extras = [f"{summary[k]} {k.replace('_', ' ')}" for k in ("not_verifiable", "allowed") if summary[k]]
+    outcome = [counted(summary["errors"], "error"), counted(summary["warnings"], "warning")]
+    outcome += [f"{summary[k]:,} {k.replace('_', ' ')}" for k in ("not_verifiable", "allowed") if summary[k]]
     if skipped := summary["modules_skipped"]:
-        extras.append(f"{skipped} module{'s' * (skipped != 1)} skipped")
-    outcome = ", ".join([counted("errors"), counted("warnings"), *extras])
-    text = f"Checked {counted('definitions')} in {counted('modules')}: {outcome}."
+        outcome.append(f"{counted(skipped, 'module')} skipped")
+    checked = f"{counted(summary['definitions'], 'definition')} in {counted(summary['modules'], 'module')}"
     return Report(
         command="stubs check",
         findings=tuple(findings),
         summary=summary,
-        summary_text=text,
+        summary_text=f"Checked {checked}: {', '.join(outcome)}.",
         incomplete=incomplete,
     )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from typing import Any, get_args
 
 import click
@@ -47,11 +46,6 @@ def command(no_verify: bool, **arguments: Any) -> Report:
     Existing annotations never change, and a slot without evidence stays bare. --only and --skip take
     the names that the summary shows, repeated or with commas.
     """
-    # The syntax trees are in use until the process ends; looking through them, even at exit, takes seconds.
-    gc.disable()
     from typewright.annotator.run import annotate
 
-    try:
-        return annotate(verify=not no_verify, **arguments)
-    finally:
-        gc.freeze()
+    return annotate(verify=not no_verify, **arguments)

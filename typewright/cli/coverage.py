@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from typing import Any
 
 import click
@@ -22,9 +21,5 @@ def command(**arguments: Any) -> Report:
     For a PATH that is a file, every function with a bare slot is listed.
     """
     from typewright.checks.coverage.run import measure_coverage
-    from typewright.project.index import collector_paused
 
-    with collector_paused():
-        report = measure_coverage(**arguments)
-        gc.freeze()  # the process is about to end, and collecting the syntax trees takes seconds
-    return report
+    return measure_coverage(**arguments)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from typing import Any, get_args
 
 import click
@@ -35,9 +34,6 @@ def command(**arguments: Any) -> Report:
     lines, reformatting and renaming. Without a PATH, the checker's configuration names the files, or else
     the working folder is checked.
     """
-    gc.disable()  # the process is short, and makes thousands of errors and syntax trees without cycles
     from typewright.checks.gate.run import run_gate
 
-    report = run_gate(**arguments)
-    gc.freeze()  # or they are all visited at exit
-    return report
+    return run_gate(**arguments)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import gc
 import sys
 import traceback
 from collections.abc import Callable
@@ -12,6 +13,7 @@ from typing import Any
 import click
 
 from typewright.cli.output import print_report, showing_progress
+from typewright.project.collector import collector_paused
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Report
 from typewright.report.formats import FORMATS
@@ -40,8 +42,11 @@ def reporting(command: Callable[..., Report]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(form: str, quiet: bool, verbose: bool, **arguments: Any) -> None:
         try:
-            with showing_progress(quiet=quiet, verbose=verbose):
-                report = command(**arguments)
+            with showing_progress(quiet=quiet, verbose=verbose), collector_paused():
+                try:
+                    report = command(**arguments)
+                finally:
+                    gc.freeze()  # the process is about to end, and collecting the syntax trees takes seconds
         except KeyboardInterrupt:
             click.echo("typewright: interrupted; every file is whole, old or new", err=True)
             sys.exit(_INTERRUPTED)

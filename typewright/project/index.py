@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import ast
-import contextlib
-import gc
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
+from typewright.project.collector import collector_paused
 from typewright.project.files import PYTHON_SUFFIXES, walk
 from typewright.project.hierarchy import Hierarchy
 from typewright.project.layout import location_under
@@ -229,15 +228,3 @@ def read_stubs(folder: Path) -> dict[str, Module]:
     if not found:
         raise TypewrightError("holds no .pyi files", folder)
     return found
-
-
-@contextlib.contextmanager
-def collector_paused() -> Iterator[None]:
-    """Syntax trees that we keep are never garbage, yet looking through them takes most of a run."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

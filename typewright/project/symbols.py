@@ -108,7 +108,7 @@ class Kind(enum.Enum):
     VAR_KEYWORD = enum.auto()
 
 
-_VARIADIC = (Kind.VAR_POSITIONAL, Kind.VAR_KEYWORD)
+_STARS = {Kind.VAR_POSITIONAL: "*", Kind.VAR_KEYWORD: "**"}
 _POSITIONAL = (Kind.ORDINARY, Kind.POSITIONAL_ONLY)
 
 
@@ -123,7 +123,11 @@ class Parameter:
     is_positional: bool = field(init=False)
 
     def __post_init__(self) -> None:
-        self.is_variadic, self.is_positional = self.kind in _VARIADIC, self.kind in _POSITIONAL
+        self.is_variadic, self.is_positional = self.kind in _STARS, self.kind in _POSITIONAL
+
+    @property
+    def starred_name(self) -> str:
+        return _STARS.get(self.kind, "") + self.name
 
 
 @dataclass(eq=False, repr=False)

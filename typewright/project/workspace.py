@@ -45,6 +45,10 @@ class Workspace:
         return read_toml(path) if path.is_file() else {}
 
 
+def as_list(paths: StrPath | Iterable[StrPath]) -> list[StrPath]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+
+
 def open_workspace(
     paths: StrPath | Iterable[StrPath] = (),
     *,
@@ -53,8 +57,7 @@ def open_workspace(
     **flags: Any,
 ) -> Workspace:
     """Find the project around the paths. ``flags`` that are not None win over the settings of that name."""
-    given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-    targets = tuple(dict.fromkeys(Path(os.path.abspath(path)) for path in given)) or (Path.cwd(),)
+    targets = tuple(dict.fromkeys(Path(os.path.abspath(path)) for path in as_list(paths))) or (Path.cwd(),)
     for target in targets:
         if not os.path.exists(target):
             raise TypewrightError("no such file or folder", target)
