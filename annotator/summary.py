@@ -166,6 +166,10 @@ def _summary_lines(
         hint = "" if explain else " (--explain says why for each)"
         yield f"Left {counted(bare.total(), 'slot')} bare{hint}."
         yield from _breakdown("by reason", bare)
+    if body_errors := sum(each.code == "body-error" for each in outcome.verification):
+        found = f"With these types mypy finds {counted(body_errors, 'more error')}, listed above."
+        remedy = "`gate --update-baseline` records" if outcome.is_written else "--body-errors ignore marks"
+        yield f"{found} {remedy} what you do not fix."
     if outcome.unresolved:
         yield from _unresolved_lines(outcome.unresolved)
     if outcome.failures:

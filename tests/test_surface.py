@@ -110,3 +110,8 @@ def test_the_json_form_and_a_baseline_of_format_1(project):
             "message": 'Name "absent" is not defined',
         }
     ]
+
+
+def test_a_mistyped_command_gets_the_nearest(project):
+    done = project.run("anotate")
+    assert (done.returncode, "Did you mean 'annotate'?" in done.stderr) == (2, True)

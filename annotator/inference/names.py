@@ -111,6 +111,8 @@ class Locals:
                 return self._join([skipped, *(self._after(scope, name, b, len(b)) for b in blocks if b)])
         elif isinstance(statement, ast.With | ast.AsyncWith):
             blocks = [statement.body]
+        elif isinstance(statement, ast.Try) and _any_in(statement.finalbody, stores):
+            blocks = [statement.finalbody]
         elif isinstance(statement, ast.Try):
             blocks = [statement.orelse or statement.body, *(handler.body for handler in statement.handlers)]
             blocks = [block for block in blocks if falls_through(block)]
@@ -137,6 +139,13 @@ class Locals:
         if isinstance(holder, ast.Try) and block is holder.orelse:
             return self._after(scope, name, holder.body, len(holder.body))
         found = self._remembered(self._before, scope, name, statement)
+        if isinstance(statement, ast.Try) and block is not statement.body:
+            # An exception may have come after any of the earlier assignments.
+            end = (block[0] if holder is statement else statement.handlers[0]).lineno
+            earlier = [
+                store for store in stores if _is_lasting(store) and getattr(store, "lineno", end) < end
+            ]
+            return self._join([found, *(self.assigned(scope, store) for store in earlier)])
         if isinstance(holder, LOOPS) and found in (NEVER, types.NONE) and stores:
             return None  # it is what an earlier turn of the loop made it
         if isinstance(holder, ast.If | ast.While):
@@ -173,6 +182,10 @@ class Locals:
 
     def _join(self, found: list[Type | None]) -> Type | None:
         return None if None in found else self._knowledge.fitting.join(filter(None, found))
+
+
+def _any_in(block: list[ast.stmt], nodes: list[ast.AST]) -> bool:
+    return any(flow.holds(statement, node) for statement in block for node in nodes)
 
 
 def _is_lasting(store: ast.AST) -> bool:

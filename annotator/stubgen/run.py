@@ -18,6 +18,7 @@ from typewright.annotator.stubgen.targets import Target, find_targets
 from typewright.project.decorators import Decorators
 from typewright.project.index import Index
 from typewright.project.probe import Interpreter, Runtime, inspect_modules, is_within, locate, module_names
+from typewright.project.settings import DEFAULT_STUBS
 from typewright.project.signatures_source import Platform
 from typewright.project.workspace import StrPath, Workspace, open_workspace
 from typewright.report import progress
@@ -55,7 +56,7 @@ def generate_stubs(
     """
     names = module_names(modules)
     workspace = open_workspace(config=config, python=python, stubs=output)
-    folder = workspace.settings.stubs or workspace.root / "typings"
+    folder = workspace.settings.stubs or workspace.root / DEFAULT_STUBS
     if os.path.lexists(folder) and not folder.is_dir():
         raise TypewrightError("is not a folder, so it cannot hold stubs", folder, code="cannot-write")
     interpreter = locate(workspace, names)

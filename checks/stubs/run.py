@@ -12,6 +12,7 @@ from typewright.checks.stubs.library import Library, Stub
 from typewright.checks.stubs.locating import stub_trees
 from typewright.checks.stubs.modules import compare_module
 from typewright.project.probe import ImportFailure, inspect_modules, is_within, locate, module_names
+from typewright.project.settings import DEFAULT_STUBS
 from typewright.project.signatures import is_private
 from typewright.project.signatures_source import Platform
 from typewright.project.workspace import StrPath, Workspace, open_workspace
@@ -35,7 +36,7 @@ def check_stubs(
 
     Args:
         modules: Names as in an import, such as ``pkg.sub``.
-        stubs: The folder of the stubs. Default: a ``-stubs`` package, then beside each module.
+        stubs: The folder of the stubs. Default: a ``-stubs`` package, beside each module, then ``typings``.
         allowlist: A file of qualified names whose differences are accepted.
         python: The interpreter that has the modules.
         config: A file to read ``[tool.typewright]`` from, in place of ``pyproject.toml``.
@@ -76,6 +77,9 @@ def _find_stubs(workspace: Workspace, names: list[str]) -> tuple[Library, dict[s
         raise TypewrightError("no such folder of stubs", folder)
     interpreter = locate(workspace, names)
     trees = {top: stub_trees(top, interpreter, folder) for top in interpreter.locations}
+    for top, places in trees.items() if folder is None else ():
+        if not any(any(tree.below(top)) for tree in places):  # then where `generate` writes by default
+            places += stub_trees(top, interpreter, workspace.root / DEFAULT_STUBS)
     library = Library(trees, Platform(interpreter.version, interpreter.platform))
     modules: set[str] = set()
     for name in names:
@@ -84,7 +88,11 @@ def _find_stubs(workspace: Workspace, names: list[str]) -> tuple[Library, dict[s
         if below is None and folder is None and not interpreter.locations[top]:
             raise TypewrightError(f"{workspace.python} has no module `{top}`; choose another with --python")
         if below is None:
-            where = f"in {display_path(folder)}" if folder else f"beside it or in `{top}-stubs`; try --stubs"
+            where = (
+                f"in {display_path(folder)}"
+                if folder
+                else f"beside it, in `{top}-stubs` or in {DEFAULT_STUBS}; try --stubs"
+            )
             raise TypewrightError(f"found no stubs for `{name}` {where}")
         modules.update(below)
     stubs = {name: library.stub(name) for name in progress.tracked("Reading stubs", sorted(modules))}

@@ -185,7 +185,7 @@ def test_a_dotted_name_selects_its_docstrings(project):
         ("pkg.shapes.aera", "no such definition; the nearest is pkg.shapes.area"),
         ("nowhere.at_all", "nowhere.at_all: no such file, folder or module"),
         ("gone.py", "gone.py: no such file or folder"),
-        ("pyproject.toml", "has no .py or "),
+        ("pyproject.toml", "has no .py, .pyi, "),
     ],
 )
 def test_a_wrong_target_is_named(project, target, message):

@@ -213,3 +213,11 @@ def test_a_file_that_cannot_be_parsed_is_named_and_the_others_get_stubs(project)
     report = generate_stubs("pkg", verify=False)
     errors = [(each.path, each.code) for each in report.findings if each.severity == "error"]
     assert (report.exit_code, errors, report.summary["written"]) == (2, [("pkg/old.py", "syntax")], 1)
+
+
+def test_check_finds_the_stubs_where_generate_left_them(project):
+    project.write({"pyproject.toml": "", "lone.py": "def f(x=1): ...\n"})
+    generate_stubs("lone", verify=False)
+    assert check_stubs("lone").exit_code == 0
+    project.write({"lone.py": "def f(y=1): ...\n"})
+    assert [finding.path for finding in check_stubs("lone").findings] == ["typings/lone.pyi"]

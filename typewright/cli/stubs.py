@@ -22,7 +22,7 @@ def command() -> None:
 @click.option(
     "--stubs",
     metavar="DIR",
-    help="The folder of the stubs. Default: a -stubs package, then beside the module.",
+    help="The folder of the stubs. Default: a -stubs package, beside the module, then `typings`.",
 )
 @click.option(
     "--allowlist", metavar="FILE", help="Qualified names, one a line, whose differences are accepted."

@@ -26,7 +26,8 @@ def find_files(workspace: Workspace, suffixes: tuple[str, ...] = PYTHON_SUFFIXES
     for path in workspace.paths:
         files = list(walk(path, suffixes))
         if not files:
-            raise TypewrightError(f"has no {' or '.join(suffixes)} files", path)
+            kinds = " or ".join(filter(None, [", ".join(suffixes[:-1]), suffixes[-1]]))
+            raise TypewrightError(f"has no {kinds} files", path)
         for file in files:
             if not (file.is_relative_to(base) and excluded.match_file(file.relative_to(base).as_posix())):
                 real = os.path.realpath(file)

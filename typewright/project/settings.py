@@ -16,6 +16,7 @@ from typewright.report.errors import TypewrightError
 
 Checker = Literal["mypy", "pyright"]
 BodyErrors = Literal["auto", "report", "ignore", "withdraw"]
+DEFAULT_STUBS = "typings"
 
 
 @dataclass(frozen=True)
