@@ -11,6 +11,7 @@ from typewright.annotator import types
 from typewright.annotator.annotations import Annotations
 from typewright.annotator.dependencies import Dependencies
 from typewright.annotator.documentation import Documentation
+from typewright.annotator.inference.exits import Exits
 from typewright.annotator.inference.expressions import Expressions
 from typewright.annotator.inference.fitting import Fit, Fitting
 from typewright.annotator.inference.generics import Generics, erased
@@ -56,6 +57,7 @@ class Knowledge:
         self.expressions = Expressions(self)
         self.locals = Locals(self)
         self.members = Members(self)
+        self.exits = Exits(index)
         self.results = Results(self)
         self._facts: dict[Hashable, Any] = {}
         self._fixed: dict[Slot, Type | None] = {}

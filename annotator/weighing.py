@@ -12,7 +12,7 @@ from typewright.annotator.plan import RETURN, Bare, Corrections, Decision, Slot
 from typewright.annotator.reconciling import reconciled
 from typewright.report import progress
 
-_NO_ANNOTATION = (types.ANY, types.NEVER, types.ELLIPSIS)
+_NO_ANNOTATION = (types.ANY, types.ELLIPSIS)
 _INFERRED = "returns"
 _UNFILLED = frozenset({types.ANY, types.LIST, types.TUPLE, types.SET, types.DICT, types.ITERATOR})
 
@@ -128,7 +128,8 @@ class Weighing:
     def _accepted(self, name: str, slot: Slot, proposal: Proposal) -> Decision | None:
         knowledge = self._knowledge
         is_blind = name in GUESSES and slot.name != RETURN and knowledge.documentation.unresolved(slot)
-        if is_blind or proposal.type in _NO_ANNOTATION:
+        is_borrowed = proposal.type == types.NEVER and name != _INFERRED  # only a body can show that
+        if is_blind or is_borrowed or proposal.type in _NO_ANNOTATION:
             return None
         proposed = Decision(proposal.type, name, proposal.reason)
         decision = proposed if proposal.is_final else reconciled(knowledge, slot, proposed)

@@ -14,7 +14,6 @@ from typewright.annotator.plan import RETURN, Slot
 from typewright.annotator.simplifying import simplified
 from typewright.annotator.types import ANY, NONE, Named, Type, union
 from typewright.project.bodies import parent
-from typewright.project.endings import falls_through
 from typewright.project.symbols import Function
 
 _MOST_MEMBERS = 3
@@ -30,6 +29,8 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if function.body.yields:
         item = _joined(knowledge, function, _yielded(knowledge, function))
         return Proposal(_generator(knowledge, function, item), "from what it yields") if item else None
+    if knowledge.exits.never_returns(function):
+        return Proposal(types.NEVER, "no path returns")
     found = _joined(knowledge, function, returned(knowledge, function))
     if (
         found is None
@@ -42,7 +43,7 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
 
 def returned(knowledge: Knowledge, function: Function) -> list[Type | None]:
     """The type on each path out of the function. Calls to itself and ``NotImplemented`` add nothing."""
-    found: list[Type | None] = [NONE] * falls_through(function.node.body)
+    found: list[Type | None] = [NONE] * knowledge.exits.runs_off_its_end(function)
     for each in function.body.returns:
         if each.value is None:
             found.append(NONE)

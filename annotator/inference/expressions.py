@@ -11,6 +11,7 @@ from typewright.annotator.inference import flow
 from typewright.annotator.inference.narrowing import narrowed
 from typewright.annotator.inference.results import widened
 from typewright.annotator.types import ANY, BOOL, ELLIPSIS, FLOAT, INT, NONE, STR, TUPLE, Named, Type
+from typewright.project.bodies import parent
 from typewright.project.symbols import (
     Class,
     Function,
@@ -220,10 +221,23 @@ class Expressions:
         found = self._each(
             self.infer(scope, node.value), lambda one: knowledge.members.attribute(scope, one, node.attr)
         )
-        if found and isinstance(found, types.Union) and (name := dotted_name(node)):
-            for test, outcome in (*flow.conditions(node), *flow.settled_tests(node, name)):
-                found = narrowed(knowledge, scope, name, found, test, outcome)
+        if isinstance(found, types.Union) and (name := dotted_name(node)):
+            found = self._at_this_point(scope, node, name, found)
         return None if found == types.NEVER else found
+
+    def _at_this_point(self, scope: Scope, node: ast.Attribute, name: str, declared: Type) -> Type | None:
+        """What the last assignment to the attribute, and the tests since then, leave of its type."""
+        found: Type | None = declared
+        tests = list(flow.conditions(node))
+        store = flow.last_store(scope, node, name)
+        if store and isinstance(setting := parent(store), ast.Assign) and flow.always_precedes(setting, node):
+            value = self.infer(scope, setting.value)
+            found = value and (declared if types.admits_none(value) else types.without_none(declared))
+        if store:
+            tests = [(test, outcome) for test, outcome in tests if test.lineno > store.lineno]
+        for test, outcome in (*tests, *flow.settled_tests(node, store)) if found else ():
+            found = narrowed(self._knowledge, scope, name, found, test, outcome)
+        return found
 
     def _item(self, scope: Scope, whole: Type, key: ast.expr) -> Type | None:
         if isinstance(whole, Named) and types.is_a(whole, TUPLE, types.LIST, types.SEQUENCE, STR):

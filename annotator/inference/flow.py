@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from typewright.project.bodies import ancestors, parent
 from typewright.project.endings import falls_through
-from typewright.project.symbols import Function, dotted_name, last_name
+from typewright.project.symbols import Function, Scope, dotted_name, last_name
 
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp)
 _BRANCHES = (ast.If, ast.IfExp, ast.While)
@@ -68,21 +68,35 @@ def conditions(node: ast.AST) -> Iterator[tuple[ast.expr, bool]]:
         node = outer
 
 
-def settled_tests(node: ast.AST, name: str) -> Iterator[tuple[ast.expr, bool]]:
-    """The earlier tests that cannot have come out otherwise, for the attribute with that dotted name.
+def settled_tests(node: ast.AST, store: ast.AST | None) -> Iterator[tuple[ast.expr, bool]]:
+    """The earlier tests that cannot have come out otherwise, since an attribute was last assigned.
 
     ``if self.a is None: self.a = make()`` counts as one that failed.
     """
     statement = statement_of(node)
     block = block_of(statement) if statement else []
+    setting = statement_of(store) if store else None
     for earlier in block[: block.index(statement)] if statement in block else ():
-        if isinstance(earlier, ast.Assert):
+        if setting and earlier.lineno <= setting.lineno:
+            if isinstance(earlier, ast.If) and setting in earlier.body:
+                yield earlier.test, False
+        elif isinstance(earlier, ast.Assert):
             yield earlier.test, True
-        elif isinstance(earlier, ast.If) and (
-            not falls_through(earlier.body) or _assigns(earlier.body, name)
-        ):
+        elif isinstance(earlier, ast.If) and not falls_through(earlier.body):
             yield earlier.test, False
 
 
-def _assigns(block: Sequence[ast.stmt], name: str) -> bool:
-    return any(isinstance(each, ast.Assign) and name in map(dotted_name, each.targets) for each in block)
+def last_store(scope: Scope, read: ast.Attribute, name: str) -> ast.Attribute | None:
+    """The nearest assignment to the dotted name that ends above the read."""
+    stores = (
+        each
+        for each in reversed(scope.body.attributes)
+        if each.attr == read.attr and isinstance(each.ctx, ast.Store) and dotted_name(each) == name
+    )
+    return next((s for s in stores if ((statement_of(s) or s).end_lineno or 0) < read.lineno), None)
+
+
+def always_precedes(statement: ast.stmt, node: ast.AST) -> bool:
+    """Whether a node further down lies in the statement's own block."""
+    block = block_of(statement)
+    return any(outer in block for outer in ancestors(node))
