@@ -79,8 +79,13 @@ def _generic(knowledge: Knowledge) -> list[tuple[Alias, Type]]:
 
 
 def named_for(knowledge: Knowledge, function: Function, name: str) -> Alias | None:
-    """``ShapeLike`` for ``shape``."""
-    found = knowledge.fact(_by_stem).get(name.lower().replace("_", ""), [])
+    """``ShapeLike`` for ``shape``, and for ``labels`` a ``LabelTypes`` that has ``Labels`` in it."""
+    stem, by_stem = name.lower().replace("_", ""), knowledge.fact(_by_stem)
+    found = by_stem.get(stem) or [
+        alias
+        for alias in by_stem.get(stem.removesuffix("s"), ())
+        if any(getattr(member, "name", "").lower() == stem for member in types.alternatives(alias))
+    ]
     plain = (a for a in found if not any(isinstance(p, types.TypeVariable) for p in types.parts(a.meaning)))
     return _nearest(function, [alias for alias in plain if _is_shared_with(knowledge, alias, function)])
 

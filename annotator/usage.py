@@ -37,12 +37,28 @@ def needs(knowledge: Knowledge, slot: Slot) -> frozenset[str]:
 
 def supports(knowledge: Knowledge, slot: Slot, type_: Type) -> bool:
     """False where no member of the type can be used as the body uses the parameter."""
+    if is_converted_to(knowledge, slot, type_):
+        return False
     wanted = knowledge.fact(needs, slot)
     if not wanted:
         return True
     members = [member for member in types.alternatives(type_) if member != types.NONE]
     classes = [knowledge.members.class_of(slot.function, member) for member in members]
     return any(cls is None or all(has(knowledge, cls, name) for name in wanted) for cls in classes)
+
+
+def is_converted_to(knowledge: Knowledge, slot: Slot, type_: Type) -> bool:
+    """Whether the body makes the project's class from the parameter, which so takes more than that class."""
+    cls = knowledge.annotations.class_of(type_)
+    if cls is None or cls.module.is_stdlib:
+        return False
+    calls = ((read, parent(read)) for read in knowledge.fact(untouched_reads, slot))
+    return any(
+        isinstance(call, ast.Call)
+        and call.args == [read]
+        and knowledge.index.resolve(slot.function, call.func) is cls
+        for read, call in calls
+    )
 
 
 def has(knowledge: Knowledge, cls: Class, name: str) -> bool:

@@ -9,6 +9,7 @@ from typewright.annotator.evidence.proposal import Proposal
 from typewright.annotator.knowledge import Knowledge
 from typewright.annotator.plan import RETURN, Slot
 from typewright.annotator.types import Type
+from typewright.annotator.usage import is_converted_to
 from typewright.annotator.uses import untouched_reads
 from typewright.project.bodies import parent
 from typewright.project.symbols import Function
@@ -23,7 +24,9 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
             return Proposal(found, f"line {read.lineno} stores it in a variable of that type")
     getter = function.owner and function.is_accessor and knowledge.index.member(function.owner, function.name)
     if isinstance(getter, Function) and (found := knowledge.type_of(Slot(getter, RETURN))):
-        return Proposal(found, "its property has that type")
+        return (
+            None if is_converted_to(knowledge, slot, found) else Proposal(found, "its property has that type")
+        )
     return None
 
 

@@ -11,7 +11,7 @@ from typewright.annotator.knowledge import Knowledge
 from typewright.annotator.plan import Slot
 from typewright.annotator.reconciling import default_type
 from typewright.annotator.types import Type
-from typewright.annotator.usage import is_used_as, needs, supports
+from typewright.annotator.usage import is_converted_to, is_used_as, needs, supports
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
@@ -46,7 +46,9 @@ def _alias(knowledge: Knowledge, slot: Slot) -> Type | None:
     if found is None:
         return None
     holds_data = any(
-        (cls := knowledge.annotations.class_of(member)) and cls.name.lower() == slot.name.lower()
+        (cls := knowledge.annotations.class_of(member))
+        and cls.name.lower() == slot.name.lower()
+        and not is_converted_to(knowledge, slot, member)
         for member in types.alternatives(found)
     )
     return found if not holds_data and supports(knowledge, slot, found) else None
