@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shutil
+import statistics
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,10 +11,11 @@ from pathlib import Path
 from benchmarks.agreement import prepare, score
 from benchmarks.downloads import environment
 from benchmarks.paddle_runs import differences
-from benchmarks.timing import MYPY, TYPEWRIGHT, print_table, timed
+from benchmarks.timing import MYPY, TYPEWRIGHT, Timing, print_table, timed
 
 _CORPORA = (("paddle", False), ("paddle", True), ("rich", False), ("azure-core", False), ("xarray", False))
 _LEAF = "paddle/vision/datasets/mnist.py"
+_TURNS, _YARDSTICK = 3, "mypy, cold"
 _ANNOTATE = (*TYPEWRIGHT, "annotate")
 
 
@@ -44,30 +46,37 @@ def agreement() -> Iterator[list[object]]:
 
 
 def speed() -> Iterator[list[object]]:
+    """Each run is set against the mypy run of its own turn; the medians and the range of ratios are given."""
+    turns = [dict(_turn(is_last=number == _TURNS)) for number in range(1, _TURNS + 1)]
+    for name in turns[-1]:
+        pairs = [(turn[name], turn[_YARDSTICK]) for turn in turns if name in turn]
+        ratios = [run.seconds / mypy.seconds for run, mypy in pairs]
+        yield [
+            name,
+            f"{statistics.median(run.seconds for run, _ in pairs):.1f}",
+            f"{statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})",
+            f"{max(run.peak_mb for run, _ in pairs):.0f}",
+        ]
+
+
+def _turn(*, is_last: bool) -> Iterator[tuple[str, Timing]]:
+    def annotating(folder: Path, *arguments: str) -> Timing:
+        return timed([*_ANNOTATE, *arguments], folder, exits=[0])
+
     with tempfile.TemporaryDirectory() as scratch:
         work, quick = Path(scratch, "work"), Path(scratch, "quick")
         prepare("paddle-untyped", work)
         prepare("paddle-untyped", quick)
-        yardstick = timed([*MYPY, "--check-untyped-defs", "paddle"], work)
-        yield ["mypy, cold", f"{yardstick.seconds:.1f}", "1", f"{yardstick.peak_mb:.0f}"]
-
-        def row(name: str, folder: Path, *arguments: str) -> list[object]:
-            run = timed([*_ANNOTATE, *arguments], folder, exits=[0])
-            return [
-                name,
-                f"{run.seconds:.1f}",
-                f"{run.seconds / yardstick.seconds:.2f}",
-                f"{run.peak_mb:.0f}",
-            ]
-
-        yield row("`--no-verify`", quick, "--no-verify", ".")
-        timed([*_ANNOTATE, "--diff", _LEAF], work, exits=[0])
-        yield row("one leaf module, warm cache", work, "--diff", _LEAF)
+        yield "`--no-verify`", annotating(quick, "--no-verify", ".")
+        annotating(work, "--diff", _LEAF)
+        yield "one leaf module, warm cache", annotating(work, "--diff", _LEAF)
         shutil.rmtree(work / ".typewright_cache")
-        yield row("verified, cold", work, ".")
-        yield row("again, with `--check`: nothing to add", work, "--check", ".")
-        if changed := differences(work):
-            raise RuntimeError(f"the annotated Paddle behaves differently in: {changed}")
+        yield _YARDSTICK, timed([*MYPY, "--check-untyped-defs", "paddle"], work)
+        yield "verified, cold", annotating(work, ".")
+        if is_last:
+            yield "again, with `--check`: nothing to add", annotating(work, "--check", ".")
+            if changed := differences(work):
+                raise RuntimeError(f"the annotated Paddle behaves differently in: {changed}")
 
 
 if __name__ == "__main__":

@@ -5,11 +5,14 @@ import resource
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 import typewright
 from tests.annotate_command.test_files import BARE, TYPED
+from typewright import TypewrightError
+from typewright.project.cache import Cache
 from typewright.report import progress
 
 COMMAND = [sys.executable, "-m", "typewright", "annotate"]
@@ -110,3 +113,8 @@ def test_bad_input_is_exit_2_and_changes_nothing(project, command, files, argume
     done = project.run(command, *arguments)
     assert done.returncode == 2 and said in done.stdout + done.stderr
     assert contents(project) == before
+
+
+def test_a_full_disk_under_the_cache_is_named(project):
+    with pytest.raises(TypewrightError, match="the disk is full"), Cache(project.root).exclusive("work"):
+        Path("/dev/full").write_bytes(b"more")

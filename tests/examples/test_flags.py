@@ -211,3 +211,8 @@ def test_contrary_flags_and_a_bad_prelude_are_refused(project):
         check_examples(add_ignores=True, no_ignores=True)
     with pytest.raises(TypewrightError, match="`prelude` is not valid Python"):
         check_examples()
+
+
+def test_a_documents_suffix_may_be_in_capitals(project):
+    project.write({"README.MD": "```python\nsize: int = 'a'\n```\n", "m.PY": "'>>> absent'"})
+    assert [finding.path for finding in check_examples(".").findings] == ["README.MD"]

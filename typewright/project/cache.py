@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import functools
 import hashlib
 import json
 import os
+import shutil
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,6 +18,8 @@ from typewright.report import progress
 from typewright.report.errors import TypewrightError
 
 CACHE_FOLDER = ".typewright_cache"
+
+_LEAST_ROOM = 10 * 1024 * 1024
 
 
 def digest(*parts: bytes | str) -> str:
@@ -72,8 +76,19 @@ class Cache:
             lock.acquire()
         try:
             yield self.folder(name)
+        except (OSError, TypewrightError) as error:
+            if self._is_from_a_full_disk(error):
+                cause = "cannot hold the cache (the disk is full); make room, or set `cache-dir`"
+                raise TypewrightError(cause, self.root, code="cannot-write") from None
+            raise
         finally:
             lock.release()
+
+    def _is_from_a_full_disk(self, error: OSError | TypewrightError) -> bool:
+        """mypy only reports an internal error when it cannot write its cache."""
+        if isinstance(error, OSError):
+            return error.errno == errno.ENOSPC
+        return error.code == "checker-crash" and shutil.disk_usage(self.root).free < _LEAST_ROOM
 
     def load(self, name: str) -> object:
         """The JSON value last stored under the name, or None."""

@@ -42,11 +42,17 @@ def find_files(workspace: Workspace, suffixes: tuple[str, ...] = PYTHON_SUFFIXES
 def walk(path: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
     """A file itself, or the files of a folder. Links to folders are not followed."""
     if not path.is_dir():
-        yield from [path] if path.name.endswith(suffixes) else []
+        yield from [path] if _has_suffix(path.name, suffixes) else []
         return
     rules = _inherited_rules(path)
     # Naming an ignored folder asks for its files.
     yield from _walk_folder(path, suffixes, () if _is_ignored(path, rules, is_folder=True) else rules)
+
+
+def _has_suffix(name: str, suffixes: tuple[str, ...]) -> bool:
+    """``README.MD`` is a document, but Python imports no ``m.PY``."""
+    lower = name.lower()
+    return (name if lower.endswith(PYTHON_SUFFIXES) else lower).endswith(suffixes)
 
 
 def _walk_folder(folder: Path, suffixes: tuple[str, ...], rules: _Rules) -> Iterator[Path]:
@@ -62,7 +68,9 @@ def _walk_folder(folder: Path, suffixes: tuple[str, ...], rules: _Rules) -> Iter
         if entry.is_dir(follow_symlinks=False):
             if not _is_foreign(path) and not _is_ignored(path, rules, is_folder=True):
                 yield from _walk_folder(path, suffixes, rules)
-        elif entry.name.endswith(suffixes) and os.path.isfile(path) and not _is_ignored(path, rules, False):
+        elif (
+            _has_suffix(entry.name, suffixes) and os.path.isfile(path) and not _is_ignored(path, rules, False)
+        ):
             yield path
 
 
