@@ -22,6 +22,7 @@ from typewright.project.symbols import Function, Kind, Module, Scope
 _ONE_ARGUMENT = frozenset("list set frozenset type deque Sequence Iterable Iterator Collection Set".split())
 _TWO_ARGUMENTS = frozenset("dict defaultdict OrderedDict Mapping MutableMapping".split())
 _SAME_AS_CALLER = re.compile(r"same (?:type|class) as (?:the )?(?:caller|self|this)", re.IGNORECASE)
+_NAME = re.compile(r"\w+")
 _ELLIPSIS_TYPE = Named("types", "EllipsisType")
 _CONTAINERS = (LIST, TUPLE, types.SET, SEQUENCE, types.ITERABLE)
 _EVERYDAY_WORDS = frozenset("class double long method number numeric real self type".split())
@@ -67,8 +68,15 @@ class Documentation:
 
     def adopt(self, planned: Mapping[Slot, Type]) -> list[Slot]:
         """Resolve the names that planned annotations will bring in, and give the slots that this helps."""
-        stuck = {slot: found.unresolved for slot, found in self._slots.items() if found and found.unresolved}
-        wanted = {(slot.function.module, name) for slot, names in stuck.items() for name in names}
+        # A name that comes to `Any` is no more use than one that is unresolved.
+        stuck = {
+            slot: found.unresolved or _NAME.findall(found.phrase)
+            for slot, found in self._slots.items()
+            if found and (found.unresolved or found.type is None)
+        }
+        meanings = self.vocabulary.meanings
+        asked = ((slot.function.module, name) for slot, names in stuck.items() for name in names)
+        wanted = {key for key in asked if key in meanings and meanings[key] in (None, ANY)}
         modules = {module for module, _ in wanted}
         brought = {
             (slot.function.module, part.name): part.of() if isinstance(part, Named) else part
@@ -76,8 +84,9 @@ class Documentation:
             if slot.function.module in modules
             for part in types.parts(type_)
             if isinstance(part, Named | types.Alias) and (slot.function.module, part.name) in wanted
+            if part != ANY
         }
-        self.vocabulary.meanings.update(brought)
+        meanings.update(brought)
         self._phrases.clear()
         helped = [s for s, names in stuck.items() if any((s.function.module, n) in brought for n in names)]
         for slot in helped:

@@ -76,7 +76,9 @@ class TypeReader:
         if name in ("Any", "Never", "Self"):
             return types.NEVER if name == "Never" else types.special(name)
         own = self._classes.get(name, [])
-        seen = self._index.lookup(near, name)
+        # We add imports for checkers ourselves, and a second run must read the name as this one does.
+        is_added = any(getattr(each, "for_checking_only", False) for each in near.bindings.get(name, ()))
+        seen = None if is_added else self._index.lookup(near, name)
         if isinstance(seen, Class) and seen.name == name and not seen.is_local:
             return self._annotations.of_symbol(seen)
         for module in filter(None, map(self._index.module, _STANDARD_MODULES)):

@@ -153,3 +153,21 @@ def test_what_a_second_run_would_write_is_written_now(project):
     result.write()
     assert mypy_errors(project, "pkg") == ""
     assert_a_second_run_changes_nothing("pkg")
+
+
+def test_an_import_that_we_add_changes_no_verdict_in_a_second_run(project):
+    source = """
+        import asyncio
+        def run(loop):  # loop: str => bare
+            ...
+        def other(loop):  # loop: asyncio.AbstractEventLoop
+            ...
+        def caller():
+            run(asyncio.new_event_loop())
+        """
+    importer = "from asyncio import AbstractEventLoop\n"
+    project.write({"pkg/m.py": source, "pkg/habit.py": importer, "pkg/again.py": importer})
+    first = verify("pkg", body_errors="report")
+    first.write()
+    assert "import AbstractEventLoop" in project.read("pkg/m.py")
+    assert verify("pkg", body_errors="report").surprises() == first.surprises() == {}
