@@ -106,7 +106,7 @@ class OffLimits:
         for scope, call in self._possible_calls_of_readers():
             name = self._full_name(scope, call.func)
             reads = self._reads(name)
-            if reads is None:
+            if reads is None or self._is_own_helper(name):
                 continue
             reason = f"`{written_name(call)}` reads its annotations ({_place(scope, call)})"
             if reads is Reads.PACKAGE:
@@ -178,6 +178,12 @@ class OffLimits:
             return Reads.METHODS
         found = known(name)
         return found.reads if found and not is_listed(name, self._settings.harmless_decorators) else None
+
+    def _is_own_helper(self, name: str) -> bool:
+        """In the source of a library that is listed whole, we can see which functions really read."""
+        package = name.partition(".")[0]
+        is_listed_whole = package in self._index.packages and known(name) is KNOWN.get(package)
+        return is_listed_whole and not is_listed(name, self._settings.annotation_readers)
 
     def _is_stranger(self, name: str) -> bool:
         is_native = name.partition(".")[0] in self._index.packages

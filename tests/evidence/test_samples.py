@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.planned import Planned
+from typewright import annotate
 from typewright.annotator.evidence.sources import SOURCES
 from typewright.annotator.plan import Slot
 from typewright.annotator.types import describe
@@ -64,3 +65,19 @@ def test_guards(project, name):
 
 def test_every_source_has_a_sample():
     assert {name.partition(":")[0] for name in EVIDENCE} == {*SOURCES, "decorators"}
+
+
+def test_a_listed_librarys_own_helpers_are_no_readers(project):
+    source = """
+        import typing
+        def repeat(job): ...
+        def inspect(job):
+            return typing.get_type_hints(job)
+        def plain(count=1): ...
+        def read(count=1): ...
+        repeat(plain), inspect(read)
+        """
+    project.write({"typer/__init__.py": source})
+    assert annotate("typer", verify=False).exit_code == 0
+    assert "def plain(count: int = 1)" in project.read("typer/__init__.py")
+    assert "def read(count=1)" in project.read("typer/__init__.py")
