@@ -78,13 +78,12 @@ class Documentation:
         asked = ((slot.function.module, name) for slot, names in stuck.items() for name in names)
         wanted = {key for key in asked if key in meanings and meanings[key] in (None, ANY)}
         modules = {module for module, _ in wanted}
+        placed = ((slot.function.module, type_) for slot, type_ in planned.items())
         brought = {
-            (slot.function.module, part.name): part.of() if isinstance(part, Named) else part
-            for slot, type_ in planned.items()
-            if slot.function.module in modules
+            (module, part.name): part.of() if isinstance(part, Named) else part
+            for module, type_ in dict.fromkeys(each for each in placed if each[0] in modules)
             for part in types.parts(type_)
-            if isinstance(part, Named | types.Alias) and (slot.function.module, part.name) in wanted
-            if part != ANY
+            if isinstance(part, Named | types.Alias) and (module, part.name) in wanted and part != ANY
         }
         meanings.update(brought)
         self._phrases.clear()

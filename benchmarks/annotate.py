@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import statistics
 import tempfile
@@ -67,6 +68,7 @@ def _turn(*, is_last: bool) -> Iterator[tuple[str, Timing]]:
         work, quick = Path(scratch, "work"), Path(scratch, "quick")
         prepare("paddle-untyped", work)
         prepare("paddle-untyped", quick)
+        os.sync()  # or the first run waits for these copies to reach the disk
         yield "`--no-verify`", annotating(quick, "--no-verify", ".")
         annotating(work, "--diff", _LEAF)
         yield "one leaf module, warm cache", annotating(work, "--diff", _LEAF)

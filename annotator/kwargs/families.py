@@ -100,7 +100,8 @@ def _stem(family: _Family, shapes: Mapping[Function, Shape]) -> str:
 
 def _free_name(index: Index, module: Module, stem: str, taken: Iterable[str]) -> str:
     """A name that the module does not have in any sense, not even in a string or through a star import."""
-    used = {*taken, *re.findall(rf"\b{stem}\w*", module.source.text)}
+    # A pattern that starts with the word is found many times faster.
+    used = {*taken, *re.findall(rf"{stem}(?<!\w{stem})\w*", module.source.text)}
     name, number = stem, 1
     while name in used or index.lookup(module, name) or index.module(f"{module.name}.{name}"):
         number += 1

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -49,7 +50,12 @@ class Examples:
 
     @property
     def are_read(self) -> bool:
-        return bool(self._built)
+        return bool(self._seen)
+
+    def read_ahead(self, until: Callable[[], bool]) -> None:
+        """Work for the first round, to do while waiting."""
+        for module in itertools.takewhile(lambda _: not until(), self._modules):
+            self._of(module, None)
 
     def within(self, reach: Reach | None, errors: Iterable[Error]) -> list[Example]:
         """With no reach, all of them. ``errors`` are those that are known so far."""

@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 import bisect
 import functools
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from typewright.annotator.verify.drafts import Draft
@@ -47,6 +48,12 @@ class Pieces:
         found = self.at(function.module, function.node.lineno)
         assert found is not None
         return found
+
+    def read_ahead(self, draft: Draft, modules: Sequence[Module], until: Callable[[], bool]) -> None:
+        """Work for the next round, to do while waiting."""
+        for module in itertools.takewhile(lambda _: not until(), modules):
+            for piece in self.of(module):
+                self.words(draft, module, piece.lines)
 
     def words(self, draft: Draft, module: Module, lines: Sequence[range]) -> Words:
         """What these lines of the original say in the draft."""

@@ -36,6 +36,7 @@ _SMALL_PROJECT = 25_000
 _WORTH_SHARING = 30_000
 # Beside a busy main thread, the many small reads before mypy starts would take far longer.
 _HEAD_START_SECONDS_PER_FILE = 0.001
+_FIRST_SHARE = 0.58  # the first run also starts first
 _OPTIONS = {
     "check_untyped_defs": "True",
     "ignore_errors": "False",
@@ -95,6 +96,8 @@ class Survey:
 
         @functools.cache
         def finished() -> State:
+            if self._territory is None:
+                self._examples.read_ahead(until=running.done)
             errors = [error for error in running.result() if error.path in self._index.by_path]
             if self._territory is not None:
                 errors = [e for e in errors if e.code in _IMPORT_CODES or self._is_in(e, self._territory, ())]
@@ -138,11 +141,13 @@ class Survey:
             examples = self._examples.within(reach, earlier.errors)
             found = job(modules, examples)()
         else:
-            # Reading the examples takes this process a while, and so the first run gets more to do.
-            second = set(modules[:: 3 if self._examples.are_read else 6])
+            # Reading the examples takes this process about as long as the other run spends on bodies.
+            second = set(modules[::3]) if self._examples.are_read else set()
             first = self._begin(job([module for module in modules if module not in second]), len(modules))
             examples = self._examples.within(reach, earlier.errors)
-            found = [*job(list(second), examples, beside=True)(), *first.result()]
+            found = job(list(second), examples, beside=True)() if second or examples else []
+            self._pieces.read_ahead(draft, modules, until=first.done)
+            found += first.result()
         kept = _in_other_examples(earlier.errors, examples)
         return State(draft, [*kept, *found], not self.runner.hidden)
 
@@ -195,7 +200,7 @@ def _first_half(modules: Sequence[Module], pieces: Iterable[Piece], other_lines:
     sizes = dict.fromkeys(modules, 0)
     for piece in pieces:
         sizes[piece.scope.module] += sum(map(len, piece.lines))
-    half = (sum(sizes.values()) + other_lines) / 2
+    half = (sum(sizes.values()) + other_lines) * _FIRST_SHARE
     return {
         module
         for module, total in zip(sizes, itertools.accumulate(sizes.values()), strict=True)
