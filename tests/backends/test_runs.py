@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import subprocess
 import sys
 
 import pytest
@@ -107,3 +108,12 @@ def test_a_mypy_that_ends_early_is_no_pass(project, ending):
     project.write({"m.py": WRONG, "quit.py": plugin, "mypy.ini": "[mypy]\nplugins = quit.py\n"})
     with pytest.raises(TypewrightError, match=r"mypy (crashed|did not finish)"):
         errors(project, ["m.py"], python=sys.executable)
+
+
+def test_mypy_suggests_what_it_would_alone_unless_told_not_to(project):
+    project.write({"m.py": "import os\nos.getcdw\nos.stat_reslut\nos.pathh\nos.zzz\nlist.appnd\n"})
+    alone = subprocess.run([sys.executable, "-m", "mypy", "m.py"], capture_output=True, text=True).stdout
+    messages = [item.message for item in errors(project, ["m.py"])]
+    assert all(f"{message}  [" in alone for message in messages)
+    assert sum("maybe" in message for message in messages) == alone.count("maybe") == 4
+    assert not any("maybe" in item.message for item in errors(project, ["m.py"], suggestions=False))

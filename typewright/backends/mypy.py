@@ -17,6 +17,7 @@ from typewright.backends.columns import Columns
 from typewright.backends.diagnostics import Blocked, CheckerRun, Diagnostic
 from typewright.backends.mypy_config import GLOBAL, MypyConfig, overlaid, read_mypy_config
 from typewright.backends.mypy_modules import batches, package_bases
+from typewright.backends.mypy_start import start_program
 from typewright.backends.process import Output, probe, run_process
 from typewright.project.workspace import Workspace
 from typewright.report.errors import TypewrightError
@@ -24,13 +25,6 @@ from typewright.report.errors import TypewrightError
 _FIRST_WITH_JSON = (1, 11)
 _FIRST_WITH_NATIVE_PARSER = (2, 0)
 _OLDEST_TARGET = (3, 10)
-# `python -m mypy`, except that the project's modules cannot stand in for mypy's own imports.
-_START = (
-    "import sys; here = sys.path[0]; sys.path[0] = here or sys.prefix; {}"
-    "from mypy.__main__ import console_entry; sys.path[0] = here; console_entry()"
-)
-# mypy has no option for it, and looking for names to suggest takes an eighth of a run on untyped code.
-_NO_SUGGESTIONS = "import difflib; difflib.SequenceMatcher.ratio = lambda matcher: 0.0; "
 _FLAGS = (
     "--output=json",
     "--no-pretty",
@@ -96,7 +90,7 @@ def run_mypy(
             mypy_cache.drop_if_stale(workspace.cache, cache + suffix, store, batch, shadows)
             bases = package_bases(workspace, config, batch)
             naming = ["--namespace-packages", "--explicit-package-bases"] if bases else []
-            start = [str(mypy.python), "-c", _START.format("" if suggestions else _NO_SUGGESTIONS)]
+            start = [str(mypy.python), "-c", start_program(suggestions=suggestions)]
             output = _run(
                 workspace, start, store, [*options, *naming, *map(str, batch)], [*search_path, *bases]
             )
