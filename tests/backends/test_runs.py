@@ -115,5 +115,7 @@ def test_mypy_suggests_what_it_would_alone_unless_told_not_to(project):
     alone = subprocess.run([sys.executable, "-m", "mypy", "m.py"], capture_output=True, text=True).stdout
     messages = [item.message for item in errors(project, ["m.py"])]
     assert all(f"{message}  [" in alone for message in messages)
-    assert sum("maybe" in message for message in messages) == alone.count("maybe") == 4
-    assert not any("maybe" in item.message for item in errors(project, ["m.py"], suggestions=False))
+    assert sum("maybe" in message for message in messages) == alone.count("maybe") == 3
+    plain = run_mypy(open_workspace(), [project.root / "m.py"], cache="other", suggestions=False)
+    assert len(plain.diagnostics) == 5
+    assert not any("maybe" in item.message for item in plain.diagnostics)
