@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import shutil
 import statistics
 import tempfile
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ from benchmarks.timing import MYPY, TYPEWRIGHT, Timing, print_table, timed
 from typewright.project.cache import CACHE_FOLDER
 from typewright.snippets.model import PACKAGE
 
-_WARM_RUNS = 3
+_RUNS = 3
 _SAMPLED = 15
 
 
@@ -23,17 +24,22 @@ def main() -> None:
     batch = [*TYPEWRIGHT, "examples", "paddle", f"--python={python}", "--format=json"]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch).resolve()
-        reference = timed([*mypy, "-c", "import paddle"], folder)
-        cold = timed(batch, folder)
-        summary = json.loads(cold.output)["summary"]
+        references, cold = [], []
+        for _ in range(_RUNS):
+            for cache in (".mypy_cache", CACHE_FOLDER):
+                shutil.rmtree(folder / cache, ignore_errors=True)
+            references.append(timed([*mypy, "-c", "import paddle"], folder))
+            cold.append(timed(batch, folder))
+        summary = json.loads(cold[0].output)["summary"]
         print(
             f"{summary['checked']:,} examples in {summary['files']:,} files, {summary['errors']:,} errors\n"
         )
-        warm = [timed(batch, folder) for _ in range(_WARM_RUNS)]
+        warm = [timed(batch, folder) for _ in range(_RUNS)]
         alone = list(_each_alone(mypy, folder))
+    mypy_cpu, mypy_wall = _medians(references)
     runs = {
-        'mypy -c "import paddle", cold': (reference.cpu_seconds, reference.seconds),
-        "typewright examples, cold": (cold.cpu_seconds, cold.seconds),
+        'mypy -c "import paddle", cold': (mypy_cpu, mypy_wall),
+        "typewright examples, cold": _medians(cold),
         "typewright examples, warm": _medians(warm),
         f"a warm mypy for each example (estimated from {len(alone)})": _medians(alone, summary["checked"]),
     }
@@ -43,9 +49,9 @@ def main() -> None:
             [
                 name,
                 f"{cpu:.1f}",
-                f"{cpu / reference.cpu_seconds:.2f}",
+                f"{cpu / mypy_cpu:.2f}",
                 f"{wall:.1f}",
-                f"{wall / reference.seconds:.2f}",
+                f"{wall / mypy_wall:.2f}",
             ]
             for name, (cpu, wall) in runs.items()
         ),

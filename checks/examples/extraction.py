@@ -36,9 +36,12 @@ def read_file(path: Path) -> Source:
 
 
 class Extractor:
+    """``misses`` counts the files that were not in the cache."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._neighbourhood = Neighbourhood(workspace)
+        self.misses = 0
 
     def examples(self, path: Path) -> list[Example]:
         source = read_file(path)
@@ -50,6 +53,7 @@ class Extractor:
             case [stored, list(values)] if stored == key:
                 modules = list(map(ExampleModule.from_json, values))
             case _:
+                self.misses += 1
                 modules = self.modules(source)
                 self._workspace.cache.store(entry, [key, [module.to_json() for module in modules]])
         return [Example(path, content, module) for module in modules]

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from typewright.checks.examples.ahead import helped
 from typewright.checks.examples.changes import Changes, changes_since
 from typewright.checks.examples.extraction import SUFFIXES, Example, Extractor
 from typewright.checks.examples.ignores import add_ignores as mark_file
@@ -100,8 +102,9 @@ class _Run:
     def read(self, files: Sequence[Path], *, only_changed: bool = True) -> list[Example]:
         if self._changes and only_changed:
             files = list(filter(self._changes.has, files))
-        with collector_paused():
-            for file in progress.tracked("Reading examples", files):
+        with collector_paused(), contextlib.closing(helped(self._extractor, files)) as in_order:
+            for done, file in enumerate(in_order):
+                progress.stage("Reading examples", done, len(files))
                 try:
                     self._examples[file] = self._examples.get(file) or self._extractor.examples(file)
                 except TypewrightError as error:

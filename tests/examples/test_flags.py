@@ -216,3 +216,11 @@ def test_contrary_flags_and_a_bad_prelude_are_refused(project):
 def test_a_documents_suffix_may_be_in_capitals(project):
     project.write({"README.MD": "```python\nsize: int = 'a'\n```\n", "m.PY": "'>>> absent'"})
     assert [finding.path for finding in check_examples(".").findings] == ["README.MD"]
+
+
+def test_many_files_are_all_reported_when_a_second_process_helps_to_read(project):
+    project.write({f"d{n:03}.md": f"```python\nsize: str = {n}\n```\n" for n in range(300)})
+    project.write({"e.py": "def f(:\n    '>>> 1'\n"})
+    code, report = project.report("examples", ".")
+    paths = [finding["path"] for finding in report["findings"]]
+    assert (code, paths) == (2, [*(f"d{n:03}.md" for n in range(300)), "e.py"])
