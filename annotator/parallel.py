@@ -6,11 +6,10 @@ import io
 import os
 import pickle
 import signal
-import sys
-import threading
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from typewright.project.forking import usable_cores
 from typewright.project.symbols import Module, Scope
 from typewright.report import progress
 
@@ -40,10 +39,7 @@ def for_each(stage: str, work: Callable[[Module], _Result], modules: Sequence[Mo
 
 
 def _processes(characters: int) -> int:
-    # Forking is not safe on other systems, nor while another thread may hold a lock.
-    if sys.platform != "linux" or threading.active_count() > 1:
-        return 1
-    return max(1, min(len(os.sched_getaffinity(0)), _MOST_PROCESSES, characters // _LEAST_SHARE))
+    return max(1, min(usable_cores(), _MOST_PROCESSES, characters // _LEAST_SHARE))
 
 
 def _start(work: Callable[[Module], object], share: Sequence[Module]) -> tuple[int, int]:

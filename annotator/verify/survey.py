@@ -172,7 +172,7 @@ class Survey:
         homes = {*_homes(pieces), *changed}
         modules = [module for module in self._index.modules if module in homes]
         in_examples = _lines(example.module for example in examples)
-        share = _first_half(modules, pieces, in_examples)
+        share = _first_share(modules, pieces, in_examples)
         if _is_worth_sharing(in_examples + sum(len(span) for piece in pieces for span in piece.lines)):
             first = self._begin(job(share), len(modules))
             found = [*job(homes - share, examples, beside=True)(), *first.result()]
@@ -195,16 +195,16 @@ class Survey:
         return running
 
 
-def _first_half(modules: Sequence[Module], pieces: Iterable[Piece], other_lines: int) -> set[Module]:
+def _first_share(modules: Sequence[Module], pieces: Iterable[Piece], other_lines: int) -> set[Module]:
     """Neighbours need the same declarations, and so stay together."""
     sizes = dict.fromkeys(modules, 0)
     for piece in pieces:
         sizes[piece.scope.module] += sum(map(len, piece.lines))
-    half = (sum(sizes.values()) + other_lines) * _FIRST_SHARE
+    limit = (sum(sizes.values()) + other_lines) * _FIRST_SHARE
     return {
         module
         for module, total in zip(sizes, itertools.accumulate(sizes.values()), strict=True)
-        if total <= half
+        if total <= limit
     }
 
 

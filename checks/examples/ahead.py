@@ -5,12 +5,11 @@ from __future__ import annotations
 import contextlib
 import os
 import signal
-import sys
-import threading
 from collections.abc import Generator, Sequence
 from pathlib import Path
 
 from typewright.checks.examples.extraction import Extractor
+from typewright.project.forking import usable_cores
 from typewright.report.errors import TypewrightError
 
 # It starts once that many files were not in the cache, and as many are left.
@@ -22,18 +21,14 @@ def helped(extractor: Extractor, files: Sequence[Path]) -> Generator[Path, None,
     helper = 0
     try:
         for done, file in enumerate(files):
-            if not helper and min(extractor.misses, len(files) - done) >= _WORTH_A_PROCESS and _can_fork():
+            is_worth_it = min(extractor.misses, len(files) - done) >= _WORTH_A_PROCESS
+            if not helper and is_worth_it and usable_cores() > 1:
                 helper = _start(extractor, files[done:])
             yield file
     finally:
         if helper > 0:
             os.kill(helper, signal.SIGKILL)
             os.waitpid(helper, 0)
-
-
-def _can_fork() -> bool:
-    # Forking is not safe on other systems, nor while another thread may hold a lock.
-    return sys.platform == "linux" and threading.active_count() == 1 and len(os.sched_getaffinity(0)) > 1
 
 
 def _start(extractor: Extractor, files: Sequence[Path]) -> int:
