@@ -3,35 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+from typewright.annotator.render.header_parts import Entry, parts_of
 from typewright.annotator.render.style import Style, is_pragma
-from typewright.annotator.render.wrapping import code, wrap, wrap_or_parenthesize, wrap_parameter
-
-if TYPE_CHECKING:
-    import libcst
-
-
-@dataclass(frozen=True, slots=True)
-class _Entry:
-    """What stands between two commas, the comment that ends its line, and the comment lines below it."""
-
-    name: str
-    annotation: str = ""
-    default: str = ""
-    comment: str = ""
-    below: tuple[str, ...] = ()
-
-    @property
-    def text(self) -> str:
-        equals = " = " if self.annotation else "="
-        return (
-            self.name
-            + f": {self.annotation}" * bool(self.annotation)
-            + (equals + self.default) * bool(self.default)
-        )
+from typewright.annotator.render.wrapping import wrap, wrap_or_parenthesize, wrap_parameter
 
 
 def laid_out(header: str, tail: str, indent: str, style: Style) -> list[str] | None:
@@ -39,18 +14,17 @@ def laid_out(header: str, tail: str, indent: str, style: Style) -> list[str] | N
 
     ``header`` ends with its colon, and ``tail`` is the rest of that line.
     """
-    import libcst
-
     text = re.sub(r"\r\n?", "\n", header).lstrip()
-    try:
-        node = libcst.parse_statement(f"{text} ...\n")
-    except libcst.ParserSyntaxError:
+    parts = parts_of(text)
+    if parts is None:
         return None
-    assert isinstance(node, libcst.FunctionDef)
-    type_parameters = code(node.type_parameters) if node.type_parameters else ""
-    head = f"{'async ' * bool(node.asynchronous)}def {node.name.value}{type_parameters}("
-    entries, returns = list(_entries(node.params)), code(node.returns.annotation) if node.returns else ""
-    comment, below = _comments(node.whitespace_before_params)
+    head, entries, returns, comment, below = (
+        parts.head,
+        parts.entries,
+        parts.returns,
+        parts.comment,
+        parts.below,
+    )
     if "\n" in head or (not entries and (comment or below)):
         return None
     marks = (text + tail).count("#")
@@ -63,7 +37,7 @@ def laid_out(header: str, tail: str, indent: str, style: Style) -> list[str] | N
         deeper = indent + style.indent
         shared = deeper + ", ".join(entry.text for entry in entries)
         is_plain = not (comment or below or any(e.comment or e.below or "\n" in e.text for e in entries))
-        if is_plain and len(entries) > 1 and style.fits(shared) and not _has_last_comma(node.params):
+        if is_plain and len(entries) > 1 and style.fits(shared) and not parts.has_last_comma:
             inner = [shared]
         else:
             inner = [line for entry in entries for line in _entry_lines(style, deeper, entry)]
@@ -83,7 +57,7 @@ def _closing(style: Style, indent: str, head: str, returns: str, tail: str) -> l
     return lines
 
 
-def _entry_lines(style: Style, indent: str, entry: _Entry) -> list[str]:
+def _entry_lines(style: Style, indent: str, entry: Entry) -> list[str]:
     counted = "" if is_pragma(entry.comment.strip()) else entry.comment
     lines = [f"{indent}{entry.text},{counted}"]
     if entry.annotation and "\n" not in entry.text and not style.fits(lines[0]):
@@ -93,45 +67,3 @@ def _entry_lines(style: Style, indent: str, entry: _Entry) -> list[str]:
             lines = wrap(style, indent, f"{entry.name}: ", entry.annotation, f",{counted}")
     lines[-1] += entry.comment.removeprefix(counted)
     return [*lines, *(indent + line for line in entry.below)]
-
-
-def _nodes(given: libcst.Parameters) -> list[libcst.Param | libcst.ParamSlash | libcst.ParamStar]:
-    import libcst
-
-    every = [*given.posonly_params, given.posonly_ind, *given.params, given.star_arg, *given.kwonly_params]
-    kinds = (libcst.Param, libcst.ParamSlash, libcst.ParamStar)
-    return [node for node in [*every, given.star_kwarg] if isinstance(node, kinds)]
-
-
-def _has_last_comma(given: libcst.Parameters) -> bool:
-    import libcst
-
-    return isinstance(_nodes(given)[-1].comma, libcst.Comma)
-
-
-def _entries(given: libcst.Parameters) -> Iterator[_Entry]:
-    import libcst
-
-    for node in _nodes(given):
-        space = node.comma.whitespace_after if isinstance(node.comma, libcst.Comma) else None
-        if not isinstance(node, libcst.Param):
-            yield _Entry("*" if isinstance(node, libcst.ParamStar) else "/", "", "", *_comments(space))
-            continue
-        yield _Entry(
-            f"{node.star if isinstance(node.star, str) else ''}{node.name.value}",
-            code(node.annotation.annotation) if node.annotation else "",
-            code(node.default) if node.default else "",
-            *_comments(space, node.whitespace_after_param),
-        )
-
-
-def _comments(*spaces: libcst.BaseParenthesizableWhitespace | None) -> tuple[str, tuple[str, ...]]:
-    """The comment that ends the line, with the gap before it, and those on lines of their own."""
-    import libcst
-
-    for space in spaces:
-        if isinstance(space, libcst.ParenthesizedWhitespace):
-            last = space.first_line.comment
-            below = tuple(line.comment.value for line in space.empty_lines if line.comment)
-            return f"  {last.value}" if last else "", below
-    return "", ()

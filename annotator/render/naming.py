@@ -21,7 +21,9 @@ from typewright.project.symbols import Class, External, Function, Import, Module
 _ALWAYS_BY_NAME = frozenset(
     "collections collections.abc contextlib io pathlib types typing typing_extensions".split()
 )
-_UNINDEXED_BINDING = re.compile(r"\b(?:global|del) ([\w, ]+)|(?<![\w.])(\w+) ?:=")
+# Patterns that start with a word are searched for many times faster.
+_DECLARED = tuple(re.compile(rf"{word}(?<!\w{word}) ([\w, ]+)") for word in ("global", "del"))
+_WALRUS = re.compile(r"(?<![\w.])(\w+) ?:=")
 
 
 class Unspellable(Exception):
@@ -268,9 +270,8 @@ class Namer:
         if any(self._index.module(origin) is None for origin in module.star_imports):
             return frozenset(node.id for node in ast.walk(module.node) if isinstance(node, ast.Name))
         text = module.source.text
-        lines = module.source.lines if "global " in text or "del " in text or ":=" in text else ()
-        marked = (line for line in lines if "global " in line or "del " in line or ":=" in line)
-        pieces = (" ".join(found) for line in marked for found in _UNINDEXED_BINDING.findall(line))
+        patterns = (*_DECLARED, _WALRUS) if ":=" in text else _DECLARED
+        pieces = (piece for pattern in patterns for piece in pattern.findall(text))
         return frozenset(name for piece in pieces for name in re.findall(r"\w+", piece))
 
 

@@ -13,8 +13,8 @@ from typewright.project.symbols import FunctionNode, Module
 
 _TAB_WIDTH = 4
 _COMMENT_OR_STRING = re.compile(
-    r"""\#[^\r\n]* | \"{3}(?:\\.|[^\\])*?\"{3} | '{3}(?:\\.|[^\\])*?'{3}
-    | ("(?:\\.|[^\\"\r\n])*" | '(?:\\.|[^\\'\r\n])*')""",
+    r"""\#[^\r\n]* | \"\"\"(?:[^"\\]++|\\.|"(?!""))*+\"\"\" | \'\'\'(?:[^'\\]++|\\.|'(?!''))*+\'\'\'
+    | "(?:[^"\\\r\n]++|\\.)*+" | '(?:[^'\\\r\n]++|\\.)*+'""",
     re.VERBOSE | re.DOTALL,
 )
 _PRAGMA = re.compile(
@@ -29,9 +29,9 @@ class Style:
 
     @cached_property
     def quote(self) -> str:
-        strings = filter(None, _COMMENT_OR_STRING.findall(self._module.source.text))
+        found = _COMMENT_OR_STRING.findall(self._module.source.text)
         # A string with a quote inside had no choice.
-        chosen = [text[0] for text in strings if not {"'", '"'} & set(text[1:-1])]
+        chosen = [text[0] for text in found if text.count("'") + text.count('"') == 2]
         lead = chosen.count("'") - chosen.count('"')
         return self.configuration.quote if lead == 0 else "'" if lead > 0 else '"'
 

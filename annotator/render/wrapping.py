@@ -71,6 +71,7 @@ def _empty_module() -> libcst.Module:
     return libcst.Module([])
 
 
+@functools.lru_cache(maxsize=1024)
 def _shape_of(expression: str) -> _Shape:
     import libcst
 

@@ -18,6 +18,7 @@ from typewright.report.errors import TypewrightError
 MAX_FILE_BYTES = 10 * 1024 * 1024
 # Python's own line ends: ``str.splitlines`` also breaks at form feeds and others that the parser does not.
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_OTHER_BREAKS = "\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 _WIDE_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -28,8 +29,8 @@ _WIDE_MARKS = (
 
 def split_lines(text: str) -> list[str]:
     """The lines as Python counts them, each with its line end."""
-    is_plain = text.isascii() and not any(mark in text for mark in "\v\f\x1c\x1d\x1e")
-    return text.splitlines(keepends=True) if is_plain else _LINE.findall(text)
+    has_others = any(map(text.__contains__, _OTHER_BREAKS))
+    return _LINE.findall(text) if has_others else text.splitlines(keepends=True)
 
 
 @dataclass(frozen=True)
