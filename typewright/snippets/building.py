@@ -19,12 +19,13 @@ from typewright.snippets.rebinding import LAST_RESULT, separate_bindings
 from typewright.snippets.text import Line
 
 # However strict the project is with its own code, an example need not be annotated.
+# It is one line, since mypy takes as long over each as over a short example.
 _HEADER = (
-    "# mypy: ignore-errors=False, allow-redefinition, local-partial-types, check-untyped-defs",
-    "# mypy: allow-untyped-defs, allow-incomplete-defs, allow-untyped-calls, allow-untyped-decorators",
-    "# mypy: allow-any-generics, allow-subclassing-any, allow-any-expr, allow-any-explicit",
-    "# mypy: allow-any-unimported, allow-any-decorated, no-warn-return-any, no-warn-unreachable",
-    '# mypy: disable-error-code="possibly-undefined"',
+    "# mypy: ignore-errors=False, allow-redefinition, local-partial-types, check-untyped-defs, "
+    "allow-untyped-defs, allow-incomplete-defs, allow-untyped-calls, allow-untyped-decorators, "
+    "allow-any-generics, allow-subclassing-any, allow-any-expr, allow-any-explicit, "
+    "allow-any-unimported, allow-any-decorated, no-warn-return-any, no-warn-unreachable, "
+    'disable-error-code="possibly-undefined"',
     "from __future__ import annotations",
     "from typing import Any as _tw_Any, cast as _tw_cast",
     f"{ANYTHING} = _tw_cast(_tw_Any, 0)",
