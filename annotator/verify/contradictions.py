@@ -97,17 +97,25 @@ CODES = tuple(dict.fromkeys(code for code, _, _ in _CHECKS))
 """The error codes that can prove an annotation wrong."""
 
 
-def contradictions(inquiry: Inquiry, errors: Iterable[Error], harmless: set[Error]) -> list[Contradiction]:
+def contradictions(
+    inquiry: Inquiry, errors: Iterable[Error], harmless: set[Error]
+) -> dict[Error, Contradiction]:
     """Those that hold by themselves. One that rests on a slot which is about to change can wait.
 
     ``harmless`` gathers the errors that prove nothing. They stay so until their code is checked again.
     """
     verdicts = {error: _examine(inquiry, error) for error in errors if error not in harmless}
     harmless.update(error for error, verdict in verdicts.items() if verdict is None)
-    found = list(filter(None, verdicts.values()))
-    falling = {each.slot for each in found}
-    standing = [each for each in found if each.rests_on not in falling or each.rests_on == each.slot]
-    return standing or found[:1]
+    # Their order shows in a widened type, and must not depend on how mypy's work was shared out.
+    found = sorted(((error, each) for error, each in verdicts.items() if each), key=lambda it: _order(it[0]))
+    falling = {each.slot for _, each in found}
+    standing = [(e, each) for e, each in found if each.rests_on not in falling or each.rests_on == each.slot]
+    return dict(standing or found[:1])
+
+
+def _order(error: Error) -> tuple[object, ...]:
+    path, line = error.shown_at or (error.path, error.line)
+    return bool(error.shown_at), str(path), line, error.start, error.code, error.message
 
 
 def _examine(inquiry: Inquiry, error: Error) -> Contradiction | None:

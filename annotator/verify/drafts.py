@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from typewright.annotator.plan import Bare, Corrections, Decision, Edits, Plan, Slot
@@ -31,15 +31,14 @@ class Draft:
         """A ``**kwargs`` counts whenever its module declares something else than before."""
         ours, theirs = self.plan.declarations, other.plan.declarations
         redeclared = {module for module in {*ours, *theirs} if ours.get(module) != theirs.get(module)}
-        changed = (
+        old, new = other.written, self.written
+        changed = [
             slot
-            for one, two in ((self.written, other.written), (other.written, self.written))
-            for slot, decision in one.items()
-            if slot not in two
-            or two[slot].type != decision.type
+            for slot, decision in new.items()
+            if ((was := old.get(slot)) is not decision and (was is None or was.type != decision.type))
             or (slot.function.module in redeclared and slot.parameter and slot.parameter.is_variadic)
-        )
-        return list(dict.fromkeys(changed))
+        ]
+        return changed + [slot for slot in old if slot not in new]
 
     def _text(self, module: Module) -> str:
         return self.rendered.get(module, module).source.text
@@ -52,18 +51,18 @@ def draft_of(plan: Plan, renderer: Renderer, ignores: Ignores | None = None) -> 
     rendered = {
         module: renderer.render(module, edits[module]) for module in progress.tracked("Rendering", edits)
     }
-    written = {
-        slot: decision
-        for slot, decision in plan.decisions.items()
-        if slot not in rendered[slot.function.module].skipped
-    }
+    written = dict(plan.decisions)
+    for slot in (slot for each in rendered.values() for slot in each.skipped):
+        del written[slot]
     return Draft(plan, rendered, written)
 
 
-def obeying(plan: Plan, corrections: Corrections, left_out: Container[Module]) -> Plan:
+def obeying(plan: Plan, corrections: Corrections, left_out: Collection[Module]) -> Plan:
     """The plan with every correction in force, whichever part of planning made it, less some modules."""
-    decisions, bare = {}, dict(plan.bare)
-    for slot, decision in plan.decisions.items():
+    decisions, bare = dict(plan.decisions), dict(plan.bare)
+    for slot in list(decisions) if left_out else corrections.slots():
+        if (decision := decisions.get(slot)) is None:
+            continue
         if slot.function.module in left_out:
             outcome: Decision | Bare = UNVERIFIABLE
         elif is_a(decision.type, UNPACK):
@@ -72,6 +71,7 @@ def obeying(plan: Plan, corrections: Corrections, left_out: Container[Module]) -
             outcome = corrections.applied(slot, decision)
         if isinstance(outcome, Bare):
             bare[slot] = outcome
+            del decisions[slot]
         else:
             decisions[slot] = outcome
     return replace(

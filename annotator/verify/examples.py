@@ -48,10 +48,6 @@ class Examples:
         self._seen: dict[str, Example] = {}
         self._built: dict[Module, list[Example]] = {}
 
-    @property
-    def are_read(self) -> bool:
-        return bool(self._seen)
-
     def read_ahead(self, until: Callable[[], bool]) -> None:
         """Work for the first round, to do while waiting."""
         for module in itertools.takewhile(lambda _: not until(), self._modules):
@@ -64,9 +60,13 @@ class Examples:
         self._seen.update(found)
         if reach is None:
             return list(found.values())
-        faulty = {error.path.stem: self._seen[error.path.stem] for error in errors if error.shown_at}
+        faulty = self.having(errors)
         likely = {name: each for name, each in found.items() if reach.may_be_in(each.code.text)} | faulty
         return [each for name, each in likely.items() if reach.is_in(each.module, has_errors=name in faulty)]
+
+    def having(self, errors: Iterable[Error]) -> dict[str, Example]:
+        """Those that the errors are in, by name."""
+        return {error.path.stem: self._seen[error.path.stem] for error in errors if error.shown_at}
 
     def _of(self, module: Module, reach: Reach | None) -> list[Example]:
         is_wanted = reach.may_be_in if reach else None

@@ -13,7 +13,7 @@ from typewright.annotator.render.renderer import Renderer
 from typewright.annotator.verify.contradictions import contradictions
 from typewright.annotator.verify.drafts import Draft, draft_of, obeying
 from typewright.annotator.verify.errors import Error, new_errors, unseen
-from typewright.annotator.verify.inquiry import Inquiry
+from typewright.annotator.verify.inquiry import Contradiction, Inquiry
 from typewright.annotator.verify.own_check import OwnCheck
 from typewright.annotator.verify.remedies import CONTRADICTED, correct, withdraw
 from typewright.annotator.verify.running import Spoilt
@@ -63,6 +63,7 @@ class Rounds:
 
     def __post_init__(self) -> None:
         self._reader = TypeReader(self.planner.knowledge.index, self.planner.knowledge.annotations)
+        self._proofs: dict[Slot, list[Error]] = {}
 
     def run(self) -> Outcome:
         """An annotation may be withdrawn for a reason that then goes away, and a second run would write it.
@@ -83,6 +84,16 @@ class Rounds:
         state = earlier.state if earlier else None
         kept = earlier.state.draft.written if earlier else {}
         harmless: set[Error] = set()
+
+        def judged(errors: Sequence[Error], inquiry: Inquiry) -> Collection[Contradiction]:
+            known = (earlier.state if earlier else self.before()).errors if errors else ()
+            fresh = _not_silenced(unseen(errors, known), earlier.ignored if earlier else ())
+            found = contradictions(inquiry, fresh, harmless)
+            for error, each in found.items():
+                self._proofs.setdefault(each.slot, []).append(error)
+                _log.debug("%s: `%s`: %s", each.slot.function.full_name, each.slot.name, each.reason)
+            return found.values()
+
         for number in itertools.count(1):
             progress.stage("Planning")
             plan = self.planner.plan(corrections, kept) if number == 1 else self.planner.revise(corrections)
@@ -99,15 +110,16 @@ class Rounds:
             )
             progress.stage("Verifying with mypy")
             try:
-                state = self.survey.after(draft, _nearest(draft, state, start), self.planner.knowledge.fit)
-                fresh = _not_silenced(unseen(state.errors, start.errors), earlier.ignored if earlier else ())
-                found = contradictions(inquiry, fresh, harmless)
-                _log.debug("round %d: %d new errors, %d contradictions", number, len(fresh), len(found))
-                for each in found:
-                    _log.debug("  %s: `%s`: %s", each.slot.function.full_name, each.slot.name, each.reason)
+                # Most of what a rehearsal tries fails where it failed before, which is quick to see.
+                proofs = [error for slot in open_ for error in self._proofs.get(slot, ())] if earlier else []
+                found = judged(self.survey.errors_near(proofs, draft), inquiry)
+                if not found:
+                    state = self.survey.after(draft, _nearest(draft, state, start), inquiry.knowledge.fit)
+                    found = judged(state.errors, inquiry)
+                    if not found and (outcome := self._deal_with_body_errors(state, inquiry, corrections)):
+                        return outcome
+                _log.debug("round %d: %d contradictions", number, len(found))
                 correct(inquiry, found, corrections, last=number >= _LAST_LENIENT_ROUND)
-                if not found and (outcome := self._deal_with_body_errors(state, inquiry, corrections)):
-                    return outcome
             except Spoilt as spoilt:
                 self._withdraw_unreadable(spoilt.error, inquiry, corrections)
             if earlier and _repeats(earlier, draft, corrections):

@@ -1,7 +1,7 @@
 """The least that mypy must read to check some pieces: their bodies, and the declarations behind their words.
 
-Every other function body is blanked, and every other module skipped. A name that is missed here is ``Any`` to
-mypy, so it can hide an error, but hardly make one.
+Every other function body is blanked, every other definition of a module left out, and every other module
+skipped. A name that is missed here is ``Any`` to mypy, so it can hide an error, but hardly make one.
 """
 
 from __future__ import annotations
@@ -13,6 +13,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cache, partial
 
+from typewright.annotator.verify.blanking import blanked
 from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.pieces import Piece, Pieces, attributes_set, span_of, text_of
 from typewright.annotator.verify.words import Words, through_modules
@@ -48,7 +49,7 @@ def slice_for(
         needs.read(script, pieces.words_in(script.source.text))
     needs.finish()
     own = (module for module in index.modules if module in needs.modules)
-    return Slice({module: _blanked(module, draft, needs.bodies) for module in own})
+    return Slice({module: blanked(module, draft, needs.bodies, needs.spare_in(module)) for module in own})
 
 
 class _Needs:
@@ -58,6 +59,7 @@ class _Needs:
         self._index, self._pieces, self._draft = index, pieces, draft
         self.modules: set[Module] = set()
         self.bodies: set[Function] = set()
+        self._declared: set[Scope] = set()
         self._said: set[str] = set()
         self._waiting: defaultdict[str, list[Class]] = defaultdict(list)
         self._names: dict[Module, set[str]] = {}
@@ -87,6 +89,7 @@ class _Needs:
                 self.read(module, self._pieces.words_in("\n".join(splice.lines)))
 
     def read(self, scope: Scope, words: Words) -> None:
+        self._declare(scope)
         owner = scope if isinstance(scope, Class) else scope.parent
         module = scope.module
         for chain in words.chains:
@@ -107,6 +110,17 @@ class _Needs:
         while self._pending:
             self._pending.pop()()
 
+    def spare_in(self, module: Module) -> list[Class | Function]:
+        """Its own functions and classes that nothing needs. Their members may be needed without a word."""
+        return [
+            each
+            for name, bound in module.bindings.items()
+            if not (name in self._said or name.endswith("__"))
+            if self._declared.isdisjoint(bound)
+            for each in bound
+            if isinstance(each, Scope)
+        ]
+
     def _later(self, step: Callable[..., None], *arguments: object) -> None:
         """Each step is taken once, and none inside another: the chains are too long for recursion."""
         if (key := (step, arguments)) not in self._seen:
@@ -119,6 +133,10 @@ class _Needs:
             for other in (module.stub, self._own_module(module.name.rpartition(".")[0])):
                 if other:
                     self._load(other)
+
+    def _declare(self, scope: Scope) -> None:
+        if scope not in self._declared:
+            self._declared.update((scope, *scope.enclosing()))
 
     def _own_module(self, name: str) -> Module | None:
         return self._index.module(name) if name.partition(".")[0] in self._index.packages else None
@@ -202,6 +220,7 @@ class _Needs:
         self._statement(self._pieces.around(function))
 
     def _class(self, cls: Class) -> None:
+        self._declare(cls)
         is_structural = any(last_name(base) == "Protocol" for base in cls.node.bases)
         for name in {*cls.bindings, *self._holders(cls)}:
             is_field = any(getattr(each, "annotation", None) for each in cls.bindings.get(name, ()))
@@ -253,18 +272,3 @@ def _is_empty(value: ast.AST | None) -> bool:
         case ast.Constant(None) | ast.List([]) | ast.Dict([]) | ast.Call(_, [], []):
             return True
     return False
-
-
-def _blanked(module: Module, draft: Draft, kept: Collection[Function]) -> bytes:
-    rendered = draft.rendered.get(module)
-    source = (rendered or module).source
-    lines = list(source.lines)
-    for function in module.functions:
-        if function.code_lines and function not in kept and not function.is_local:
-            span = rendered.new_span(function.code_lines) if rendered else function.code_lines
-            first = lines[span.start - 1]
-            # `pass` would make it abstract in a protocol, and a `yield` changes what an `async def` gives.
-            filler = "yield" if function.is_async and function.body.yields else "assert False"
-            blank = [first[: len(first) - len(first.lstrip())] + filler, *[""] * (len(span) - 1)]
-            lines[span.start - 1 : span.stop - 1] = (line + source.newline for line in blank)
-    return "".join(lines).encode(source.encoding)

@@ -36,6 +36,7 @@ _SMALL_PROJECT = 25_000
 _WORTH_SHARING = 30_000
 # Beside a busy main thread, the many small reads before mypy starts would take far longer.
 _HEAD_START_SECONDS_PER_FILE = 0.001
+_ONE_MODULE_IN = 4  # of a whole check goes to the second run, which has the examples too
 _FIRST_SHARE = 0.58  # the first run also starts first
 _OPTIONS = {
     "check_untyped_defs": "True",
@@ -141,22 +142,40 @@ class Survey:
             examples = self._examples.within(reach, earlier.errors)
             found = job(modules, examples)()
         else:
-            # Reading the examples takes this process about as long as the other run spends on bodies.
-            second = set(modules[::3]) if self._examples.are_read else set()
+            second = set(modules[::_ONE_MODULE_IN])
             first = self._begin(job([module for module in modules if module not in second]), len(modules))
             examples = self._examples.within(reach, earlier.errors)
-            found = job(list(second), examples, beside=True)() if second or examples else []
+            found = job(list(second), examples, beside=True)()
             self._pieces.read_ahead(draft, modules, until=first.done)
             found += first.result()
         kept = _in_other_examples(earlier.errors, examples)
         return State(draft, [*kept, *found], not self.runner.hidden)
+
+    def errors_near(self, errors: Collection[Error], draft: Draft) -> list[Error]:
+        """What the draft gives in the pieces and examples of earlier errors. Nothing in a small project."""
+        if self._is_small:
+            return []
+        homes = ((error.module, error.line) for error in errors if error.path in self._index.by_path)
+        pieces = dict.fromkeys(filter(None, (self._pieces.at(home, line) for home, line in homes if home)))
+        examples = list(self._examples.having(errors).values())
+        return self._checked(draft, pieces, examples, ()) if pieces or examples else []
 
     def _sliced(self, draft: Draft, earlier: State, reach: Reach, changed: Collection[Module]) -> State:
         pieces = {
             piece: None for piece in reach.pieces if self._territory is None or piece in self._territory
         }
         examples = self._examples.within(reach, earlier.errors)
+        found = self._checked(draft, pieces, examples, changed)
+        kept = [e for e in earlier.errors if not (e.shown_at or self._is_in(e, pieces, changed))]
+        return State(draft, [*kept, *_in_other_examples(earlier.errors, examples), *found], False)
 
+    def _checked(
+        self,
+        draft: Draft,
+        pieces: Collection[Piece],
+        examples: Sequence[Example],
+        changed: Collection[Module],
+    ) -> list[Error]:
         def job(modules: Collection[Module], examples: Sequence[Example] = (), beside: bool = False) -> _Job:
             own = {piece: None for piece in pieces if piece.scope.module in modules}
             edited = {module for module in modules if module in changed}
@@ -170,16 +189,13 @@ class Survey:
             ]
 
         homes = {*_homes(pieces), *changed}
-        modules = [module for module in self._index.modules if module in homes]
         in_examples = _lines(example.module for example in examples)
+        if not _is_worth_sharing(in_examples + sum(len(span) for piece in pieces for span in piece.lines)):
+            return job(homes, examples)()
+        modules = [module for module in self._index.modules if module in homes]
         share = _first_share(modules, pieces, in_examples)
-        if _is_worth_sharing(in_examples + sum(len(span) for piece in pieces for span in piece.lines)):
-            first = self._begin(job(share), len(modules))
-            found = [*job(homes - share, examples, beside=True)(), *first.result()]
-        else:
-            found = job(homes, examples)()
-        kept = [e for e in earlier.errors if not (e.shown_at or self._is_in(e, pieces, changed))]
-        return State(draft, [*kept, *_in_other_examples(earlier.errors, examples), *found], False)
+        first = self._begin(job(share), len(modules))
+        return [*job(homes - share, examples, beside=True)(), *first.result()]
 
     def _is_in(self, error: Error, pieces: Collection[Piece], edited: Collection[Module]) -> bool:
         """Whether checking the pieces, and the additions to the edited modules, decides on the error."""

@@ -1,5 +1,7 @@
 """Checking only what a change reaches, as in a large project, gives the verdicts of checking everything."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.verify import test_contradictions
@@ -112,6 +114,60 @@ def test_verdicts_from_other_modules(project, slices):
     texts = [(module.name, text) for part in slices for module, text in part.texts.items()]
     assert not any(name.startswith("pkg.other") for name, _ in texts)
     assert any(b"assert False" in text for _, text in texts)
+
+
+def test_definitions_that_nothing_needs_are_left_out(project, slices):
+    user = """
+        from pkg import library
+        def call():
+            library.wanted().size.bit_length()
+        def target(x):  # x: int => int | bytes
+            ...
+        target(library.wanted().data)
+        """
+    library = """
+        def wanted() -> "Box":
+            return Box()
+        class Box:
+            size, data = 0, b""
+        if wanted:
+            @staticmethod
+            def needless(): ...
+        class Needless:
+            def method(self):
+                return 1
+        @(
+            staticmethod
+        )
+        def oddly_decorated(): ...
+        """
+    project.write({"pkg/__init__.py": "", "pkg/user.py": user, "pkg/library.py": library, **BYSTANDERS})
+    assert verify("pkg/user.py", body_errors="report").surprises() == {}
+    (text,) = {text for part in slices for module, text in part.texts.items() if module.name == "pkg.library"}
+    assert b"class Box" in text
+    assert b"eedless" not in text
+    assert text.splitlines()[-1] == b"def oddly_decorated(): ..."
+    assert len(text.splitlines()) == len(Path("pkg/library.py").read_bytes().splitlines())
+
+
+# `count` falls in the first round only because of `step`, which is corrected beside it.
+COMES_BACK = """
+    def step():  # return: str => int
+        return 1
+    def add(count):  # count: int
+        return count + step()
+    def shout(word):  # word: int => bare
+        return word.upper()
+    """
+
+
+@pytest.mark.parametrize("small_project", [0, 25_000])
+def test_an_annotation_comes_back_once_its_contradiction_is_gone(project, monkeypatch, caplog, small_project):
+    monkeypatch.setattr(survey, "_SMALL_PROJECT", small_project)
+    caplog.set_level("DEBUG", "typewright")
+    project.write({"pkg/m.py": COMES_BACK, **BYSTANDERS})
+    assert verify("pkg/m.py", body_errors="report").surprises() == {}
+    assert "pkg.m.add: `count`" in caplog.text
 
 
 def test_checking_everything_gives_those_verdicts_too(project):
