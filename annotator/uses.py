@@ -111,16 +111,14 @@ def tests_of(
     """From the line ``rebound`` on, the value may be another one, so nothing is demanded of the caller's."""
     found, seen = Tests(), set()
     for read in reads:
-        holder = parent(read)
-        if not isinstance(holder, ast.Compare | ast.Call):
+        holder, is_class_test = parent(read), _is_class_test(read)
+        if not (isinstance(holder, ast.Compare) or (is_class_test and isinstance(holder, ast.Call))):
             continue
         subject = dotted_name(read) or ast.dump(read)
         allowed = _allowed(knowledge, function, subject, holder, True)
-        if _is_class_test(read) or NONE in (
-            allowed or _allowed(knowledge, function, subject, holder, False) or ()
-        ):
-            found.handled += allowed or [NONE] * isinstance(holder, ast.Compare)
         either = allowed or _allowed(knowledge, function, subject, holder, False) or ()
+        if is_class_test or NONE in either:
+            found.handled += allowed or [NONE] * isinstance(holder, ast.Compare)
         found.compared += (
             each for each in either if isinstance(each, types.Literal) and read.lineno < rebound
         )

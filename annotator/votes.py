@@ -73,5 +73,7 @@ def winner(tally: Tally, fewest: int, share: float) -> Type | None:
     """The type with at least that many votes and that share of them, which must be over a half."""
     if not tally:
         return None
-    best = max(tally, key=tally.__getitem__)
-    return best if tally[best] >= fewest and tally[best] >= share * sum(tally.values()) else None
+    most = max(tally.values())
+    if most < fewest or most < share * sum(tally.values()):
+        return None
+    return next(type_ for type_, count in tally.items() if count == most)

@@ -14,12 +14,15 @@ from typewright.annotator.uses import untouched_reads
 from typewright.project.bodies import parent
 from typewright.project.symbols import Function
 
+_STORING = (ast.Assign, ast.AnnAssign, ast.IfExp, ast.BoolOp)
+
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     function = slot.function
     if slot.name == RETURN or (slot.parameter and slot.parameter.is_variadic):
         return None
-    for read in knowledge.fact(untouched_reads, slot):
+    is_stored = any(isinstance(parent(read), _STORING) for read in function.body.loads.get(slot.name, ()))
+    for read in knowledge.fact(untouched_reads, slot) if is_stored else ():
         if found := stored_as(knowledge, function, read):
             return Proposal(found, f"line {read.lineno} stores it in a variable of that type")
     getter = function.owner and function.is_accessor and knowledge.index.member(function.owner, function.name)

@@ -41,14 +41,18 @@ def _from_setter(knowledge: Knowledge, getter: Function) -> types.Type | None:
 
 
 def _ballots(knowledge: Knowledge, slot: Slot) -> list[Hashable]:
-    function = slot.function
-    stem = function.name.rstrip("_")
-    if function.name.startswith("__") and slot.name == RETURN:
+    if slot.name == RETURN and slot.function.name.startswith("__"):
         return []
-    names = tuple(parameter.name for parameter in function.arguments)
-    is_distinct = len(names) > 1 or (len(names) == 1 and not function.name.startswith("__"))
-    is_distinct = is_distinct and knowledge.fact(names_are_telling)
+    neighbours, namesakes = knowledge.fact(_twins, slot.function)
     return [
-        (stem, slot.name, function.parent, function.is_accessor),
-        (stem, slot.name, names) if is_distinct and slot.name not in VAGUE_NAMES else None,
+        (neighbours, slot.name),
+        (namesakes, slot.name) if namesakes and slot.name not in VAGUE_NAMES else None,
     ]
+
+
+def _twins(knowledge: Knowledge, function: Function) -> tuple[Hashable, str]:
+    """What it shares with twins in its own scope, and with those anywhere, if that tells them apart."""
+    stem, names = function.name.rstrip("_"), [parameter.name for parameter in function.arguments]
+    is_distinct = len(names) > 1 or (len(names) == 1 and not function.name.startswith("__"))
+    outline = f"{stem}({','.join(names)})" if is_distinct and knowledge.fact(names_are_telling) else ""
+    return (stem, function.parent, function.is_accessor), outline

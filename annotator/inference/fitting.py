@@ -43,12 +43,13 @@ class Fitting:
 
     def join(self, found: Iterable[Type]) -> Type:
         """The union, without the members that another member covers."""
-        members = list(types.members(union(found)))
+        whole = union(found)
+        if isinstance(whole, Named):
+            return whole
+        members = list(types.members(whole))
         # An empty list beside `list[int]` is that same list.
         filled = {
-            member.of()
-            for member in types.alternatives(union(members))
-            if isinstance(member, Named) and member.args
+            member.of() for member in types.alternatives(whole) if isinstance(member, Named) and member.args
         }
         members = [member for member in members if member not in filled]
         for member in members[::-1] if len(members) > 1 else ():

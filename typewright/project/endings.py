@@ -13,9 +13,10 @@ _EXITS = frozenset({"sys.exit", "os._exit", "os.abort", "exit"})
 
 def falls_through(block: Sequence[ast.stmt], is_exit: Callable[[ast.Call], bool] | None = None) -> bool:
     """Whether control can run off the end of the block. ``is_exit`` is asked about calls that end a block."""
-    last = getattr(block[-1], "value", None) if block and isinstance(block[-1], ast.Expr) else None
-    if not all(_completes(statement, is_exit) for statement in block):
-        return False
+    for statement in block:
+        if type(statement) is not ast.Assign and not _completes(statement, is_exit):
+            return False
+    last = block[-1].value if block and isinstance(block[-1], ast.Expr) else None
     return not (is_exit and isinstance(last, ast.Call) and is_exit(last))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import os
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -55,7 +56,8 @@ class Index:
             if module.is_stub and first.path == module.path.with_suffix(".py"):
                 first.stub = module
         self.packages = frozenset(name.partition(".")[0] for name in self._by_name)
-        self._members: dict[tuple[Scope, str], Symbol | None] = {}
+        self._members: defaultdict[Scope, dict[str, Symbol | None]] = defaultdict(dict)
+        self._builtins: dict[str, Symbol | None] = {}
 
     def module(self, name: str) -> Module | None:
         """A module of the project or of the standard library."""
@@ -95,10 +97,7 @@ class Index:
             level = level.parent
         if (found := self._own(scope.module, name)) or name in scope.module.bindings:
             return found
-        builtins = stdlib_module("builtins")
-        assert builtins is not None
-        is_builtin = any(not isinstance(b, Import) for b in builtins.bindings.get(name, ()))
-        return self._own(builtins, name) if is_builtin and (name[0] != "_" or name[-1] == "_") else None
+        return self._builtin(name)
 
     def member(self, holder: Symbol, name: str) -> Symbol | None:
         """An attribute of a module or of a class, inherited ones included."""
@@ -144,12 +143,21 @@ class Index:
                 found.setdefault(origin, []).append(module)
         return found
 
+    def _builtin(self, name: str) -> Symbol | None:
+        if name not in self._builtins:
+            builtins = stdlib_module("builtins")
+            assert builtins is not None
+            is_defined = any(not isinstance(each, Import) for each in builtins.bindings.get(name, ()))
+            is_public = not name.startswith("_") or name.endswith("_")
+            self._builtins[name] = self._own(builtins, name) if is_defined and is_public else None
+        return self._builtins[name]
+
     def _own(self, scope: Scope, name: str) -> Symbol | None:
-        key = scope, name
-        if key not in self._members:
-            self._members[key] = None  # a cycle of imports or assignments refers to nothing
-            self._members[key] = self._bound(scope, name)
-        return self._members[key]
+        members = self._members[scope]
+        if name not in members:
+            members[name] = None  # a cycle of imports or assignments refers to nothing
+            members[name] = self._bound(scope, name)
+        return members[name]
 
     def _bound(self, scope: Scope, name: str) -> Symbol | None:
         if bindings := scope.bindings.get(name):

@@ -21,6 +21,7 @@ from typewright.project.symbols import (
     last_name,
 )
 
+_BINDING_NOTHING = frozenset({ast.Expr, ast.Return, ast.AugAssign, ast.Assert, ast.Raise})
 _COMPARISONS = {ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge}
 
 
@@ -59,15 +60,16 @@ def absolute_origin(module: Module, statement: ast.ImportFrom) -> str:
 
 def _read_block(scope: Scope, block: list[ast.stmt], for_checking: bool) -> None:
     for statement in block:
-        if isinstance(statement, ast.Expr | ast.Return | ast.AugAssign):
+        kind = type(statement)
+        if kind in _BINDING_NOTHING:
             if scope.parent is None:
                 _read_exports(scope.module, statement)
             continue
-        for binding in _bindings(scope, statement, for_checking):
+        for binding in () if kind is ast.If else _bindings(scope, statement, for_checking):
             scope.bindings.setdefault(binding.name, []).append(binding)
             if isinstance(binding, Import):
                 scope.module.imports.append(binding)
-        for inner, guarded in _inner_blocks(statement, scope.module.is_stdlib):
+        for inner, guarded in () if kind is ast.Assign else _inner_blocks(statement, scope.module.is_stdlib):
             _read_block(scope, inner, for_checking or guarded)
 
 
