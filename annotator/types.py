@@ -118,6 +118,16 @@ def union(types: Iterable[Type]) -> Type:
     return Union(tuple(found))
 
 
+def until_unknown(found: Iterable[Type | None]) -> list[Type | None]:
+    """Up to the first None. Where one unknown spoils the whole, the rest need not be worked out."""
+    taken = []
+    for each in found:
+        taken.append(each)
+        if each is None:
+            break
+    return taken
+
+
 def members(type_: Type) -> tuple[Type, ...]:
     """A union's members as written: an alias counts as one."""
     return type_.members if isinstance(type_, Union) else (type_,)

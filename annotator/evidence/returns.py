@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterator
 
 from typewright.annotator import types
 from typewright.annotator.evidence.proposal import Proposal
@@ -31,7 +32,7 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         return Proposal(_generator(knowledge, function, item), "from what it yields") if item else None
     if knowledge.exits.never_returns(function):
         return Proposal(types.NEVER, "no path returns")
-    found = _joined(knowledge, function, returned(knowledge, function))
+    found = _joined(knowledge, function, types.until_unknown(returned(knowledge, function)))
     if (
         found is None
         or found == types.NEVER
@@ -41,17 +42,17 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     return Proposal(found, "it returns no value" if found == NONE else "from what it returns")
 
 
-def returned(knowledge: Knowledge, function: Function) -> list[Type | None]:
+def returned(knowledge: Knowledge, function: Function) -> Iterator[Type | None]:
     """The type on each path out of the function. Calls to itself and ``NotImplemented`` add nothing."""
-    found: list[Type | None] = [NONE] * knowledge.exits.runs_off_its_end(function)
+    if knowledge.exits.runs_off_its_end(function):
+        yield NONE
     for each in function.body.returns:
         if each.value is None:
-            found.append(NONE)
+            yield NONE
         elif getattr(each.value, "id", "") != "NotImplemented" and not _recurses(
             knowledge, function, each.value
         ):
-            found.append(knowledge.infer_inside(function, each.value))
-    return found
+            yield knowledge.infer_inside(function, each.value)
 
 
 def checked_result(knowledge: Knowledge, function: Function, documented: Type) -> Type | None:
@@ -68,7 +69,7 @@ def checked_result(knowledge: Knowledge, function: Function, documented: Type) -
         getattr(r.value, "value", r.value) is not None for r in function.body.returns
     ):
         return None
-    paths = returned(knowledge, function)
+    paths = list(returned(knowledge, function))
     known = [each for each in paths if each is not None]
     if known == paths and known and set(known) in ({NONE}, {types.SELF}):
         return None
@@ -127,7 +128,7 @@ def _generator(knowledge: Knowledge, function: Function, item: Type) -> Type:
             if is_sent_to
             else types.abstract("AsyncIterator", item)
         )
-    result = knowledge.expressions.join(returned(knowledge, function) or [NONE]) or ANY
+    result = knowledge.expressions.join(list(returned(knowledge, function)) or [NONE]) or ANY
     return (
         types.abstract("Generator", item, sent, result)
         if is_sent_to or result != NONE

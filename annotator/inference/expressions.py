@@ -89,12 +89,12 @@ class Expressions:
             case ast.UnaryOp(op, operand):
                 return BOOL if isinstance(op, ast.Not) else self.infer(scope, operand)
             case ast.BoolOp(op, values):
-                found = [self.infer(scope, value) for value in values]
+                found = types.until_unknown(self.infer(scope, value) for value in values)
                 if isinstance(op, ast.Or):
                     found[:-1] = (each and types.without_none(each) for each in found[:-1])
                 return self.join(found)
             case ast.IfExp(_, body, orelse):
-                return self.join([self.infer(scope, body), self.infer(scope, orelse)])
+                return self.join(self.infer(scope, branch) for branch in (body, orelse))
             case ast.NamedExpr(value=value):
                 return self.infer(scope, value)
             case ast.Await(value):
@@ -129,12 +129,12 @@ class Expressions:
         return None
 
     def _items(self, scope: Scope, nodes: list[ast.expr]) -> list[Type | None]:
-        return [
+        return types.until_unknown(
             self.element(scope, self.infer(scope, n.value))
             if isinstance(n, ast.Starred)
             else self.infer(scope, n)
             for n in nodes[:_ITEMS_SAMPLED]
-        ]
+        )
 
     def container(self, kind: Named, *columns: Sequence[Type | None]) -> Type:
         """The container of such items. Items that are unknown or very mixed are ``Any``."""
@@ -147,7 +147,7 @@ class Expressions:
 
     def join(self, found: Iterable[Type | None]) -> Type | None:
         """One unknown spoils it."""
-        found = list(found)
+        found = types.until_unknown(found)
         return None if None in found else self._knowledge.fitting.join(filter(None, found))
 
     def element(self, scope: Scope, whole: Type | None) -> Type | None:

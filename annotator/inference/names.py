@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+import itertools
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from typewright.annotator import types
@@ -108,7 +110,7 @@ class Locals:
             if not statement.orelse:
                 before = self._remembered(self._before, scope, name, statement)
                 skipped = narrowed(self._knowledge, scope, name, before, statement.test, False)
-                return self._join([skipped, *(self._after(scope, name, b, len(b)) for b in blocks if b)])
+                return self._join([skipped], (self._after(scope, name, b, len(b)) for b in blocks if b))
         elif isinstance(statement, ast.With | ast.AsyncWith):
             blocks = [statement.body]
         elif isinstance(statement, ast.Try) and _any_in(statement.finalbody, stores):
@@ -118,10 +120,10 @@ class Locals:
             blocks = [block for block in blocks if falls_through(block)]
         elif isinstance(statement, (*LOOPS, ast.Match)):
             before = self._remembered(self._before, scope, name, statement)
-            return self._join([before, *(self.assigned(scope, store) for store in stores)])
+            return self._join([before], (self.assigned(scope, store) for store in stores))
         else:
             return self._filled(scope, name, self.assigned(scope, stores[-1]))
-        return self._join([self._after(scope, name, block, len(block)) for block in blocks])
+        return self._join(self._after(scope, name, block, len(block)) for block in blocks)
 
     def _on_entry(self, scope: Scope, name: str, block: list[ast.stmt]) -> Type | None:
         holder = parent(block[0])
@@ -145,7 +147,7 @@ class Locals:
             earlier = [
                 store for store in stores if _is_lasting(store) and getattr(store, "lineno", end) < end
             ]
-            return self._join([found, *(self.assigned(scope, store) for store in earlier)])
+            return self._join([found], (self.assigned(scope, store) for store in earlier))
         if isinstance(holder, LOOPS) and found in (NEVER, types.NONE) and stores:
             return None  # it is what an earlier turn of the loop made it
         if isinstance(holder, ast.If | ast.While):
@@ -163,6 +165,8 @@ class Locals:
         keys: list[Type | None] = []
         items: list[Type | None] = []
         for use in scope.body.loads.get(name, ()):
+            if None in items and container != types.DICT:
+                break
             holder = parent(use)
             match holder, holder and parent(holder):
                 case ast.Attribute(attr="append" | "add" | "insert"), ast.Call(args=[*_, item]):
@@ -180,8 +184,8 @@ class Locals:
                     items.append(expressions.infer(scope, item))
         return expressions.container(container, *([keys] if container == types.DICT else []), items)
 
-    def _join(self, found: list[Type | None]) -> Type | None:
-        return None if None in found else self._knowledge.fitting.join(filter(None, found))
+    def _join(self, *found: Iterable[Type | None]) -> Type | None:
+        return self._knowledge.expressions.join(itertools.chain(*found))
 
 
 def _any_in(block: list[ast.stmt], nodes: list[ast.AST]) -> bool:

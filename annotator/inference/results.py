@@ -49,6 +49,8 @@ class Results:
         callee = knowledge.callee(scope, call)
         if callee is None or callee.creates:
             return self._of_value(knowledge.expressions.infer(scope, call.func))
+        if not callee.function.overloads and knowledge.type_of(Slot(callee.function, RETURN)) is None:
+            return None
         options = list(self._options(scope, call, callee))
         return self._chosen(scope, self._receiver(scope, call, callee), options)
 
