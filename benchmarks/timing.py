@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import compileall
+import functools
 import os
 import subprocess
 import sys
@@ -10,6 +12,9 @@ import time
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+import typewright.annotator
+import typewright.checks
 
 TYPEWRIGHT = (sys.executable, "-m", "typewright")
 MYPY = (sys.executable, "-m", "mypy")
@@ -28,6 +33,7 @@ class Timing:
 
 def timed(command: Sequence[str | Path], folder: Path, exits: Container[int] = (0, 1)) -> Timing:
     """Run a command. One that fails to do its job has no time worth reporting, and raises."""
+    _compile_source()
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         start = time.perf_counter()
         process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=errors)
@@ -41,6 +47,13 @@ def timed(command: Sequence[str | Path], folder: Path, exits: Container[int] = (
             said = errors.read().decode(errors="replace") or text
             raise RuntimeError(f"{' '.join(map(str, command))} exited {code}:\n{said[-2000:]}")
     return Timing(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, code, text)
+
+
+@functools.cache
+def _compile_source() -> None:
+    """pip compiles what it installs, but not a checkout, and ``PYTHONDONTWRITEBYTECODE`` keeps that so."""
+    for package in (typewright, typewright.annotator, typewright.checks):
+        compileall.compile_dir(package.__path__[0], quiet=1)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
