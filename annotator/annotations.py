@@ -18,7 +18,7 @@ from typewright.annotator.types import (
 )
 from typewright.project.index import Index
 from typewright.project.scopes import is_type_statement
-from typewright.project.signatures import expression
+from typewright.project.signatures import quoted_expression
 from typewright.project.stdlib import stdlib_module
 from typewright.project.symbols import Class, External, Function, Module, Scope, Symbol, Variable, last_name
 
@@ -64,7 +64,7 @@ class Annotations:
             case ast.Constant(None):
                 return NONE
             case ast.Constant(str(text)):
-                quoted = parse_expression(text)
+                quoted = quoted_expression(text)
                 return self.read(scope, quoted) if quoted else None
             case ast.Constant(value) if value is ...:
                 return ELLIPSIS
@@ -225,8 +225,3 @@ def external_type(full_name: str) -> Named | None:
         (at for at, word in enumerate(words) if at and word.lstrip("_")[:1].isupper()), len(words) - 1
     )
     return Named(".".join(words[:split]), ".".join(words[split:])) if split else None
-
-
-def parse_expression(text: str) -> ast.expr | None:
-    """In brackets, as a quoted annotation may span lines."""
-    return expression(f"({text})")

@@ -11,6 +11,7 @@ from typewright.annotator.types import Named, Type
 from typewright.project.symbols import Function, Module, Parameter
 
 RETURN = "return"
+BODY_ERROR = "body-error"
 
 
 class Slot(NamedTuple):

@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from typewright.annotator.plan import RETURN, Bare, Decision, Plan, Slot, slots_of
+from typewright.annotator.plan import BODY_ERROR, RETURN, Bare, Decision, Plan, Slot, slots_of
 from typewright.annotator.render.rendered import Rendered
 from typewright.annotator.types import describe
 from typewright.project.symbols import Module
@@ -166,7 +166,7 @@ def _summary_lines(
         hint = "" if explain else " (--explain says why for each)"
         yield f"Left {counted(bare.total(), 'slot')} bare{hint}."
         yield from _breakdown("by reason", bare)
-    if body_errors := sum(each.code == "body-error" for each in outcome.verification):
+    if body_errors := sum(each.code == BODY_ERROR for each in outcome.verification):
         found = f"With these types mypy finds {counted(body_errors, 'more error')}, listed above."
         remedy = "`gate --update-baseline` records" if outcome.is_written else "--body-errors ignore marks"
         yield f"{found} {remedy} what you do not fix."

@@ -8,10 +8,11 @@ from collections import Counter
 from functools import cached_property
 
 from typewright.annotator import types
-from typewright.annotator.annotations import Annotations, external_type, parse_expression
+from typewright.annotator.annotations import Annotations, external_type
 from typewright.annotator.types import Alias, Named, Type, TypeVariable
 from typewright.project.index import Index
 from typewright.project.settings import Settings
+from typewright.project.signatures import quoted_expression
 from typewright.project.stdlib import is_stdlib
 from typewright.project.symbols import Class, External, Import, Module, Symbol, Variable
 from typewright.report.errors import TypewrightError
@@ -85,7 +86,7 @@ class Vocabulary:
         """A setting's types: annotations with full names for all but the standard ones."""
         found = {}
         for key, text in table.items():
-            node, home = parse_expression(text), self._index.module("typing")
+            node, home = quoted_expression(text), self._index.module("typing")
             type_ = self._annotations.read(_absolute_scope(home, node), node) if node and home else None
             if type_ is None or any(self._is_missing(part) for part in types.parts(type_)):
                 cause = f'setting `{setting}`: "{text}", given for "{key}", is not a type that can be found'
@@ -166,7 +167,7 @@ class Vocabulary:
     def _dotted(self, module: Module, name: str) -> Type | None:
         first, _, rest = name.partition(".")
         last = name.rpartition(".")[2]
-        node = parse_expression(name)
+        node = quoted_expression(name)
         head = self._index.lookup(module, first)
         if (
             node

@@ -5,10 +5,11 @@ from __future__ import annotations
 import ast
 from dataclasses import dataclass
 
-from typewright.annotator.annotations import Annotations, parse_expression
+from typewright.annotator.annotations import Annotations
 from typewright.annotator.plan import Key
 from typewright.annotator.types import ANY, UNPACK, Named, alternatives, is_a
 from typewright.project.index import Index
+from typewright.project.signatures import quoted_expression
 from typewright.project.symbols import Class, Function, Parameter, Scope, Symbol, Variable, last_name
 
 
@@ -103,7 +104,7 @@ class TypedDicts:
         required = not any(o.arg == "total" and getattr(o.value, "value", True) is False for o in options)
         node: ast.expr | None = annotation
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
-            node = parse_expression(node.value)
+            node = quoted_expression(node.value)
         while isinstance(node, ast.Subscript):
             required = {"Required": True, "NotRequired": False}.get(last_name(node), required)
             node = node.slice.elts[0] if isinstance(node.slice, ast.Tuple) and node.slice.elts else node.slice

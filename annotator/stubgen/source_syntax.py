@@ -10,7 +10,7 @@ from typewright.annotator.stubgen import text
 from typewright.annotator.stubgen.text import Block, Names
 from typewright.project.decorators import Decorators
 from typewright.project.index import Index
-from typewright.project.signatures import UNKNOWN_VALUE, expression, literal
+from typewright.project.signatures import UNKNOWN_VALUE, literal, quoted_expression
 from typewright.project.symbols import Class, Function, Module, Scope, Variable, dotted_name, last_name
 
 # The decorators that mean something in a stub.
@@ -63,7 +63,7 @@ class Syntax:
                     return self.names.of(home.name, name)
                 return f"{self.type(scope, owner)}.{name}"
             case ast.Constant(str(quoted)):
-                inner_node = expression(f"({quoted})")
+                inner_node = quoted_expression(quoted)
                 return self.type(scope, inner_node) if inner_node else self.names.unknown
             case ast.Constant(value) if value is None or value is ...:
                 return ast.unparse(node)

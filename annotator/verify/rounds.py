@@ -6,8 +6,9 @@ import itertools
 import logging
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
-from typewright.annotator.plan import Corrections, Slot, slots_of
+from typewright.annotator.plan import BODY_ERROR, Corrections, Slot, slots_of
 from typewright.annotator.planner import Planner
 from typewright.annotator.render.renderer import Renderer
 from typewright.annotator.verify.contradictions import contradictions
@@ -26,7 +27,6 @@ from typewright.project.settings import BodyErrors
 from typewright.project.symbols import Module
 from typewright.report import progress
 
-BODY_ERROR = "body-error"
 _log = logging.getLogger("typewright")
 # From this round on, a slot that is contradicted gets no further try.
 _LAST_LENIENT_ROUND = 6
@@ -83,17 +83,8 @@ class Rounds:
     def _settle(self, corrections: Corrections, earlier: Outcome | None) -> Outcome:
         state = earlier.state if earlier else None
         kept = earlier.state.draft.written if earlier else {}
+        ignored = earlier.ignored if earlier else ()
         harmless: set[Error] = set()
-
-        def judged(errors: Sequence[Error], inquiry: Inquiry) -> Collection[Contradiction]:
-            known = (earlier.state if earlier else self.before()).errors if errors else ()
-            fresh = _not_silenced(unseen(errors, known), earlier.ignored if earlier else ())
-            found = contradictions(inquiry, fresh, harmless)
-            for error, each in found.items():
-                self._proofs.setdefault(each.slot, []).append(error)
-                _log.debug("%s: `%s`: %s", each.slot.function.full_name, each.slot.name, each.reason)
-            return found.values()
-
         for number in itertools.count(1):
             progress.stage("Planning")
             plan = self.planner.plan(corrections, kept) if number == 1 else self.planner.revise(corrections)
@@ -108,14 +99,15 @@ class Rounds:
             inquiry = Inquiry(
                 self.planner.knowledge, self._reader, draft.plan, open_, self.mode() != "report"
             )
+            judged = partial(self._contradictions, inquiry, start, ignored, harmless)
             progress.stage("Verifying with mypy")
             try:
                 # Most of what a rehearsal tries fails where it failed before, which is quick to see.
                 proofs = [error for slot in open_ for error in self._proofs.get(slot, ())] if earlier else []
-                found = judged(self.survey.errors_near(proofs, draft), inquiry)
+                found = judged(self.survey.errors_near(proofs, draft)) if proofs else []
                 if not found:
                     state = self.survey.after(draft, _nearest(draft, state, start), inquiry.knowledge.fit)
-                    found = judged(state.errors, inquiry)
+                    found = judged(state.errors)
                     if not found and (outcome := self._deal_with_body_errors(state, inquiry, corrections)):
                         return outcome
                 _log.debug("round %d: %d contradictions", number, len(found))
@@ -125,6 +117,20 @@ class Rounds:
             if earlier and _repeats(earlier, draft, corrections):
                 return earlier
         raise AssertionError
+
+    def _contradictions(
+        self,
+        inquiry: Inquiry,
+        start: State,
+        ignored: Sequence[Error],
+        harmless: set[Error],
+        errors: Sequence[Error],
+    ) -> list[Contradiction]:
+        found = contradictions(inquiry, _not_silenced(unseen(errors, start.errors), ignored), harmless)
+        for error, each in found.items():
+            self._proofs.setdefault(each.slot, []).append(error)
+            _log.debug("%s: `%s`: %s", each.slot.function.full_name, each.slot.name, each.reason)
+        return list(found.values())
 
     def _unreadable(self) -> set[Module]:
         by_path = self.planner.knowledge.index.by_path

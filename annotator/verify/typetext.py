@@ -6,9 +6,10 @@ import ast
 from functools import cached_property
 
 from typewright.annotator import types
-from typewright.annotator.annotations import Annotations, external_type, parse_expression
+from typewright.annotator.annotations import Annotations, external_type
 from typewright.annotator.types import ELLIPSIS, NONE, Named, Parameters, Type
 from typewright.project.index import Index
+from typewright.project.signatures import quoted_expression
 from typewright.project.symbols import Class, Import, Module, dotted_name
 
 _UNKNOWN_MODULE = "?"
@@ -34,7 +35,7 @@ class TypeReader:
             return _ANY_CALLABLE
         if text == "Module":
             return Named("types", "ModuleType")
-        node = parse_expression(text)
+        node = quoted_expression(text)
         found = self._type(node, near) if node else None
         return found or (_ANY_CALLABLE if text.startswith("Callable[") else None)
 

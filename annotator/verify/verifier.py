@@ -9,14 +9,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from typewright.annotator.plan import Plan
+from typewright.annotator.plan import BODY_ERROR, Plan
 from typewright.annotator.planner import Planner
 from typewright.annotator.render.renderer import Rendered, Renderer
 from typewright.annotator.verify.contradictions import VARIABLE_AS_TYPE
 from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.errors import Error, new_errors
 from typewright.annotator.verify.own_check import OwnCheck
-from typewright.annotator.verify.rounds import BODY_ERROR, Outcome, Rounds
+from typewright.annotator.verify.rounds import Outcome, Rounds
 from typewright.annotator.verify.shadows import Shadows
 from typewright.annotator.verify.sites import site_of
 from typewright.annotator.verify.survey import Survey

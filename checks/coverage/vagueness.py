@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from typewright.project.index import Index
-from typewright.project.signatures import expression
+from typewright.project.signatures import quoted_expression
 from typewright.project.symbols import Scope, Variable, last_name
 
 _ANY = frozenset({"typing.Any", "typing_extensions.Any", "_typeshed.Incomplete"})
@@ -27,7 +27,7 @@ def says_any(index: Index, scope: Scope, annotation: ast.expr) -> bool:
                     aliases.add(symbol)
                     scope, inner = symbol.scope, [symbol.value]
             case ast.Constant(str(text)):
-                inner = [parsed] if (parsed := expression(f"({text})")) else []
+                inner = [parsed] if (parsed := quoted_expression(text)) else []
             case ast.BinOp(left, ast.BitOr(), right):
                 inner = [left, right]
             case ast.Subscript(head, argument) if last_name(head) in ("Optional", "Union", "Annotated"):

@@ -8,7 +8,6 @@ import re
 from dataclasses import dataclass
 
 from typewright.annotator import types
-from typewright.annotator.annotations import parse_expression
 from typewright.annotator.evidence.sources import EVIDENCE_NAMES
 from typewright.annotator.knowledge import Knowledge
 from typewright.annotator.plan import Bare, Decision, Plan, Slot, slots_of
@@ -16,6 +15,7 @@ from typewright.annotator.render.renderer import Renderer
 from typewright.annotator.verify.verifier import Verified, Verifier
 from typewright.project.files import find_files
 from typewright.project.index import build_index
+from typewright.project.signatures import quoted_expression
 from typewright.project.workspace import open_workspace
 
 _ENTRY = re.compile(r"(\??)(\w+): (.+?)(?: => (.+))?")
@@ -31,7 +31,7 @@ class ScriptedPlanner:
             line = function.module.source.lines[function.node.lineno - 1].rstrip()
             for entry in filter(None, line.rpartition("  # ")[2].split("; ") if "  # " in line else ()):
                 if (found := _ENTRY.fullmatch(entry)) and (slot := Slot(function, found[2])) in bare:
-                    type_ = self.knowledge.annotations.read(function.module, parse_expression(found[3]))
+                    type_ = self.knowledge.annotations.read(function.module, quoted_expression(found[3]))
                     self.proposals[slot] = Decision(type_, EVIDENCE_NAMES[-1 if found[1] else 0], "scripted")
                     self.wanted[slot] = found[4] or types.describe(type_)
 

@@ -163,6 +163,11 @@ def expression(text: str) -> ast.expr | None:
         return None
 
 
+def quoted_expression(text: str) -> ast.expr | None:
+    """As ``expression``, but in brackets: a quoted annotation may span lines."""
+    return expression(f"({text})")
+
+
 def dotted_name(node: ast.expr | None) -> str:
     """``a.b`` for ``a.b``, ``a.b[c]`` and ``a.b(c)``; empty for anything else."""
     while isinstance(node, ast.Subscript | ast.Call):
