@@ -11,7 +11,7 @@ from typewright.annotator.render.header_layout import laid_out
 from typewright.annotator.render.splices import Splice, indentation, line_end
 from typewright.annotator.render.style import Style, is_pragma
 from typewright.project.source import Source, split_lines
-from typewright.project.symbols import Function
+from typewright.project.symbols import Function, Module
 
 # Outside its expressions, a header has no strings: only names, punctuation and comments.
 _PUNCTUATION = re.compile(r"#[^\r\n]*|[():]")
@@ -19,6 +19,10 @@ _EQUALS = re.compile(r"[ \t]*=[ \t]*(?=[^\s#\\])")
 _TYPE_COMMENT = re.compile(r"#\s*type:(?!\s*ignore\b)")
 _FORMATTER_SWITCH = re.compile(r"^\s*#\s*(?:fmt|yapf):\s*(off|on|disable|enable)\b")
 _FORMATTER_SKIP = re.compile(r"#\s*(?:fmt:\s*skip|yapf:\s*disable)")
+
+
+def may_have_type_comments(module: Module) -> bool:
+    return _TYPE_COMMENT.search(module.source.text) is not None
 
 
 def has_type_comment(function: Function) -> bool:

@@ -21,7 +21,7 @@ from typewright.annotator.render.leaks import Leaks
 from typewright.annotator.render.naming import Namer, Place, Surroundings, Unspellable
 from typewright.annotator.render.preamble import Preamble
 from typewright.annotator.render.rendered import Rendered
-from typewright.annotator.render.spelling import Speller
+from typewright.annotator.render.spelling import Speller, is_always_spellable
 from typewright.annotator.render.splices import Splice, in_order, spliced
 from typewright.annotator.render.style import Style
 from typewright.annotator.types import Type
@@ -47,7 +47,7 @@ class Renderer:
 
     def can_spell(self, function: Function, type_: Type) -> bool:
         """Whether the type can be named in the function's header."""
-        if type_ == types.NONE:
+        if is_always_spellable(type_):
             return True
         module = function.module
         if module not in self._trials:

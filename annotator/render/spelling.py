@@ -18,6 +18,16 @@ _NEED_ARGUMENTS = frozenset(
 _SUBSCRIPTS_SINCE, _UNIONS_SINCE = (3, 9), (3, 10)
 
 
+def is_always_spellable(type_: Type) -> bool:
+    """Whether it is made of everyday built-in types, which can be imported wherever they are shadowed."""
+    if isinstance(type_, Union):
+        return all(map(is_always_spellable, type_.members))
+    if not isinstance(type_, Named) or type_.module != "builtins":
+        return False
+    is_everyday = type_.name in _PLAIN_BUILTINS or type_.name in _GENERIC_BUILTINS
+    return is_everyday and all(map(is_always_spellable, type_.args))
+
+
 class Speller:
     def __init__(self, namer: Namer, surroundings: Surroundings, style: Style) -> None:
         self.namer, self.style = namer, style
