@@ -18,13 +18,8 @@ def laid_out(header: str, tail: str, indent: str, style: Style) -> list[str] | N
     parts = parts_of(text)
     if parts is None:
         return None
-    head, entries, returns, comment, below = (
-        parts.head,
-        parts.entries,
-        parts.returns,
-        parts.comment,
-        parts.below,
-    )
+    head, entries, returns = parts.head, parts.entries, parts.returns
+    comment, below = parts.comment, parts.below
     if "\n" in head or (not entries and (comment or below)):
         return None
     marks = (text + tail).count("#")

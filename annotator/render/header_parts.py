@@ -12,6 +12,7 @@ from typewright.annotator.render.wrapping import code
 if TYPE_CHECKING:
     import libcst
 
+# Simple: on one line, two brackets deep at most, with no `:` or `=`, and no quote or escape in a string.
 _TEXT = r"""'[^'"\\\n]*'|"[^'"\\\n]*\""""
 _WORDS = rf"(?:[\w.|*+/ -]++|{_TEXT})"
 _FLAT = rf"[\[({{](?:{_WORDS}|,)*+[\])}}]"
@@ -58,7 +59,7 @@ def parts_of(header: str) -> Parts | None:
 
 
 def simple_parts(header: str) -> Parts | None:
-    """Most headers hold only names, constants and brackets, and libcst takes ten times as long over them."""
+    """Most headers hold only names, constants and brackets, and libcst takes far longer over them."""
     whole = None if "lambda" in header else _HEADER.fullmatch(header)
     if whole is None:
         return None

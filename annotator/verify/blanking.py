@@ -21,10 +21,11 @@ def blanked(
         span = rendered.new_span(original) if rendered else original
         first = lines[span.start - 1]
         indent = first[: len(first) - len(first.lstrip())]
-        lines[span.start - 1 : span.stop - 1] = [indent + filler + source.newline, *blank * (len(span) - 1)]
+        blank = [indent + filler, *[""] * (len(span) - 1)]
+        lines[span.start - 1 : span.stop - 1] = (line + source.newline for line in blank)
 
-    blank = [source.newline]
-    gone = {each for each in spare if _can_go(each) and not (rendered and rendered.extended)}
+    # The new keys of a TypedDict lie beyond its old lines.
+    gone = set() if rendered and rendered.extended else set(filter(_can_go, spare))
     for definition in gone:
         fill(span_of(definition.node), "pass")
     for function in module.functions:
@@ -32,9 +33,8 @@ def blanked(
             continue
         if not any(isinstance(outer, Function) or outer in gone for outer in function.enclosing()):
             # `pass` would make it abstract in a protocol, and a `yield` changes what an `async def` gives.
-            fill(
-                function.code_lines, "yield" if function.is_async and function.body.yields else "assert False"
-            )
+            filler = "yield" if function.is_async and function.body.yields else "assert False"
+            fill(function.code_lines, filler)
     return "".join(lines).encode(source.encoding)
 
 

@@ -19,7 +19,7 @@ from typewright.snippets.rebinding import LAST_RESULT, separate_bindings
 from typewright.snippets.text import Line
 
 # However strict the project is with its own code, an example need not be annotated.
-# It is one line, since mypy takes as long over each as over a short example.
+# The options share one line, since mypy sets up a parser for each such line.
 _HEADER = (
     "# mypy: ignore-errors=False, allow-redefinition, local-partial-types, check-untyped-defs, "
     "allow-untyped-defs, allow-incomplete-defs, allow-untyped-calls, allow-untyped-decorators, "
