@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import compileall
 import functools
-import os
+import json
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import typewright.annotator
 import typewright.checks
+from benchmarks import stopwatch
 
 TYPEWRIGHT = (sys.executable, "-m", "typewright")
 MYPY = (sys.executable, "-m", "mypy")
@@ -34,19 +34,14 @@ class Timing:
 def timed(command: Sequence[str | Path], folder: Path, exits: Container[int] = (0, 1)) -> Timing:
     """Run a command. One that fails to do its job has no time worth reporting, and raises."""
     _compile_source()
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = code = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        errors.seek(0)
-        text = output.read().decode(errors="replace")
-        if code not in exits:
-            said = errors.read().decode(errors="replace") or text
-            raise RuntimeError(f"{' '.join(map(str, command))} exited {code}:\n{said[-2000:]}")
-    return Timing(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, code, text)
+    with tempfile.NamedTemporaryFile() as report:
+        watched = [sys.executable, "-I", "-S", stopwatch.__file__, report.name, *command]
+        ran = subprocess.run(watched, cwd=folder, capture_output=True, errors="replace", check=False)
+        timing = None if ran.returncode else Timing(**json.load(report), output=ran.stdout)
+    if timing is None or timing.exit_code not in exits:
+        outcome = f"exited {timing.exit_code}" if timing else "did not start"
+        raise RuntimeError(f"{' '.join(map(str, command))} {outcome}:\n{(ran.stderr or ran.stdout)[-2000:]}")
+    return timing
 
 
 @functools.cache
