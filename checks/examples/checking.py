@@ -141,7 +141,13 @@ def _mypy(
         shadows = dict.fromkeys(blockers, stand_in)
         try:
             return run_mypy(
-                workspace, files, cache=cache, search_path=search_path, overrides=overrides, shadows=shadows
+                workspace,
+                files,
+                cache=cache,
+                search_path=search_path,
+                overrides=overrides,
+                shadows=shadows,
+                keep_order=True,  # their names are hashes, which any edit would shuffle
             ).diagnostics
         except Blocked as blocked:
             first = blocked.diagnostics[0]

@@ -138,6 +138,22 @@ def test_the_cache_follows_edits_and_survives_damage(project):
     assert [line for _, line, _ in places(check_examples())] == [3, 4]
 
 
+def test_an_edit_that_changes_no_import_leaves_the_errors_of_other_examples(project):
+    """mypy infers `first.size` only if it meets `first` before `second`."""
+    files = {
+        "first.py": "import second\nsize = second.size\n",
+        "second.py": "import first\nsize = len([])\n",
+        "a.md": ">>> import first\n>>> first.size.upper()\n",
+    }
+    cache, fresh = project.root / ".typewright_cache", project.root.with_name("fresh")
+    shutil.copytree(cache, fresh)
+    for number in range(6):
+        shutil.rmtree(cache)
+        shutil.copytree(fresh, cache)
+        project.write({**files, "b.md": f">>> import second\n>>> print({number})\n"})
+        assert places(check_examples()) == [("a.md", 2, "attr-defined")]
+
+
 def test_two_runs_at_once_agree(project):
     project.write({f"m{number}.py": f'">>> len({number})"' for number in range(20)})
     with concurrent.futures.ThreadPoolExecutor() as pool:

@@ -60,12 +60,14 @@ def run_mypy(
     overrides: Mapping[str, Mapping[str, str]] = {},
     shadows: Mapping[Path, Path] = {},
     suggestions: bool = True,
+    keep_order: bool = False,
 ) -> CheckerRun:
     """Check the files, with mypy's cache in the folder of ours that ``cache`` names.
 
     ``overrides`` are options by module pattern ("" for global ones), laid over the project's.
     ``shadows`` maps a file to the one whose content is read in its place.
     Without ``suggestions``, no message ends in "maybe ...?".
+    What mypy infers inside an import cycle depends on the order of the files: by name, unless ``keep_order``.
     """
     if not files:
         raise TypewrightError("mypy was given no files to check")
@@ -91,9 +93,8 @@ def run_mypy(
             bases = package_bases(workspace, config, batch)
             naming = ["--namespace-packages", "--explicit-package-bases"] if bases else []
             start = [str(mypy.python), "-c", start_program(suggestions=suggestions)]
-            output = _run(
-                workspace, start, store, [*options, *naming, *map(str, batch)], [*search_path, *bases]
-            )
+            listed = [str(file) for file in (files if keep_order else batch) if file in batch]
+            output = _run(workspace, start, store, [*options, *naming, *listed], [*search_path, *bases])
             diagnostics = _in_characters(list(_parse(output, workspace.root)), shadows, native)
             _refuse_unfinished(output, diagnostics, config, config_file, folder / _RECEIPT)
             earlier = set(found)
