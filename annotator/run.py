@@ -10,23 +10,23 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from typewright.annotator.evidence.sources import EVIDENCE_NAMES
-from typewright.annotator.guards.readers import OffLimits
-from typewright.annotator.parallel import for_each
-from typewright.annotator.planner import Planner
 from typewright.annotator.render.equivalence import require_equivalent
 from typewright.annotator.render.renderer import Rendered, Renderer
+from typewright.annotator.safety.readers import OffLimits
+from typewright.annotator.solve.planner import Planner
 from typewright.annotator.summary import Outcome, report_of
-from typewright.project.collector import collector_paused
-from typewright.project.files import find_files
-from typewright.project.index import build_index
-from typewright.project.settings import BodyErrors, nearest_name
-from typewright.project.source import Source
-from typewright.project.symbols import Module
-from typewright.project.workspace import StrPath, Workspace, open_workspace
-from typewright.project.writing import write_file
+from typewright.index.index import build_index
+from typewright.index.parallel import for_each
+from typewright.index.symbols import Module
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report
+from typewright.workspace.collector import collector_paused
+from typewright.workspace.files import find_files
+from typewright.workspace.settings import BodyErrors, nearest_name
+from typewright.workspace.source import Source
+from typewright.workspace.workspace import StrPath, Workspace, open_workspace
+from typewright.workspace.writing import write_file
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from typewright.annotator.plan import BODY_ERROR, RETURN, Bare, Decision, Plan, Slot, slots_of
+from typewright.annotator.model.plan import BODY_ERROR, RETURN, Bare, Decision, Plan, Slot, slots_of
 from typewright.annotator.render.rendered import Rendered
-from typewright.annotator.types import describe
-from typewright.project.symbols import Module
+from typewright.index.symbols import Module
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report, display_path
 from typewright.report.text import counted
+from typewright.types import describe
 
 _UNWRITABLE = Bare("unwritable", "a type comment gives the signature, or the type has no name here")
 _FILE_LEFT = Bare("file-left-alone", "the file could not be changed")

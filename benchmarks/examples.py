@@ -11,8 +11,8 @@ from pathlib import Path
 
 from benchmarks.downloads import environment
 from benchmarks.timing import MYPY, TYPEWRIGHT, Timing, print_table, timed
-from typewright.project.cache import CACHE_FOLDER
 from typewright.snippets.model import PACKAGE
+from typewright.workspace.cache import CACHE_FOLDER
 
 _RUNS = 3
 _SAMPLED = 15

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.downloads import cached
-from typewright.project.cache import digest
+from typewright.workspace.cache import digest
 
 BINDERS = ("pybind11", "nanobind")
 _FOLDER = Path(__file__).with_name("native")

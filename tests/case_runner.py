@@ -25,7 +25,7 @@ from pathlib import Path
 
 from benchmarks.downloads import cached, sources
 from benchmarks.typetext import Tree, text
-from typewright.project.cache import digest
+from typewright.workspace.cache import digest
 
 KEYS = frozenset(
     """name why args files encodings corpus setup edit delete needs python exit says unchanged findings finds

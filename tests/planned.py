@@ -1,12 +1,12 @@
 """Plans a small package in process, without a checker, and describes the outcome."""
 
 from typewright.annotator.kwargs.declared import TypedDicts
-from typewright.annotator.plan import Slot
-from typewright.annotator.planner import Planner
+from typewright.annotator.model.plan import Slot
 from typewright.annotator.render.renderer import Renderer
-from typewright.annotator.types import describe
-from typewright.project.index import build_index
-from typewright.project.workspace import open_workspace
+from typewright.annotator.solve.planner import Planner
+from typewright.index.index import build_index
+from typewright.types import describe
+from typewright.workspace.workspace import open_workspace
 
 
 class Planned:

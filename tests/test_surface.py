@@ -11,7 +11,7 @@ import pytest
 import typewright
 from typewright.annotator.evidence.sources import EVIDENCE_NAMES
 from typewright.cli import main
-from typewright.project.settings import Settings
+from typewright.workspace.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 API = {

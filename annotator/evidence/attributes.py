@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import ast
 
-from typewright.annotator import types
-from typewright.annotator.evidence.proposal import Proposal
-from typewright.annotator.knowledge import Knowledge
-from typewright.annotator.plan import RETURN, Slot
-from typewright.annotator.types import Type
-from typewright.annotator.usage import is_converted_to
-from typewright.annotator.uses import untouched_reads
-from typewright.project.bodies import parent
-from typewright.project.symbols import Function
+from typewright import types
+from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.inference.needs import is_converted_to
+from typewright.annotator.inference.uses import untouched_reads
+from typewright.annotator.model.evidence import Proposal
+from typewright.annotator.model.plan import RETURN, Slot
+from typewright.index.bodies import parent
+from typewright.index.symbols import Function
+from typewright.types import Type
 
 _STORING = (ast.Assign, ast.AnnAssign, ast.IfExp, ast.BoolOp)
 

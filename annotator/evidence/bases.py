@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from typewright.annotator import types
+from typewright import types
 from typewright.annotator.evidence.names import VAGUE_NAMES
-from typewright.annotator.evidence.proposal import Proposal
 from typewright.annotator.evidence.returns import checked_result, returned
 from typewright.annotator.inference.flow import is_placeholder
-from typewright.annotator.inference.generics import erased, substituted
-from typewright.annotator.knowledge import Knowledge
-from typewright.annotator.plan import RETURN, Slot
-from typewright.annotator.types import Type
-from typewright.annotator.votes import winner
-from typewright.project.symbols import Function
+from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.inference.votes import winner
+from typewright.annotator.model.evidence import Proposal
+from typewright.annotator.model.plan import RETURN, Slot
+from typewright.index.symbols import Function
+from typewright.types import Type
+from typewright.types.generics import erased, substituted
 
 _UNRELATED = frozenset({"__init__", "__new__", "__init_subclass__"})
 _QUORUM = 2, 0.9  # the fewest votes, and the least share of them

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from typewright.annotator import types
-from typewright.annotator.evidence.proposal import Proposal
-from typewright.annotator.knowledge import Knowledge
-from typewright.annotator.plan import Slot
-from typewright.annotator.simplifying import simplified
-from typewright.annotator.types import Type
-from typewright.project.calls import bind
-from typewright.project.symbols import Function
+from typewright import types
+from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.inference.simplifying import simplified
+from typewright.annotator.model.evidence import Proposal
+from typewright.annotator.model.plan import Slot
+from typewright.index.calls import bind
+from typewright.index.symbols import Function
+from typewright.types import Type
 
 _MOST_MEMBERS = 2
 

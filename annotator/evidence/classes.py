@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from typewright.annotator import types
-from typewright.annotator.aliases import named_for
+from typewright import types
+from typewright.annotator.documented.aliases import named_for
 from typewright.annotator.evidence.names import VAGUE_NAMES
-from typewright.annotator.evidence.proposal import Proposal
-from typewright.annotator.inference.fitting import Fit
-from typewright.annotator.knowledge import Knowledge
-from typewright.annotator.plan import Slot
-from typewright.annotator.reconciling import default_type
-from typewright.annotator.types import Type
-from typewright.annotator.usage import is_converted_to, is_used_as, needs, supports
+from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.inference.needs import is_converted_to, is_used_as, needs, supports
+from typewright.annotator.model.evidence import Proposal
+from typewright.annotator.model.plan import Slot
+from typewright.annotator.solve.reconciling import default_type
+from typewright.types import Type
+from typewright.types.assignability import Fit
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from typewright.annotator import types
+from typewright import types
 from typewright.annotator.evidence.names import is_wider_elsewhere
-from typewright.annotator.evidence.proposal import Proposal
+from typewright.annotator.inference.knowledge import Knowledge
 from typewright.annotator.inference.results import widened
-from typewright.annotator.knowledge import Knowledge
-from typewright.annotator.plan import Slot
-from typewright.annotator.reconciling import default_type
-from typewright.annotator.types import Type
+from typewright.annotator.model.evidence import Proposal
+from typewright.annotator.model.plan import Slot
+from typewright.annotator.solve.reconciling import default_type
+from typewright.types import Type
 
 _SCALARS = (types.BOOL, types.INT, types.FLOAT, types.STR, types.BYTES)
 

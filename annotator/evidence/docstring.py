@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from typewright.annotator import types
-from typewright.annotator.evidence.proposal import Proposal
+from typewright import types
+from typewright.annotator.documented.generalising import variable_for
+from typewright.annotator.documented.sharpening import sharpened
 from typewright.annotator.evidence.returns import checked_result
-from typewright.annotator.generalising import variable_for
-from typewright.annotator.knowledge import Knowledge
-from typewright.annotator.plan import RETURN, Slot
-from typewright.annotator.sharpening import sharpened
-from typewright.annotator.uses import tests_of_slot
+from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.inference.uses import tests_of_slot
+from typewright.annotator.model.evidence import Proposal
+from typewright.annotator.model.plan import RETURN, Slot
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:

@@ -5,16 +5,16 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator, Sequence
 
-from typewright.annotator import types
-from typewright.annotator.evidence.proposal import Proposal
-from typewright.annotator.inference.fitting import Fit
-from typewright.annotator.knowledge import Knowledge
-from typewright.annotator.plan import Slot
-from typewright.annotator.types import Type
-from typewright.annotator.uses import untouched_reads
-from typewright.project.bodies import parent
-from typewright.project.calls import bind
-from typewright.project.symbols import Class, Function, Kind, Variable
+from typewright import types
+from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.inference.uses import untouched_reads
+from typewright.annotator.model.evidence import Proposal
+from typewright.annotator.model.plan import Slot
+from typewright.index.bodies import parent
+from typewright.index.calls import bind
+from typewright.index.symbols import Class, Function, Kind, Variable
+from typewright.types import Type
+from typewright.types.assignability import Fit
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typewright.annotator import types
-from typewright.annotator.aliases import aliased
-from typewright.annotator.documentation import tidied
-from typewright.annotator.evidence.proposal import Proposal
-from typewright.annotator.knowledge import Knowledge
-from typewright.annotator.plan import Slot
-from typewright.annotator.uses import tests_of_slot
+from typewright import types
+from typewright.annotator.documented.aliases import aliased
+from typewright.annotator.documented.documentation import tidied
+from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.inference.uses import tests_of_slot
+from typewright.annotator.model.evidence import Proposal
+from typewright.annotator.model.plan import Slot
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from typewright.annotator.evidence.names import VAGUE_NAMES
-from typewright.annotator.evidence.proposal import Proposal
-from typewright.annotator.knowledge import Knowledge
-from typewright.annotator.plan import RETURN, Slot
-from typewright.annotator.types import NONE, Literal, Type, alternatives, describe
-from typewright.annotator.votes import winner
+from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.inference.votes import winner
+from typewright.annotator.model.evidence import Proposal
+from typewright.annotator.model.plan import RETURN, Slot
+from typewright.types import NONE, Literal, Type, alternatives, describe
 
 # The fewest votes and the least share of them: for the same words and name, then for the words alone.
 _WITH_NAME = 2, 0.6

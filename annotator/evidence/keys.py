@@ -5,19 +5,19 @@ from __future__ import annotations
 import ast
 from collections.abc import Sequence
 
-from typewright.annotator import types
-from typewright.annotator.documentation import tidied
+from typewright import types
+from typewright.annotator.documented.documentation import tidied
+from typewright.annotator.documented.sharpening import sharpened
 from typewright.annotator.evidence.attributes import stored_as
 from typewright.annotator.evidence.defaults import telling
 from typewright.annotator.evidence.forwarding import forwarded
 from typewright.annotator.evidence.settings import parameter_types
-from typewright.annotator.inference.fitting import Fit
-from typewright.annotator.knowledge import Knowledge
-from typewright.annotator.reconciling import widened_for
-from typewright.annotator.sharpening import sharpened
-from typewright.annotator.types import NONE, Type
-from typewright.annotator.uses import Tests, tests_of, with_copies
-from typewright.project.symbols import Function
+from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.inference.uses import Tests, tests_of, with_copies
+from typewright.annotator.solve.reconciling import widened_for
+from typewright.index.symbols import Function
+from typewright.types import NONE, Type
+from typewright.types.assignability import Fit
 
 
 def key_type(

@@ -7,15 +7,15 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable
 from functools import partial
 
-from typewright.annotator.evidence.proposal import Proposal
-from typewright.annotator.inference.fitting import Fit
-from typewright.annotator.knowledge import Knowledge
-from typewright.annotator.plan import RETURN, Slot
-from typewright.annotator.reconciling import default_type
-from typewright.annotator.types import NONE, Literal, Type, alternatives, describe
-from typewright.annotator.usage import supports
-from typewright.annotator.votes import winner
-from typewright.project.symbols import Module
+from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.inference.needs import supports
+from typewright.annotator.inference.votes import winner
+from typewright.annotator.model.evidence import Proposal
+from typewright.annotator.model.plan import RETURN, Slot
+from typewright.annotator.solve.reconciling import default_type
+from typewright.index.symbols import Module
+from typewright.types import NONE, Literal, Type, alternatives, describe
+from typewright.types.assignability import Fit
 
 # For each ballot below: where it is held, the fewest votes, and the least share of them.
 _RULES = (

@@ -5,17 +5,17 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from typewright.annotator import types
-from typewright.annotator.evidence.proposal import Proposal
+from typewright import types
 from typewright.annotator.inference import flow
-from typewright.annotator.inference.fitting import Fit
-from typewright.annotator.inference.generics import erased
-from typewright.annotator.knowledge import Knowledge
-from typewright.annotator.plan import RETURN, Slot
-from typewright.annotator.simplifying import simplified
-from typewright.annotator.types import ANY, NONE, Named, Type, union
-from typewright.project.bodies import parent
-from typewright.project.symbols import Function
+from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.inference.simplifying import simplified
+from typewright.annotator.model.evidence import Proposal
+from typewright.annotator.model.plan import RETURN, Slot
+from typewright.index.bodies import parent
+from typewright.index.symbols import Function
+from typewright.types import ANY, NONE, Named, Type, union
+from typewright.types.assignability import Fit
+from typewright.types.generics import erased
 
 _MOST_MEMBERS = 3
 _STREAMS = (types.ITERABLE, types.ITERATOR)

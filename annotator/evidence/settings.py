@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typewright.annotator.evidence.proposal import Proposal
-from typewright.annotator.knowledge import Knowledge
-from typewright.annotator.plan import Slot
-from typewright.annotator.types import Type
+from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.model.evidence import Proposal
+from typewright.annotator.model.plan import Slot
+from typewright.types import Type
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:

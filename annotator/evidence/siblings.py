@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from typewright.annotator import types
+from typewright import types
 from typewright.annotator.evidence.names import VAGUE_NAMES, names_are_telling
-from typewright.annotator.evidence.proposal import Proposal
 from typewright.annotator.evidence.returns import checked_result
 from typewright.annotator.inference.flow import is_placeholder
-from typewright.annotator.knowledge import Knowledge
-from typewright.annotator.plan import RETURN, Slot
-from typewright.annotator.votes import winner
-from typewright.project.symbols import Function
+from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.inference.votes import winner
+from typewright.annotator.model.evidence import Proposal
+from typewright.annotator.model.plan import RETURN, Slot
+from typewright.index.symbols import Function
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:

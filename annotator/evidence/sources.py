@@ -23,9 +23,9 @@ from typewright.annotator.evidence import (
     usage,
     wording,
 )
-from typewright.annotator.evidence.proposal import Proposal
-from typewright.annotator.knowledge import Knowledge
-from typewright.annotator.plan import Slot
+from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.model.evidence import Proposal
+from typewright.annotator.model.plan import Slot
 
 Source = Callable[[Knowledge, Slot], Proposal | None]
 

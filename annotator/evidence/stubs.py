@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typewright.annotator import types
-from typewright.annotator.evidence.proposal import Proposal
-from typewright.annotator.knowledge import Knowledge
-from typewright.annotator.plan import RETURN, Slot
-from typewright.project.symbols import Function, Module
+from typewright import types
+from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.model.evidence import Proposal
+from typewright.annotator.model.plan import RETURN, Slot
+from typewright.index.symbols import Function, Module
 from typewright.report.finding import display_path
 
 

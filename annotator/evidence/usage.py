@@ -5,15 +5,15 @@ from __future__ import annotations
 import ast
 import re
 
-from typewright.annotator import types
-from typewright.annotator.evidence.proposal import Proposal
+from typewright import types
 from typewright.annotator.inference.flow import holds
-from typewright.annotator.knowledge import Knowledge
-from typewright.annotator.plan import Slot
-from typewright.annotator.types import Type
-from typewright.annotator.usage import needs, supports
-from typewright.annotator.uses import reads_of, tests_of_slot, untouched_reads
-from typewright.project.bodies import parent
+from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.inference.needs import needs, supports
+from typewright.annotator.inference.uses import reads_of, tests_of_slot, untouched_reads
+from typewright.annotator.model.evidence import Proposal
+from typewright.annotator.model.plan import Slot
+from typewright.index.bodies import parent
+from typewright.types import Type
 
 # Anything else that is called may be a class or a model, of which `Callable` says too little.
 _FUNCTION_NAME = re.compile(

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 
-from typewright.annotator import types
-from typewright.annotator.evidence.proposal import Proposal
+from typewright import types
 from typewright.annotator.evidence.returns import checked_result
-from typewright.annotator.inference.fitting import Fit
-from typewright.annotator.knowledge import Knowledge
-from typewright.annotator.plan import RETURN, Slot
-from typewright.annotator.reconciling import default_type
-from typewright.annotator.types import BOOL, INT, STR, Type
-from typewright.annotator.usage import supports
+from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.inference.needs import supports
+from typewright.annotator.model.evidence import Proposal
+from typewright.annotator.model.plan import RETURN, Slot
+from typewright.annotator.solve.reconciling import default_type
+from typewright.types import BOOL, INT, STR, Type
+from typewright.types.assignability import Fit
 
 _QUESTION = r"(?:is|has|can|should|need|needs)_\w+"
 _COUNT = r"(?:n|num)_\w+|\w+_(?:count|len|num)"

@@ -6,10 +6,10 @@ import ast
 import re
 from functools import partial
 
-from typewright.project.calls import resolve_call
-from typewright.project.endings import falls_through
-from typewright.project.index import Index
-from typewright.project.symbols import Function, last_name
+from typewright.index.calls import resolve_call
+from typewright.index.endings import falls_through
+from typewright.index.index import Index
+from typewright.index.symbols import Function, last_name
 
 # Any other method that only raises may be waiting for a subclass outside the project.
 _FAILING_METHOD = re.compile(r"abort|error|exception|exit|fail|raise|throw")

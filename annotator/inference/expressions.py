@@ -6,13 +6,12 @@ import ast
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from typewright.annotator import types
+from typewright import types
 from typewright.annotator.inference import flow
 from typewright.annotator.inference.narrowing import narrowed
 from typewright.annotator.inference.results import widened
-from typewright.annotator.types import ANY, BOOL, ELLIPSIS, FLOAT, INT, NONE, STR, TUPLE, Named, Type
-from typewright.project.bodies import parent
-from typewright.project.symbols import (
+from typewright.index.bodies import parent
+from typewright.index.symbols import (
     Class,
     Function,
     Module,
@@ -22,9 +21,10 @@ from typewright.project.symbols import (
     Variable,
     dotted_name,
 )
+from typewright.types import ANY, BOOL, ELLIPSIS, FLOAT, INT, NONE, STR, TUPLE, Named, Type
 
 if TYPE_CHECKING:
-    from typewright.annotator.knowledge import Knowledge
+    from typewright.annotator.inference.knowledge import Knowledge
 
 _OPERATORS: dict[type, str] = {
     ast.Add: "add",

@@ -5,9 +5,9 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator, Sequence
 
-from typewright.project.bodies import ancestors, parent
-from typewright.project.endings import falls_through
-from typewright.project.symbols import Function, Scope, dotted_name, last_name
+from typewright.index.bodies import ancestors, parent
+from typewright.index.endings import falls_through
+from typewright.index.symbols import Function, Scope, dotted_name, last_name
 
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp)
 _BRANCHES = (ast.If, ast.IfExp, ast.While)

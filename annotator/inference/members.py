@@ -5,15 +5,15 @@ from __future__ import annotations
 import ast
 from typing import TYPE_CHECKING
 
-from typewright.annotator import types
-from typewright.annotator.inference.generics import erased, substituted
-from typewright.annotator.plan import RETURN, Slot
-from typewright.annotator.types import NONE, SELF, Named, Type
-from typewright.project.bodies import parent
-from typewright.project.symbols import Class, Function, Scope, Variable
+from typewright import types
+from typewright.annotator.model.plan import RETURN, Slot
+from typewright.index.bodies import parent
+from typewright.index.symbols import Class, Function, Scope, Variable
+from typewright.types import NONE, SELF, Named, Type
+from typewright.types.generics import erased, substituted
 
 if TYPE_CHECKING:
-    from typewright.annotator.knowledge import Knowledge
+    from typewright.annotator.inference.knowledge import Knowledge
 
 Assignments = dict[str, list[tuple[Function, ast.Attribute]]]
 

@@ -7,17 +7,17 @@ import itertools
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from typewright.annotator import types
+from typewright import types
 from typewright.annotator.inference import flow
 from typewright.annotator.inference.narrowing import narrowed
-from typewright.annotator.plan import Slot
-from typewright.annotator.types import NEVER, Named, Type
-from typewright.project.bodies import ancestors, parent
-from typewright.project.endings import LOOPS, falls_through
-from typewright.project.symbols import Function, Kind, Parameter, Scope, Variable
+from typewright.annotator.model.plan import Slot
+from typewright.index.bodies import ancestors, parent
+from typewright.index.endings import LOOPS, falls_through
+from typewright.index.symbols import Function, Kind, Parameter, Scope, Variable
+from typewright.types import NEVER, Named, Type
 
 if TYPE_CHECKING:
-    from typewright.annotator.knowledge import Knowledge
+    from typewright.annotator.inference.knowledge import Knowledge
 
 _INLINE_SCOPES = (*flow.COMPREHENSIONS, ast.Lambda)
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import ast
 from typing import TYPE_CHECKING
 
-from typewright.annotator import types
-from typewright.annotator.inference.fitting import Fit
-from typewright.annotator.types import NONE, Type, union
-from typewright.project.symbols import Scope, Variable, dotted_name
+from typewright import types
+from typewright.index.symbols import Scope, Variable, dotted_name
+from typewright.types import NONE, Type, union
+from typewright.types.assignability import Fit
 
 if TYPE_CHECKING:
-    from typewright.annotator.knowledge import Knowledge
+    from typewright.annotator.inference.knowledge import Knowledge
 
 
 def tested_classes(knowledge: Knowledge, scope: Scope, node: ast.expr, depth: int = 0) -> list[Type] | None:

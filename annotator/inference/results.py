@@ -6,17 +6,17 @@ import ast
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from typewright.annotator import types
-from typewright.annotator.annotations import external_type
-from typewright.annotator.inference.fitting import Fit
-from typewright.annotator.inference.generics import Solution, erased, substituted
-from typewright.annotator.plan import RETURN, Slot
-from typewright.annotator.types import ANY, SELF, Named, Type, TypeVariable
-from typewright.project.calls import Callee, bind
-from typewright.project.symbols import Class, External, Function, Parameter, Scope, last_name
+from typewright import types
+from typewright.annotator.model.plan import RETURN, Slot
+from typewright.index.calls import Callee, bind
+from typewright.index.symbols import Class, External, Function, Parameter, Scope, last_name
+from typewright.types import ANY, SELF, Named, Type, TypeVariable
+from typewright.types.assignability import Fit
+from typewright.types.generics import Solution, erased, substituted
+from typewright.types.reading import external_type
 
 if TYPE_CHECKING:
-    from typewright.annotator.knowledge import Knowledge
+    from typewright.annotator.inference.knowledge import Knowledge
 
 Given = Sequence[tuple[Parameter, Type | None]]
 _COPIES = frozenset({"copy.copy", "copy.deepcopy", "dataclasses.replace"})

@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from typewright.project.bodies import parent
-from typewright.project.calls import receiver_class
-from typewright.project.index import Index
-from typewright.project.symbols import Function, Module, Parameter, Scope, Variable, last_name
+from typewright.index.bodies import parent
+from typewright.index.calls import receiver_class
+from typewright.index.index import Index
+from typewright.index.symbols import Function, Module, Parameter, Scope, Variable, last_name
 
 _COPIERS = frozenset(
     {"set", "frozenset", "list", "tuple", "sorted", "dict", "OrderedDict", "copy", "deepcopy"}

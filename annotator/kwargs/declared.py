@@ -5,12 +5,12 @@ from __future__ import annotations
 import ast
 from dataclasses import dataclass
 
-from typewright.annotator.annotations import Annotations
-from typewright.annotator.plan import Key
-from typewright.annotator.types import ANY, UNPACK, Named, alternatives, is_a
-from typewright.project.index import Index
-from typewright.project.signatures import quoted_expression
-from typewright.project.symbols import Class, Function, Parameter, Scope, Symbol, Variable, last_name
+from typewright.annotator.model.plan import Key
+from typewright.index.index import Index
+from typewright.index.symbols import Class, Function, Parameter, Scope, Symbol, Variable, last_name
+from typewright.types import ANY, UNPACK, Named, alternatives, is_a
+from typewright.types.reading import Annotations
+from typewright.workspace.source import quoted_expression
 
 
 @dataclass(frozen=True, slots=True)

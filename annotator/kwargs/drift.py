@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.inference.knowledge import Knowledge
 from typewright.annotator.kwargs.declared import Declared, TypedDicts, keywords_of
 from typewright.annotator.kwargs.flow import Flow, named_parameters
 from typewright.annotator.kwargs.key_types import type_of_key, widest
 from typewright.annotator.kwargs.model import How, Use, place
-from typewright.annotator.plan import Key
-from typewright.project.symbols import Function, Module
+from typewright.annotator.model.plan import Key
+from typewright.index.symbols import Function, Module
 from typewright.report.finding import Finding, display_path
 
 NewKeys = dict[Module, dict[str, tuple[Key, ...]]]

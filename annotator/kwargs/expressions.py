@@ -11,8 +11,8 @@ from typewright.annotator.kwargs.handover import Handover
 from typewright.annotator.kwargs.keysets import EVERY_KEY
 from typewright.annotator.kwargs.loops import Loops
 from typewright.annotator.kwargs.model import Entry, Form, How, View, either, joined
-from typewright.project.bodies import parent
-from typewright.project.symbols import Function, Variable, dotted_name, last_name
+from typewright.index.bodies import parent
+from typewright.index.symbols import Function, Variable, dotted_name, last_name
 
 _COPIERS = frozenset({"copy", "deepcopy", "copy.copy", "copy.deepcopy"})
 _DICT_MAKERS = frozenset({"dict", "OrderedDict", "collections.OrderedDict"})

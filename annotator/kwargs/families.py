@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 
 from typewright.annotator.kwargs.declared import Declared, keywords_of
 from typewright.annotator.kwargs.shapes import Shape
-from typewright.annotator.plan import Declaration, Key, NewTypedDict
-from typewright.annotator.types import Named
-from typewright.project.index import Index
-from typewright.project.symbols import Function, Module
+from typewright.annotator.model.plan import Declaration, Key, NewTypedDict
+from typewright.index.index import Index
+from typewright.index.symbols import Function, Module
+from typewright.types import Named
 
 # Unrelated functions of a module that have a single key in common have it by chance.
 _FEWEST_SHARED_KEYS = 2

@@ -5,10 +5,10 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.inference.knowledge import Knowledge
 from typewright.annotator.kwargs.model import Accepts, How, Use
-from typewright.project.index import Index
-from typewright.project.symbols import Class, Variable, last_name
+from typewright.index.index import Index
+from typewright.index.symbols import Class, Variable, last_name
 
 
 def generated_parameters(knowledge: Knowledge, cls: Class) -> list[Accepts] | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from dataclasses import replace
 
-from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.inference.knowledge import Knowledge
 from typewright.annotator.kwargs.constants import Constants
 from typewright.annotator.kwargs.declared import TypedDicts, keywords_of
 from typewright.annotator.kwargs.handover import Handover, Question
@@ -14,7 +14,7 @@ from typewright.annotator.kwargs.model import How, Leak, Path, Summary, Use, Vie
 from typewright.annotator.kwargs.statements import Statements
 from typewright.annotator.kwargs.targets import Targets
 from typewright.annotator.kwargs.trail import Trail
-from typewright.project.symbols import Function, Kind, Parameter
+from typewright.index.symbols import Function, Kind, Parameter
 
 # A name that no program can use, under which we keep sight of the caller's own dict.
 _ORIGINAL = ""

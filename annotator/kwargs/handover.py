@@ -12,8 +12,8 @@ from typewright.annotator.kwargs.keysets import EVERY_KEY, only
 from typewright.annotator.kwargs.model import Form, Summary, View, either, joined
 from typewright.annotator.kwargs.targets import Receiver, Target, Targets
 from typewright.annotator.kwargs.trail import Trail
-from typewright.project.calls import Callee, bind
-from typewright.project.symbols import Parameter, dotted_name, last_name
+from typewright.index.calls import Callee, bind
+from typewright.index.symbols import Parameter, dotted_name, last_name
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,14 +5,14 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Sequence
 
-from typewright.annotator import types
+from typewright import types
 from typewright.annotator.evidence.keys import key_type
-from typewright.annotator.inference.fitting import Fit
-from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.inference.knowledge import Knowledge
 from typewright.annotator.kwargs.model import How, Use
-from typewright.annotator.plan import Slot
-from typewright.annotator.types import ANY, NONE, Named, Type, TypeVariable
-from typewright.project.symbols import Function, Scope
+from typewright.annotator.model.plan import Slot
+from typewright.index.symbols import Function, Scope
+from typewright.types import ANY, NONE, Named, Type, TypeVariable
+from typewright.types.assignability import Fit
 
 
 def type_of_key(knowledge: Knowledge, function: Function, key: str, uses: Sequence[Use]) -> Type:

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 
 from typewright.annotator.kwargs.keysets import EVERY_KEY, NO_KEY, KeySet
-from typewright.annotator.types import Type
-from typewright.project.symbols import Function, Scope
+from typewright.index.symbols import Function, Scope
 from typewright.report.finding import display_path
+from typewright.types import Type
 
 Located = ast.expr | ast.stmt | ast.arg
 

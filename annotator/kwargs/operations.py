@@ -9,7 +9,7 @@ from typewright.annotator.kwargs.constants import Listing
 from typewright.annotator.kwargs.keysets import EVERY_KEY, KeySet, only
 from typewright.annotator.kwargs.model import Entry, How, View
 from typewright.annotator.kwargs.trail import Trail
-from typewright.project.bodies import parent
+from typewright.index.bodies import parent
 
 BY_VARIABLE = "looks up a key that is not a constant"
 ITERATES = "goes through its values"

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.inference.knowledge import Knowledge
 from typewright.annotator.kwargs.declared import TypedDicts
 from typewright.annotator.kwargs.drift import Drift
 from typewright.annotator.kwargs.families import typed_dicts_for
 from typewright.annotator.kwargs.flow import Flow
 from typewright.annotator.kwargs.shapes import Shape, Shapes
-from typewright.annotator.plan import Corrections, Decision, Plan, Slot
-from typewright.annotator.types import UNPACK
-from typewright.project.symbols import Function, Module
+from typewright.annotator.model.plan import Corrections, Decision, Plan, Slot
+from typewright.index.symbols import Function, Module
 from typewright.report.finding import Finding
+from typewright.types import UNPACK
 
 EVIDENCE = "kwargs"
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.inference.knowledge import Knowledge
 from typewright.annotator.kwargs.declared import TypedDicts, keywords_of
 from typewright.annotator.kwargs.flow import Flow, named_parameters
 from typewright.annotator.kwargs.key_types import type_of_key, widest
 from typewright.annotator.kwargs.model import How, Leak, Summary, Use, place
-from typewright.annotator.plan import Bare, Corrections, Key, Slot
-from typewright.annotator.types import UNPACK, Type
-from typewright.project.symbols import Function, Kind, dotted_name, last_name
+from typewright.annotator.model.plan import Bare, Corrections, Key, Slot
+from typewright.index.symbols import Function, Kind, dotted_name, last_name
+from typewright.types import UNPACK, Type
 
 OPEN = "open **kwargs"
 _CONSTRUCTORS = frozenset({"__init__", "__new__", "__init_subclass__", "__post_init__"})

@@ -11,7 +11,7 @@ from typewright.annotator.kwargs.expressions import Expressions
 from typewright.annotator.kwargs.handover import Handover
 from typewright.annotator.kwargs.loops import loop_variables, matched
 from typewright.annotator.kwargs.model import Entry, How, Path, View, joined
-from typewright.project.symbols import Function, last_name
+from typewright.index.symbols import Function, last_name
 
 _WARNINGS = frozenset({"warn", "warning", "warn_explicit", "warning_once"})
 

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from typewright.annotator.knowledge import Knowledge
+from typewright.annotator.inference.knowledge import Knowledge
 from typewright.annotator.kwargs.fields import generated_parameters
 from typewright.annotator.kwargs.model import Accepts, How, Use
-from typewright.project.calls import Callee, receiver_class, resolve_call
-from typewright.project.symbols import Class, Function, Kind, Parameter, Scope, last_name
+from typewright.index.calls import Callee, receiver_class, resolve_call
+from typewright.index.symbols import Class, Function, Kind, Parameter, Scope, last_name
 
 
 class Receiver(NamedTuple):

@@ -9,8 +9,8 @@ from dataclasses import replace
 from typewright.annotator.kwargs.constants import Constant, Constants, Listing
 from typewright.annotator.kwargs.keysets import KeySet, only
 from typewright.annotator.kwargs.model import Entry, How, Leak, Located, Path, Summary, Use, View
-from typewright.project.bodies import ancestors
-from typewright.project.symbols import Function
+from typewright.index.bodies import ancestors
+from typewright.index.symbols import Function
 
 
 class Trail:

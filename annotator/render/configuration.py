@@ -13,12 +13,12 @@ from typing import Any
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
-from typewright.project.index import Index
-from typewright.project.settings import read_toml, toml_table
-from typewright.project.source import read_document
-from typewright.project.symbols import Module
-from typewright.project.workspace import Workspace
+from typewright.index.index import Index
+from typewright.index.symbols import Module
 from typewright.report.errors import TypewrightError
+from typewright.workspace.settings import read_toml, toml_table
+from typewright.workspace.source import read_document
+from typewright.workspace.workspace import Workspace
 
 OLDEST_SUPPORTED = (3, 8)
 _FORMATTERS_LINE_LENGTH = 88

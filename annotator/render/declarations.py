@@ -6,14 +6,14 @@ import ast
 import keyword
 from collections.abc import Sequence
 
-from typewright.annotator import types
-from typewright.annotator.plan import Declaration, Key, NewTypedDict, NewTypeVariable
+from typewright import types
+from typewright.annotator.model.plan import Declaration, Key, NewTypedDict, NewTypeVariable
 from typewright.annotator.render.naming import Place, Unspellable
 from typewright.annotator.render.spelling import Speller
 from typewright.annotator.render.splices import Splice, indentation, insertion
 from typewright.annotator.render.wrapping import wrap
-from typewright.annotator.types import ANY, Type
-from typewright.project.symbols import Class, Module, Variable
+from typewright.index.symbols import Class, Module, Variable
+from typewright.types import ANY, Type
 
 
 class Declarer:

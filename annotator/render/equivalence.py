@@ -9,11 +9,11 @@ import ast
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from typewright.project.outlines import Span, hollowed
-from typewright.project.scopes import is_checking_guard
-from typewright.project.source import Source
-from typewright.project.symbols import Module
+from typewright.index.outlines import Span, hollowed
+from typewright.index.scopes import is_checking_guard
+from typewright.index.symbols import Module
 from typewright.report.errors import TypewrightError
+from typewright.workspace.source import Source
 
 _Test = Callable[[ast.stmt], bool]
 _ANNOTATION_FIELDS = frozenset({"annotation", "returns"})

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import ast
 
-from typewright.annotator import types
-from typewright.annotator.annotations import Annotations
-from typewright.annotator.types import ANY, ELLIPSIS, Alias, Named, Type, TypeVariable
-from typewright.project.index import Index
-from typewright.project.symbols import Class, Variable, last_name
+from typewright import types
+from typewright.index.index import Index
+from typewright.index.symbols import Class, Variable, last_name
+from typewright.types import ANY, ELLIPSIS, Alias, Named, Type, TypeVariable
+from typewright.types.reading import Annotations
 
 _FIXED: dict[Type, tuple[Type, ...]] = {
     types.TUPLE: (ANY, ELLIPSIS),

@@ -6,12 +6,12 @@ import ast
 import re
 from collections.abc import Mapping
 
-from typewright.annotator.plan import RETURN
+from typewright.annotator.model.plan import RETURN
 from typewright.annotator.render.header_layout import laid_out
 from typewright.annotator.render.splices import Splice, indentation, line_end
 from typewright.annotator.render.style import Style, is_pragma
-from typewright.project.source import Source, split_lines
-from typewright.project.symbols import Function, Module
+from typewright.index.symbols import Function, Module
+from typewright.workspace.source import Source, split_lines
 
 # Outside its expressions, a header has no strings: only names, punctuation and comments.
 _PUNCTUATION = re.compile(r"#[^\r\n]*|[():]")

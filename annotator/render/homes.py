@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
-from typewright.project.index import Index
-from typewright.project.symbols import Class, External, Import, Module, last_name
+from typewright.index.index import Index
+from typewright.index.symbols import Class, External, Import, Module, last_name
 
 # The release in which `typing` got each name. For older targets it comes from `typing_extensions`.
 _TYPING_SINCE = {

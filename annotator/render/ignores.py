@@ -8,7 +8,7 @@ import tokenize
 from collections.abc import Mapping
 
 from typewright.annotator.render.splices import line_end
-from typewright.project.source import split_lines
+from typewright.workspace.source import split_lines
 
 _IGNORE = re.compile(r"#\s*type:\s*ignore\b(?:\s*\[([^\]]*)\])?")
 _TYPE_COMMENT = re.compile(r"#\s*type:.*?(?=\s*#|\s*$)")

@@ -13,8 +13,8 @@ from typing import Any
 from typewright.annotator.render.naming import NewImport
 from typewright.annotator.render.splices import Splice, insertion, line_end
 from typewright.annotator.render.style import Style, is_pragma
-from typewright.project.scopes import absolute_origin
-from typewright.project.symbols import Module
+from typewright.index.scopes import absolute_origin
+from typewright.index.symbols import Module
 
 ImportNode = ast.Import | ast.ImportFrom
 _Member = tuple[str, str]

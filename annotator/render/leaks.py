@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from functools import cached_property
 
-from typewright.project.index import Index
-from typewright.project.stdlib import stdlib_module
-from typewright.project.symbols import Module, Symbol
+from typewright.index.index import Index
+from typewright.index.stdlib import stdlib_module
+from typewright.index.symbols import Module, Symbol
 
 _USUAL_SOURCES = ("typing", "collections")
 

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from typewright.annotator.annotations import Annotations
 from typewright.annotator.render.generics import Generics
 from typewright.annotator.render.homes import Homes
 from typewright.annotator.render.leaks import Leaks
-from typewright.annotator.types import Alias, Named, TypeVariable
-from typewright.project.index import Index
-from typewright.project.symbols import Class, External, Function, Import, Module, Scope, Symbol, Variable
+from typewright.index.index import Index
+from typewright.index.symbols import Class, External, Function, Import, Module, Scope, Symbol, Variable
+from typewright.types import Alias, Named, TypeVariable
+from typewright.types.reading import Annotations
 
 _ALWAYS_BY_NAME = frozenset(
     "collections collections.abc contextlib io pathlib types typing typing_extensions".split()

@@ -12,8 +12,8 @@ from typewright.annotator.render.imports import ImportNode, ImportWriter
 from typewright.annotator.render.naming import Namer, NewImport, Place, Surroundings
 from typewright.annotator.render.splices import Splice, indentation, insertion
 from typewright.annotator.render.style import Style
-from typewright.project.scopes import absolute_origin, is_checking_guard
-from typewright.project.symbols import Import, Module
+from typewright.index.scopes import absolute_origin, is_checking_guard
+from typewright.index.symbols import Import, Module
 
 _FLAG = "TYPE_CHECKING"
 _FILE_HEADER = re.compile(

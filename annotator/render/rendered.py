@@ -9,12 +9,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from typewright.annotator.plan import RETURN, Slot
+from typewright.annotator.model.plan import RETURN, Slot
 from typewright.annotator.render.naming import NewImport
 from typewright.annotator.render.splices import Splice
-from typewright.project.scopes import read_module
-from typewright.project.source import Source
-from typewright.project.symbols import Function, Module
+from typewright.index.scopes import read_module
+from typewright.index.symbols import Function, Module
+from typewright.workspace.source import Source
 
 
 @dataclass(frozen=True)

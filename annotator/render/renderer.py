@@ -6,11 +6,8 @@ import contextlib
 import dataclasses
 import functools
 
-from typewright.annotator import types
-from typewright.annotator.annotations import Annotations
-from typewright.annotator.guards.future import future_import_is_unsafe
-from typewright.annotator.guards.readers import OffLimits
-from typewright.annotator.plan import Edits, Slot
+from typewright import types
+from typewright.annotator.model.plan import Edits, Slot
 from typewright.annotator.render.configuration import Configuration, read_configuration
 from typewright.annotator.render.declarations import Declarer, extended_names
 from typewright.annotator.render.generics import Generics
@@ -24,12 +21,15 @@ from typewright.annotator.render.rendered import Rendered
 from typewright.annotator.render.spelling import Speller, is_always_spellable
 from typewright.annotator.render.splices import Splice, in_order, spliced
 from typewright.annotator.render.style import Style
-from typewright.annotator.types import Type
-from typewright.project.index import Index
-from typewright.project.source import Source
-from typewright.project.symbols import Function, Module
-from typewright.project.workspace import Workspace
+from typewright.annotator.safety.future import future_import_is_unsafe
+from typewright.annotator.safety.readers import OffLimits
+from typewright.index.index import Index
+from typewright.index.symbols import Function, Module
 from typewright.report.errors import TypewrightError
+from typewright.types import Type
+from typewright.types.reading import Annotations
+from typewright.workspace.source import Source
+from typewright.workspace.workspace import Workspace
 
 __all__ = ["Rendered", "Renderer"]
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typewright.annotator import types
+from typewright import types
 from typewright.annotator.render.naming import Namer, Place, Surroundings, Unspellable
 from typewright.annotator.render.style import Style
-from typewright.annotator.types import Alias, Literal, Named, Parameters, Type, TypeVariable, Union
-from typewright.project.symbols import Class
+from typewright.index.symbols import Class
+from typewright.types import Alias, Literal, Named, Parameters, Type, TypeVariable, Union
 
 _BARE_WORDS = (types.NONE, types.ELLIPSIS)
 _PLAIN_BUILTINS = frozenset("None ... bool bytearray bytes complex float int object range str".split())

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from typewright.project.source import Source
+from typewright.workspace.source import Source
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from typewright.annotator.render.configuration import Configuration
 from typewright.annotator.render.splices import indentation
-from typewright.project.symbols import FunctionNode, Module
+from typewright.index.symbols import FunctionNode, Module
 
 _TAB_WIDTH = 4
 _COMMENT_OR_STRING = re.compile(

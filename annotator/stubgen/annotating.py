@@ -9,15 +9,15 @@ from pathlib import Path
 
 from typewright.annotator.run import annotated_sources
 from typewright.annotator.stubgen.targets import Target, find_targets
-from typewright.project.collector import collector_paused
-from typewright.project.index import Index
-from typewright.project.layout import location_under
-from typewright.project.probe import Interpreter
-from typewright.project.scopes import read_module
-from typewright.project.source import Source, read_source
-from typewright.project.workspace import Workspace
+from typewright.index.index import Index
+from typewright.index.scopes import read_module
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
+from typewright.runtime.probe import Interpreter
+from typewright.workspace.collector import collector_paused
+from typewright.workspace.layout import location_under
+from typewright.workspace.source import Source, read_source
+from typewright.workspace.workspace import Workspace
 
 
 def annotated_index(

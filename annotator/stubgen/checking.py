@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from typewright.backends.mypy import run_mypy
-from typewright.project.probe import import_roots
-from typewright.project.workspace import Workspace
+from typewright.checkers.mypy.run import run_mypy
+from typewright.runtime.probe import import_roots
+from typewright.workspace.workspace import Workspace
 
 # What is unknown stays bare, also for a project that checks strictly.
 _MYPY = (

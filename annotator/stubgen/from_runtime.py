@@ -10,15 +10,9 @@ from typewright.annotator.stubgen import text
 from typewright.annotator.stubgen.homes import Homes
 from typewright.annotator.stubgen.runtime_types import RuntimeTypes
 from typewright.annotator.stubgen.text import Block, Names
-from typewright.project.probe import Runtime
-from typewright.project.signatures import (
-    Definition,
-    Parameter,
-    Signature,
-    is_operator,
-    is_spellable,
-)
-from typewright.project.signatures_runtime import PROTOCOL_METHODS, RuntimeClass, RuntimeModule
+from typewright.runtime.probe import Runtime
+from typewright.runtime.signatures import Definition, Parameter, Signature, is_operator, is_spellable
+from typewright.runtime.signatures_runtime import PROTOCOL_METHODS, RuntimeClass, RuntimeModule
 
 _ANYTHING = Signature((Parameter("args", "*args"), Parameter("kwargs", "**kwargs")))
 _ALSO_USEFUL = frozenset("__bool__ __ge__ __getattr__ __gt__ __le__ __lt__".split())

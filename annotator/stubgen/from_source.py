@@ -16,12 +16,12 @@ from typewright.annotator.stubgen.source_scopes import ScopeWriter, source_order
 from typewright.annotator.stubgen.source_syntax import Syntax
 from typewright.annotator.stubgen.source_variables import Variables
 from typewright.annotator.stubgen.text import Block, Names
-from typewright.project.decorators import Decorators
-from typewright.project.index import Index
-from typewright.project.probe import Runtime
-from typewright.project.signatures import Definition
-from typewright.project.signatures_source import Platform, read_interface
-from typewright.project.symbols import External, Import, Module, Variable
+from typewright.decorators.applied import Decorators
+from typewright.index.index import Index
+from typewright.index.symbols import External, Import, Module, Variable
+from typewright.runtime.probe import Runtime
+from typewright.runtime.signatures import Definition
+from typewright.runtime.signatures_source import Platform, read_interface
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ import types
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from typewright.project.index import Index
-from typewright.project.probe import Runtime
-from typewright.project.signatures import Definition, is_private, is_spellable
-from typewright.project.signatures_runtime import RuntimeClass, RuntimeModule
-from typewright.project.symbols import Class, Symbol, Variable, last_name
+from typewright.index.index import Index
+from typewright.index.symbols import Class, Symbol, Variable, last_name
+from typewright.runtime.probe import Runtime
+from typewright.runtime.signatures import Definition, is_private, is_spellable
+from typewright.runtime.signatures_runtime import RuntimeClass, RuntimeModule
 
 Home = tuple[str, str]
 """A module, and a qualified name in it."""

@@ -15,16 +15,16 @@ from typewright.annotator.stubgen.from_source import SourceStubs
 from typewright.annotator.stubgen.homes import Homes
 from typewright.annotator.stubgen.ownership import remove_stale, write_stub
 from typewright.annotator.stubgen.targets import Target, find_targets
-from typewright.project.decorators import Decorators
-from typewright.project.index import Index
-from typewright.project.probe import Interpreter, Runtime, inspect_modules, is_within, locate, module_names
-from typewright.project.settings import DEFAULT_STUBS
-from typewright.project.signatures_source import Platform
-from typewright.project.workspace import StrPath, Workspace, open_workspace
+from typewright.decorators.applied import Decorators
+from typewright.index.index import Index
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report, display_path
 from typewright.report.text import counted
+from typewright.runtime.probe import Interpreter, Runtime, inspect_modules, is_within, locate, module_names
+from typewright.runtime.signatures_source import Platform
+from typewright.workspace.settings import DEFAULT_STUBS
+from typewright.workspace.workspace import StrPath, Workspace, open_workspace
 
 _NOT_A_MODULE = "does not define module export function"
 

@@ -9,14 +9,8 @@ from dataclasses import dataclass
 
 from typewright.annotator.stubgen.homes import Homes
 from typewright.annotator.stubgen.text import Names, double_quoted
-from typewright.project.signatures import (
-    UNKNOWN_VALUE,
-    Parameter,
-    dotted_name,
-    expression,
-    last_name,
-    literal,
-)
+from typewright.runtime.signatures import UNKNOWN_VALUE, Parameter, dotted_name, last_name, literal
+from typewright.workspace.source import expression
 
 _UNKNOWN = "_unknown_"
 # What binders print, and what a person would write for it.

@@ -11,10 +11,10 @@ from typewright.annotator.stubgen.from_runtime import RuntimeWriter
 from typewright.annotator.stubgen.source_syntax import Syntax, default_text
 from typewright.annotator.stubgen.source_variables import Variables, instance_attributes
 from typewright.annotator.stubgen.text import Block, Names
-from typewright.project.signatures import Definition, is_dunder
-from typewright.project.signatures_runtime import RuntimeClass
-from typewright.project.symbols import Binding, Class, Function, Scope, Variable, dotted_name, last_name
-from typewright.project.wrappers import Passing
+from typewright.decorators.wrappers import Passing
+from typewright.index.symbols import Binding, Class, Function, Scope, Variable, dotted_name, last_name
+from typewright.runtime.signatures import Definition, is_dunder
+from typewright.runtime.signatures_runtime import RuntimeClass
 
 Lookup = Callable[[str], Definition | None]
 """What a scope holds under a name at run time."""

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 
 from typewright.annotator.stubgen import text
 from typewright.annotator.stubgen.text import Block, Names
-from typewright.project.decorators import Decorators
-from typewright.project.index import Index
-from typewright.project.signatures import UNKNOWN_VALUE, literal, quoted_expression
-from typewright.project.symbols import Class, Function, Module, Scope, Variable, dotted_name, last_name
+from typewright.decorators.applied import Decorators
+from typewright.index.index import Index
+from typewright.index.symbols import Class, Function, Module, Scope, Variable, dotted_name, last_name
+from typewright.runtime.signatures import UNKNOWN_VALUE, literal
+from typewright.workspace.source import quoted_expression
 
 # The decorators that mean something in a stub.
 _KEPT = frozenset(

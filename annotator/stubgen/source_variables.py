@@ -8,10 +8,9 @@ from dataclasses import dataclass
 
 from typewright.annotator.stubgen.runtime_types import RuntimeTypes
 from typewright.annotator.stubgen.source_syntax import Syntax, default_text
-from typewright.project.bodies import parent
-from typewright.project.scopes import is_type_statement
-from typewright.project.signatures import UNKNOWN_VALUE, Definition, literal
-from typewright.project.symbols import (
+from typewright.index.bodies import parent
+from typewright.index.scopes import is_type_statement
+from typewright.index.symbols import (
     Class,
     Function,
     Module,
@@ -21,6 +20,7 @@ from typewright.project.symbols import (
     dotted_name,
     last_name,
 )
+from typewright.runtime.signatures import UNKNOWN_VALUE, Definition, literal
 
 _TYPE_MAKERS = frozenset(f"typing.{name}" for name in ("NewType", "ParamSpec", "TypeVar", "TypeVarTuple"))
 _CLASS_MAKERS = frozenset({"collections.namedtuple", "typing.NamedTuple", "typing.TypedDict"})

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from typewright.project.probe import Interpreter
-from typewright.project.signatures import is_library_module
 from typewright.report.errors import TypewrightError
+from typewright.runtime.probe import Interpreter
+from typewright.runtime.signatures import is_library_module
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Container
 
 from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.pieces import span_of
-from typewright.project.symbols import Class, Function, Module
+from typewright.index.symbols import Class, Function, Module
 
 
 def blanked(

@@ -7,8 +7,8 @@ import re
 
 from typewright.annotator.verify.inquiry import Inquiry
 from typewright.annotator.verify.sites import Site
-from typewright.project.calls import Callee, bind, constructor, method_of
-from typewright.project.symbols import Class, Parameter
+from typewright.index.calls import Callee, bind, constructor, method_of
+from typewright.index.symbols import Class, Parameter
 
 _CALLEE = re.compile(r'(?:to|for|in call to) "(?P<name>\w+)"(?: of "(?P<owner>[\w.]+)")?')
 

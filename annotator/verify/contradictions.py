@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 
-from typewright.annotator import types
+from typewright import types
 from typewright.annotator.verify import overrides, uses, values
 from typewright.annotator.verify.errors import Error
 from typewright.annotator.verify.inquiry import Contradiction, Inquiry

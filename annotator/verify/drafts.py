@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
-from typewright.annotator.plan import Bare, Corrections, Decision, Edits, Plan, Slot
+from typewright.annotator.model.plan import Bare, Corrections, Decision, Edits, Plan, Slot
 from typewright.annotator.render.renderer import Rendered, Renderer
-from typewright.annotator.types import UNPACK, is_a
-from typewright.project.symbols import Module
+from typewright.index.symbols import Module
 from typewright.report import progress
+from typewright.types import UNPACK, is_a
 
 Ignores = Mapping[Module, dict[int, frozenset[str]]]
 UNVERIFIABLE = Bare("unverifiable", "mypy cannot read the file")

@@ -7,10 +7,10 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from typewright.annotator.plan import Slot
+from typewright.annotator.model.plan import Slot
 from typewright.annotator.render.renderer import Rendered
-from typewright.backends.diagnostics import Diagnostic
-from typewright.project.symbols import Module
+from typewright.checkers.diagnostics import Diagnostic
+from typewright.index.symbols import Module
 from typewright.report.finding import display_path
 
 

@@ -10,16 +10,16 @@ from pathlib import Path
 
 from typewright.annotator.verify.errors import Error, placed
 from typewright.annotator.verify.reach import Reach
-from typewright.backends.diagnostics import Diagnostic
-from typewright.project.layout import ModuleLocation
-from typewright.project.scopes import read_module
-from typewright.project.source import decode_source
-from typewright.project.symbols import Module
-from typewright.project.workspace import Workspace
+from typewright.checkers.diagnostics import Diagnostic
+from typewright.index.scopes import read_module
+from typewright.index.symbols import Module
 from typewright.snippets.docstrings import may_hold_examples
 from typewright.snippets.examples import python_examples
 from typewright.snippets.model import PACKAGE, ExampleModule
 from typewright.snippets.namespace import Neighbourhood
+from typewright.workspace.layout import ModuleLocation
+from typewright.workspace.source import decode_source
+from typewright.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True, eq=False)

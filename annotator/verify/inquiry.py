@@ -7,14 +7,14 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from typewright.annotator import types
+from typewright import types
 from typewright.annotator.evidence.sources import EVIDENCE_NAMES
-from typewright.annotator.inference.fitting import Fit
-from typewright.annotator.knowledge import Knowledge
-from typewright.annotator.plan import Decision, Plan, Slot
-from typewright.annotator.types import Named, Type
+from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.model.plan import Decision, Plan, Slot
 from typewright.annotator.verify.sites import Site
 from typewright.annotator.verify.typetext import TypeReader, is_unplaced
+from typewright.types import Named, Type
+from typewright.types.assignability import Fit
 
 _ATTACHED = re.compile(r"""\.(\w++) *+(?=(?::[^=\n]++)?(?:,[\w., ]++)?=(?!=))|["'](\w++)(?=["'])""")
 

@@ -6,11 +6,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from typewright.annotator.evidence.sources import SOURCES
-from typewright.annotator.inference.fitting import Fit
-from typewright.annotator.plan import Slot
-from typewright.annotator.types import Type
+from typewright.annotator.model.plan import Slot
 from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.errors import Error
+from typewright.types import Type
+from typewright.types.assignability import Fit
 
 _AT_CALLS = ("arg-type", "call-overload", "dict-item", "index", "list-item", "operator", "typeddict-item")
 _CALLEE = re.compile(r' to "(\w+)"')

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import ast
 
-from typewright.annotator.plan import RETURN, Slot
+from typewright.annotator.model.plan import RETURN, Slot
 from typewright.annotator.verify.inquiry import Inquiry
-from typewright.project.bodies import ancestors, parent
-from typewright.project.endings import LOOPS
-from typewright.project.symbols import Function, Parameter, Scope, Variable
+from typewright.index.bodies import ancestors, parent
+from typewright.index.endings import LOOPS
+from typewright.index.symbols import Function, Parameter, Scope, Variable
 
 _DEEPEST = 6
 

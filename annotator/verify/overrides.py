@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from typewright.annotator import types
-from typewright.annotator.inference.fitting import Fit
-from typewright.annotator.plan import RETURN, Slot
-from typewright.annotator.types import Type
+from typewright import types
+from typewright.annotator.model.plan import RETURN, Slot
 from typewright.annotator.verify.inquiry import Contradiction, Inquiry
 from typewright.annotator.verify.sites import Site
-from typewright.project.symbols import Function, Kind
+from typewright.index.symbols import Function, Kind
+from typewright.types import Type
+from typewright.types.assignability import Fit
 
 
 def parameter(inquiry: Inquiry, site: Site, said: re.Match[str]) -> Contradiction | None:

@@ -15,12 +15,12 @@ from typewright.annotator.verify.running import Runner
 from typewright.annotator.verify.shadows import Shadows
 from typewright.annotator.verify.sites import site_of
 from typewright.annotator.verify.survey import State
-from typewright.backends.mypy_config import GLOBAL, read_mypy_config
-from typewright.project.files import PYTHON_SUFFIXES, walk
-from typewright.project.index import Index
-from typewright.project.source import read_bytes
-from typewright.project.workspace import Workspace
+from typewright.checkers.mypy.config import GLOBAL, read_mypy_config
+from typewright.index.index import Index
 from typewright.report.errors import TypewrightError
+from typewright.workspace.files import PYTHON_SUFFIXES, walk
+from typewright.workspace.source import read_bytes
+from typewright.workspace.workspace import Workspace
 
 _PROJECT_MARKERS = ("pyproject.toml", "setup.py", "setup.cfg", "mypy.ini", ".mypy.ini", ".git", ".hg")
 _USUAL_NEIGHBOURS = ("test", "tests", "*.py")

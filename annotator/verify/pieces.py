@@ -11,8 +11,8 @@ from dataclasses import dataclass
 
 from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.words import Words, words_in
-from typewright.project.bodies import parent
-from typewright.project.symbols import Class, Function, Module, Scope, first_line
+from typewright.index.bodies import parent
+from typewright.index.symbols import Class, Function, Module, Scope, first_line
 
 _BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 

@@ -7,12 +7,12 @@ from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Iterator
 from functools import cache, cached_property
 
-from typewright.annotator.plan import Slot
+from typewright.annotator.model.plan import Slot
 from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.pieces import Piece, Pieces, attributes_set, span_of, text_of
 from typewright.annotator.verify.words import Words, through_modules
-from typewright.project.index import Index
-from typewright.project.symbols import Class, Function, Module, Scope, Variable
+from typewright.index.index import Index
+from typewright.index.symbols import Class, Function, Module, Scope, Variable
 
 # With more names than this, taking a text apart is cheaper than searching it for each.
 _MOST_SEARCHES = 60

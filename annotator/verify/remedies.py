@@ -5,11 +5,11 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Iterator, Sequence
 
-from typewright.annotator import types
-from typewright.annotator.plan import RETURN, Bare, Corrections, Decision, Key, NewTypedDict, Plan, Slot
-from typewright.annotator.types import ANY, ELLIPSIS, NONE, UNPACK, Literal, Named, Type
+from typewright import types
+from typewright.annotator.model.plan import RETURN, Bare, Corrections, Decision, Key, NewTypedDict, Plan, Slot
 from typewright.annotator.verify.inquiry import Contradiction, Inquiry
 from typewright.annotator.verify.typetext import is_unplaced
+from typewright.types import ANY, ELLIPSIS, NONE, UNPACK, Literal, Named, Type
 
 CONTRADICTED = "contradicted"
 # A type that callers contradict in more ways than this was not nearly right.

@@ -8,9 +8,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from typewright.annotator.plan import BODY_ERROR, Corrections, Slot, slots_of
-from typewright.annotator.planner import Planner
+from typewright.annotator.model.plan import BODY_ERROR, Corrections, Slot, slots_of
 from typewright.annotator.render.renderer import Renderer
+from typewright.annotator.solve.planner import Planner
 from typewright.annotator.verify.contradictions import contradictions
 from typewright.annotator.verify.drafts import Draft, draft_of, obeying
 from typewright.annotator.verify.errors import Error, new_errors, unseen
@@ -22,10 +22,10 @@ from typewright.annotator.verify.sites import site_of
 from typewright.annotator.verify.survey import State, Survey
 from typewright.annotator.verify.suspects import Suspects
 from typewright.annotator.verify.typetext import TypeReader
-from typewright.backends.diagnostics import Blocked
-from typewright.project.settings import BodyErrors
-from typewright.project.symbols import Module
+from typewright.checkers.diagnostics import Blocked
+from typewright.index.symbols import Module
 from typewright.report import progress
+from typewright.workspace.settings import BodyErrors
 
 _log = logging.getLogger("typewright")
 # From this round on, a slot that is contradicted gets no further try.

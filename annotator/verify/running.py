@@ -13,15 +13,15 @@ from typewright.annotator.verify.errors import Error, placed
 from typewright.annotator.verify.examples import Example
 from typewright.annotator.verify.shadows import Shadows
 from typewright.annotator.verify.slices import Slice
-from typewright.backends.diagnostics import Blocked, Diagnostic
-from typewright.backends.mypy import run_mypy
-from typewright.project.index import Index
-from typewright.project.scopes import read_module
-from typewright.project.source import read_source
-from typewright.project.symbols import Module
-from typewright.project.workspace import Workspace
+from typewright.checkers.diagnostics import Blocked, Diagnostic
+from typewright.checkers.mypy.run import run_mypy
+from typewright.index.index import Index
+from typewright.index.scopes import read_module
+from typewright.index.symbols import Module
 from typewright.report.errors import TypewrightError
 from typewright.snippets.package import write_package
+from typewright.workspace.source import read_source
+from typewright.workspace.workspace import Workspace
 
 _ANYTHING = b"from typing import Any\ndef __getattr__(name: str) -> Any: ...\n"
 _EXAMPLES = "verify-examples"

@@ -8,8 +8,8 @@ import tempfile
 import threading
 from pathlib import Path
 
-from typewright.project.cache import Cache, digest
 from typewright.report.errors import TypewrightError
+from typewright.workspace.cache import Cache, digest
 
 _SECONDS_IN_THIRTY_YEARS = 2**30
 

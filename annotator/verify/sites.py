@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from typewright.annotator.verify.errors import Error
-from typewright.project.symbols import Class, Function, Module, Scope
+from typewright.index.symbols import Class, Function, Module, Scope
 
 _Point = tuple[int, int]
 _NO_PLACE = (ast.arguments, ast.comprehension, ast.withitem, ast.match_case)

@@ -17,8 +17,8 @@ from typewright.annotator.verify.blanking import blanked
 from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.pieces import Piece, Pieces, attributes_set, span_of, text_of
 from typewright.annotator.verify.words import Words, through_modules
-from typewright.project.index import Index
-from typewright.project.symbols import Binding, Class, Function, Import, Module, Scope, Variable, last_name
+from typewright.index.index import Index
+from typewright.index.symbols import Binding, Class, Function, Import, Module, Scope, Variable, last_name
 
 _MAY_BE_SET = re.compile(r"\.(\w++)(?= *(?:[,:]|\)? *=(?!=))| in )")
 _GLOBAL = re.compile(r"global (.+)")

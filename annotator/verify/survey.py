@@ -14,9 +14,7 @@ from concurrent.futures import Executor, Future, wait
 from dataclasses import dataclass
 from pathlib import Path
 
-from typewright.annotator.inference.fitting import Fit
-from typewright.annotator.plan import slots_of
-from typewright.annotator.types import Type
+from typewright.annotator.model.plan import slots_of
 from typewright.annotator.verify.contradictions import CODES
 from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.errors import Error
@@ -27,9 +25,11 @@ from typewright.annotator.verify.reach import Reach
 from typewright.annotator.verify.running import Runner
 from typewright.annotator.verify.shadows import Shadows
 from typewright.annotator.verify.slices import slice_for
-from typewright.project.index import Index
-from typewright.project.symbols import Function, Module
-from typewright.project.workspace import Workspace
+from typewright.index.index import Index
+from typewright.index.symbols import Function, Module
+from typewright.types import Type
+from typewright.types.assignability import Fit
+from typewright.workspace.workspace import Workspace
 
 # In lines. Below the first, checking everything costs little more than starting mypy.
 _SMALL_PROJECT = 25_000

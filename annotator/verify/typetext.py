@@ -5,12 +5,12 @@ from __future__ import annotations
 import ast
 from functools import cached_property
 
-from typewright.annotator import types
-from typewright.annotator.annotations import Annotations, external_type
-from typewright.annotator.types import ELLIPSIS, NONE, Named, Parameters, Type
-from typewright.project.index import Index
-from typewright.project.signatures import quoted_expression
-from typewright.project.symbols import Class, Import, Module, dotted_name
+from typewright import types
+from typewright.index.index import Index
+from typewright.index.symbols import Class, Import, Module, dotted_name
+from typewright.types import ELLIPSIS, NONE, Named, Parameters, Type
+from typewright.types.reading import Annotations, external_type
+from typewright.workspace.source import quoted_expression
 
 _UNKNOWN_MODULE = "?"
 _STANDARD_MODULES = (

@@ -5,13 +5,13 @@ from __future__ import annotations
 import ast
 import re
 
-from typewright.annotator import types
-from typewright.annotator.plan import Slot
-from typewright.annotator.types import Named, Type
+from typewright import types
+from typewright.annotator.model.plan import Slot
 from typewright.annotator.verify.inquiry import Contradiction, Inquiry
 from typewright.annotator.verify.origins import is_reliable, parameter_behind
 from typewright.annotator.verify.sites import Site
-from typewright.project.symbols import Class
+from typewright.index.symbols import Class
+from typewright.types import Named, Type
 
 _CONTAINERS = (types.LIST, types.TUPLE, types.DICT, types.SET, types.STR)
 

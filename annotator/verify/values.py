@@ -5,14 +5,14 @@ from __future__ import annotations
 import ast
 import re
 
-from typewright.annotator import types
-from typewright.annotator.plan import RETURN, Slot
-from typewright.annotator.types import Type
+from typewright import types
+from typewright.annotator.model.plan import RETURN, Slot
 from typewright.annotator.verify.callees import callee_at, class_called, parameter_taking
 from typewright.annotator.verify.inquiry import Contradiction, Inquiry
 from typewright.annotator.verify.origins import is_reliable, parameter_behind, slot_behind
 from typewright.annotator.verify.sites import Site
-from typewright.project.symbols import Function, Kind, last_name
+from typewright.index.symbols import Function, Kind, last_name
+from typewright.types import Type
 
 _DISPLAYS = (ast.List, ast.Tuple, ast.Set, ast.Dict, ast.ListComp, ast.SetComp, ast.GeneratorExp)
 _SUBSCRIPTS: dict[type, str] = {ast.Store: "__setitem__", ast.Del: "__delitem__"}

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from typewright.annotator.plan import BODY_ERROR, Plan
-from typewright.annotator.planner import Planner
+from typewright.annotator.model.plan import BODY_ERROR, Plan
 from typewright.annotator.render.renderer import Rendered, Renderer
+from typewright.annotator.solve.planner import Planner
 from typewright.annotator.verify.contradictions import VARIABLE_AS_TYPE
 from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.errors import Error, new_errors
@@ -20,11 +20,11 @@ from typewright.annotator.verify.rounds import Outcome, Rounds
 from typewright.annotator.verify.shadows import Shadows
 from typewright.annotator.verify.sites import site_of
 from typewright.annotator.verify.survey import Survey
-from typewright.project.index import Index
-from typewright.project.settings import BodyErrors
-from typewright.project.symbols import Module
-from typewright.project.workspace import Workspace
+from typewright.index.index import Index
+from typewright.index.symbols import Module
 from typewright.report.finding import Finding, display_path
+from typewright.workspace.settings import BodyErrors
+from typewright.workspace.workspace import Workspace
 
 # How mypy shows a name that it could not take for a type.
 _UNREAD_TYPE = re.compile(r"\w\?(?:[\s\],\"]|$)")

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from typewright.project.index import Index
-from typewright.project.symbols import Module
+from typewright.index.index import Index
+from typewright.index.symbols import Module
 
 _DOTTED = r"\.?[^\W\d][\w.]*"
 _TOKEN = re.compile(

@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from typewright.checks.coverage.vagueness import says_any
-from typewright.project.collector import collector_paused
-from typewright.project.decorators import Decorator, Decorators
-from typewright.project.index import Index, build_index
-from typewright.project.symbols import Function, Module
-from typewright.project.workspace import Workspace
+from typewright.decorators.applied import Decorator, Decorators
+from typewright.index.index import Index, build_index
+from typewright.index.symbols import Function, Module
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
+from typewright.workspace.collector import collector_paused
+from typewright.workspace.workspace import Workspace
 
 RETURN = "return"
 State = Literal["typed", "any", "hidden", "bare"]

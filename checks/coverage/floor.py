@@ -9,9 +9,9 @@ from pathlib import Path
 
 from typewright.checks.coverage.counting import count_slots
 from typewright.checks.coverage.summary import headline
-from typewright.project.workspace import Workspace
 from typewright.report.finding import Finding, Report, Severity
 from typewright.report.text import counted
+from typewright.workspace.workspace import Workspace
 
 
 def check_floor(workspace: Workspace, files: Sequence[Path], floor: float, severity: Severity) -> Report:

@@ -14,9 +14,9 @@ from pathlib import Path
 from string import Template
 
 from typewright.checks.coverage.counting import RETURN, Coverage, FunctionCoverage, ModuleCoverage
-from typewright.project.source import Source
-from typewright.project.symbols import Function, Kind
+from typewright.index.symbols import Function, Kind
 from typewright.report.text import escaped
+from typewright.workspace.source import Source
 
 _SCRIPTS = ("treemap.js", "page.js")
 _LONGEST_EXCERPT = 48

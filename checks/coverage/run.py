@@ -9,13 +9,13 @@ from pathlib import Path
 from typewright.checks.coverage.counting import Coverage, FunctionCoverage, count_slots
 from typewright.checks.coverage.page import render_page
 from typewright.checks.coverage.summary import as_json, as_tables
-from typewright.project.collector import collector_paused
-from typewright.project.files import PYTHON_SUFFIXES, find_files
-from typewright.project.workspace import StrPath, Workspace, open_workspace
-from typewright.project.writing import write_file
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report, display_path
 from typewright.report.text import counted
+from typewright.workspace.collector import collector_paused
+from typewright.workspace.files import PYTHON_SUFFIXES, find_files
+from typewright.workspace.workspace import StrPath, Workspace, open_workspace
+from typewright.workspace.writing import write_file
 
 
 def measure_coverage(

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import ast
 
-from typewright.project.index import Index
-from typewright.project.signatures import quoted_expression
-from typewright.project.symbols import Scope, Variable, last_name
+from typewright.index.index import Index
+from typewright.index.symbols import Scope, Variable, last_name
+from typewright.workspace.source import quoted_expression
 
 _ANY = frozenset({"typing.Any", "typing_extensions.Any", "_typeshed.Incomplete"})
 

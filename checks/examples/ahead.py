@@ -9,8 +9,8 @@ from collections.abc import Generator, Sequence
 from pathlib import Path
 
 from typewright.checks.examples.extraction import Extractor
-from typewright.project.forking import usable_cores
 from typewright.report.errors import TypewrightError
+from typewright.workspace.forking import usable_cores
 
 # It starts once that many files were not in the cache, and as many are left.
 _WORTH_A_PROCESS = 50

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from typewright.backends.process import Output, run_process
+from typewright.checkers.process import Output, run_process
 from typewright.report.errors import TypewrightError
 
 _HUNK = re.compile(r"@@ -\S+ \+(\d+)(?:,(\d+))? @@")

@@ -8,20 +8,20 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from typewright.backends.diagnostics import Blocked, Diagnostic
-from typewright.backends.mypy import run_mypy
-from typewright.backends.mypy_config import GLOBAL, read_mypy_config
-from typewright.backends.pyright import run_pyright
-from typewright.backends.pyright_config import read_pyright_config
+from typewright.checkers.diagnostics import Blocked, Diagnostic
+from typewright.checkers.mypy.config import GLOBAL, read_mypy_config
+from typewright.checkers.mypy.run import run_mypy
+from typewright.checkers.pyright.config import read_pyright_config
+from typewright.checkers.pyright.run import run_pyright
 from typewright.checks.examples.extraction import Example
 from typewright.checks.examples.roots import Batch, batches, is_installed
-from typewright.project.cache import digest
-from typewright.project.workspace import Workspace
-from typewright.project.writing import write_file
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
 from typewright.snippets.model import PACKAGE, ExampleModule, Fault
 from typewright.snippets.package import write_package
+from typewright.workspace.cache import digest
+from typewright.workspace.workspace import Workspace
+from typewright.workspace.writing import write_file
 
 # Rules about a module's tidiness and its annotations, which say nothing about an example.
 _NOT_FOR_EXAMPLES = """

@@ -5,15 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from typewright.project.cache import digest, own_version
-from typewright.project.files import PYTHON_SUFFIXES
-from typewright.project.source import Source, decode_source, read_bytes, read_document
-from typewright.project.workspace import Workspace
 from typewright.report.errors import TypewrightError
 from typewright.snippets.docstrings import may_hold_examples
 from typewright.snippets.examples import DOCUMENT_SUFFIXES, document_examples, python_examples
 from typewright.snippets.model import ExampleModule
 from typewright.snippets.namespace import Neighbourhood
+from typewright.workspace.cache import digest, own_version
+from typewright.workspace.files import PYTHON_SUFFIXES
+from typewright.workspace.source import Source, decode_source, read_bytes, read_document
+from typewright.workspace.workspace import Workspace
 
 SUFFIXES = (*PYTHON_SUFFIXES, *DOCUMENT_SUFFIXES)
 

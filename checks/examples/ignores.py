@@ -9,15 +9,15 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from typewright.checks.examples.extraction import Extractor, is_python, read_file
 from typewright.checks.examples.verdicts import Verdict
-from typewright.project.cache import digest
-from typewright.project.source import Source
-from typewright.project.writing import write_file
 from typewright.report.errors import TypewrightError
 from typewright.snippets.docstrings import docstring_units
 from typewright.snippets.examples import document_units
 from typewright.snippets.markers import IGNORE, Slot, slots
 from typewright.snippets.model import Fault
 from typewright.snippets.text import Position
+from typewright.workspace.cache import digest
+from typewright.workspace.source import Source
+from typewright.workspace.writing import write_file
 
 
 def add_ignores(extractor: Extractor, verdicts: Sequence[Verdict]) -> tuple[list[Verdict], int]:

@@ -9,17 +9,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from typewright.backends.process import run_process
+from typewright.checkers.process import run_process
 from typewright.checks.examples.extraction import Example
 from typewright.checks.examples.roots import project_roots
-from typewright.project.files import PYTHON_SUFFIXES, walk
-from typewright.project.index import Index
-from typewright.project.layout import ModuleLocation
-from typewright.project.scopes import read_module
-from typewright.project.source import read_bytes, read_source
-from typewright.project.symbols import Class, Function, Module, Symbol, Variable
-from typewright.project.workspace import Workspace
+from typewright.index.index import Index
+from typewright.index.scopes import read_module
+from typewright.index.symbols import Class, Function, Module, Symbol, Variable
 from typewright.report.errors import TypewrightError
+from typewright.workspace.files import PYTHON_SUFFIXES, walk
+from typewright.workspace.layout import ModuleLocation
+from typewright.workspace.source import read_bytes, read_source
+from typewright.workspace.workspace import Workspace
 
 _PRINT_PATH = "import sys; sys.path[:] = filter(None, sys.path); import json; print(json.dumps(sys.path))"
 

@@ -14,11 +14,11 @@ import pytest
 
 from typewright.checks.examples.extraction import SUFFIXES, Example, Extractor, is_python
 from typewright.checks.examples.verdicts import judge
-from typewright.project.files import find_files
-from typewright.project.workspace import Workspace, open_workspace
 from typewright.report.errors import TypewrightError
 from typewright.report.text import finding_line
 from typewright.snippets.blocks import Subject
+from typewright.workspace.files import find_files
+from typewright.workspace.workspace import Workspace, open_workspace
 
 _SHARED = "pytest-results"
 _Results = dict[str, list[str]]

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from typewright.checks.examples.extraction import Example, is_python
-from typewright.project.files import PYTHON_SUFFIXES
-from typewright.project.workspace import Workspace
+from typewright.workspace.files import PYTHON_SUFFIXES
+from typewright.workspace.workspace import Workspace
 
 _IMPORTED = re.compile(r"\b(?:from +(\w+)[\w.]* +import\b.*|import +(\w+))")
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")

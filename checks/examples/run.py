@@ -16,13 +16,13 @@ from typewright.checks.examples.names import find_name, is_dotted_name
 from typewright.checks.examples.roots import is_installed
 from typewright.checks.examples.summary import summarise
 from typewright.checks.examples.verdicts import Verdict, judge
-from typewright.project.collector import collector_paused
-from typewright.project.files import find_files
-from typewright.project.settings import Checker
-from typewright.project.workspace import StrPath, Workspace, as_list, open_workspace
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Report
+from typewright.workspace.collector import collector_paused
+from typewright.workspace.files import find_files
+from typewright.workspace.settings import Checker
+from typewright.workspace.workspace import StrPath, Workspace, as_list, open_workspace
 
 
 def check_examples(

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from typewright.checks.examples.advice import advice
 from typewright.checks.examples.verdicts import Verdict
-from typewright.project.workspace import Workspace
 from typewright.report.text import counted
+from typewright.workspace.workspace import Workspace
 
 
 def summarise(

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 from typewright.checks.examples.checking import check
 from typewright.checks.examples.extraction import Example
-from typewright.project.settings import Checker
-from typewright.project.workspace import Workspace
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, display_path
 from typewright.snippets.markers import Marker, is_pyright_rule
 from typewright.snippets.model import Fault
+from typewright.workspace.settings import Checker
+from typewright.workspace.workspace import Workspace
 
 _UNUSED = "unused-ignore"
 

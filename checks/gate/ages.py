@@ -6,7 +6,7 @@ import math
 import re
 from pathlib import Path
 
-from typewright.backends.process import run_process
+from typewright.checkers.process import run_process
 from typewright.report.errors import TypewrightError
 
 _BLAMED_LINE = re.compile(r"^([0-9a-f]{40,64}) \d+ (\d+)", re.MULTILINE)

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from typewright.project.source import read_document
 from typewright.report.errors import TypewrightError
+from typewright.workspace.source import read_document
 
 DEFAULT_NAME = "typewright-baseline.txt"
 FORMAT = 1

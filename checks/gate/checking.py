@@ -9,14 +9,14 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from typewright.backends.diagnostics import CheckerRun
-from typewright.backends.mypy import run_mypy
-from typewright.backends.mypy_config import read_mypy_config
-from typewright.backends.pyright import run_pyright
+from typewright.checkers.diagnostics import CheckerRun
+from typewright.checkers.mypy.config import read_mypy_config
+from typewright.checkers.mypy.run import run_mypy
+from typewright.checkers.pyright.run import run_pyright
 from typewright.checks.gate.targets import Targets
-from typewright.project.workspace import Workspace
 from typewright.report import progress
 from typewright.report.finding import Finding, display_path
+from typewright.workspace.workspace import Workspace
 
 
 def check_code(workspace: Workspace, targets: Targets) -> CheckerRun:

@@ -8,13 +8,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from typewright.backends.mypy_config import config_folders
+from typewright.checkers.mypy.config import config_folders
 from typewright.checks.gate.ages import line_ages
 from typewright.checks.gate.baseline import Entry
 from typewright.checks.gate.matching import Outcome, match
 from typewright.checks.gate.occurrences import Occurrence
 from typewright.checks.gate.reading import read_outline
-from typewright.project.workspace import Workspace
+from typewright.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ import functools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from typewright.backends.diagnostics import Diagnostic
+from typewright.checkers.diagnostics import Diagnostic
 from typewright.checks.gate.occurrences import Occurrence
-from typewright.project.source import read_source
 from typewright.report.finding import Finding
 from typewright.snippets.lexing import scan
 from typewright.snippets.markers import IGNORE, Marker
 from typewright.snippets.text import file_lines
+from typewright.workspace.source import read_source
 
 _UNUSED = ("unused-ignore", "reportUnnecessaryTypeIgnoreComment")
 

@@ -6,18 +6,18 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from typewright.backends.diagnostics import Diagnostic
+from typewright.checkers.diagnostics import Diagnostic
 from typewright.checks.examples.extraction import Extractor, read_file
 from typewright.checks.examples.run import check_workspace
 from typewright.checks.gate.occurrences import Occurrence, by_file, entry_path, grouped, normalised
 from typewright.checks.gate.reading import query_at
 from typewright.checks.gate.statements import MODULE_SCOPE, Fingerprint, fingerprints, text_fingerprint
-from typewright.project.source import Source
-from typewright.project.workspace import Workspace
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report
 from typewright.snippets.model import ExampleModule
 from typewright.snippets.rebinding import VERSION_SUFFIX
+from typewright.workspace.source import Source
+from typewright.workspace.workspace import Workspace
 
 # What `examples` says of a file that it could not check, as opposed to an example's own error.
 _FILE_FAILURES = ("blocked", "too-large", "unreadable")

@@ -11,15 +11,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from typewright.backends.diagnostics import Diagnostic
+from typewright.checkers.diagnostics import Diagnostic
 from typewright.checks.gate import statements
 from typewright.checks.gate.baseline import Entry
 from typewright.checks.gate.reading import query_at, read_fingerprints
 from typewright.checks.gate.statements import Fingerprint
-from typewright.project.cache import digest
-from typewright.project.source import decode_source, read_bytes
-from typewright.project.workspace import Workspace
 from typewright.report import progress
+from typewright.workspace.cache import digest
+from typewright.workspace.source import decode_source, read_bytes
+from typewright.workspace.workspace import Workspace
 
 # What a message holds that changes while the error stays the same.
 _VOLATILE = (

@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from typewright.backends.process import run_process
+from typewright.checkers.process import run_process
 from typewright.checks.gate import statements
 from typewright.checks.gate.statements import MODULE_SCOPE, Fingerprint, Query
 from typewright.checks.gate.thinning import thinned
-from typewright.project.source import Source, read_source
-from typewright.project.workspace import Workspace
-from typewright.project.writing import write_file
 from typewright.report.errors import TypewrightError
+from typewright.workspace.source import Source, read_source
+from typewright.workspace.workspace import Workspace
+from typewright.workspace.writing import write_file
 
 
 @dataclass(frozen=True)

@@ -15,12 +15,12 @@ from typewright.checks.gate.comparison import compare, find_anchor
 from typewright.checks.gate.occurrences import Occurrence, code_occurrences
 from typewright.checks.gate.summary import Mode, Totals, new_findings, summary_lines
 from typewright.checks.gate.targets import find_targets, may_hold_code
-from typewright.project.collector import collector_paused
-from typewright.project.settings import Checker
-from typewright.project.workspace import StrPath, Workspace, as_list, open_workspace
-from typewright.project.writing import write_file
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report, Severity, display_path
+from typewright.workspace.collector import collector_paused
+from typewright.workspace.settings import Checker
+from typewright.workspace.workspace import StrPath, Workspace, as_list, open_workspace
+from typewright.workspace.writing import write_file
 
 
 @dataclass

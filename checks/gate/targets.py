@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from typewright.backends.mypy_config import MypyConfig, read_mypy_config
-from typewright.backends.pyright_config import read_pyright_config
-from typewright.project.files import PYTHON_SUFFIXES, find_files
-from typewright.project.workspace import Workspace
+from typewright.checkers.mypy.config import MypyConfig, read_mypy_config
+from typewright.checkers.pyright.config import read_pyright_config
 from typewright.report.errors import TypewrightError
+from typewright.workspace.files import PYTHON_SUFFIXES, find_files
+from typewright.workspace.workspace import Workspace
 
 _GLOB_PARTS = {"/**": "(?:/[^/]+)*", "*": "[^/]*", "?": "[^/]"}
 

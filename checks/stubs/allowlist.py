@@ -9,9 +9,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from typewright.project.source import read_document
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Severity, display_path
+from typewright.workspace.source import read_document
 
 _NAME = re.compile(r"\w+(?:\.\w+)*")
 # No name has these. A comma is left to a count, such as `{1,3}`.

@@ -9,8 +9,8 @@ from functools import cached_property
 from typewright.checks.stubs.definitions import Comparison, noun, qualifier, wrong_kind
 from typewright.checks.stubs.drift import Difference, Drift, Place, drifts
 from typewright.checks.stubs.library import Declared, Lineage
-from typewright.project.signatures import UNKNOWN_VALUE, Definition, Signature, is_private
-from typewright.project.signatures_runtime import RuntimeClass
+from typewright.runtime.signatures import UNKNOWN_VALUE, Definition, Signature, is_private
+from typewright.runtime.signatures_runtime import RuntimeClass
 
 _CONSTRUCTORS = ("__init__", "__new__")
 # Declared for type checkers, or found on the metaclass or on each instance.

@@ -11,17 +11,17 @@ from typewright.checks.stubs.drift import Difference
 from typewright.checks.stubs.library import Declared, Library
 from typewright.checks.stubs.overloads import as_operator, compare_signatures
 from typewright.checks.stubs.values import cannot_fit, outline, plain_types_differ, values_differ
-from typewright.project.probe import Runtime
-from typewright.project.signatures import (
+from typewright.runtime.probe import Runtime
+from typewright.runtime.signatures import (
     UNKNOWN_VALUE,
     Definition,
     Parameter,
     Signature,
     dotted_name,
-    expression,
     is_operator,
     last_name,
 )
+from typewright.workspace.source import expression
 
 _IMPLICITLY_BOUND = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
 _METHODS = {"instance": "an instance method", "class": "a class method", "static": "a static method"}

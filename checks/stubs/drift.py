@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from typewright.project.signatures import Definition, Signature
 from typewright.report.finding import Finding, Severity, display_path
+from typewright.runtime.signatures import Definition, Signature
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from typewright.checks.stubs.locating import StubTree
-from typewright.project.signatures import Definition, Interface, is_private
-from typewright.project.signatures_source import Platform, read_interface
-from typewright.project.source import read_source
 from typewright.report.errors import TypewrightError
+from typewright.runtime.signatures import Definition, Interface, is_private
+from typewright.runtime.signatures_source import Platform, read_interface
+from typewright.workspace.source import read_source
 
 _EMPTY_BASES = frozenset({"ABC", "Generic", "Protocol", "TypedDict", "object"})
 _LONGEST_CHAIN = 30

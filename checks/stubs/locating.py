@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from typewright.project.probe import Interpreter
-from typewright.project.signatures import is_library_module
-from typewright.project.source import read_document
 from typewright.report.errors import TypewrightError
+from typewright.runtime.probe import Interpreter
+from typewright.runtime.signatures import is_library_module
+from typewright.workspace.source import read_document
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from typewright.checks.stubs.classes import absent, compare_definition, undeclar
 from typewright.checks.stubs.definitions import Comparison, noun
 from typewright.checks.stubs.drift import Drift, Place
 from typewright.checks.stubs.library import Declared, Stub
-from typewright.project.signatures import Interface, is_library_module
-from typewright.project.signatures_runtime import RuntimeModule
-from typewright.project.signatures_source import read_interface
-from typewright.project.source import read_source
 from typewright.report.errors import TypewrightError
+from typewright.runtime.signatures import Interface, is_library_module
+from typewright.runtime.signatures_runtime import RuntimeModule
+from typewright.runtime.signatures_source import read_interface
+from typewright.workspace.source import read_source
 
 _NEED_NOT_EXIST = frozenset({"__all__", "__getattr__", "__path__"})
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from typewright.checks.stubs.drift import Difference
 from typewright.checks.stubs.parameters import Pairing, is_optional, lost_default
-from typewright.project.signatures import Signature
+from typewright.runtime.signatures import Signature
 
 
 def compare_signatures(

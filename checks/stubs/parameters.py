@@ -9,7 +9,7 @@ from functools import cached_property
 
 from typewright.checks.stubs.drift import Difference
 from typewright.checks.stubs.values import bare_name, cannot_fit, plain_types_differ, values_differ
-from typewright.project.signatures import UNKNOWN_VALUE, Parameter, ParameterKind, Signature, is_private
+from typewright.runtime.signatures import UNKNOWN_VALUE, Parameter, ParameterKind, Signature, is_private
 
 _VARIADIC: tuple[ParameterKind, ...] = ("*args", "**kwargs")
 

@@ -11,15 +11,15 @@ from typewright.checks.stubs.drift import Drift, Place
 from typewright.checks.stubs.library import Library, Stub
 from typewright.checks.stubs.locating import stub_trees
 from typewright.checks.stubs.modules import compare_module
-from typewright.project.probe import ImportFailure, inspect_modules, is_within, locate, module_names
-from typewright.project.settings import DEFAULT_STUBS
-from typewright.project.signatures import is_private
-from typewright.project.signatures_source import Platform
-from typewright.project.workspace import StrPath, Workspace, open_workspace
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report, display_path
 from typewright.report.text import counted
+from typewright.runtime.probe import ImportFailure, inspect_modules, is_within, locate, module_names
+from typewright.runtime.signatures import is_private
+from typewright.runtime.signatures_source import Platform
+from typewright.workspace.settings import DEFAULT_STUBS
+from typewright.workspace.workspace import StrPath, Workspace, open_workspace
 
 
 def check_stubs(

@@ -8,7 +8,8 @@ import math
 import re
 from collections.abc import Iterable
 
-from typewright.project.signatures import UNKNOWN_VALUE, expression, last_name, literal
+from typewright.runtime.signatures import UNKNOWN_VALUE, last_name, literal
+from typewright.workspace.source import expression
 
 _PLAIN = {name: name for name in ("bool", "int", "float", "complex", "str", "bytes", "None")} | {
     "NoneType": "None",

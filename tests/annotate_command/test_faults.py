@@ -12,8 +12,8 @@ import pytest
 import typewright
 from tests.annotate_command.test_files import BARE, TYPED
 from typewright import TypewrightError
-from typewright.project.cache import Cache
 from typewright.report import progress
+from typewright.workspace.cache import Cache
 
 COMMAND = [sys.executable, "-m", "typewright", "annotate"]
 # The real command line, which sends itself a signal once the second file's draft is on disk.

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 import typewright
-from typewright.project.source import MAX_FILE_BYTES
+from typewright.workspace.source import MAX_FILE_BYTES
 
 BARE, TYPED = "def f(x=1):\n    print(x)\n", "def f(x: int = 1) -> None:\n    print(x)\n"
 NEEDS_IMPORT = 'def f(x):\n\t""":param Thing x: é"""\n\tprint(x)'

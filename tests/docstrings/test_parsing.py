@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.planned import Planned
-from typewright.annotator.plan import Slot
-from typewright.annotator.types import describe
+from typewright.annotator.model.plan import Slot
 from typewright.docstrings import prose
 from typewright.docstrings.phrases import parse_phrase
 from typewright.docstrings.sections import parse_docstring
+from typewright.types import describe
 
 STYLES = {
     "google": "Do.\n\nArgs:\n    size (list of int): How\n        large.\n\nReturns:\n    str: Text.",

@@ -3,8 +3,8 @@
 import pytest
 
 from tests.planned import Planned
-from typewright.annotator import types
-from typewright.annotator.plan import Bare, Corrections, Decision
+from typewright import types
+from typewright.annotator.model.plan import Bare, Corrections, Decision
 
 CHAIN = """
 def source(size=1):

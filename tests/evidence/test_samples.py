@@ -8,8 +8,8 @@ import pytest
 from tests.planned import Planned
 from typewright import annotate
 from typewright.annotator.evidence.sources import SOURCES
-from typewright.annotator.plan import Slot
-from typewright.annotator.types import describe
+from typewright.annotator.model.plan import Slot
+from typewright.types import describe
 
 
 def samples(name):

@@ -4,7 +4,7 @@ import pytest
 
 from tests.conftest import Project
 from typewright import check_examples
-from typewright.project.cache import CACHE_FOLDER
+from typewright.workspace.cache import CACHE_FOLDER
 
 
 @pytest.fixture(scope="session")

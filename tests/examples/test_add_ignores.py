@@ -12,8 +12,8 @@ from typewright import check_examples
 from typewright.checks.examples.extraction import Extractor
 from typewright.checks.examples.ignores import add_ignores
 from typewright.checks.examples.verdicts import judge
-from typewright.project.workspace import open_workspace
 from typewright.report.errors import TypewrightError
+from typewright.workspace.workspace import open_workspace
 
 # Each «...» is what the command must insert.
 MARKED = {

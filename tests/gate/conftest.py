@@ -1,6 +1,6 @@
 import pytest
 
-from tests.backends.helpers import warm_up
+from tests.checkers.helpers import warm_up
 
 
 @pytest.fixture

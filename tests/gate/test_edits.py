@@ -4,7 +4,7 @@ import contextlib
 
 import pytest
 
-from tests.backends.helpers import warm_up
+from tests.checkers.helpers import warm_up
 from tests.conftest import Project
 from tests.gate.edits import EDITS
 from tests.gate.helpers import LIBRARY, commit, git, places

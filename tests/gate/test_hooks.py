@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 from pre_commit.clientlib import load_manifest
 
-from tests.backends.helpers import make_environment
+from tests.checkers.helpers import make_environment
 from tests.gate.helpers import BASELINE, commit, git
-from typewright.project.workspace import open_workspace
+from typewright.workspace.workspace import open_workspace
 
 ROOT = Path(__file__).parents[2]
 DEPENDENCY = {"ruler/__init__.py": "def measure(size: int) -> int: ...\n", "ruler/py.typed": ""}

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.backends.helpers import make_environment
+from tests.checkers.helpers import make_environment
 from tests.gate.helpers import BASELINE, entries, functions, git, places, scopes
 from typewright import TypewrightError, run_gate
 

@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from typewright.checks.gate import statements
 from typewright.checks.gate.reading import query_at, read_fingerprints
 from typewright.checks.gate.thinning import thinned
-from typewright.project.source import read_source, split_lines
-from typewright.project.workspace import open_workspace
+from typewright.workspace.source import read_source, split_lines
+from typewright.workspace.workspace import open_workspace
 
 CODE = '''\
 """A docstring with code:

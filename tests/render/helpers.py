@@ -4,13 +4,13 @@ import subprocess
 import sys
 import textwrap
 
-from typewright.annotator.plan import Edits, Slot
+from typewright.annotator.model.plan import Edits, Slot
 from typewright.annotator.render.equivalence import require_equivalent
 from typewright.annotator.render.renderer import Renderer
-from typewright.annotator.types import Named, literal, union
-from typewright.project.files import find_files
-from typewright.project.index import build_index
-from typewright.project.workspace import open_workspace
+from typewright.index.index import build_index
+from typewright.types import Named, literal, union
+from typewright.workspace.files import find_files
+from typewright.workspace.workspace import open_workspace
 
 DECIMAL, PATH = Named("decimal", "Decimal"), Named("pathlib", "Path")
 

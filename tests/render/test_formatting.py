@@ -6,10 +6,10 @@ import random
 import pytest
 
 from tests.render.helpers import Bench, choices, formatting_faults, run_module
-from typewright.annotator import types
-from typewright.annotator.plan import Edits, Key, NewTypedDict, NewTypeVariable, slots_of
+from typewright import types
+from typewright.annotator.model.plan import Edits, Key, NewTypedDict, NewTypeVariable, slots_of
 from typewright.annotator.render.equivalence import require_equivalent
-from typewright.annotator.types import Named, Parameters
+from typewright.types import Named, Parameters
 
 FILES = 400 if os.environ.get("HYPOTHESIS_PROFILE") == "thorough" else 40
 CLASSES = [

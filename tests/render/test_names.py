@@ -3,9 +3,9 @@
 import pytest
 
 from tests.render.helpers import DECIMAL, bench, choices, run_module, text
-from typewright.annotator import types
-from typewright.annotator.plan import Key, NewTypedDict, NewTypeVariable
-from typewright.annotator.types import Alias, Named, Parameters, TypeVariable
+from typewright import types
+from typewright.annotator.model.plan import Key, NewTypedDict, NewTypeVariable
+from typewright.types import Alias, Named, Parameters, TypeVariable
 
 F = "def f(x): ...\n"
 ARRAY, PIN = Named("numpy", "ndarray"), Named("pkg.kinds", "Pin")

@@ -8,11 +8,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.render.helpers import DECIMAL, PATH, bench
-from typewright.annotator import types
-from typewright.annotator.annotations import Annotations
-from typewright.annotator.plan import Edits, Key, NewTypedDict, slots_of
+from typewright import types
+from typewright.annotator.model.plan import Edits, Key, NewTypedDict, slots_of
 from typewright.annotator.render.equivalence import require_equivalent
-from typewright.annotator.types import Named
+from typewright.types import Named
+from typewright.types.reading import Annotations
 
 OPENINGS = [
     *("", "# Copyright.\n", "'''Words.'''\n", "'Words.'; size = 1\n", "\f\n", "'Words.' \\\n  'More.'\n"),

@@ -3,12 +3,12 @@
 import pytest
 
 from tests.render.helpers import DECIMAL, PATH, bench, choices, formatting_faults, text
-from typewright.annotator import types
-from typewright.annotator.plan import Key, NewTypedDict
+from typewright import types
+from typewright.annotator.model.plan import Key, NewTypedDict
 from typewright.annotator.render.equivalence import require_equivalent
-from typewright.annotator.types import INT, NONE, STR, Named
-from typewright.project.source import decode_source
 from typewright.report.errors import TypewrightError
+from typewright.types import INT, NONE, STR, Named
+from typewright.workspace.source import decode_source
 
 F = "def f(x): ...\n"
 NARROW = {"pyproject.toml": "[tool.black]\nline-length = 40\n"}

@@ -9,11 +9,11 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from typewright.project.layout import ModuleLocation
-from typewright.project.source import decode_source
 from typewright.snippets.examples import document_examples, python_examples
 from typewright.snippets.home import Surroundings
 from typewright.snippets.model import ExampleModule
+from typewright.workspace.layout import ModuleLocation
+from typewright.workspace.source import decode_source
 
 MARKUP = [
     *["```python", "```", "~~~py", "~~~", "```{code-block} python", "````{note}", "```{eval-rst}", "!!! tip"],

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from typewright.annotator.stubgen.homes import Homes
 from typewright.annotator.stubgen.runtime_types import RuntimeTypes
 from typewright.annotator.stubgen.text import Names, docstring
-from typewright.project.index import Index
-from typewright.project.native_signatures import parse_docstring, parse_signature
-from typewright.project.probe import Runtime
+from typewright.index.index import Index
+from typewright.runtime.native_signatures import parse_docstring, parse_signature
+from typewright.runtime.probe import Runtime
 
 TYPES = {
     "int": "int",

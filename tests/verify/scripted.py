@@ -7,16 +7,16 @@ says what verification must make of it, and ``?`` before a name gives it the lea
 import re
 from dataclasses import dataclass
 
-from typewright.annotator import types
+from typewright import types
 from typewright.annotator.evidence.sources import EVIDENCE_NAMES
-from typewright.annotator.knowledge import Knowledge
-from typewright.annotator.plan import Bare, Decision, Plan, Slot, slots_of
+from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.model.plan import Bare, Decision, Plan, Slot, slots_of
 from typewright.annotator.render.renderer import Renderer
 from typewright.annotator.verify.verifier import Verified, Verifier
-from typewright.project.files import find_files
-from typewright.project.index import build_index
-from typewright.project.signatures import quoted_expression
-from typewright.project.workspace import open_workspace
+from typewright.index.index import build_index
+from typewright.workspace.files import find_files
+from typewright.workspace.source import quoted_expression
+from typewright.workspace.workspace import open_workspace
 
 _ENTRY = re.compile(r"(\??)(\w+): (.+?)(?: => (.+))?")
 

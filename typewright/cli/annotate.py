@@ -7,8 +7,8 @@ from typing import Any, get_args
 import click
 
 from typewright.cli.shared import reporting
-from typewright.project.settings import BodyErrors
 from typewright.report.finding import Report
+from typewright.workspace.settings import BodyErrors
 
 
 def _names(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> list[str]:

@@ -7,8 +7,8 @@ from typing import Any, get_args
 import click
 
 from typewright.cli.shared import reporting
-from typewright.project.settings import Checker
 from typewright.report.finding import Report
+from typewright.workspace.settings import Checker
 
 
 @click.command("gate", short_help="Type-check, and fail only on errors that are new.")

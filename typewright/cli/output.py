@@ -14,12 +14,12 @@ from pathlib import Path
 
 import click
 
-from typewright.project.source import read_document, read_source
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report
 from typewright.report.formats import FORMATS
 from typewright.report.text import finding_line, summary_lines
+from typewright.workspace.source import read_document, read_source
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 _log = logging.getLogger("typewright")

@@ -13,10 +13,10 @@ from typing import Any
 import click
 
 from typewright.cli.output import print_report, showing_progress
-from typewright.project.collector import collector_paused
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Report
 from typewright.report.formats import FORMATS
+from typewright.workspace.collector import collector_paused
 
 _INTERRUPTED = 130
 _OPTIONS = (

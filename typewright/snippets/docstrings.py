@@ -6,11 +6,11 @@ import ast
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from typewright.project.source import Source
 from typewright.snippets.blocks import Subject, Unit
 from typewright.snippets.literals import Literal, string_lines, string_parts
 from typewright.snippets.markup import markup_blocks
 from typewright.snippets.text import Line
+from typewright.workspace.source import Source
 
 _MAY_HOLD_CODE = re.compile(r">>>|```|~~~|In \[\d|\.\.\s*(?:code|sourcecode|doctest|test)")
 _ATTACHES_DOCSTRING = re.compile(

@@ -5,8 +5,6 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable
 
-from typewright.project.layout import ModuleLocation
-from typewright.project.source import Source
 from typewright.snippets.blocks import Subject, Unit
 from typewright.snippets.building import build_modules
 from typewright.snippets.docstrings import docstring_units
@@ -15,6 +13,8 @@ from typewright.snippets.markdown import markdown_blocks
 from typewright.snippets.markup import markup_blocks
 from typewright.snippets.model import ExampleModule
 from typewright.snippets.text import file_lines
+from typewright.workspace.layout import ModuleLocation
+from typewright.workspace.source import Source
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 DOCUMENT_SUFFIXES = (*MARKDOWN_SUFFIXES, ".rst")

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from typewright.project.symbols import last_name
+from typewright.index.symbols import last_name
 from typewright.snippets.editing import Edits
 from typewright.snippets.parsing import ANYTHING
 

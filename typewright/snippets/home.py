@@ -8,10 +8,10 @@ import keyword
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from typewright.project.layout import ModuleLocation
 from typewright.snippets.parsing import ANYTHING
 from typewright.snippets.reads import local_names
 from typewright.snippets.rebinding import LAST_RESULT, Names
+from typewright.workspace.layout import ModuleLocation
 
 _OF_EVERY_MODULE = frozenset({"__name__", "__doc__", "__file__", "__package__", "__spec__"})
 

@@ -8,8 +8,8 @@ import warnings
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from typewright.project.source import Source
 from typewright.snippets.text import HOLE, Anchor, Line
+from typewright.workspace.source import Source
 
 _LITERAL = re.compile(
     r"""\#[^\n]*|(?P<prefix>[A-Za-z]{0,2})(?P<quote>\"\"\"|'''|"|')(?P<body>(?:[^\\"']++|[^\\]|\\.)*?)(?P=quote)""",

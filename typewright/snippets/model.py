@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from typewright.project.cache import digest
 from typewright.snippets.blocks import Subject
 from typewright.snippets.habits import Excuse
 from typewright.snippets.markers import Marker
@@ -17,6 +16,7 @@ from typewright.snippets.parsing import parse
 from typewright.snippets.reads import local_names
 from typewright.snippets.rebinding import VERSION_SUFFIX
 from typewright.snippets.text import Anchor, Line, Position, position_at
+from typewright.workspace.cache import digest
 
 PACKAGE = "_typewright_examples"
 _OWN_MODULE = re.compile(r"\b(?:\w+\.)?example_[0-9a-f]{24}\b")

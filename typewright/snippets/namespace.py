@@ -12,15 +12,15 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from typewright.project.files import PYTHON_SUFFIXES, walk
-from typewright.project.scopes import read_module
-from typewright.project.source import read_bytes, read_source
-from typewright.project.symbols import Import, Module, dotted_name, last_name
-from typewright.project.workspace import Workspace
+from typewright.index.scopes import read_module
+from typewright.index.symbols import Import, Module, dotted_name, last_name
 from typewright.report.errors import TypewrightError
 from typewright.snippets.home import Surroundings, is_importable
 from typewright.snippets.parsing import ANYTHING, syntax_error
 from typewright.snippets.text import Line
+from typewright.workspace.files import PYTHON_SUFFIXES, walk
+from typewright.workspace.source import read_bytes, read_source
+from typewright.workspace.workspace import Workspace
 
 _FIXTURE = "doctest_namespace"
 

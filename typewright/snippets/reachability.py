@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from typewright.project.symbols import last_name
+from typewright.index.symbols import last_name
 from typewright.snippets.parsing import ANYTHING
 from typewright.snippets.text import Line
 

@@ -9,7 +9,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from typewright.project.symbols import last_name
+from typewright.index.symbols import last_name
 from typewright.snippets.editing import Edits, Place
 from typewright.snippets.reads import Read, reads
 

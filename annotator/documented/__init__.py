@@ -1,0 +1,1 @@
+"""From a docstring's words to types."""

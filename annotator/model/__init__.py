@@ -1,0 +1,1 @@
+"""Slots, evidence, decisions and the plan."""

@@ -1,0 +1,147 @@
+"""The plan: a type, its evidence and a reason for each slot. Diffs and explanations are views of it."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from typewright.index.symbols import Function, Module, Parameter
+from typewright.types import Named, Type
+
+RETURN = "return"
+BODY_ERROR = "body-error"
+
+
+class Slot(NamedTuple):
+    """A place for an annotation: a parameter, by its name without stars, or ``RETURN``."""
+
+    function: Function
+    name: str
+
+    @property
+    def parameter(self) -> Parameter | None:
+        return self.function.parameters.get(self.name)
+
+    @property
+    def annotation(self) -> ast.expr | None:
+        """What the source already has there."""
+        parameter = self.parameter
+        return parameter.node.annotation if parameter else self.function.node.returns
+
+
+def slots_of(function: Function) -> Iterator[Slot]:
+    for parameter in function.arguments:
+        yield Slot(function, parameter.name)
+    yield Slot(function, RETURN)
+
+
+class Decision(NamedTuple):
+    """``evidence`` is the name of the source, as ``--only`` takes it; ``reason`` is for a person."""
+
+    type: Type
+    evidence: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Bare:
+    """Why a slot gets no annotation. The summary counts by ``kind``; ``--explain`` shows ``reason``."""
+
+    kind: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Key:
+    name: str
+    type: Type
+    required: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class NewTypedDict:
+    """A TypedDict to declare, which annotations refer to as ``Named(module, name)``."""
+
+    name: str
+    keys: tuple[Key, ...]
+    bases: tuple[Named, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class NewTypeVariable:
+    """A ``TypeVar`` or ``ParamSpec`` to declare, referred to as ``TypeVariable(module, name)``."""
+
+    name: str
+    is_param_spec: bool = False
+    bound: Type | None = None
+
+
+Declaration = NewTypedDict | NewTypeVariable
+
+
+@dataclass
+class Edits:
+    """Everything to add to one module.
+
+    Attributes:
+        annotations: The type for each slot.
+        declarations: New private names, bases before the TypedDicts that extend them.
+        new_keys: Keys to add to the module's existing TypedDicts, by qualified name within it.
+        ignores: Error codes to silence, by line of the text as it is rendered without any of them.
+    """
+
+    annotations: dict[Slot, Type] = field(default_factory=dict)
+    declarations: list[Declaration] = field(default_factory=list)
+    new_keys: dict[str, tuple[Key, ...]] = field(default_factory=dict)
+    ignores: dict[int, frozenset[str]] = field(default_factory=dict)
+
+
+@dataclass
+class Plan:
+    decisions: dict[Slot, Decision] = field(default_factory=dict)
+    bare: dict[Slot, Bare] = field(default_factory=dict)
+    declarations: dict[Module, list[Declaration]] = field(default_factory=dict)
+    new_keys: dict[Module, dict[str, tuple[Key, ...]]] = field(default_factory=dict)
+
+    def edits(self) -> dict[Module, Edits]:
+        """The plan by module, for the modules that it changes."""
+        found: dict[Module, Edits] = {}
+        for slot, decision in self.decisions.items():
+            found.setdefault(slot.function.module, Edits()).annotations[slot] = decision.type
+        for module, declarations in self.declarations.items():
+            found.setdefault(module, Edits()).declarations = declarations
+        for module, keys in self.new_keys.items():
+            found.setdefault(module, Edits()).new_keys = keys
+        return found
+
+
+@dataclass
+class Corrections:
+    """What verification has learnt, which planning then obeys.
+
+    The first tables are keyed by a slot and the type proposed for it. A slot whose best proposal is in
+    ``withdrawn`` stays bare, for the reason given; one in ``widened`` gets the wider type instead.
+    ``keys`` widens one key of a ``**kwargs`` slot; ``(slot, UNPACK)`` in ``withdrawn`` keeps it open.
+    A slot in ``final`` stays bare, whatever is proposed.
+    """
+
+    withdrawn: dict[tuple[Slot, Type], Bare] = field(default_factory=dict)
+    widened: dict[tuple[Slot, Type], Decision] = field(default_factory=dict)
+    keys: dict[tuple[Slot, str, Type], Type] = field(default_factory=dict)
+    final: dict[Slot, Bare] = field(default_factory=dict)
+
+    def slots(self) -> list[Slot]:
+        """Those with a correction of their whole type."""
+        return list(dict.fromkeys([*(slot for slot, _ in (*self.withdrawn, *self.widened)), *self.final]))
+
+    def applied(self, slot: Slot, decision: Decision) -> Decision | Bare:
+        if slot in self.final:
+            return self.final[slot]
+        for _ in self.widened:  # bounded, although a widened type is always a new one
+            wider = self.widened.get((slot, decision.type))
+            if wider is None:
+                break
+            decision = wider
+        return self.withdrawn.get((slot, decision.type), decision)

@@ -1,0 +1,1 @@
+"""Weighs the evidence, and makes the plan."""

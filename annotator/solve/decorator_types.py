@@ -1,0 +1,252 @@
+"""Types for the project's pass-through decorators, without which callers would see ``Any``."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from typewright.annotator.model.plan import RETURN, Bare, Decision, NewTypeVariable, Plan, Slot, slots_of
+from typewright.annotator.solve.type_variables import TypeVariables
+from typewright.decorators.applied import Decorator, Decorators
+from typewright.decorators.effects import Effect
+from typewright.decorators.wrappers import Passing
+from typewright.index.index import Index
+from typewright.index.symbols import Class, Function, Kind, Parameter, dotted_name
+from typewright.report.finding import Finding, display_path
+from typewright.types import (
+    ANY,
+    CALLABLE,
+    ELLIPSIS,
+    NONE,
+    TYPE,
+    Parameters,
+    Type,
+    TypeVariable,
+    abstract,
+)
+
+EVIDENCE = "decorators"
+_FUNCTION_NAMES = frozenset({"func", "fn", "function", "method"})
+
+_P = NewTypeVariable("_P", is_param_spec=True)
+_R, _S, _T = NewTypeVariable("_R"), NewTypeVariable("_S"), NewTypeVariable("_T")
+_F = NewTypeVariable("_F", bound=CALLABLE.of(ELLIPSIS, ANY))
+
+
+@dataclass(frozen=True, slots=True)
+class _Shape:
+    """A decorator's type: what it takes and gives, and what its wrappers return, if that is known."""
+
+    takes: Type
+    gives: Type
+    spec: TypeVariable | None = None
+    result: Type | None = None
+
+    @property
+    def whole(self) -> Type:
+        return CALLABLE.of(Parameters((self.takes,)), self.gives)
+
+
+def plan_decorators(index: Index, decorators: Decorators, is_open: Callable[[Slot], bool]) -> Plan:
+    """A decorator's parameter and return are typed together or not at all."""
+    planner = _Planner(index, decorators, is_open)
+    bare = [f for module in index.modules for f in module.functions if is_open(Slot(f, RETURN))]
+    for function in filter(planner.may_decorate, bare):
+        planner.add(function)
+    for outer in dict.fromkeys(scope for function in bare for scope in function.enclosing()):
+        if isinstance(outer, Function) and outer.node.returns:
+            planner.leave_wrappers_of(outer)
+    return planner.finished()
+
+
+class _Planner:
+    def __init__(self, index: Index, decorators: Decorators, is_open: Callable[[Slot], bool]) -> None:
+        self._effects, self._is_open = decorators.effects, is_open
+        self._variables = TypeVariables(index)
+        self._plan = Plan()
+        self._decorated: dict[Parameter, list[Function | Class]] = {}
+        self._gates: set[Function] = set()
+        for definition in (d for module in index.modules for d in module.definitions()):
+            for applied in decorators.applied_to(definition):
+                self._gates.update(applied.effect.gates)
+                for taker in applied.effect.takers:
+                    self._decorated.setdefault(taker, []).append(definition)
+
+    def finished(self) -> Plan:
+        for slot, decision in self._plan.decisions.items():
+            self._variables.declare_in(self._plan, slot.function.module, decision.type)
+        return self._plan
+
+    def may_decorate(self, function: Function) -> bool:
+        """A quick test, which spares us reading most bodies."""
+        if function.overloads or function.is_async:
+            return False
+        if function in self._gates or any(self._is_taker(p) for p in function.arguments[:1]):
+            return True
+        return any(isinstance(found, Function) for group in function.bindings.values() for found in group)
+
+    def add(self, function: Function) -> None:
+        if function.body.yields:
+            return
+        taker = next(iter(function.arguments), None)
+        if taker is not None and taker.is_positional and self._add_decorator(taker):
+            return
+        self._add_factory(function)
+
+    def leave_wrappers_of(self, typed: Function) -> None:
+        """What stayed bare when a decorator got its types must stay so in the next run."""
+        taker = next(iter(typed.arguments), None)
+        effect = self._effects.of_taker(taker) if taker else None
+        if effect and effect.passing is Passing.EVERYTHING and not effect.lifts:
+            for wrapper in (each for each in effect.wrappers if each.parent is typed):
+                self._leave(wrapper)
+        elif (effect := self._effects.of_factory(typed)).lifts:
+            self._leave_inside(typed, effect)
+
+    def _is_taker(self, parameter: Parameter) -> bool:
+        return parameter in self._decorated or parameter.name in _FUNCTION_NAMES
+
+    def _add_decorator(self, taker: Parameter) -> bool:
+        function, effect = taker.function, self._effects.of_taker(taker)
+        if effect.lifts or not (effect.wrappers or self._is_taker(taker)):
+            return False
+        shape = self._shape(function, effect)
+        if shape is None:
+            return False
+        if self._is_open(Slot(function, taker.name)):
+            reason = "it gives the function back" if effect.is_identity else "it passes all arguments through"
+            self._decide(Slot(function, taker.name), shape.takes, reason)
+            self._decide(Slot(function, RETURN), shape.gives, reason)
+            for wrapper in effect.wrappers:
+                if wrapper.parent is function:
+                    self._add_wrapper(wrapper, shape)
+        return True
+
+    def _add_factory(self, function: Function) -> None:
+        effect = self._effects.of_factory(function)
+        is_used = function in self._gates or any(map(self._is_taker, effect.takers))
+        if not (is_used or effect.wrappers):
+            return
+        if effect.lifts:
+            self._add_lifter(function, effect)
+        elif (shape := self._shape(function, effect)) and all(map(self._can_be_typed, effect.takers)):
+            self._decide(
+                Slot(function, RETURN), shape.whole, "it makes a decorator that keeps the parameters"
+            )
+
+    def _can_be_typed(self, taker: Parameter) -> bool:
+        """An inner decorator with annotations of its own may not fit ours."""
+        return taker.node.annotation is None and taker.function.node.returns is None
+
+    def _add_lifter(self, function: Function, effect: Effect) -> None:
+        """A function that takes a decorator, and returns one with the same effect."""
+        lifted = Slot(function, effect.lifts[0].name)
+        is_faithful = effect.passing is Passing.EVERYTHING and effect.keeps_result and effect.is_plain
+        if not is_faithful or len(effect.lifts) > 1 or effect.lifts[0].function is not function:
+            return
+        inside = (each for each in function.module.functions if function in each.enclosing())
+        calls = (call for each in inside for call in each.body.calls if dotted_name(call.func) == lifted.name)
+        takes_a_function = all(len(call.args) == 1 for call in calls)
+        if takes_a_function and self._is_open(lifted) and effect.lifts[0].default is None:
+            spec, before, after = self._variables.pick(function, _P, _R, _S)
+            shape = _Shape(CALLABLE.of(spec, before), CALLABLE.of(spec, after))
+            for slot in (lifted, Slot(function, RETURN)):
+                self._decide(slot, shape.whole, "it returns a decorator like the one that it takes")
+            self._leave_inside(function, effect)
+
+    def _leave_inside(self, lifter: Function, effect: Effect) -> None:
+        for inner in (*(taker.function for taker in effect.takers), *effect.wrappers):
+            if lifter in inner.enclosing():
+                self._leave(inner)
+
+    def _shape(self, function: Function, effect: Effect) -> _Shape | None:
+        if effect.passing is not Passing.EVERYTHING or not effect.is_plain or effect.is_context_manager:
+            return None
+        if effect.is_identity:
+            decorated = [found for taker in effect.takers for found in self._decorated.get(taker, ())]
+            is_for_classes = bool(decorated) and all(isinstance(found, Class) for found in decorated)
+            (variable,) = self._variables.pick(function, _T if is_for_classes else _F)
+            same = TYPE.of(variable) if is_for_classes else variable
+            return _Shape(same, same)
+        spec, result = self._variables.pick(function, _P, _R)
+        are_async = {wrapper.is_async for wrapper in effect.wrappers}
+        if effect.keeps_result and are_async == {True}:
+            gives = CALLABLE.of(spec, abstract("Coroutine", ANY, ANY, result))
+            return _Shape(CALLABLE.of(spec, abstract("Awaitable", result)), gives, spec, result)
+        if effect.keeps_result:
+            same = CALLABLE.of(spec, result)
+            return _Shape(same, same, *((spec, result) if are_async == {False} else ()))
+        if are_async == {False} and all(map(_returns_nothing, effect.wrappers)) and _only_wraps(effect):
+            return _Shape(CALLABLE.of(spec, ANY), CALLABLE.of(spec, NONE), spec, NONE)
+        return _Shape(CALLABLE.of(spec, ANY), CALLABLE.of(spec, ANY), spec)
+
+    def _add_wrapper(self, wrapper: Function, shape: _Shape) -> None:
+        slots = list(slots_of(wrapper))
+        is_starred = all(parameter.is_variadic for parameter in wrapper.arguments)
+        if shape.spec is None or not is_starred or not all(map(self._is_open, slots)):
+            self._leave(wrapper)
+            return
+        reason = "it stands in for the decorated function"
+        for parameter in wrapper.arguments:
+            part = "args" if parameter.kind is Kind.VAR_POSITIONAL else "kwargs"
+            spec = TypeVariable(shape.spec.module, shape.spec.name, part)
+            self._decide(Slot(wrapper, parameter.name), spec, reason)
+        if shape.result is not None:
+            self._decide(Slot(wrapper, RETURN), shape.result, reason)
+
+    def _decide(self, slot: Slot, type_: Type, reason: str) -> None:
+        if slot not in self._plan.bare:
+            self._plan.decisions[slot] = Decision(type_, EVIDENCE, reason)
+
+    def _leave(self, function: Function) -> None:
+        """Without annotations, a function fits any ``Callable``."""
+        why = Bare("wrapper", "it must fit every function that is decorated")
+        self._plan.bare.update(dict.fromkeys(filter(self._is_open, slots_of(function)), why))
+
+
+def _returns_nothing(function: Function) -> bool:
+    return not function.body.yields and not any(statement.value for statement in function.body.returns)
+
+
+def _only_wraps(effect: Effect) -> bool:
+    """Whether the decorator returns its one wrapper, and never the function itself."""
+    wrapper, *others = effect.wrappers
+    returned = (statement.value for statement in wrapper.parent.body.returns)
+    return not others and all(value and dotted_name(value) == wrapper.name for value in returned)
+
+
+def hidden_annotations(index: Index, decorators: Decorators, plan: Plan) -> list[Finding]:
+    """One warning for each decorator that keeps planned annotations from callers."""
+    hidden: dict[object, list[tuple[Function, Decorator, list[Function]]]] = {}
+    for function in dict.fromkeys(slot.function for slot in plan.decisions):
+        for decorator, gates in _still_hiding(decorators, function, plan):
+            head = decorator.node.func if isinstance(decorator.node, ast.Call) else decorator.node
+            key = index.resolve(function.parent, head) or (decorator.name, *gates)
+            hidden.setdefault(key, []).append((function, decorator, gates))
+    return sorted(_finding(uses) for uses in hidden.values())
+
+
+def _still_hiding(
+    decorators: Decorators, function: Function, plan: Plan
+) -> Iterator[tuple[Decorator, list[Function]]]:
+    for decorator in () if function.is_local else decorators.hiding(function):
+        gates = [gate for gate in decorator.blind_gates if Slot(gate, RETURN) not in plan.decisions]
+        if gates or decorator.effect.is_untyped:
+            yield decorator, gates
+
+
+def _finding(uses: list[tuple[Function, Decorator, list[Function]]]) -> Finding:
+    function, decorator, gates = min(uses, key=lambda use: (use[0].module.path, use[1].node.lineno))
+    count = "1 function" if len(uses) == 1 else f"{len(uses)} functions"
+    places = [f"`{gate.qualname}` ({display_path(gate.module.path)}:{gate.node.lineno})" for gate in gates]
+    remedy = f"annotate {' and '.join(places)}" if gates else "it comes from a package without types"
+    node, source = decorator.node, function.module.source
+    return Finding(
+        display_path(source.path),
+        node.lineno,
+        source.character_offset(node.lineno, node.col_offset) + 1,
+        "warning",
+        "untyped-decorator",
+        f"`@{decorator.name}` hides the annotations of {count} from callers: {remedy}",
+    )

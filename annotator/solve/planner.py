@@ -1,0 +1,131 @@
+"""Makes the plan: decorators first, then the ordinary slots, then each ``**kwargs``."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
+
+from typewright.annotator.evidence.settings import parameter_types
+from typewright.annotator.evidence.sources import EVIDENCE_NAMES
+from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.kwargs.planning import KwargsPlanner
+from typewright.annotator.model.plan import Bare, Corrections, Decision, Plan, Slot, slots_of
+from typewright.annotator.safety.readers import OffLimits
+from typewright.annotator.solve.decorator_types import hidden_annotations, plan_decorators
+from typewright.annotator.solve.eligibility import Eligibility
+from typewright.annotator.solve.weighing import Weighing
+from typewright.index.index import Index, read_stubs
+from typewright.index.symbols import Function, Kind, Module
+from typewright.report.finding import Finding
+from typewright.types import Type
+from typewright.workspace.workspace import Workspace
+
+_NO_EVIDENCE = Bare("no evidence", "nothing in the docstring or the code gives its type")
+
+
+class Planner:
+    def __init__(
+        self,
+        index: Index,
+        workspace: Workspace,
+        targets: Sequence[Module],
+        *,
+        only: Collection[str] = (),
+        skip: Collection[str] = (),
+        from_stubs: Path | None = None,
+        sync_kwargs: bool = False,
+        can_spell: Callable[[Function, Type], bool],
+        off_limits: OffLimits | None = None,
+    ) -> None:
+        self._evidence = {*(only or EVIDENCE_NAMES)} - {*skip, *workspace.settings.skip_evidence}
+        self._targets = targets
+        self._sync = targets if sync_kwargs else ()
+        self.knowledge = Knowledge(index, workspace.settings, can_spell)
+        self.knowledge.stubs = read_stubs(from_stubs) if from_stubs else {}
+        self.knowledge.fact(parameter_types)  # a bad setting is refused even where no slot would use it
+        self._weighing = Weighing(self.knowledge, self._evidence, {})
+        self._kwargs = KwargsPlanner(self.knowledge)
+        self._left_alone: dict[Slot, Bare] = {}
+        self._unresolved: Counter[str] = Counter()
+        eligibility = Eligibility(self.knowledge, off_limits or OffLimits(index, workspace.settings))
+        for function in (function for module in targets for function in module.functions):
+            bare = [slot for slot in slots_of(function) if slot.annotation is None]
+            if bare and (why := eligibility.obstacle(function)):
+                self._left_alone.update(dict.fromkeys(bare, why))
+            else:
+                self.knowledge.open_slots.update(dict.fromkeys(bare))
+
+    def plan(self, corrections: Corrections | None = None, kept: Mapping[Slot, Decision] = {}) -> Plan:
+        """``kept`` are earlier decisions to build on, as a second run would on finding them written."""
+        self._weighing = Weighing(self.knowledge, self._evidence, kept)
+        return self.revise(corrections or Corrections())
+
+    def revise(self, corrections: Corrections) -> Plan:
+        """The last plan again, now that the corrections have grown."""
+        plan = self._decorators(corrections)
+        rest = [s for s in self.knowledge.open_slots if s not in plan.decisions and s not in plan.bare]
+        keywords = dict.fromkeys(filter(_is_kwargs, rest))
+        self._weighing.settle([s for s in rest if s not in keywords], dict(plan.decisions), corrections)
+        plan.decisions.update(self._weighing.decisions)
+        plan.bare.update(self._weighing.refused())
+        if "kwargs" in self._evidence:
+            options = self._kwargs.plan(keywords, corrections, sync=self._sync)
+            plan.decisions.update(options.decisions)
+            plan.bare.update(options.bare)
+            plan.new_keys = options.new_keys
+            for module, declarations in options.declarations.items():
+                plan.declarations[module] = [*plan.declarations.get(module, ()), *declarations]
+        self._explain_the_rest(rest, plan)
+        return plan
+
+    def unresolved_names(self) -> Counter[str]:
+        """The docstring names that kept slots bare in the last plan."""
+        return self._unresolved
+
+    def findings(self, plan: Plan) -> list[Finding]:
+        knowledge = self.knowledge
+        drift = self._kwargs.drift(self._targets, plan) if "kwargs" in self._evidence else []
+        return [*drift, *hidden_annotations(knowledge.index, knowledge.decorators, plan)]
+
+    def _decorators(self, corrections: Corrections) -> Plan:
+        """A decorator's types only work together, so a withdrawn one takes the others along."""
+        knowledge = self.knowledge
+        refused: dict[Function, Bare] = {}
+        while "decorators" in self._evidence:
+            plan = plan_decorators(
+                knowledge.index,
+                knowledge.decorators,
+                lambda slot: slot in knowledge.open_slots and slot.function not in refused,
+            )
+            verdicts = (
+                (slot, corrections.applied(slot, decision)) for slot, decision in plan.decisions.items()
+            )
+            withdrawn = {slot.function: verdict for slot, verdict in verdicts if isinstance(verdict, Bare)}
+            if withdrawn.keys() <= refused.keys():
+                for function, why in refused.items():
+                    plan.bare.update(
+                        {slot: why for slot in slots_of(function) if slot in knowledge.open_slots}
+                    )
+                return plan
+            refused.update(withdrawn)
+        return Plan()
+
+    def _explain_the_rest(self, slots: list[Slot], plan: Plan) -> None:
+        self._unresolved = Counter()
+        for slot in slots:
+            if slot in plan.decisions or slot in plan.bare:
+                continue
+            unresolved = () if _is_kwargs(slot) else self.knowledge.documentation.unresolved(slot)
+            self._unresolved.update(unresolved)
+            names = ", ".join(f"`{name}`" for name in unresolved)
+            plan.bare[slot] = (
+                Bare("unresolved docstring name", f"the docstring's {names} names no type")
+                if names
+                else _NO_EVIDENCE
+            )
+        plan.bare.update(self._left_alone)
+
+
+def _is_kwargs(slot: Slot) -> bool:
+    return slot.parameter is not None and slot.parameter.kind is Kind.VAR_KEYWORD

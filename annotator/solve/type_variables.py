@@ -1,0 +1,79 @@
+"""Chooses type variables for new annotations: a module's own where it has suitable ones, else new ones."""
+
+from __future__ import annotations
+
+import ast
+import itertools
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from typewright.annotator.model.plan import NewTypeVariable, Plan
+from typewright.index.index import Index
+from typewright.index.symbols import Class, Function, Module, Variable, last_name
+from typewright.types import Type, TypeVariable, parts
+
+_RESULT_NAME = re.compile(r"_*(R|Ret|Result|Return|Out)(?![a-z]).*|_*(Ret|Result|Return|Out).*")
+
+
+class TypeVariables:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._new: dict[TypeVariable, NewTypeVariable] = {}
+
+    def pick(self, function: Function, *wanted: NewTypeVariable) -> list[TypeVariable]:
+        """A different variable for each one wanted, none of them bound around the function."""
+        module = function.module
+        taken = set(_bound_around(function))
+        picked = []
+        for each in wanted:
+            name = next((name for name in _suitable(module, each) if name not in taken), None)
+            if name is None:
+                name = self._fresh(module, each.name)
+                self._new[TypeVariable(module.name, name)] = replace(each, name=name)
+            taken.add(name)
+            picked.append(TypeVariable(module.name, name))
+        return picked
+
+    def declare_in(self, plan: Plan, module: Module, type_: Type) -> None:
+        """Have the plan declare the new variables that the type uses."""
+        for part in parts(type_):
+            new = self._new.get(part._replace(part="")) if isinstance(part, TypeVariable) else None
+            if new and new not in plan.declarations.setdefault(module, []):
+                plan.declarations[module].append(new)
+
+    def _fresh(self, module: Module, stem: str) -> str:
+        names = itertools.chain([stem], (f"{stem}{number}" for number in itertools.count(2)))
+        # The pattern starts with the name, which makes the search many times faster.
+        unused = (name for name in names if not re.search(rf"{name}\b(?<!\w{name})", module.source.text))
+        return next(name for name in unused if not self._index.lookup(module, name))
+
+
+def _suitable(module: Module, wanted: NewTypeVariable) -> list[str]:
+    names = [
+        name
+        for name, (binding, *others) in module.bindings.items()
+        if not others and isinstance(binding, Variable) and _is_like(binding.value, wanted)
+    ]
+    return sorted(names, key=lambda name: not _RESULT_NAME.fullmatch(name))
+
+
+def _is_like(value: ast.expr | None, wanted: NewTypeVariable) -> bool:
+    if not isinstance(value, ast.Call) or len(value.args) != 1:
+        return False
+    if last_name(value) != ("ParamSpec" if wanted.is_param_spec else "TypeVar"):
+        return False
+    options = [re.sub(r"\w+\.(?=\w)|['\"]", "", ast.unparse(keyword)) for keyword in value.keywords]
+    if wanted.bound is None:
+        return not options
+    return options in (["bound=Callable"], ["bound=Callable[..., Any]"], ["bound=Callable[..., object]"])
+
+
+def _bound_around(function: Function) -> Iterator[str]:
+    """The names in the bases of enclosing classes, and in the signatures of it and of enclosing functions."""
+    for scope in (function, *function.enclosing()):
+        nodes: list[ast.expr | None] = [*scope.node.bases] if isinstance(scope, Class) else []
+        if isinstance(scope, Function):
+            nodes = [scope.node.returns, *(p.node.annotation for p in scope.parameters.values())]
+        for node in filter(None, nodes):
+            yield from re.findall(r"\w+", ast.unparse(node))

@@ -1,9 +1,0 @@
-import pytest
-
-from tests.backends.helpers import warm_up
-
-
-@pytest.fixture
-def project(project):
-    warm_up(project.root, "test")
-    return project

@@ -1,0 +1,121 @@
+"""Real runs of both checkers: where their errors are, and that a run which did not finish is refused."""
+
+import itertools
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.checkers.helpers import make_environment
+from typewright import TypewrightError
+from typewright.checkers.diagnostics import Blocked
+from typewright.checkers.mypy.run import run_mypy
+from typewright.checkers.pyright.run import run_pyright
+from typewright.workspace.workspace import open_workspace
+
+WRONG = "size: int = ''\n"
+
+
+def errors(project, names, run=run_mypy, python=None, **options):
+    files = [project.root / name for name in names]
+    found = run(open_workspace(python=python), files, cache="test", **options).diagnostics
+    return [item for item in found if item.severity == "error"]
+
+
+def names(project, found):
+    return [item.path.relative_to(project.root).as_posix() for item in found]
+
+
+@pytest.mark.parametrize(
+    ("run", "settings"), [(run_mypy, ""), (run_mypy, "native_parser = False"), (run_pyright, "")]
+)
+def test_columns_count_characters(project, run, settings):
+    texts = ["".join(text) for size in range(4) for text in itertools.product("aé宽😀", repeat=size)]
+    lines = [use.format(text) for text in texts for use in ("print('{}', absent, 'é')", "'{0}{0}'; absent")]
+    project.write({"m.py": "\n".join(lines), "mypy.ini": f"[mypy]\n{settings}\n"})
+    found = errors(project, ["m.py"], run)
+    spans = [lines[item.line - 1][item.column - 1 : item.end_column - 1] for item in found]
+    assert spans == ["absent"] * len(lines)
+
+
+@pytest.mark.parametrize("run", [run_mypy, run_pyright])
+def test_every_file_is_checked_whatever_its_name_and_place(project, run):
+    files = [".hidden/a.py", "a b/[ü].py", "one/conftest.py", "out/b.py", "two/conftest.py"]
+    project.write({**dict.fromkeys(files, WRONG), "pyrightconfig.json": '{"exclude": ["out"], /* why */}'})
+    assert names(project, errors(project, files, run)) == files
+
+
+def test_an_edit_of_the_same_size_and_second_is_seen(project):
+    for value, count in (("11", 0), ("''", 1)):
+        project.write({"m.py": f"size: int = {value}\n"})
+        os.utime("m.py", (1_000_000, 1_000_000))
+        assert len(errors(project, ["m.py"])) == count
+
+
+def test_a_moved_file_has_its_errors_at_its_new_path(project):
+    project.write({"one/m.py": WRONG, "two/m.py": WRONG})
+    for name in ("one/m.py", "two/m.py", "one/m.py"):
+        assert names(project, errors(project, [name])) == [name]
+
+
+def test_a_shadow_is_read_in_place_of_its_file(project):
+    project.write({"m.py": "size = 1\n", "draft.txt": "é = 'é'; absent\n"})
+    [found] = errors(project, ["m.py"], shadows={project.root / "m.py": project.root / "draft.txt"})
+    assert (found.path.name, found.column) == ("m.py", 10)
+
+
+def test_an_override_beats_the_projects_narrower_section(project):
+    settings = '[tool.mypy]\n[[tool.mypy.overrides]]\nmodule = ["pkg.a", "other"]\nignore_errors = true\n'
+    project.write({"pyproject.toml": settings, "pkg/__init__.py": "", "pkg/a.py": WRONG, "other.py": WRONG})
+    found = errors(project, ["pkg/a.py", "other.py"], overrides={"pkg.*": {"ignore_errors": "False"}})
+    assert names(project, found) == ["pkg/a.py"]
+
+
+def test_a_projects_module_cannot_stand_in_for_one_of_mypys(project):
+    project.write({"m.py": WRONG, "argparse.py": "open('ran', 'w')\n", "json.py": "open('ran', 'w')\n"})
+    assert names(project, errors(project, ["m.py"])) == ["m.py"]
+    assert not os.path.exists("ran")
+
+
+@pytest.mark.parametrize("run", [run_mypy, run_pyright])
+def test_our_checker_serves_an_environment_that_has_none(project, tmp_path, run):
+    library = {"ruler/__init__.py": "size = 1\n", "ruler/py.typed": ""}
+    python = make_environment(tmp_path / "env", library, with_mypy=False)
+    project.write({"m.py": "import ruler\nlen(ruler.size)\n"})
+    assert [item.line for item in errors(project, ["m.py"], run, python)] == [2]
+
+
+def test_a_blocker_is_named_with_its_place(project):
+    project.write({"a.py": "import b\n", "b.py": "pass\nx = = 1\n"})
+    with pytest.raises(Blocked, match=r"b\.py:2: mypy cannot go on"):
+        errors(project, ["a.py"])
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [("{", "not valid JSON"), ('{"extends": "pyrightconfig.json"}', "itself"), ('{"bogus": 1}', "bogus")],
+)
+def test_a_bad_pyright_configuration_is_refused(project, content, cause):
+    project.write({"m.py": "", "pyrightconfig.json": content})
+    with pytest.raises(TypewrightError, match=rf"pyrightconfig\.json.*{cause}"):
+        errors(project, ["m.py"], run_pyright)
+
+
+@pytest.mark.parametrize("ending", ["os._exit(0)", "os._exit(1)", "os.kill(os.getpid(), 9)", "sys.exit(0)"])
+def test_a_mypy_that_ends_early_is_no_pass(project, ending):
+    plugin = f"import os, sys\n{ending}\n"
+    project.write({"m.py": WRONG, "quit.py": plugin, "mypy.ini": "[mypy]\nplugins = quit.py\n"})
+    with pytest.raises(TypewrightError, match=r"mypy (crashed|did not finish)"):
+        errors(project, ["m.py"], python=sys.executable)
+
+
+def test_mypy_suggests_what_it_would_alone_unless_told_not_to(project):
+    project.write({"m.py": "import os\nos.getcdw\nos.stat_reslut\nos.pathh\nos.zzz\nlist.appnd\n"})
+    alone = subprocess.run([sys.executable, "-m", "mypy", "m.py"], capture_output=True, text=True).stdout
+    messages = [item.message for item in errors(project, ["m.py"])]
+    assert all(f"{message}  [" in alone for message in messages)
+    assert sum("maybe" in message for message in messages) == alone.count("maybe") == 3
+    plain = run_mypy(open_workspace(), [project.root / "m.py"], cache="other", suggestions=False)
+    assert len(plain.diagnostics) == 5
+    assert not any("maybe" in item.message for item in plain.diagnostics)

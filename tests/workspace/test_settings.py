@@ -1,0 +1,42 @@
+"""Settings read the same however they were saved, and a bad one names itself."""
+
+import pytest
+
+from typewright.report.errors import TypewrightError
+from typewright.workspace.workspace import open_workspace
+
+SETTINGS = '[tool.typewright]\npublic-only = true\nprelude = """\nimport é\n"""\n'
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_any_line_end_and_byte_order_mark(project, newline, encoding):
+    project.write({"pyproject.toml": SETTINGS.replace("\n", newline).encode(encoding)})
+    settings = open_workspace().settings
+    assert (settings.public_only, settings.prelude) == (True, "import é\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ("[tool.typewright]\npublic_onyl = true", "the nearest is `public-only`"),
+        ("[tool.typewright]\nchecker = 'ty'", 'must be one of "mypy", "pyright"'),
+        ("[tool.typewright]\nexclude = 'a'", "must be a list of strings"),
+        ("[tool.typewright]\nmin-coverage = 101", "from 0 to 100"),
+        ("[tool.typewright\n", "is not valid TOML"),
+        (SETTINGS.encode("latin-1"), "save it as UTF-8"),
+    ],
+)
+def test_a_bad_file_names_itself_and_the_cause(project, content, said):
+    project.write({"pyproject.toml": content})
+    with pytest.raises(TypewrightError) as raised:
+        open_workspace()
+    assert str(raised.value).startswith("pyproject.toml") and said in str(raised.value)
+
+
+def test_a_flag_wins_and_a_member_of_a_monorepo_inherits(project):
+    project.write(
+        {".git/HEAD": "", "pyproject.toml": SETTINGS, "libs/a/pyproject.toml": "", "libs/a/m.py": ""}
+    )
+    assert open_workspace("libs/a/m.py").settings.public_only
+    assert not open_workspace("libs/a/m.py", public_only=False).settings.public_only

@@ -1,0 +1,1 @@
+"""mypy as a subprocess."""

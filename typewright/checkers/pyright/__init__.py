@@ -1,0 +1,1 @@
+"""pyright as a subprocess."""

@@ -1,0 +1,1 @@
+"""What a decorator does to a function."""

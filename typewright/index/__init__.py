@@ -1,0 +1,1 @@
+"""Modules, symbols and scopes, and what each name or call refers to."""

@@ -1,0 +1,77 @@
+"""Base classes, subclasses and the methods that override one another."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from typewright.index.symbols import Class, Function, Module, Scope, Symbol, last_name
+
+_MARKER_BASES = frozenset({"Generic", "Protocol", "object"})
+
+
+class Hierarchy:
+    def __init__(
+        self, modules: Sequence[Module], resolve: Callable[[Scope, ast.expr], Symbol | None]
+    ) -> None:
+        self._modules = modules
+        self._resolve = resolve
+        self._orders: dict[Class, list[Class]] = {}
+        self._bases: dict[Class, list[Symbol | None]] = {}
+
+    def bases(self, cls: Class) -> list[Symbol | None]:
+        """The direct bases, without ``object``, ``Generic`` and ``Protocol``."""
+        if cls not in self._bases:
+            self._bases[cls] = []
+            heads = [base.value if isinstance(base, ast.Subscript) else base for base in cls.node.bases]
+            found = [
+                self._resolve(cls.parent, head) for head in heads if last_name(head) not in _MARKER_BASES
+            ]
+            # In `class A(A)` the base is an earlier binding of the name.
+            self._bases[cls] = [None if base is cls else base for base in found]
+        return self._bases[cls]
+
+    def mro(self, cls: Class) -> list[Class]:
+        """The class and its known ancestors, in the order in which attributes are looked up."""
+        if cls not in self._orders:
+            self._orders[cls] = [cls]
+            lines = [a for base in self.bases(cls) if isinstance(base, Class) for a in self.mro(base)]
+            # Keeping each ancestor's last place puts shared bases after all their subclasses, as C3 does.
+            self._orders[cls] = [cls, *reversed(dict.fromkeys(a for a in reversed(lines) if a is not cls))]
+        return self._orders[cls]
+
+    def has_unknown_base(self, cls: Class) -> bool:
+        return any(not isinstance(base, Class) for ancestor in self.mro(cls) for base in self.bases(ancestor))
+
+    def subclasses(self, cls: Class) -> list[Class]:
+        """Every subclass in the project, however distant."""
+        return self._all_subclasses.get(cls, [])
+
+    def overridden(self, method: Function) -> list[Function]:
+        """The ancestors' methods of the same name, nearest first."""
+        return _namesakes(method, self.mro(method.owner)[1:]) if method.owner else []
+
+    def overrides(self, method: Function) -> list[Function]:
+        """The subclasses' methods of the same name."""
+        return _namesakes(method, self.subclasses(method.owner)) if method.owner else []
+
+    @cached_property
+    def _all_subclasses(self) -> dict[Class, list[Class]]:
+        below: dict[Class, list[Class]] = {}
+        for module in self._modules:
+            for cls in module.classes:
+                for ancestor in self.mro(cls)[1:]:
+                    below.setdefault(ancestor, []).append(cls)
+        return below
+
+
+def _namesakes(method: Function, classes: Sequence[Class]) -> list[Function]:
+    """One for each class that has it; a setter is matched with setters only."""
+    found = []
+    for cls in classes:
+        for other in reversed(cls.bindings.get(method.name, ())):
+            if isinstance(other, Function) and other.is_accessor == method.is_accessor:
+                found.append(other)
+                break
+    return found

@@ -1,0 +1,84 @@
+"""Finds where a name is used, reading only the scopes whose text has it."""
+
+from __future__ import annotations
+
+import ast
+import bisect
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from typewright.index.symbols import Function, Module, Scope
+from typewright.workspace.notes import Notes
+
+Mention = tuple[Scope, ast.expr]
+# Past this many names, reading every module once is cheaper than searching all the text again.
+_MOST_SEARCHES = 150
+
+
+class Mentions:
+    """``modules`` has those with code that runs: no stubs."""
+
+    def __init__(self, modules: Sequence[Module], notes: Notes) -> None:
+        self.modules = [module for module in modules if not module.is_stub]
+        self._found: dict[str, list[Mention]] = {}
+        self._is_complete = False
+        self._notes = notes
+        self._vocabularies: dict[Module, str] = {}
+
+    def of(self, name: str) -> Sequence[Mention]:
+        """Each ``name`` that is read and each ``x.name``, whatever they refer to."""
+        if name not in self._found and not self._is_complete:
+            if len(self._found) < _MOST_SEARCHES:
+                self._found[name] = [(s, node) for s in self.scopes_with(name) for node in _nodes(s, name)]
+            else:
+                self.read_everything()
+        return self._found.get(name, ())
+
+    def scopes_with(self, word: str) -> Iterator[Scope]:
+        """The scopes whose own code may have the word."""
+        # The pattern starts with the word, which makes the search many times faster.
+        whole = re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})\b")
+        for module in self.modules:
+            if self.may_say(module, word) and whole.search(module.source.text):
+                numbered = enumerate(module.source.lines, 1)
+                yield from _holding(
+                    module, [at for at, line in numbered if word in line and whole.search(line)]
+                )
+
+    def may_say(self, module: Module, word: str) -> bool:
+        """False where the module's text surely lacks the word."""
+        if not self._notes.are_kept:
+            return word in module.source.text
+        if module not in self._vocabularies:
+            source = module.source
+            self._vocabularies[module] = self._notes.about(source, "words", lambda: _vocabulary(source.text))
+        return f" {word} " in self._vocabularies[module]
+
+    def read_everything(self) -> None:
+        """Cheaper than searching, for a run that will ask for many names."""
+        found: defaultdict[str, list[Mention]] = defaultdict(list)
+        for scope in (scope for module in self.modules for scope in module.scopes()):
+            for name, loads in scope.body.loads.items():
+                found[name] += [(scope, load) for load in loads]
+            for attribute in scope.body.attributes:
+                found[attribute.attr].append((scope, attribute))
+        self._found, self._is_complete = found, True
+
+
+def _vocabulary(text: str) -> str:
+    return " ".join(["", *set(re.findall(r"\w+", text)), ""])
+
+
+def _holding(module: Module, lines: list[int]) -> Iterator[Scope]:
+    yield module
+    for scope in module.definitions():
+        code = scope.code_lines if isinstance(scope, Function) else None
+        span = code or range(scope.node.lineno, (scope.node.end_lineno or 0) + 1)
+        at = bisect.bisect_left(lines, span.start)
+        if at < len(lines) and lines[at] in span:
+            yield scope
+
+
+def _nodes(scope: Scope, name: str) -> list[ast.expr]:
+    return [*scope.body.loads.get(name, ()), *(node for node in scope.body.attributes if node.attr == name)]

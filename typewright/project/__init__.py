@@ -1,1 +1,0 @@
-"""The project under work: its settings, files, source text and symbols."""

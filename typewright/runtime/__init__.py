@@ -1,0 +1,1 @@
+"""What runs in the project's interpreter, and the signatures that it reports."""

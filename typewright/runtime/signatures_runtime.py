@@ -1,0 +1,153 @@
+"""The signature model, filled from what the probe saw in a running module."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, get_args
+
+from typewright.runtime.native_signatures import parse_docstring, parse_signature
+from typewright.runtime.signatures import (
+    Definition,
+    Interface,
+    Parameter,
+    ParameterKind,
+    Signature,
+    is_spellable,
+)
+
+_KINDS = get_args(ParameterKind)  # in the order of inspect's
+_NEVER_AN_INSTANCE = re.compile(r"(?:bool|bytes|float|int|str|typing\.Supports\w+)(?: |$)")
+_ARITHMETIC = "add sub mul matmul truediv floordiv mod divmod pow lshift rshift and or xor".split()
+_PROTOCOLS = """call len iter next reversed contains getitem setitem delitem enter exit aenter aexit aiter
+    anext await neg pos abs invert int float complex index round bytes fspath""".split()
+PROTOCOL_METHODS = frozenset(
+    f"__{name}__" for name in [*_PROTOCOLS, *(side + name for name in _ARITHMETIC for side in ("", "r"))]
+)
+"""The special methods without which a type checker rejects a working use of an object."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuntimeModule(Interface):
+    file: Path | None
+    is_native: bool
+    submodules: tuple[str, ...]
+
+    def public_names(self, source: Interface | None) -> list[str]:
+        """What the module offers to others. Its source tells that from what it imported for itself."""
+        if self.exported is not None:
+            return [name for name in self.exported if name in self.members]
+        return [
+            name for name, member in self.members.items() if name[:1] != "_" and self._owns(member, source)
+        ]
+
+    def _owns(self, member: Definition, source: Interface | None) -> bool:
+        if member.kind == "module" or not is_spellable(member.name):
+            return False
+        if self.is_native:
+            return True
+        if source is None:
+            return member.home == self.name
+        if written := source.members.get(member.name):
+            if written.kind == "import":
+                return "exported" in written.traits
+            is_scaffolding = member.kind == "variable" and "conditional" in written.traits
+            return "type-only" not in written.traits and not is_scaffolding
+        top = self.name.partition(".")[0]
+        return member.home == self.name or (member.home in source.stars and member.home.startswith(f"{top}."))
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuntimeClass(Definition):
+    """``ancestors`` are keys, in lookup order. ``mentions`` are the names that its methods' code uses."""
+
+    ancestors: tuple[str, ...]
+    mentions: frozenset[str]
+
+    def public_names(self) -> list[str]:
+        """The class's own members that callers may use. An enum's helpers are the same for every enum."""
+        is_enum = "enum" in self.traits
+        return [
+            name
+            for name, member in self.members.items()
+            if (name in PROTOCOL_METHODS and member.kind == "function" and not is_enum)
+            or (name[:1] != "_" and is_spellable(name))
+            if "annotated" not in member.traits
+            if not (is_enum and name in ("name", "value") and "enum-member" not in member.traits)
+        ]
+
+
+def read_module(answer: Mapping[str, Any], prefix: str) -> RuntimeModule:
+    """``prefix`` goes before the keys of classes."""
+    return RuntimeModule(
+        name=answer["module"],
+        members={name: _definition(name, entry, prefix) for name, entry in answer["members"].items()},
+        exported=None if answer["exported"] is None else tuple(answer["exported"]),
+        file=Path(answer["file"]) if answer["file"] else None,
+        is_native=answer["native"],
+        submodules=tuple(answer["submodules"]),
+    )
+
+
+def read_class(answer: Mapping[str, Any], prefix: str) -> RuntimeClass:
+    return RuntimeClass(
+        name=answer["name"],
+        kind="class",
+        home=answer["home"],
+        doc=answer["doc"],
+        bases=tuple(prefix + key for key in answer["bases"]),
+        ancestors=tuple(prefix + key for key in answer["ancestors"]),
+        members={name: _definition(name, entry, prefix) for name, entry in answer["members"].items()},
+        mentions=frozenset(answer["mentions"]),
+        traits=frozenset(answer["traits"]),
+    )
+
+
+def _definition(name: str, entry: Mapping[str, Any], prefix: str) -> Definition:
+    signatures, doc = _signatures(entry)
+    binding = entry.get("binding", "static")
+    if (
+        "docstring" in entry
+        and entry["kind"] == "function"
+        and signatures
+        and all(map(_has_no_receiver, signatures))
+    ):
+        binding = "static"
+    if binding != "static" or name == "__new__":
+        signatures = tuple(signature.bound() for signature in signatures)
+    is_property = entry["kind"] == "property"
+    is_native = "texts" in entry or "docstring" in entry
+    return Definition(
+        name=name,
+        kind=entry["kind"],
+        signatures=() if is_property else signatures,
+        binding=binding,
+        is_async=entry.get("async"),
+        is_writable=entry.get("writable"),
+        annotation=signatures[0].returns if is_property and signatures else entry.get("annotation", ""),
+        value=entry.get("value", ""),
+        target=(prefix if entry["kind"] == "class" else "") + entry.get("target", ""),
+        home=entry.get("home", ""),
+        doc=doc,
+        traits=frozenset([*entry.get("traits", ()), *["native"] * is_native]),
+    )
+
+
+def _has_no_receiver(signature: Signature) -> bool:
+    """A free function that pybind11 bound as a method works only when it is called on the class."""
+    return all(p.name == "self" and _NEVER_AN_INSTANCE.match(p.annotation) for p in signature.parameters[:1])
+
+
+def _signatures(entry: Mapping[str, Any]) -> tuple[tuple[Signature, ...], str]:
+    doc = entry.get("doc", "")
+    if "docstring" in entry:
+        return parse_docstring(*entry["docstring"])
+    if "texts" in entry:
+        parsed = tuple(filter(None, map(parse_signature, entry["texts"])))
+        return (parsed if len(parsed) == len(entry["texts"]) else ()), doc
+    if "parameters" in entry:
+        parameters = tuple(Parameter(name, _KINDS[kind], *rest) for name, kind, *rest in entry["parameters"])
+        return (Signature(parameters, entry["returns"]),), doc
+    return (), doc

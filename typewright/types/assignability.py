@@ -1,0 +1,118 @@
+"""Whether a value of one type can go where another is wanted, and the union of several put simply."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Iterable
+
+from typewright import types
+from typewright.index.index import Index
+from typewright.index.symbols import Class, last_name
+from typewright.types import ANY, ELLIPSIS, NONE, OBJECT, Literal, Named, Type, TypeVariable, union
+from typewright.types.generics import Generics
+from typewright.types.reading import Annotations
+
+_NUMBERS = (types.BOOL, types.INT, types.FLOAT, types.COMPLEX)
+_DEEPEST_ARGUMENT = 6
+
+
+class Fit(enum.IntEnum):
+    NO = 0
+    MAYBE = 1
+    YES = 2
+
+
+class Fitting:
+    def __init__(self, index: Index, annotations: Annotations, generics: Generics) -> None:
+        self._index = index
+        self._annotations = annotations
+        self._generics = generics
+        self._known: dict[tuple[Type, Type], Fit] = {}
+
+    def fit(self, value: Type, target: Type, depth: int = 0) -> Fit:
+        """YES where every value of the type fits, NO where none can."""
+        if value == target:
+            return Fit.YES
+        if depth > _DEEPEST_ARGUMENT:
+            return Fit.MAYBE
+        if (value, target) not in self._known:
+            wanted = types.alternatives(target)
+            found = {max(self._one(v, t, depth) for t in wanted) for v in types.alternatives(value)}
+            self._known[value, target] = found.pop() if len(found) == 1 else Fit.MAYBE
+        return self._known[value, target]
+
+    def join(self, found: Iterable[Type]) -> Type:
+        """The union, without the members that another member covers."""
+        whole = union(found)
+        if isinstance(whole, Named):
+            return whole
+        members = list(types.members(whole))
+        # An empty list beside `list[int]` is that same list.
+        filled = {
+            member.of() for member in types.alternatives(whole) if isinstance(member, Named) and member.args
+        }
+        members = [member for member in members if member not in filled]
+        for member in members[::-1] if len(members) > 1 else ():
+            others = [other for other in members if other != member and not isinstance(other, TypeVariable)]
+            is_flag = member == types.BOOL and not any(isinstance(other, types.Alias) for other in others)
+            if others and not is_flag and self.fit(member, union(others)) is Fit.YES:
+                members.remove(member)
+        return union(members)
+
+    def _one(self, value: Type, target: Type, depth: int) -> Fit:
+        if value == target or target in (ANY, OBJECT) or value == types.NEVER:
+            return Fit.YES
+        if isinstance(target, Literal):
+            return Fit.MAYBE if value in (target.kind, ANY, OBJECT) else Fit.NO
+        value = value.kind if isinstance(value, Literal) else value
+        if not isinstance(value, Named) or not isinstance(target, Named):
+            return Fit.MAYBE
+        if value in (ANY, OBJECT) or types.SELF in (value, target):
+            return Fit.NO if NONE in (value, target) and types.SELF in (value, target) else Fit.MAYBE
+        if NONE in (value, target):
+            return Fit.YES if target == types.abstract("Hashable") else Fit.NO
+        if value in _NUMBERS and target in _NUMBERS:
+            return Fit.YES if _NUMBERS.index(value) <= _NUMBERS.index(target) else Fit.NO
+        if types.is_a(value, target):
+            return self._arguments(value, target, depth)
+        return self._classes(value, target, depth)
+
+    def _classes(self, value: Named, target: Named, depth: int) -> Fit:
+        given, wanted = self._annotations.class_of(value), self._annotations.class_of(target)
+        hierarchy = self._index.hierarchy
+        if types.is_a(target, types.CALLABLE):
+            is_callable = given is None or self._index.member(given, "__call__") is not None
+            return Fit.MAYBE if is_callable else Fit.NO
+        if given is None or wanted is None:
+            # A third party's class is not a built-in one, unless its name says that it is a union.
+            is_plain = value.module == "builtins" and wanted is None and not target.name.endswith("Like")
+            return Fit.NO if is_plain and target.module != "typing" else Fit.MAYBE
+        if wanted in hierarchy.mro(given):
+            return self._arguments(value, target, depth)
+        if _is_protocol(wanted):
+            names = {method.name for cls in hierarchy.mro(wanted) for method in cls.methods}
+            if all(self._index.member(given, name) or hasattr(object, name) for name in names):
+                return Fit.MAYBE if target.args else Fit.YES
+        is_open = given in hierarchy.mro(wanted) or hierarchy.has_unknown_base(given) or _is_protocol(given)
+        is_dictionary = types.is_a(value, types.DICT) and hierarchy.has_unknown_base(wanted)
+        return Fit.MAYBE if is_open or is_dictionary else Fit.NO
+
+    def _arguments(self, value: Named, target: Named, depth: int) -> Fit:
+        given, wanted = self._generics.arguments_as(value, target), target.args
+        if not wanted:
+            return Fit.YES
+        if not given or types.is_a(target, types.CALLABLE):
+            return Fit.MAYBE
+        if types.is_a(target, types.TUPLE):
+            if ELLIPSIS in wanted:
+                given = tuple(arg for arg in given if arg != ELLIPSIS)
+                wanted = wanted[:1] * len(given)
+            elif ELLIPSIS in given:
+                return Fit.MAYBE
+            elif len(given) != len(wanted):
+                return Fit.NO
+        return min((self.fit(g, w, depth + 1) for g, w in zip(given, wanted, strict=False)), default=Fit.YES)
+
+
+def _is_protocol(cls: Class) -> bool:
+    return any(last_name(base) == "Protocol" for base in cls.node.bases)

@@ -1,0 +1,1 @@
+"""Where a run takes place: settings, files, environments, caches, source bytes and writing."""
