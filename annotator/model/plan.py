@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import ast
+import enum
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from typewright.index.symbols import Function, Module, Parameter
+from typewright.index.symbols import Function, Module, Parameter, Scope, last_name
 from typewright.types import Named, Type
 
 RETURN = "return"
@@ -31,10 +32,34 @@ class Slot(NamedTuple):
         return parameter.node.annotation if parameter else self.function.node.returns
 
 
+class VariableSlot(NamedTuple):
+    """The assignment that declares a variable or an attribute: ``x = ...`` or ``self.x = ...``."""
+
+    scope: Scope
+    statement: ast.Assign
+    target: ast.Name | ast.Attribute
+
+    @property
+    def name(self) -> str:
+        return last_name(self.target)
+
+    @property
+    def owner(self) -> Scope:
+        """The class of an attribute; else the scope of the assignment."""
+        is_attribute = isinstance(self.target, ast.Attribute)
+        return (is_attribute and self.scope.parent) or self.scope
+
+
 def slots_of(function: Function) -> Iterator[Slot]:
     for parameter in function.arguments:
         yield Slot(function, parameter.name)
     yield Slot(function, RETURN)
+
+
+class Confidence(enum.IntEnum):
+    LOW = enum.auto()
+    MEDIUM = enum.auto()
+    HIGH = enum.auto()
 
 
 class Decision(NamedTuple):
@@ -43,6 +68,7 @@ class Decision(NamedTuple):
     type: Type
     evidence: str
     reason: str
+    confidence: Confidence = Confidence.MEDIUM
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,12 +113,14 @@ class Edits:
 
     Attributes:
         annotations: The type for each slot.
+        variables: The type for each variable.
         declarations: New private names, bases before the TypedDicts that extend them.
         new_keys: Keys to add to the module's existing TypedDicts, by qualified name within it.
         ignores: Error codes to silence, by line of the text as it is rendered without any of them.
     """
 
     annotations: dict[Slot, Type] = field(default_factory=dict)
+    variables: dict[VariableSlot, Type] = field(default_factory=dict)
     declarations: list[Declaration] = field(default_factory=list)
     new_keys: dict[str, tuple[Key, ...]] = field(default_factory=dict)
     ignores: dict[int, frozenset[str]] = field(default_factory=dict)
@@ -102,6 +130,7 @@ class Edits:
 class Plan:
     decisions: dict[Slot, Decision] = field(default_factory=dict)
     bare: dict[Slot, Bare] = field(default_factory=dict)
+    variables: dict[VariableSlot, Decision] = field(default_factory=dict)
     declarations: dict[Module, list[Declaration]] = field(default_factory=dict)
     new_keys: dict[Module, dict[str, tuple[Key, ...]]] = field(default_factory=dict)
 
@@ -110,6 +139,8 @@ class Plan:
         found: dict[Module, Edits] = {}
         for slot, decision in self.decisions.items():
             found.setdefault(slot.function.module, Edits()).annotations[slot] = decision.type
+        for variable, decision in self.variables.items():
+            found.setdefault(variable.scope.module, Edits()).variables[variable] = decision.type
         for module, declarations in self.declarations.items():
             found.setdefault(module, Edits()).declarations = declarations
         for module, keys in self.new_keys.items():
@@ -124,13 +155,14 @@ class Corrections:
     The first tables are keyed by a slot and the type proposed for it. A slot whose best proposal is in
     ``withdrawn`` stays bare, for the reason given; one in ``widened`` gets the wider type instead.
     ``keys`` widens one key of a ``**kwargs`` slot; ``(slot, UNPACK)`` in ``withdrawn`` keeps it open.
-    A slot in ``final`` stays bare, whatever is proposed.
+    A slot in ``final`` stays bare, whatever is proposed. ``variables`` overrides a variable's decision.
     """
 
     withdrawn: dict[tuple[Slot, Type], Bare] = field(default_factory=dict)
     widened: dict[tuple[Slot, Type], Decision] = field(default_factory=dict)
     keys: dict[tuple[Slot, str, Type], Type] = field(default_factory=dict)
     final: dict[Slot, Bare] = field(default_factory=dict)
+    variables: dict[VariableSlot, Decision | Bare] = field(default_factory=dict)
 
     def slots(self) -> list[Slot]:
         """Those with a correction of their whole type."""
