@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.downloads import environment
 from benchmarks.timing import MYPY, TYPEWRIGHT, Timing, print_table, timed
-from typewright.snippets.model import PACKAGE
+from typewright.snippets.modules.model import PACKAGE
 from typewright.workspace.cache import CACHE_FOLDER
 
 _RUNS = 3

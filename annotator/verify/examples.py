@@ -13,10 +13,10 @@ from typewright.annotator.verify.reach import Reach
 from typewright.checkers.diagnostics import Diagnostic
 from typewright.index.scopes import read_module
 from typewright.index.symbols import Module
-from typewright.snippets.docstrings import may_hold_examples
 from typewright.snippets.examples import python_examples
-from typewright.snippets.model import PACKAGE, ExampleModule
-from typewright.snippets.namespace import Neighbourhood
+from typewright.snippets.markup.docstrings import may_hold_examples
+from typewright.snippets.modules.context import ContextLoader
+from typewright.snippets.modules.model import PACKAGE, ExampleModule
 from typewright.workspace.layout import ModuleLocation
 from typewright.workspace.source import decode_source
 from typewright.workspace.workspace import Workspace
@@ -43,7 +43,7 @@ class Example:
 
 class Examples:
     def __init__(self, workspace: Workspace, modules: Sequence[Module]) -> None:
-        self._neighbourhood = Neighbourhood(workspace)
+        self._contexts = ContextLoader(workspace)
         self._modules = modules
         self._seen: dict[str, Example] = {}
         self._built: dict[Module, list[Example]] = {}
@@ -74,7 +74,7 @@ class Examples:
             return self._built.get(module, [])
         if not may_hold_examples(module.source):
             return []
-        around = self._neighbourhood.around(module.path.parent)
+        around = self._contexts.around(module.path.parent)
         codes = python_examples(module.source, module.node, module.location, around, is_wanted)
         found = [Example(module, code) for code in codes if not code.is_skipped]
         if reach is None:

@@ -19,7 +19,7 @@ from typewright.index.index import Index
 from typewright.index.scopes import read_module
 from typewright.index.symbols import Module
 from typewright.report.errors import TypewrightError
-from typewright.snippets.package import write_package
+from typewright.snippets.modules.package import write_package
 from typewright.workspace.source import read_source
 from typewright.workspace.workspace import Workspace
 

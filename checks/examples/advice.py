@@ -1,4 +1,4 @@
-"""What to do about errors that many examples share, and that one setting would cure."""
+"""What to do about errors that many examples share, and that one setting would fix."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from typewright.checks.examples.verdicts import Verdict
+from typewright.checks.examples.results import ExampleResult
 
 _UNDEFINED = re.compile(r'(?:Name )?"(\w+)" is not defined')
 _UNRESOLVED = re.compile(
@@ -16,7 +16,7 @@ _UNRESOLVED = re.compile(
 _IMPORT = re.compile(r"^(?:from \w[\w.]* import|import [\w.]+ as) (\w+)(?= *$)", re.MULTILINE)
 _MANY = 10
 _NAMES_SHOWN = 5
-_Units = Sequence[Sequence[Verdict]]
+_Units = Sequence[Sequence[ExampleResult]]
 
 
 def advice(units: _Units) -> Iterator[str]:
@@ -38,7 +38,7 @@ def advice(units: _Units) -> Iterator[str]:
 def _common(units: _Units, pattern: re.Pattern[str]) -> dict[str, int]:
     names: Counter[str] = Counter()
     for unit in units:
-        found = (pattern.match(fault.message) for verdict in unit for fault in verdict.faults)
+        found = (pattern.match(fault.message) for result in unit for fault in result.faults)
         names.update(sorted({match[1] for match in found if match}))
     return {name: count for name, count in names.most_common(_NAMES_SHOWN) if count >= _MANY}
 
@@ -49,7 +49,7 @@ def _listed(counts: dict[str, int]) -> str:
 
 def _usual_imports(units: _Units, undefined: dict[str, int]) -> list[str]:
     """For each name, the import by which the other examples most often get it."""
-    modules = (verdict.example.module for unit in units for verdict in unit)
+    modules = (result.example.module for unit in units for result in unit)
     written = Counter(
         (found[1], found[0])
         for module in modules

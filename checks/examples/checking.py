@@ -13,12 +13,12 @@ from typewright.checkers.mypy.config import GLOBAL, read_mypy_config
 from typewright.checkers.mypy.run import run_mypy
 from typewright.checkers.pyright.config import read_pyright_config
 from typewright.checkers.pyright.run import run_pyright
+from typewright.checks.examples.batches import Batch, batches, is_installed
 from typewright.checks.examples.extraction import Example
-from typewright.checks.examples.roots import Batch, batches, is_installed
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
-from typewright.snippets.model import PACKAGE, ExampleModule, Fault
-from typewright.snippets.package import write_package
+from typewright.snippets.modules.model import PACKAGE, ExampleModule, Fault
+from typewright.snippets.modules.package import write_package
 from typewright.workspace.cache import digest
 from typewright.workspace.workspace import Workspace
 from typewright.workspace.writing import write_file
@@ -34,7 +34,7 @@ _NOT_FOR_EXAMPLES = """
     WildcardImportFromLibrary
 """.split()
 _ANY_MODULE = b"from typing import Any\n\ndef __getattr__(name: str) -> Any: ...\n"
-_MOST_ATTEMPTS = 20
+_MAX_ATTEMPTS = 20
 _UNKNOWN_TYPE = "var-annotated"
 
 
@@ -70,7 +70,7 @@ def check(workspace: Workspace, examples: Iterable[Example]) -> Checked:
             file = files[example.module.name]
             faults = [*example.module.broken, *_traced(example.module, errors[file])]
             if file in blockers:
-                faults.append(_refusal(example.module, blockers[file]))
+                faults.append(_blocking_fault(example.module, blockers[file]))
                 checked.unchecked.add(example)
             checked.faults[example] = sorted(set(faults))
         checked.failures += (_failure(item) for file, item in blockers.items() if file not in errors)
@@ -91,7 +91,7 @@ def _traced(module: ExampleModule, errors: Iterable[Diagnostic]) -> list[Fault]:
     return [*imports.values(), *(each for each in others if not each.code.startswith("import"))]
 
 
-def _refusal(module: ExampleModule, item: Diagnostic) -> Fault:
+def _blocking_fault(module: ExampleModule, item: Diagnostic) -> Fault:
     line, column = module.position(item.line, item.column) or (module.subject.line, 1)
     return Fault(line, column, line, "syntax", f"mypy cannot read this example: {item.message}")
 
@@ -151,7 +151,7 @@ def _mypy(
             ).diagnostics
         except Blocked as blocked:
             first = blocked.diagnostics[0]
-            if first.path in blockers or len(blockers) >= _MOST_ATTEMPTS or not first.path.is_file():
+            if first.path in blockers or len(blockers) >= _MAX_ATTEMPTS or not first.path.is_file():
                 raise
             for item in blocked.diagnostics:
                 if item is first or (item.code == "syntax" and "async" not in item.message):

@@ -8,26 +8,26 @@ import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 
 from typewright.checks.examples.extraction import Extractor, is_python, read_file
-from typewright.checks.examples.verdicts import Verdict
+from typewright.checks.examples.results import ExampleResult
 from typewright.report.errors import TypewrightError
-from typewright.snippets.docstrings import docstring_units
+from typewright.snippets.code.lines import Position
+from typewright.snippets.code.markers import IGNORE, CommentPlace, comment_places
 from typewright.snippets.examples import document_units
-from typewright.snippets.markers import IGNORE, Slot, slots
-from typewright.snippets.model import Fault
-from typewright.snippets.text import Position
+from typewright.snippets.markup.docstrings import docstring_units
+from typewright.snippets.modules.model import Fault
 from typewright.workspace.cache import digest
 from typewright.workspace.source import Source
 from typewright.workspace.writing import write_file
 
 
-def add_ignores(extractor: Extractor, verdicts: Sequence[Verdict]) -> tuple[list[Verdict], int]:
-    """Mark the faults of one file. Gives the verdicts on the new file, and the number of markers written."""
-    example = verdicts[0].example
+def add_ignores(extractor: Extractor, results: Sequence[ExampleResult]) -> tuple[list[ExampleResult], int]:
+    """Mark the faults of one file. Gives the results on the new file, and the number of markers written."""
+    example = results[0].example
     source = read_file(example.path)
     if digest(source.data) != example.content:
         raise _left_alone(source, "it was changed by something else during the run")
-    wanted = _codes_by_slot(source, (fault for verdict in verdicts for fault in verdict.faults))
-    insertions = dict(_insertion(slot, codes) for slot, codes in wanted.items())
+    wanted = _codes_by_place(source, (fault for result in results for fault in result.faults))
+    insertions = dict(_insertion(place, codes) for place, codes in wanted.items())
     text = _inserted(source.lines, insertions)
     marked = Source(source.path, source.encode(text), text, source.encoding)
     if _outline(marked) != _outline(source):
@@ -36,10 +36,10 @@ def add_ignores(extractor: Extractor, verdicts: Sequence[Verdict]) -> tuple[list
     markers = tuple(marker for module in extractor.modules(marked) for marker in module.markers)
     whole_file = dataclasses.replace(example.module, markers=markers)
     after = []
-    for verdict in verdicts:
-        left = tuple(fault for fault in verdict.faults if not whole_file.markers_hiding(fault))
-        after.append(dataclasses.replace(verdict, faults=left))
-    if sum(len(verdict.faults) for verdict in after) == sum(len(verdict.faults) for verdict in verdicts):
+    for result in results:
+        left = tuple(fault for fault in result.faults if not whole_file.markers_hiding(fault))
+        after.append(dataclasses.replace(result, faults=left))
+    if sum(len(result.faults) for result in after) == sum(len(result.faults) for result in results):
         return after, 0
     write_file(source.path, marked.data, expected=source.data)
     return after, len(insertions)
@@ -49,11 +49,11 @@ def _left_alone(source: Source, cause: str) -> TypewrightError:
     return TypewrightError(f"left as it was: {cause}", source.path, code="cannot-write")
 
 
-def _codes_by_slot(source: Source, faults: Iterable[Fault]) -> dict[Slot, set[str]]:
+def _codes_by_place(source: Source, faults: Iterable[Fault]) -> dict[CommentPlace, set[str]]:
     units = docstring_units(source, source.parse()) if is_python(source.path) else document_units(source)
-    every = (slot for unit in units for block in unit.blocks for slot in slots(block))
+    every = (place for unit in units for block in unit.blocks for place in comment_places(block))
     ordered = sorted(every, key=_end)
-    wanted: dict[Slot, set[str]] = {}
+    wanted: dict[CommentPlace, set[str]] = {}
     for fault in faults:
         index = bisect.bisect_left(ordered, (fault.line, fault.column), key=_end)
         if index < len(ordered) and ordered[index].first <= fault.line:
@@ -61,17 +61,17 @@ def _codes_by_slot(source: Source, faults: Iterable[Fault]) -> dict[Slot, set[st
     return wanted
 
 
-def _end(slot: Slot) -> Position:
-    return slot.line.position(len(slot.line.text))
+def _end(place: CommentPlace) -> Position:
+    return place.line.position(len(place.line.text))
 
 
-def _insertion(slot: Slot, codes: set[str]) -> tuple[Position, str]:
+def _insertion(place: CommentPlace, codes: set[str]) -> tuple[Position, str]:
     """The marker goes before any other comment: doctest reads all that follows its own as options."""
-    line, listed = slot.line, ", ".join(sorted(codes))
-    for found in IGNORE.finditer(line.text, slot.code_length):
+    line, listed = place.line, ", ".join(sorted(codes))
+    for found in IGNORE.finditer(line.text, place.code_length):
         if found.group(1) == "type" and (present := (found.group(2) or "").rstrip(", \t")):
             return line.position(found.start(2) + len(present)), f", {listed}"
-    end = len(line.text[: slot.code_length].rstrip())
+    end = len(line.text[: place.code_length].rstrip())
     gap = "  " if line.text[end : end + 1] == "#" else ""
     return line.position(end), f"  # type: ignore[{listed}]{gap}"
 

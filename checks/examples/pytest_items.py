@@ -13,10 +13,10 @@ from typing import Any
 import pytest
 
 from typewright.checks.examples.extraction import SUFFIXES, Example, Extractor, is_python
-from typewright.checks.examples.verdicts import judge
+from typewright.checks.examples.results import example_results
 from typewright.report.errors import TypewrightError
 from typewright.report.text import finding_line
-from typewright.snippets.blocks import Subject
+from typewright.snippets.code.blocks import Subject
 from typewright.workspace.files import find_files
 from typewright.workspace.workspace import Workspace, open_workspace
 
@@ -76,8 +76,10 @@ class ExamplesPlugin:
             return results
 
     def _check(self, items: list[ExamplesItem]) -> _Results:
-        verdicts, failures = judge(self.workspace, [example for item in items for example in item.examples])
-        findings = {verdict.example: verdict.findings() for verdict in verdicts}
+        results, failures = example_results(
+            self.workspace, [example for item in items for example in item.examples]
+        )
+        findings = {result.example: result.findings() for result in results}
         # Any example may rest on a file that the checker could not read, so none of them has passed.
         common = [failure.as_finding() for failure in failures]
         return {

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import contextlib
 import dataclasses
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from typewright.checks.examples.ahead import helped
+from typewright.checks.examples.batches import is_installed
 from typewright.checks.examples.changes import Changes, changes_since
+from typewright.checks.examples.dotted_names import find_name, is_dotted_name
 from typewright.checks.examples.extraction import SUFFIXES, Example, Extractor
 from typewright.checks.examples.ignores import add_ignores as mark_file
-from typewright.checks.examples.names import find_name, is_dotted_name
-from typewright.checks.examples.roots import is_installed
+from typewright.checks.examples.results import ExampleResult, example_results
 from typewright.checks.examples.summary import summarise
-from typewright.checks.examples.verdicts import Verdict, judge
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Report
@@ -102,9 +100,8 @@ class _Run:
     def read(self, files: Sequence[Path], *, only_changed: bool = True) -> list[Example]:
         if self._changes and only_changed:
             files = list(filter(self._changes.has, files))
-        with collector_paused(), contextlib.closing(helped(self._extractor, files)) as in_order:
-            for done, file in enumerate(in_order):
-                progress.stage("Reading examples", done, len(files))
+        with collector_paused():
+            for file in progress.tracked("Reading examples", files):
                 try:
                     self._examples[file] = self._examples.get(file) or self._extractor.examples(file)
                 except TypewrightError as error:
@@ -118,13 +115,13 @@ class _Run:
     ) -> Report:
         if changes := self._changes:
             examples = [each for each in examples if changes.touch(each.path, each.module.subject.spans)]
-        verdicts, failures = judge(self._workspace, dict.fromkeys(examples), no_ignores=no_ignores)
+        results, failures = example_results(self._workspace, dict.fromkeys(examples), no_ignores=no_ignores)
         self._failures = {failure.path: failure for failure in failures} | self._failures
         added = None
         if add_ignores:
-            verdicts, added = self._marked(verdicts)
-        findings = {finding for verdict in verdicts for finding in verdict.findings()}
-        summary, text = summarise(self._workspace, verdicts, len(findings), len(self._failures), added)
+            results, added = self._marked(results)
+        findings = {finding for result in results for finding in result.findings()}
+        summary, text = summarise(self._workspace, results, len(findings), len(self._failures), added)
         return Report(
             command="examples",
             findings=(*findings, *(failure.as_finding() for failure in self._failures.values())),
@@ -133,16 +130,16 @@ class _Run:
             incomplete=bool(self._failures),
         )
 
-    def _marked(self, verdicts: Iterable[Verdict]) -> tuple[list[Verdict], int]:
-        by_file: dict[Path, list[Verdict]] = {}
-        for verdict in verdicts:
-            by_file.setdefault(verdict.example.path, []).append(verdict)
+    def _marked(self, results: Iterable[ExampleResult]) -> tuple[list[ExampleResult], int]:
+        by_file: dict[Path, list[ExampleResult]] = {}
+        for result in results:
+            by_file.setdefault(result.example.path, []).append(result)
         added = 0
         for file in progress.tracked("Writing markers", by_file):
-            if any(verdict.faults for verdict in by_file[file]):
+            if any(result.faults for result in by_file[file]):
                 try:
                     by_file[file], count = mark_file(self._extractor, by_file[file])
                     added += count
                 except TypewrightError as error:
                     self._failures[file] = error
-        return [verdict for group in by_file.values() for verdict in group], added
+        return [result for group in by_file.values() for result in group], added

@@ -5,22 +5,22 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from typewright.checks.examples.advice import advice
-from typewright.checks.examples.verdicts import Verdict
+from typewright.checks.examples.results import ExampleResult
 from typewright.report.text import counted
 from typewright.workspace.workspace import Workspace
 
 
 def summarise(
-    workspace: Workspace, verdicts: Sequence[Verdict], errors: int, failures: int, added: int | None
+    workspace: Workspace, results: Sequence[ExampleResult], errors: int, failures: int, added: int | None
 ) -> tuple[dict[str, object], str]:
     """The totals as JSON values, and as a sentence or two."""
-    units: dict[object, list[Verdict]] = {}
-    for verdict in verdicts:
-        units.setdefault((verdict.example.path, verdict.example.module.subject), []).append(verdict)
+    units: dict[object, list[ExampleResult]] = {}
+    for result in results:
+        units.setdefault((result.example.path, result.example.module.subject), []).append(result)
     skipped = sum(all(each.is_skipped for each in unit) for unit in units.values())
     unparsable = sum(any(each.is_unparsable for each in unit) for unit in units.values())
-    files = len({verdict.example.path for verdict in verdicts})
-    used = sum(verdict.used_markers for verdict in verdicts)
+    files = len({result.example.path for result in results})
+    used = sum(result.used_markers for result in results)
     checker, checked = workspace.settings.checker, len(units) - skipped
     summary: dict[str, object] = {
         "checker": checker,

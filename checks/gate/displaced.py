@@ -10,9 +10,9 @@ from pathlib import Path
 from typewright.checkers.diagnostics import Diagnostic
 from typewright.checks.gate.occurrences import Occurrence
 from typewright.report.finding import Finding
-from typewright.snippets.lexing import scan
-from typewright.snippets.markers import IGNORE, Marker
-from typewright.snippets.text import file_lines
+from typewright.snippets.code.lexing import scan
+from typewright.snippets.code.lines import file_lines
+from typewright.snippets.code.markers import IGNORE, Marker
 from typewright.workspace.source import read_source
 
 _UNUSED = ("unused-ignore", "reportUnnecessaryTypeIgnoreComment")

@@ -14,8 +14,8 @@ from typewright.checks.gate.reading import query_at
 from typewright.checks.gate.statements import MODULE_SCOPE, Fingerprint, fingerprints, text_fingerprint
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report
-from typewright.snippets.model import ExampleModule
-from typewright.snippets.rebinding import VERSION_SUFFIX
+from typewright.snippets.modules.model import ExampleModule
+from typewright.snippets.modules.rebinding import VERSION_SUFFIX
 from typewright.workspace.source import Source
 from typewright.workspace.workspace import Workspace
 

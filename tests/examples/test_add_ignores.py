@@ -11,7 +11,7 @@ from tests.examples.marks import places
 from typewright import check_examples
 from typewright.checks.examples.extraction import Extractor
 from typewright.checks.examples.ignores import add_ignores
-from typewright.checks.examples.verdicts import judge
+from typewright.checks.examples.results import example_results
 from typewright.report.errors import TypewrightError
 from typewright.workspace.workspace import open_workspace
 
@@ -114,8 +114,8 @@ def test_a_file_edited_during_the_run_is_left_alone(project):
     project.write({"free.py": '">>> len(2)"\n'})
     workspace = open_workspace()
     extractor = Extractor(workspace)
-    verdicts, _ = judge(workspace, extractor.examples(project.root / "free.py"))
+    results, _ = example_results(workspace, extractor.examples(project.root / "free.py"))
     project.write({"free.py": '# edited meanwhile\n">>> len(2)"\n'})
     with pytest.raises(TypewrightError, match="changed by something else"):
-        add_ignores(extractor, verdicts)
+        add_ignores(extractor, results)
     assert project.read("free.py") == '# edited meanwhile\n">>> len(2)"\n'

@@ -218,7 +218,7 @@ def test_a_documents_suffix_may_be_in_capitals(project):
     assert [finding.path for finding in check_examples(".").findings] == ["README.MD"]
 
 
-def test_many_files_are_all_reported_when_a_second_process_helps_to_read(project):
+def test_many_files_are_all_reported_in_order(project):
     project.write({f"d{n:03}.md": f"```python\nsize: str = {n}\n```\n" for n in range(300)})
     project.write({"e.py": "def f(:\n    '>>> 1'\n"})
     code, report = project.report("examples", ".")

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from typewright.snippets.examples import document_examples, python_examples
-from typewright.snippets.home import Surroundings
-from typewright.snippets.model import ExampleModule
+from typewright.snippets.modules.implicit_names import ExampleContext
+from typewright.snippets.modules.model import ExampleModule
 from typewright.workspace.layout import ModuleLocation
 from typewright.workspace.source import decode_source
 
@@ -81,12 +81,10 @@ STATEMENTS = st.lists(st.tuples(MARGINS, CONTENT).map("".join), max_size=8).map(
 
 def read(name, text, isolated=False):
     source = decode_source(Path(name), text.encode())
-    surroundings = Surroundings(isolated=isolated)
+    context = ExampleContext(isolated=isolated)
     if name.endswith(".py"):
-        return source, python_examples(
-            source, source.parse(), ModuleLocation("p.m", Path(), False), surroundings
-        )
-    return source, document_examples(source, surroundings)
+        return source, python_examples(source, source.parse(), ModuleLocation("p.m", Path(), False), context)
+    return source, document_examples(source, context)
 
 
 def assert_sound(source, modules):

@@ -1,4 +1,1 @@
-"""Code examples with their real positions, and the checkable modules built from them.
-
-``typewright.snippets.examples`` is the way in.
-"""
+"""Code examples with their real positions, and the checkable modules built from them."""

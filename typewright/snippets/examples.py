@@ -5,14 +5,14 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable
 
-from typewright.snippets.blocks import Subject, Unit
-from typewright.snippets.building import build_modules
-from typewright.snippets.docstrings import docstring_units
-from typewright.snippets.home import Home, Surroundings
-from typewright.snippets.markdown import markdown_blocks
-from typewright.snippets.markup import markup_blocks
-from typewright.snippets.model import ExampleModule
-from typewright.snippets.text import file_lines
+from typewright.snippets.code.blocks import Subject, Unit
+from typewright.snippets.code.lines import file_lines
+from typewright.snippets.markup.docstrings import docstring_units
+from typewright.snippets.markup.markdown import markdown_blocks
+from typewright.snippets.markup.rst import markup_blocks
+from typewright.snippets.modules.building import build_modules
+from typewright.snippets.modules.implicit_names import ExampleContext, HostModule
+from typewright.snippets.modules.model import ExampleModule
 from typewright.workspace.layout import ModuleLocation
 from typewright.workspace.source import Source
 
@@ -24,22 +24,24 @@ def python_examples(
     source: Source,
     tree: ast.Module,
     location: ModuleLocation,
-    surroundings: Surroundings | None = None,
+    context: ExampleContext | None = None,
     is_wanted: Callable[[str], bool] | None = None,
 ) -> list[ExampleModule]:
     """A module for each docstring that has code, and whose text ``is_wanted``.
 
-    ``Neighbourhood(workspace).around(folder)`` gives the surroundings. Write the modules with
+    ``ContextLoader(workspace).around(folder)`` gives the context. Write the modules with
     ``package.write_package``, check them with ``location.import_root`` on the search path, and pass each
     error to its module's ``faults``. ``markers_hiding`` says whether the author has silenced a fault.
     """
     units = docstring_units(source, tree, is_wanted)
-    home = Home.of(tree, location) if units else Home()
-    return [module for unit in units for module in build_modules(unit, home, surroundings or Surroundings())]
+    host = HostModule.of(tree, location) if units else HostModule()
+    return [module for unit in units for module in build_modules(unit, host, context or ExampleContext())]
 
 
-def document_examples(source: Source, surroundings: Surroundings) -> list[ExampleModule]:
-    return [module for unit in document_units(source) for module in build_modules(unit, Home(), surroundings)]
+def document_examples(source: Source, context: ExampleContext) -> list[ExampleModule]:
+    return [
+        module for unit in document_units(source) for module in build_modules(unit, HostModule(), context)
+    ]
 
 
 def document_units(source: Source) -> list[Unit]:

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from typewright.index.symbols import last_name
-from typewright.snippets.editing import Edits
-from typewright.snippets.parsing import ANYTHING
+from typewright.snippets.code.parsing import ANYTHING
+from typewright.snippets.modules.editing import Edits
 
-# For each habit, what mypy and pyright say about it, as "code: message".
-_COMPLAINTS = {
+# For each idiom, what mypy and pyright say about it, as "code: message".
+_EXPECTED_ERRORS = {
     "empty container": r"var-annotated:",
     "shown None": r"func-returns-value:",
     "omitted arguments": r"call-overload:|call-arg: (?:Missing|Too )|reportCallIssue: (?!No parameter)",
@@ -22,7 +22,7 @@ _COMPLAINTS = {
     "optional import": r"import[\w-]*:|attr-defined: Module|reportMissingImports:|.*unknown import symbol",
     "shown to raise": r"",
 }
-_PATTERNS = {habit: re.compile(pattern) for habit, pattern in _COMPLAINTS.items()}
+_PATTERNS = {idiom: re.compile(pattern) for idiom, pattern in _EXPECTED_ERRORS.items()}
 _EXPECTING = frozenset({"raises", "assert_raises", "assertRaises", "assertRaisesRegex"})
 _CAUGHT = {
     "TypeError": "shown to raise",
@@ -34,20 +34,20 @@ _CAUGHT = {
 _Spanned = ast.stmt | ast.expr
 
 
-class Excuse(NamedTuple):
-    """A habit between two real lines."""
+class Exemption(NamedTuple):
+    """A idiom between two real lines."""
 
-    habit: str
+    idiom: str
     first: int
     last: int
 
     def covers(self, line: int, code: str, message: str) -> bool:
-        return self.first <= line <= self.last and bool(_PATTERNS[self.habit].match(f"{code}: {message}"))
+        return self.first <= line <= self.last and bool(_PATTERNS[self.idiom].match(f"{code}: {message}"))
 
 
-def allow_habits(tree: ast.Module, edits: Edits) -> list[Excuse]:
-    """The excuses that the code needs. Its ``...`` placeholders become values of any type."""
-    excuses = []
+def allow_idioms(tree: ast.Module, edits: Edits) -> list[Exemption]:
+    """The exemptions that the code needs. Its ``...`` placeholders become values of any type."""
+    exemptions = []
     meant: set[ast.AST] = set()
     for node in ast.walk(tree):  # parents come before their children
         if isinstance(node, ast.Subscript) and node.slice not in meant:
@@ -56,14 +56,14 @@ def allow_habits(tree: ast.Module, edits: Edits) -> list[Excuse]:
             meant.add(node.value)
         elif isinstance(node, ast.Constant) and node.value is ... and node not in meant:
             edits.replace(edits.start(node), "...", ANYTHING)
-        for habit, first, last in _habits(node):
+        for idiom, first, last in _idioms(node):
             start, end = edits.lines[first.lineno - 1], edits.lines[(last.end_lineno or last.lineno) - 1]
             if start.anchors and end.anchors:
-                excuses.append(Excuse(habit, start.first, end.last))
-    return excuses
+                exemptions.append(Exemption(idiom, start.first, end.last))
+    return exemptions
 
 
-def _habits(node: ast.AST) -> Iterator[tuple[str, _Spanned, _Spanned]]:
+def _idioms(node: ast.AST) -> Iterator[tuple[str, _Spanned, _Spanned]]:
     match node:
         case ast.Assign(_, value) if _is_empty(value):
             yield "empty container", node, node
@@ -86,8 +86,8 @@ def _habits(node: ast.AST) -> Iterator[tuple[str, _Spanned, _Spanned]]:
             yield "shown to raise", body[0], body[-1]
         case ast.Try(body, handlers):
             caught = (name for handler in handlers if handler.type for name in ast.walk(handler.type))
-            habits = {_CAUGHT.get(name.id) for name in caught if isinstance(name, ast.Name)}
-            yield from ((habit, body[0], body[-1]) for habit in sorted(filter(None, habits)))
+            idioms = {_CAUGHT.get(name.id) for name in caught if isinstance(name, ast.Name)}
+            yield from ((idiom, body[0], body[-1]) for idiom in sorted(filter(None, idioms)))
 
 
 def _is_omitted(node: ast.expr) -> bool:

@@ -93,7 +93,7 @@ class Line(NamedTuple):
             return self.replace(0, margin, " " * (self.indent - width))
         return self.cut(min(width, margin)) if width else self
 
-    def disowned(self) -> Line:
+    def unreported(self) -> Line:
         return Line(self.text)
 
 

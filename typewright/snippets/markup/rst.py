@@ -6,9 +6,9 @@ import dataclasses
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from typewright.snippets.blocks import Block
-from typewright.snippets.prompts import code_block, sessions, shows_exception
-from typewright.snippets.text import Line, Position
+from typewright.snippets.code.blocks import Block
+from typewright.snippets.code.lines import Line, Position
+from typewright.snippets.markup.prompts import code_block, sessions, shows_exception
 
 SKIP_COMMENT = re.compile(r"(?:<!--+|\.\.|%)\s*typewright:\s*skip\b")
 _PYTHON = frozenset({"python", "python3", "py", "py3", "pycon", "pycon3", "python-console", "python-repl"})

@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from typewright.snippets.text import HOLE, Anchor, Line
+from typewright.snippets.code.lines import HOLE, Anchor, Line
 from typewright.workspace.source import Source
 
 _LITERAL = re.compile(

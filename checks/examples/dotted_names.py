@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from typewright.checkers.process import run_process
+from typewright.checks.examples.batches import project_roots
 from typewright.checks.examples.extraction import Example
-from typewright.checks.examples.roots import project_roots
 from typewright.index.index import Index
 from typewright.index.scopes import read_module
 from typewright.index.symbols import Class, Function, Module, Symbol, Variable

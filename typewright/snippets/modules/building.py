@@ -1,4 +1,12 @@
-"""From a unit's blocks to a module that a checker reads as a prompt would run them."""
+"""From a unit's blocks to a module that a checker reads as a prompt would run them.
+
+For example, in a docstring of ``pkg.m``::
+
+    size = "12"                         from pkg.m import area
+    size = int(size)      becomes       size = "12"
+    area(size, ...)                     size_tw2 = int(size)
+                                        area(size_tw2, _tw_any)
+"""
 
 from __future__ import annotations
 
@@ -7,16 +15,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from typewright.snippets.blocks import Block, Subject, Unit
-from typewright.snippets.editing import Edits
-from typewright.snippets.habits import allow_habits
-from typewright.snippets.home import Home, Surroundings, at_top_level, definitions
-from typewright.snippets.markers import Marker, block_markers
-from typewright.snippets.model import ExampleModule, Fault
-from typewright.snippets.parsing import ANYTHING, parse, parse_block
-from typewright.snippets.reachability import guarded, has_result, may_not_return, rows_of
-from typewright.snippets.rebinding import LAST_RESULT, separate_bindings
-from typewright.snippets.text import Line
+from typewright.snippets.code.blocks import Block, Subject, Unit
+from typewright.snippets.code.lines import Line
+from typewright.snippets.code.markers import Marker, block_markers
+from typewright.snippets.code.parsing import ANYTHING, parse, parse_block
+from typewright.snippets.modules.editing import Edits
+from typewright.snippets.modules.idioms import allow_idioms
+from typewright.snippets.modules.implicit_names import ExampleContext, HostModule, at_top_level, definitions
+from typewright.snippets.modules.model import ExampleModule, Fault
+from typewright.snippets.modules.reachability import guarded, has_result, may_not_return, rows_of
+from typewright.snippets.modules.rebinding import LAST_RESULT, separate_bindings
 
 # However strict the project is with its own code, an example need not be annotated.
 # The options share one line, since mypy sets up a parser for each such line.
@@ -43,11 +51,11 @@ class _Draft:
     broken: list[Fault] = field(default_factory=list)
     has_unskipped_code: bool = False
 
-    def add(self, block: Block, *, judged: bool) -> None:
-        """A block that is not judged only lends its names."""
+    def add(self, block: Block, *, reported: bool) -> None:
+        """A block that is not ``reported`` only defines names for the others."""
         parsed = parse_block(block)
-        is_checked = judged
-        if judged:
+        is_checked = reported
+        if reported:
             markers = list(block_markers(block))
             skips = [
                 marker.first for marker in markers if marker.kind in ("rest", "skip") and not marker.codes
@@ -64,54 +72,54 @@ class _Draft:
             self.markers += markers
         self.printing.update(index + len(self.lines) for index in block.printing)
         self.raising.update(index + len(self.lines) for index in block.raising)
-        self.lines += (line if is_checked else line.disowned() for line in parsed.lines)
+        self.lines += (line if is_checked else line.unreported() for line in parsed.lines)
         self.lines += (Line(f"{name} = {ANYTHING}") for name in parsed.unknown)
 
 
-def build_modules(unit: Unit, home: Home, surroundings: Surroundings) -> Iterator[ExampleModule]:
+def build_modules(unit: Unit, host: HostModule, context: ExampleContext) -> Iterator[ExampleModule]:
     setup = [block for block in unit.blocks if block.is_setup]
     others = [block for block in unit.blocks if not block.is_setup]
-    if not surroundings.isolated:
-        yield _build(unit.subject, [], [*setup, *others], home, surroundings)
+    if not context.isolated:
+        yield _build(unit.subject, [], [*setup, *others], host, context)
         return
     if setup:
-        yield _build(unit.subject, [], setup, home, surroundings)
+        yield _build(unit.subject, [], setup, host, context)
     for block in others:
-        yield _build(unit.subject, setup, [block], home, surroundings)
+        yield _build(unit.subject, setup, [block], host, context)
 
 
 def _build(
     subject: Subject,
-    lenders: Sequence[Block],
+    setup: Sequence[Block],
     blocks: Sequence[Block],
-    home: Home,
-    surroundings: Surroundings,
+    host: HostModule,
+    context: ExampleContext,
 ) -> ExampleModule:
     draft = _Draft()
-    if surroundings.prelude:
-        draft.add(Block(tuple(map(Line, surroundings.prelude.split("\n")))), judged=False)
-    for block in lenders:
-        draft.add(block, judged=False)
+    if context.prelude:
+        draft.add(Block(tuple(map(Line, context.prelude.split("\n")))), reported=False)
+    for block in setup:
+        draft.add(block, reported=False)
     for block in blocks:
-        draft.add(block, judged=True)
+        draft.add(block, reported=True)
     tree = parse(draft.lines)
-    if _drop_idle_globals(tree, draft.lines):
+    if _drop_top_level_globals(tree, draft.lines):
         tree = parse(draft.lines)
     raising = _statements_at(tree, draft.raising)
     for statement in raising:
         for row in rows_of(statement):
-            draft.lines[row] = draft.lines[row].disowned()
+            draft.lines[row] = draft.lines[row].unreported()
     edits = Edits(draft.lines)
-    excuses = allow_habits(tree, edits)
-    _resolve_relative_imports(tree, edits, home)
+    exemptions = allow_idioms(tree, edits)
+    _resolve_relative_imports(tree, edits, host)
     shown = _statements_at(tree, draft.printing) - raising
-    results = set() if LAST_RESULT in home.names else set(filter(has_result, shown))
+    results = set() if LAST_RESULT in host.names else set(filter(has_result, shown))
     names = separate_bindings(tree, edits, results)
     lines = list(map(Line, _HEADER))
-    if any(f".{part}." in line.text for part in home.name.split(".")[1:] for line in draft.lines):
-        lines.append(Line(f"import {home.name} as _tw_home"))  # which makes each part its parent's attribute
+    if any(f".{part}." in line.text for part in host.name.split(".")[1:] for line in draft.lines):
+        lines.append(Line(f"import {host.name} as _tw_home"))  # which makes each part its parent's attribute
     guesses = []
-    for name, code, is_guess in definitions(names, subject.name, home, surroundings):
+    for name, code, is_guess in definitions(names, subject.name, host, context):
         lines.append(Line(code))
         if is_guess:
             uses = (draft.lines[row].position(at) for row, at in names.free[name] if draft.lines[row].anchors)
@@ -121,7 +129,7 @@ def _build(
         subject,
         "".join(f"{line.text}\n" for line in lines),
         tuple(line.anchors for line in lines),
-        tuple(excuses),
+        tuple(exemptions),
         tuple(guesses),
         tuple(draft.markers),
         tuple(draft.broken),
@@ -129,18 +137,18 @@ def _build(
     )
 
 
-def _drop_idle_globals(tree: ast.Module, lines: list[Line]) -> bool:
+def _drop_top_level_globals(tree: ast.Module, lines: list[Line]) -> bool:
     """``global x`` does nothing at a prompt, but a module that has used ``x`` would not compile."""
-    idle = [node for node in at_top_level(tree) if isinstance(node, ast.Global)]
+    unused = [node for node in at_top_level(tree) if isinstance(node, ast.Global)]
     edits = Edits(lines)
-    for node in idle:
+    for node in unused:
         (first, start), (last, end) = edits.start(node), edits.end(node)
         edits.replace((first, start), lines[first].text[start : end if first == last else None], "pass")
         for row in range(first + 1, last + 1):
             edits.insert((row - 1, len(lines[row - 1].text)), " \\")
             edits.replace((row, 0), lines[row].text[: end if row == last else None], "")
     lines[:] = edits.applied()
-    return bool(idle)
+    return bool(unused)
 
 
 def _statements_at(tree: ast.Module, rows: set[int]) -> set[ast.stmt]:
@@ -153,13 +161,13 @@ def _statements_at(tree: ast.Module, rows: set[int]) -> set[ast.stmt]:
     }
 
 
-def _resolve_relative_imports(tree: ast.Module, edits: Edits, home: Home) -> None:
+def _resolve_relative_imports(tree: ast.Module, edits: Edits, host: HostModule) -> None:
     for node in ast.walk(tree) if any(re.search(r"from\s*\.", line.text) for line in edits.lines) else ():
         if isinstance(node, ast.ImportFrom) and node.level:
-            parents = home.package.split(".") if home.package else []
+            parents = host.package.split(".") if host.package else []
             base = ".".join(parents[: max(len(parents) + 1 - node.level, 0)])
             row, index = edits.search(r"from\s*(\.)", edits.start(node))
             dots = re.split(r"[^. ]", edits.lines[row].text[index:], maxsplit=1)[0]
             edits.replace((row, index), dots, f" {base or '_tw_unknown'}{'.' if node.module else ' '}")
             if not base:  # a piece of the reader's own package: its names may be anything
-                edits.lines[row] = edits.lines[row].disowned()
+                edits.lines[row] = edits.lines[row].unreported()

@@ -6,12 +6,12 @@ import ast
 from collections.abc import Iterator
 
 from typewright.index.symbols import last_name
-from typewright.snippets.parsing import ANYTHING
-from typewright.snippets.text import Line
+from typewright.snippets.code.lines import Line
+from typewright.snippets.code.parsing import ANYTHING
 
 _EXITS = frozenset({"exit", "quit", "_exit", "abort"})
 # pyright gives up on a module with many hundreds of branches.
-_MOST_DOUBTS = 150
+_MAX_OPTIONAL_GUARDS = 150
 
 
 def rows_of(statement: ast.stmt) -> range:
@@ -26,11 +26,15 @@ def has_result(statement: ast.stmt) -> bool:
 def may_not_return(tree: ast.Module, raising: set[ast.stmt], results: frozenset[ast.stmt]) -> list[range]:
     """The rows of the statements after which a checker might take the next prompt for unreachable."""
     groups: list[tuple[range, bool]] = []
-    doubts = 0
+    optional_guards = 0
     for statement in tree.body[:-1]:
-        is_doubtful = statement not in results and _may_stop(statement)
-        doubts += is_doubtful
-        stops = statement in raising or (is_doubtful and doubts <= _MOST_DOUBTS) or _stops(statement)
+        is_optional = statement not in results and _may_stop(statement)
+        optional_guards += is_optional
+        stops = (
+            statement in raising
+            or (is_optional and optional_guards <= _MAX_OPTIONAL_GUARDS)
+            or _stops(statement)
+        )
         rows = rows_of(statement)
         if groups and groups[-1][0].stop > rows.start:  # after a semicolon
             earlier, stopped = groups.pop()

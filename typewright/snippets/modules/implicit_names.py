@@ -8,16 +8,16 @@ import keyword
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from typewright.snippets.parsing import ANYTHING
-from typewright.snippets.reads import local_names
-from typewright.snippets.rebinding import LAST_RESULT, Names
+from typewright.snippets.code.parsing import ANYTHING
+from typewright.snippets.modules.reads import local_names
+from typewright.snippets.modules.rebinding import LAST_RESULT, Names
 from typewright.workspace.layout import ModuleLocation
 
 _OF_EVERY_MODULE = frozenset({"__name__", "__doc__", "__file__", "__package__", "__spec__"})
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class ExampleContext:
     """What a project gives its examples.
 
     Attributes:
@@ -34,7 +34,7 @@ class Surroundings:
 
 
 @dataclass(frozen=True)
-class Home:
+class HostModule:
     """The module whose docstrings are read. Documents have none."""
 
     name: str = ""
@@ -45,7 +45,7 @@ class Home:
     classes: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, tree: ast.Module, location: ModuleLocation) -> Home:
+    def of(cls, tree: ast.Module, location: ModuleLocation) -> HostModule:
         name = location.name if is_importable(location.name) else ""
         package = name if location.is_package else name.rpartition(".")[0]
         names = local_names(tree.body)
@@ -69,36 +69,36 @@ def is_importable(name: str) -> bool:
 
 
 def definitions(
-    names: Names, subject: str, home: Home, surroundings: Surroundings
+    names: Names, subject: str, host: HostModule, context: ExampleContext
 ) -> Iterator[tuple[str, str, bool]]:
     """For each name that can be found: the name, its line of code, and whether that is only a guess."""
-    top = home.name.partition(".")[0]
-    is_script = top in names.imported or top in names.free or surroundings.alias in names.free
+    top = host.name.partition(".")[0]
+    is_script = top in names.imported or top in names.free or context.alias in names.free
     for name in sorted(names.free.keys() - _OF_EVERY_MODULE):
-        from_module = f"from {home.name} import {name}" if home.name else f"{name} = {ANYTHING}"
+        from_module = f"from {host.name} import {name}" if host.name else f"{name} = {ANYTHING}"
         is_builtin = name in vars(builtins) and name != LAST_RESULT
-        if name in surroundings.provided:
-            yield name, surroundings.provided[name], False
-        elif name == surroundings.alias and top and (name in home.imported or name not in home.names):
+        if name in context.provided:
+            yield name, context.provided[name], False
+        elif name == context.alias and top and (name in host.imported or name not in host.names):
             yield name, f"import {top} as {name}", False  # inside the package, it may be a part of it
         elif is_builtin and is_script:
             continue  # written as a user's script, where `sum` is the built-in and `pkg.sum` the module's
-        elif name == top and (home.package or name not in home.names):
+        elif name == top and (host.package or name not in host.names):
             yield name, f"import {top}", False
-        elif name in home.names:
+        elif name in host.names:
             yield name, from_module, False
-        elif name == "self" and (owner := _owner(subject, home)):
-            imported = f"from {home.name} import {subject.partition('.')[0]} as _tw_Self"
+        elif name == "self" and (owner := _owner(subject, host)):
+            imported = f"from {host.name} import {subject.partition('.')[0]} as _tw_Self"
             yield name, f"{imported}; self: {owner} = {ANYTHING}", False
         elif name == LAST_RESULT:
             yield name, f"{name} = {ANYTHING}", False
-        elif home.has_star_import and not names.has_star_import and not is_builtin:
+        elif host.has_star_import and not names.has_star_import and not is_builtin:
             yield name, from_module, True
 
 
-def _owner(subject: str, home: Home) -> str:
+def _owner(subject: str, host: HostModule) -> str:
     """What ``self`` is in the docstring of a class or of its member. A nested class's is not followed."""
     outermost, *inner = subject.split(".")
-    if not home.name or outermost not in home.classes:
+    if not host.name or outermost not in host.classes:
         return ""
     return "_tw_Any" if len(inner) > 1 else "_tw_Self"

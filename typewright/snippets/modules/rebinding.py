@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from typewright.index.symbols import last_name
-from typewright.snippets.editing import Edits, Place
-from typewright.snippets.reads import Read, reads
+from typewright.snippets.modules.editing import Edits, Place
+from typewright.snippets.modules.reads import Read, reads
 
 VERSION_SUFFIX = re.compile(r"_tw\d+\b")
 LAST_RESULT = "_"
@@ -192,7 +192,7 @@ class _Binder:
 
     def _version(self, name: str, kind: _Kind, maybe: bool, origin: str = "") -> str:
         old = self.current.get(name)
-        if old is not None and (name in self.shared or _goes_on(old, kind, maybe, origin)):
+        if old is not None and (name in self.shared or _continues(old, kind, maybe, origin)):
             spelling = old.spelling
         elif name not in self.shared and (old or name in self.free or self.has_star_import):
             spelling = f"{name}_tw{len(self.history) + 1}"
@@ -206,7 +206,7 @@ class _Binder:
         return spelling
 
 
-def _goes_on(old: _Version, kind: _Kind, maybe: bool, origin: str) -> bool:
+def _continues(old: _Version, kind: _Kind, maybe: bool, origin: str) -> bool:
     """Whether the new binding is a part of the old one."""
     if old.kind == "import":
         return old.origin == origin

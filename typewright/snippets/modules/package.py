@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from typewright.report.errors import TypewrightError
-from typewright.snippets.model import PACKAGE, ExampleModule
+from typewright.snippets.modules.model import PACKAGE, ExampleModule
 
-_MOST_LEFTOVERS = 5000
+_MAX_LEFTOVERS = 5000  # modules of earlier runs, kept so that switching branches finds them cached
 
 
 def write_package(folder: Path, modules: Iterable[ExampleModule]) -> dict[str, Path]:
@@ -24,7 +24,7 @@ def write_package(folder: Path, modules: Iterable[ExampleModule]) -> dict[str, P
     with contextlib.suppress(OSError):
         if package.is_file():
             package.unlink()
-        elif len(os.listdir(package)) > len(texts) + _MOST_LEFTOVERS:
+        elif len(os.listdir(package)) > len(texts) + _MAX_LEFTOVERS:
             shutil.rmtree(package)
     try:
         package.mkdir(parents=True, exist_ok=True)

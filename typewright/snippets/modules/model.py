@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from typewright.snippets.blocks import Subject
-from typewright.snippets.habits import Excuse
-from typewright.snippets.markers import Marker
-from typewright.snippets.parsing import parse
-from typewright.snippets.reads import local_names
-from typewright.snippets.rebinding import VERSION_SUFFIX
-from typewright.snippets.text import Anchor, Line, Position, position_at
+from typewright.snippets.code.blocks import Subject
+from typewright.snippets.code.lines import Anchor, Line, Position, position_at
+from typewright.snippets.code.markers import Marker
+from typewright.snippets.code.parsing import parse
+from typewright.snippets.modules.idioms import Exemption
+from typewright.snippets.modules.reads import local_names
+from typewright.snippets.modules.rebinding import VERSION_SUFFIX
 from typewright.workspace.cache import digest
 
 PACKAGE = "_typewright_examples"
@@ -46,7 +46,7 @@ class ExampleModule:
         subject: What the examples are about.
         text: The module's code.
         origins: For each of its lines, the anchors in the real file; none where errors do not count.
-        excuses: The errors that are only habits of the prompt.
+        exemptions: The errors that are only idioms of the prompt.
         guesses: For each line that imports a name which the module may lack: its number, name and uses.
         markers: The comments that hide errors. ``text`` does not have them; see ``markers_hiding``.
         broken: One fault for each block that does not parse.
@@ -56,7 +56,7 @@ class ExampleModule:
     subject: Subject
     text: str
     origins: tuple[tuple[Anchor, ...], ...]
-    excuses: tuple[Excuse, ...]
+    exemptions: tuple[Exemption, ...]
     guesses: tuple[tuple[int, str, tuple[Position, ...]], ...]
     markers: tuple[Marker, ...]
     broken: tuple[Fault, ...]
@@ -73,7 +73,7 @@ class ExampleModule:
         return position_at(anchors, column - 1) if anchors else None
 
     def faults(self, line: int, column: int, end_line: int, code: str, message: str) -> list[Fault]:
-        """What a checker's error in ``text`` says about the real file: nothing, if it is only a habit."""
+        """What a checker's error in ``text`` says about the real file: nothing, if it is only a idiom."""
         at = self.position(line, column)
         if at is not None:
             end = self.position(end_line, 1) or at
@@ -93,9 +93,7 @@ class ExampleModule:
         return [
             fault
             for fault in found
-            if not any(
-                excuse.covers(fault.line, code, message) for excuse in self._excuses_at.get(fault.line, ())
-            )
+            if not any(each.covers(fault.line, code, message) for each in self.exemptions)
         ]
 
     def _real_line(self, number: re.Match[str]) -> str:
@@ -114,37 +112,19 @@ class ExampleModule:
 
     def markers_hiding(self, fault: Fault) -> list[tuple[Marker, str]]:
         """Each marker that hides the fault, with the code by which it does."""
-        lines = range(fault.line, fault.last_line + 1)
-        near = dict.fromkeys(marker for line in lines for marker in self._markers_at.get(line, ()))
         return [
             (marker, code)
-            for marker in near
+            for marker in self.markers
             if marker.reaches(fault.line, fault.last_line)
             for code in marker.codes_hiding(fault.code)
         ]
-
-    @cached_property
-    def _excuses_at(self) -> dict[int, list[Excuse]]:
-        by_line: dict[int, list[Excuse]] = {}
-        for excuse in self.excuses:
-            for line in range(excuse.first, excuse.last + 1):
-                by_line.setdefault(line, []).append(excuse)
-        return by_line
-
-    @cached_property
-    def _markers_at(self) -> dict[int, list[Marker]]:
-        by_line: dict[int, list[Marker]] = {}
-        for marker in self.markers:
-            for line in range(marker.first, marker.last + 1):
-                by_line.setdefault(line, []).append(marker)
-        return by_line
 
     def to_json(self) -> list[object]:
         return [
             dataclasses.astuple(self.subject),
             self.text,
             self.origins,
-            self.excuses,
+            self.exemptions,
             self.guesses,
             [dataclasses.astuple(marker) for marker in self.markers],
             [dataclasses.astuple(fault) for fault in self.broken],
@@ -153,12 +133,14 @@ class ExampleModule:
 
     @classmethod
     def from_json(cls, value: Any) -> ExampleModule:
-        (name, line, spans, is_attached), text, origins, excuses, guesses, markers, broken, is_skipped = value
+        (name, line, spans, is_attached), text, origins, exemptions, guesses, markers, broken, is_skipped = (
+            value
+        )
         return cls(
             Subject(name, line, tuple(map(tuple, spans)), is_attached),
             text,
             tuple(tuple(map(tuple, anchors)) for anchors in origins),
-            tuple(Excuse(*excuse) for excuse in excuses),
+            tuple(Exemption(*exemption) for exemption in exemptions),
             tuple((number, name, tuple(Position(*use) for use in uses)) for number, name, uses in guesses),
             tuple(
                 Marker(Position(*at), first, last, kind, tuple(codes))

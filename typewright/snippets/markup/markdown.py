@@ -7,9 +7,9 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from typewright.snippets.blocks import Block
-from typewright.snippets.markup import CODE_DIRECTIVES, BlockList, language_blocks, markup_blocks
-from typewright.snippets.text import Line
+from typewright.snippets.code.blocks import Block
+from typewright.snippets.code.lines import Line
+from typewright.snippets.markup.rst import CODE_DIRECTIVES, BlockList, language_blocks, markup_blocks
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

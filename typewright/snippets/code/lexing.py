@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from typewright.snippets.text import Line
+from typewright.snippets.code.lines import Line
 
 _TOKEN = re.compile(r"""\"\"\"|'''|["'#()\[\]{}]""")
 _STRING_END = {quote: re.compile(rf"(?:\\.|[^\\])*?{quote}") for quote in ('"""', "'''", '"', "'")}

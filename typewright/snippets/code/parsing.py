@@ -9,9 +9,9 @@ import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from typewright.snippets.blocks import Block
-from typewright.snippets.lexing import scan
-from typewright.snippets.text import HOLE, Line, Position, character_index
+from typewright.snippets.code.blocks import Block
+from typewright.snippets.code.lexing import scan
+from typewright.snippets.code.lines import HOLE, Line, Position, character_index
 
 ANYTHING = "_tw_any"
 """A variable of type ``Any`` that every generated module has."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from typewright.snippets.text import Line, Position
+from typewright.snippets.code.lines import Line, Position
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""What a project gives its examples: its settings, ``conftest.py``, Sphinx's ``conf.py`` and its habits."""
+"""The context of a folder's examples, from the settings, ``conftest.py`` and Sphinx's ``conf.py``."""
 
 from __future__ import annotations
 
@@ -15,9 +15,9 @@ from pathlib import Path
 from typewright.index.scopes import read_module
 from typewright.index.symbols import Import, Module, dotted_name, last_name
 from typewright.report.errors import TypewrightError
-from typewright.snippets.home import Surroundings, is_importable
-from typewright.snippets.parsing import ANYTHING, syntax_error
-from typewright.snippets.text import Line
+from typewright.snippets.code.lines import Line
+from typewright.snippets.code.parsing import ANYTHING, syntax_error
+from typewright.snippets.modules.implicit_names import ExampleContext, is_importable
 from typewright.workspace.files import PYTHON_SUFFIXES, walk
 from typewright.workspace.source import read_bytes, read_source
 from typewright.workspace.workspace import Workspace
@@ -25,19 +25,19 @@ from typewright.workspace.workspace import Workspace
 _FIXTURE = "doctest_namespace"
 
 
-class Neighbourhood:
+class ContextLoader:
     """Reads each folder's ``conftest.py`` and Sphinx ``conf.py`` once, without running them."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._known: dict[Path, Surroundings] = {}
+        self._known: dict[Path, ExampleContext] = {}
         settings = workspace.settings
         if error := syntax_error([Line(text) for text in settings.prelude.split("\n")]):
             cause = f"setting `prelude` is not valid Python: {error[2]} in its line {error[0] + 1}"
             raise TypewrightError(cause, code="settings")
-        self._outermost = Surroundings(settings.prelude, {}, settings.isolated)
+        self._outermost = ExampleContext(settings.prelude, {}, settings.isolated)
 
-    def around(self, folder: Path) -> Surroundings:
+    def around(self, folder: Path) -> ExampleContext:
         if folder not in self._known:
             root = self._workspace.layout.import_root(folder)
             is_inside = self._workspace.root in folder.parents or root in folder.parent.parents
@@ -46,7 +46,7 @@ class Neighbourhood:
             conftest, sphinx = (self._module(folder / name) for name in ("conftest.py", "conf.py"))
             provided = {**outer.provided, **dict(_provided(conftest) if conftest else ())}
             prelude = "\n".join(filter(None, [outer.prelude, _global_setup(sphinx) if sphinx else ""]))
-            self._known[folder] = Surroundings(prelude, provided, outer.isolated, alias)
+            self._known[folder] = ExampleContext(prelude, provided, outer.isolated, alias)
         return self._known[folder]
 
     def _module(self, path: Path) -> Module | None:

@@ -6,10 +6,10 @@ import ast
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from typewright.snippets.blocks import Subject, Unit
-from typewright.snippets.literals import Literal, string_lines, string_parts
-from typewright.snippets.markup import markup_blocks
-from typewright.snippets.text import Line
+from typewright.snippets.code.blocks import Subject, Unit
+from typewright.snippets.code.lines import Line
+from typewright.snippets.markup.literals import Literal, string_lines, string_parts
+from typewright.snippets.markup.rst import markup_blocks
 from typewright.workspace.source import Source
 
 _MAY_HOLD_CODE = re.compile(r">>>|```|~~~|In \[\d|\.\.\s*(?:code|sourcecode|doctest|test)")
@@ -49,9 +49,8 @@ def docstring_units(
     for subject, expression in _docstrings(tree, matters):
         parts = string_parts(expression, constants)
         texts = [part.node for part in parts if _may_hold_code(source, part)]
-        if any(map(matters, texts)) and not read.issuperset(
-            texts
-        ):  # one constant may serve as several docstrings
+        # One constant may serve as several docstrings.
+        if any(map(matters, texts)) and not read.issuperset(texts):
             read.update(texts)
             if blocks := markup_blocks(_aligned(string_lines(source, parts))):
                 spans = tuple(dict.fromkeys((*subject.spans, *map(_span, texts))))

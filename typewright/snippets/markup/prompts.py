@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from typewright.snippets.blocks import Block, dedented
-from typewright.snippets.lexing import LineEnd, scan, scan_line
-from typewright.snippets.parsing import syntax_error
-from typewright.snippets.text import Line
+from typewright.snippets.code.blocks import Block, dedented
+from typewright.snippets.code.lexing import LineEnd, scan, scan_line
+from typewright.snippets.code.lines import Line
+from typewright.snippets.code.parsing import syntax_error
 
 _PROMPT = re.compile(r"[ \t]*(?:>>>(?:[ \t]|$|(?=[\w#]))|In \[\d+\]:(?: |$))")
 _CONTINUATION = re.compile(r"[ \t]*\.\.\.(?::(?: |$)| |$|(?=\t))")

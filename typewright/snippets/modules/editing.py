@@ -6,7 +6,7 @@ import ast
 import re
 from collections import defaultdict
 
-from typewright.snippets.text import Line, character_index
+from typewright.snippets.code.lines import Line, character_index
 
 Place = tuple[int, int]
 """The index of a line, and an index into its text."""

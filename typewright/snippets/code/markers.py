@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from typewright.snippets.blocks import Block
-from typewright.snippets.lexing import scan
-from typewright.snippets.text import Line, Position
+from typewright.snippets.code.blocks import Block
+from typewright.snippets.code.lexing import scan
+from typewright.snippets.code.lines import Line, Position
 
 IGNORE = re.compile(r"#\s*(type|pyright):\s*ignore(?![\w-])(?:\s*\[([^\]#]*)\])?")
 # mypy lets the code on the right stand for its narrower one.
@@ -57,7 +57,7 @@ class Marker:
 
 
 @dataclass(frozen=True)
-class Slot:
+class CommentPlace:
     """The end of ``line``, which can hold the marker for the real lines from ``first`` on."""
 
     first: int
@@ -65,13 +65,13 @@ class Slot:
     code_length: int
 
 
-def slots(block: Block) -> Iterator[Slot]:
-    """Lines that end inside a string or with a backslash share the slot of the line that ends them."""
+def comment_places(block: Block) -> Iterator[CommentPlace]:
+    """Lines that end inside a string or with a backslash share the place of the line that ends them."""
     first = None
     for line, end in zip(block.lines, scan(block.lines), strict=True):
         first = first or line.first
         if end.takes_comment:
-            yield Slot(first, line, len(end.code))
+            yield CommentPlace(first, line, len(end.code))
             first = None
 
 
@@ -81,14 +81,14 @@ def block_markers(block: Block) -> Iterator[Marker]:
         yield Marker(block.skipped_at, block.lines[0].first, last, "skip")
     if not any("ignore" in line.text for line in block.lines):
         return
-    for slot in slots(block):
-        line = slot.line
-        for found in IGNORE.finditer(line.text, slot.code_length):
+    for place in comment_places(block):
+        line = place.line
+        for found in IGNORE.finditer(line.text, place.code_length):
             at = line.position(found.start())
             codes = tuple((found.group(2) or "").replace(",", " ").split())
             if found.group(1) == "pyright":
-                yield Marker(at, slot.first, line.last, "pyright", codes)
-            elif found.start() == line.margin and slot.first == line.first:
+                yield Marker(at, place.first, line.last, "pyright", codes)
+            elif found.start() == line.margin and place.first == line.first:
                 yield Marker(at, line.first, last, "rest", codes)
             else:
-                yield Marker(at, slot.first, line.last, "type", codes)
+                yield Marker(at, place.first, line.last, "type", codes)

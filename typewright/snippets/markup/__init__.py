@@ -1,0 +1,1 @@
+"""Finding the code blocks in docstrings, Markdown and reStructuredText."""
