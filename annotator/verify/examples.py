@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from typewright.annotator.verify.errors import Error, placed
-from typewright.annotator.verify.reach import Reach
+from typewright.annotator.verify.slicing.reach import Reach
 from typewright.checkers.diagnostics import Diagnostic
 from typewright.index.scopes import read_module
 from typewright.index.symbols import Module

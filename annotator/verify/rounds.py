@@ -11,17 +11,17 @@ from functools import partial
 from typewright.annotator.model.plan import BODY_ERROR, Corrections, Slot, slots_of
 from typewright.annotator.render.renderer import Renderer
 from typewright.annotator.solve.planner import Planner
-from typewright.annotator.verify.contradictions import contradictions
+from typewright.annotator.verify.blame.contradictions import contradictions
+from typewright.annotator.verify.blame.inquiry import Contradiction, Inquiry
+from typewright.annotator.verify.blame.remedies import CONTRADICTED, correct, withdraw
+from typewright.annotator.verify.blame.suspects import Suspects
+from typewright.annotator.verify.blame.typetext import TypeReader
 from typewright.annotator.verify.drafts import Draft, draft_of, obeying
 from typewright.annotator.verify.errors import Error, new_errors, unseen
-from typewright.annotator.verify.inquiry import Contradiction, Inquiry
-from typewright.annotator.verify.own_check import OwnCheck
-from typewright.annotator.verify.remedies import CONTRADICTED, correct, withdraw
+from typewright.annotator.verify.project_check import OwnCheck
 from typewright.annotator.verify.running import Spoilt
 from typewright.annotator.verify.sites import site_of
-from typewright.annotator.verify.survey import State, Survey
-from typewright.annotator.verify.suspects import Suspects
-from typewright.annotator.verify.typetext import TypeReader
+from typewright.annotator.verify.strict_check import State, Survey
 from typewright.checkers.diagnostics import Blocked
 from typewright.index.symbols import Module
 from typewright.report import progress

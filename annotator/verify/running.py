@@ -12,7 +12,7 @@ from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.errors import Error, placed
 from typewright.annotator.verify.examples import Example
 from typewright.annotator.verify.shadows import Shadows
-from typewright.annotator.verify.slices import Slice
+from typewright.annotator.verify.slicing.slices import Slice
 from typewright.checkers.diagnostics import Blocked, Diagnostic
 from typewright.checkers.mypy.run import run_mypy
 from typewright.index.index import Index

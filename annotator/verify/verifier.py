@@ -12,14 +12,14 @@ from typing import Self
 from typewright.annotator.model.plan import BODY_ERROR, Plan
 from typewright.annotator.render.renderer import Rendered, Renderer
 from typewright.annotator.solve.planner import Planner
-from typewright.annotator.verify.contradictions import VARIABLE_AS_TYPE
+from typewright.annotator.verify.blame.contradictions import VARIABLE_AS_TYPE
 from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.errors import Error, new_errors
-from typewright.annotator.verify.own_check import OwnCheck
+from typewright.annotator.verify.project_check import OwnCheck
 from typewright.annotator.verify.rounds import Outcome, Rounds
 from typewright.annotator.verify.shadows import Shadows
 from typewright.annotator.verify.sites import site_of
-from typewright.annotator.verify.survey import Survey
+from typewright.annotator.verify.strict_check import Survey
 from typewright.index.index import Index
 from typewright.index.symbols import Module
 from typewright.report.finding import Finding, display_path

@@ -6,8 +6,8 @@ import pytest
 
 from tests.verify import test_contradictions
 from tests.verify.scripted import verify
-from typewright.annotator.verify import survey
-from typewright.annotator.verify.words import words_in
+from typewright.annotator.verify import strict_check
+from typewright.annotator.verify.slicing.words import words_in
 
 BYSTANDERS = {f"pkg/other{n}.py": "def unrelated(x: int) -> str:\n    return x\n" for n in range(3)}
 
@@ -95,9 +95,9 @@ FAR_AWAY = {
 @pytest.fixture
 def slices(monkeypatch):
     """Makes every project count as large. Gives the slices that mypy then gets."""
-    made, slice_for = [], survey.slice_for
-    monkeypatch.setattr(survey, "_SMALL_PROJECT", 0)
-    monkeypatch.setattr(survey, "slice_for", lambda *given: made.append(slice_for(*given)) or made[-1])
+    made, slice_for = [], strict_check.slice_for
+    monkeypatch.setattr(strict_check, "_SMALL_PROJECT", 0)
+    monkeypatch.setattr(strict_check, "slice_for", lambda *given: made.append(slice_for(*given)) or made[-1])
     return made
 
 
@@ -163,7 +163,7 @@ COMES_BACK = """
 
 @pytest.mark.parametrize("small_project", [0, 25_000])
 def test_an_annotation_comes_back_once_its_contradiction_is_gone(project, monkeypatch, caplog, small_project):
-    monkeypatch.setattr(survey, "_SMALL_PROJECT", small_project)
+    monkeypatch.setattr(strict_check, "_SMALL_PROJECT", small_project)
     caplog.set_level("DEBUG", "typewright")
     project.write({"pkg/m.py": COMES_BACK, **BYSTANDERS})
     assert verify("pkg/m.py", body_errors="report").surprises() == {}

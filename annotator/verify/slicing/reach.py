@@ -9,8 +9,8 @@ from functools import cache, cached_property
 
 from typewright.annotator.model.plan import Slot
 from typewright.annotator.verify.drafts import Draft
-from typewright.annotator.verify.pieces import Piece, Pieces, attributes_set, span_of, text_of
-from typewright.annotator.verify.words import Words, through_modules
+from typewright.annotator.verify.slicing.pieces import Piece, Pieces, attributes_set, span_of, text_of
+from typewright.annotator.verify.slicing.words import Words, through_modules
 from typewright.index.index import Index
 from typewright.index.symbols import Class, Function, Module, Scope, Variable
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from typewright.annotator.model.plan import RETURN, Slot
-from typewright.annotator.verify.inquiry import Inquiry
+from typewright.annotator.verify.blame.inquiry import Inquiry
 from typewright.index.bodies import ancestors, parent
 from typewright.index.endings import LOOPS
 from typewright.index.symbols import Function, Parameter, Scope, Variable

@@ -7,8 +7,8 @@ import re
 
 from typewright import types
 from typewright.annotator.model.plan import Slot
-from typewright.annotator.verify.inquiry import Contradiction, Inquiry
-from typewright.annotator.verify.origins import is_reliable, parameter_behind
+from typewright.annotator.verify.blame.inquiry import Contradiction, Inquiry
+from typewright.annotator.verify.blame.origins import is_reliable, parameter_behind
 from typewright.annotator.verify.sites import Site
 from typewright.index.symbols import Class
 from typewright.types import Named, Type

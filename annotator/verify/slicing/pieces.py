@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from typewright.annotator.verify.drafts import Draft
-from typewright.annotator.verify.words import Words, words_in
+from typewright.annotator.verify.slicing.words import Words, words_in
 from typewright.index.bodies import parent
 from typewright.index.symbols import Class, Function, Module, Scope, first_line
 

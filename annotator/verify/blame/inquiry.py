@@ -11,8 +11,8 @@ from typewright import types
 from typewright.annotator.evidence.sources import EVIDENCE_NAMES
 from typewright.annotator.inference.knowledge import Knowledge
 from typewright.annotator.model.plan import Decision, Plan, Slot
+from typewright.annotator.verify.blame.typetext import TypeReader, is_unplaced
 from typewright.annotator.verify.sites import Site
-from typewright.annotator.verify.typetext import TypeReader, is_unplaced
 from typewright.types import Named, Type
 from typewright.types.assignability import Fit
 

@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from typewright.annotator.model.plan import Slot, slots_of
-from typewright.annotator.verify.callees import callee_at, parameter_taking
+from typewright.annotator.verify.blame.callees import callee_at, parameter_taking
+from typewright.annotator.verify.blame.inquiry import Inquiry
+from typewright.annotator.verify.blame.origins import slot_behind
 from typewright.annotator.verify.errors import Error
-from typewright.annotator.verify.inquiry import Inquiry
-from typewright.annotator.verify.origins import slot_behind
-from typewright.annotator.verify.pieces import attributes_set
-from typewright.annotator.verify.reach import Signs
 from typewright.annotator.verify.sites import Site, site_of
+from typewright.annotator.verify.slicing.pieces import attributes_set
+from typewright.annotator.verify.slicing.reach import Signs
 from typewright.index.symbols import Function, Parameter
 
 

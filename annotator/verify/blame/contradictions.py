@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable, Iterable
 
 from typewright import types
-from typewright.annotator.verify import overrides, uses, values
+from typewright.annotator.verify.blame import operations, overrides, values
+from typewright.annotator.verify.blame.inquiry import Contradiction, Inquiry
 from typewright.annotator.verify.errors import Error
-from typewright.annotator.verify.inquiry import Contradiction, Inquiry
 from typewright.annotator.verify.sites import Site, site_of
 
 _Check = Callable[[Inquiry, Site, re.Match[str]], Contradiction | None]
@@ -69,18 +69,18 @@ _CHECKS: tuple[tuple[str, str, _Check], ...] = (
     ),
     ("override", rf"Return type .* in {_BASE}", overrides.result),
     ("override", rf"Signature of .* incompatible with {_BASE}", overrides.signature),
-    ("attr-defined", r'.* has no attribute "(?P<name>\w+)"', uses.attribute),
-    ("union-attr", r'.* has no attribute "(?P<name>\w+)"', uses.attribute),
-    ("index", "Value of type .* is not indexable", uses.subscripted),
-    ("operator", ".* not callable", uses.called),
-    ("operator", "Unsupported right operand type for in ", uses.searched),
+    ("attr-defined", r'.* has no attribute "(?P<name>\w+)"', operations.attribute),
+    ("union-attr", r'.* has no attribute "(?P<name>\w+)"', operations.attribute),
+    ("index", "Value of type .* is not indexable", operations.subscripted),
+    ("operator", ".* not callable", operations.called),
+    ("operator", "Unsupported right operand type for in ", operations.searched),
     (
         "operator",
         r'Unsupported operand types for \W+ \("(?P<left>.*)" and "(?P<right>.*)"\)',
-        uses.operands,
+        operations.operands,
     ),
-    ("call-overload", rf"No overload variant .* matches argument type {_GOT}$", uses.overloaded),
-    ("misc", ".* object is not iterable|Expected iterable as variadic", uses.iterated),
+    ("call-overload", rf"No overload variant .* matches argument type {_GOT}$", operations.overloaded),
+    ("misc", ".* object is not iterable|Expected iterable as variadic", operations.iterated),
     ("misc", r"Overlap between .* TypedDict items", _overlapping),
     (
         "misc",

@@ -14,7 +14,7 @@ from typewright.annotator.verify.errors import Error, new_errors
 from typewright.annotator.verify.running import Runner
 from typewright.annotator.verify.shadows import Shadows
 from typewright.annotator.verify.sites import site_of
-from typewright.annotator.verify.survey import State
+from typewright.annotator.verify.strict_check import State
 from typewright.checkers.mypy.config import GLOBAL, read_mypy_config
 from typewright.index.index import Index
 from typewright.report.errors import TypewrightError

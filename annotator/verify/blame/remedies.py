@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from typewright import types
 from typewright.annotator.model.plan import RETURN, Bare, Corrections, Decision, Key, NewTypedDict, Plan, Slot
-from typewright.annotator.verify.inquiry import Contradiction, Inquiry
-from typewright.annotator.verify.typetext import is_unplaced
+from typewright.annotator.verify.blame.inquiry import Contradiction, Inquiry
+from typewright.annotator.verify.blame.typetext import is_unplaced
 from typewright.types import ANY, ELLIPSIS, NONE, UNPACK, Literal, Named, Type
 
 CONTRADICTED = "contradicted"

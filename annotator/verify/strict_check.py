@@ -15,16 +15,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from typewright.annotator.model.plan import slots_of
-from typewright.annotator.verify.contradictions import CODES
+from typewright.annotator.verify.blame.contradictions import CODES
 from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.errors import Error
 from typewright.annotator.verify.examples import Example, Examples
-from typewright.annotator.verify.loosening import errors_at_calls, is_loosened
-from typewright.annotator.verify.pieces import Piece, Pieces
-from typewright.annotator.verify.reach import Reach
 from typewright.annotator.verify.running import Runner
 from typewright.annotator.verify.shadows import Shadows
-from typewright.annotator.verify.slices import slice_for
+from typewright.annotator.verify.slicing.loosening import errors_at_calls, is_loosened
+from typewright.annotator.verify.slicing.pieces import Piece, Pieces
+from typewright.annotator.verify.slicing.reach import Reach
+from typewright.annotator.verify.slicing.slices import slice_for
 from typewright.index.index import Index
 from typewright.index.symbols import Function, Module
 from typewright.types import Type

@@ -13,10 +13,10 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cache, partial
 
-from typewright.annotator.verify.blanking import blanked
 from typewright.annotator.verify.drafts import Draft
-from typewright.annotator.verify.pieces import Piece, Pieces, attributes_set, span_of, text_of
-from typewright.annotator.verify.words import Words, through_modules
+from typewright.annotator.verify.slicing.blanking import blanked
+from typewright.annotator.verify.slicing.pieces import Piece, Pieces, attributes_set, span_of, text_of
+from typewright.annotator.verify.slicing.words import Words, through_modules
 from typewright.index.index import Index
 from typewright.index.symbols import Binding, Class, Function, Import, Module, Scope, Variable, last_name
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Container
 
 from typewright.annotator.verify.drafts import Draft
-from typewright.annotator.verify.pieces import span_of
+from typewright.annotator.verify.slicing.pieces import span_of
 from typewright.index.symbols import Class, Function, Module
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 
-from typewright.annotator.verify.inquiry import Inquiry
+from typewright.annotator.verify.blame.inquiry import Inquiry
 from typewright.annotator.verify.sites import Site
 from typewright.index.calls import Callee, bind, constructor, method_of
 from typewright.index.symbols import Class, Parameter

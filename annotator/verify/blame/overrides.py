@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from typewright import types
 from typewright.annotator.model.plan import RETURN, Slot
-from typewright.annotator.verify.inquiry import Contradiction, Inquiry
+from typewright.annotator.verify.blame.inquiry import Contradiction, Inquiry
 from typewright.annotator.verify.sites import Site
 from typewright.index.symbols import Function, Kind
 from typewright.types import Type

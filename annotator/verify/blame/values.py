@@ -7,9 +7,9 @@ import re
 
 from typewright import types
 from typewright.annotator.model.plan import RETURN, Slot
-from typewright.annotator.verify.callees import callee_at, class_called, parameter_taking
-from typewright.annotator.verify.inquiry import Contradiction, Inquiry
-from typewright.annotator.verify.origins import is_reliable, parameter_behind, slot_behind
+from typewright.annotator.verify.blame.callees import callee_at, class_called, parameter_taking
+from typewright.annotator.verify.blame.inquiry import Contradiction, Inquiry
+from typewright.annotator.verify.blame.origins import is_reliable, parameter_behind, slot_behind
 from typewright.annotator.verify.sites import Site
 from typewright.index.symbols import Function, Kind, last_name
 from typewright.types import Type

@@ -1,0 +1,1 @@
+"""Checking only the code that a change of annotations can affect."""
