@@ -1,4 +1,4 @@
-"""Comparing a run with the part of the baseline that it answers for."""
+"""Comparing a run with the part of the baseline that it covers."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from typewright.workspace.workspace import Workspace
 
 @dataclass(frozen=True)
 class Comparison:
-    """Every entry is in one of ``outcome.matched``, ``fixed`` and ``kept``, which this run cannot judge."""
+    """Every entry is in one of ``outcome.matched``, ``fixed`` and ``kept``, which this run does not cover."""
 
     outcome: Outcome
     fixed: list[Entry]
@@ -49,28 +49,28 @@ def compare(
     was_checked = {checker: _within(paths, anchor) for checker, paths in checked.items()}
     is_gone = functools.cache(lambda path: not os.path.isfile(anchor / path))
 
-    def is_judged(entry: Entry) -> bool:
+    def is_in_scope(entry: Entry) -> bool:
         return (
             was_checked[entry.checker](entry.path)
             or (entry.checker, entry.path) in with_errors
             or (is_gone(entry.path) and is_asked_for(entry.path))
         )
 
-    offered: list[Entry] = []
+    candidates: list[Entry] = []
     kept: list[Entry] = []
     for entry in entries:
         # A file that is gone from elsewhere may have moved here.
-        is_offered = entry.checker in checked and (is_judged(entry) or is_gone(entry.path))
-        (offered if is_offered else kept).append(entry)
+        is_candidate = entry.checker in checked and (is_in_scope(entry) or is_gone(entry.path))
+        (candidates if is_candidate else kept).append(entry)
     ages = functools.cache(line_ages)
     outcome = match(
         occurrences,
-        offered,
+        candidates,
         outline=lambda path: read_outline(workspace, anchor / path),
         age=lambda found: ages(found.errors[0].path).get(found.errors[0].line, 0),
     )
-    kept += [entry for entry in outcome.unmatched if not is_judged(entry)]
-    return Comparison(outcome, list(filter(is_judged, outcome.unmatched)), kept)
+    kept += [entry for entry in outcome.unmatched if not is_in_scope(entry)]
+    return Comparison(outcome, list(filter(is_in_scope, outcome.unmatched)), kept)
 
 
 def _within(paths: Sequence[Path], anchor: Path) -> Callable[[str], bool]:

@@ -34,7 +34,7 @@ _PASSES = (
     _Pass(lambda entry: (entry.path, entry.scope, entry.exact)),  # reworded
     _Pass(lambda entry: (entry.path, entry.scope, entry.loose, entry.message)),  # a variable renamed
     _Pass(lambda entry: (entry.path, entry.scope, entry.loose), is_rename=True),  # one that the message names
-    # The same statement elsewhere. The closest likeness goes first, and some likeness is required.
+    # The same statement elsewhere. The most similar goes first, and something else must agree too.
     _Pass(lambda entry: (entry.exact, entry.scope, entry.message), is_move=True),
     _Pass(lambda entry: (entry.exact, entry.path, entry.message), is_move=True),
     _Pass(lambda entry: (entry.exact, entry.scope), is_move=True),
@@ -49,14 +49,14 @@ _PASSES = (
 class Outcome:
     """``moved`` counts the matches that are not exact.
 
-    ``twins`` has, by position in ``new``, a known error that could as well be the new one.
+    ``duplicates`` has, by position in ``new``, a known error that could as well be the new one.
     """
 
     new: list[Occurrence]
     matched: list[Entry]
     unmatched: list[Entry]
     moved: int
-    twins: dict[int, Occurrence]
+    duplicates: dict[int, Occurrence]
 
 
 def match(
@@ -69,29 +69,31 @@ def match(
     outline = functools.cache(outline)
     errors, known = dict(enumerate(occurrences)), dict(enumerate(entries))
     matched: list[Entry] = []
-    twins: dict[int, Occurrence] = {}
+    duplicates: dict[int, Occurrence] = {}
     moved = 0
     for step in _PASSES:
-        waiting: dict[Hashable, list[int]] = {}
+        errors_by_key: dict[Hashable, list[int]] = {}
         for number, (entry, _) in errors.items():
-            waiting.setdefault((entry.checker, entry.code, step.key(entry)), []).append(number)
-        offers: dict[Hashable, list[int]] = {}
+            errors_by_key.setdefault((entry.checker, entry.code, step.key(entry)), []).append(number)
+        entries_by_key: dict[Hashable, list[int]] = {}
         for number, entry in known.items():
             key = entry.checker, entry.code, step.key(entry)
-            if key in waiting and _allows(step, entry, errors[waiting[key][0]].entry, outline):
-                offers.setdefault(key, []).append(number)
-        for shared, offered in offers.items():
-            takers = waiting[shared]
-            if len(takers) > len(offered):
-                takers.sort(key=lambda number: age(errors[number]))
-                last = errors[takers[len(offered) - 1]]
-                twins |= {
-                    number: last for number in takers[len(offered) :] if age(errors[number]) == age(last)
+            if key in errors_by_key and _allows(step, entry, errors[errors_by_key[key][0]].entry, outline):
+                entries_by_key.setdefault(key, []).append(number)
+        for shared, candidates in entries_by_key.items():
+            competing = errors_by_key[shared]
+            if len(competing) > len(candidates):
+                competing.sort(key=lambda number: age(errors[number]))
+                last = errors[competing[len(candidates) - 1]]
+                duplicates |= {
+                    number: last
+                    for number in competing[len(candidates) :]
+                    if age(errors[number]) == age(last)
                 }
-            for taker, number in zip(takers, offered, strict=False):
-                moved += errors.pop(taker).entry != known[number]
+            for position, number in zip(competing, candidates, strict=False):
+                moved += errors.pop(position).entry != known[number]
                 matched.append(known.pop(number))
-    places = {place: twins[number] for place, number in enumerate(errors) if number in twins}
+    places = {place: duplicates[number] for place, number in enumerate(errors) if number in duplicates}
     return Outcome(list(errors.values()), matched, list(known.values()), moved, places)
 
 

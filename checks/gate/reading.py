@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from typewright.checkers.process import run_process
 from typewright.checks.gate import statements
 from typewright.checks.gate.statements import MODULE_SCOPE, Fingerprint, Query
-from typewright.checks.gate.thinning import thinned
 from typewright.report.errors import TypewrightError
 from typewright.workspace.source import Source, read_source
 from typewright.workspace.workspace import Workspace
@@ -34,13 +32,12 @@ def query_at(lines: Sequence[str], line: int, column: int, code: str, message: s
 
 
 def read_fingerprints(workspace: Workspace, source: Source, queries: Sequence[Query]) -> list[Fingerprint]:
-    with contextlib.suppress(TypewrightError):
-        thin = replace(source, text=thinned(source.text, {query.line for query in queries}))
-        return statements.fingerprints(thin.parse(), queries)
     try:
         return statements.fingerprints(source.parse(), queries)
     except TypewrightError as error:
-        return [Fingerprint(*found) for found in _ask_project(workspace, source, queries, error)[0]]
+        return [
+            Fingerprint(*found) for found in _parse_in_project_python(workspace, source, queries, error)[0]
+        ]
 
 
 def read_outline(workspace: Workspace, path: Path) -> Outline:
@@ -53,12 +50,12 @@ def read_outline(workspace: Workspace, path: Path) -> Outline:
     try:
         defined, imported = statements.outline(source.parse())
     except TypewrightError as error:
-        defined, imported = _ask_project(workspace, source, [], error)[1]
+        defined, imported = _parse_in_project_python(workspace, source, [], error)[1]
     names = {*imported, *(name.rpartition(".")[2] for name in defined)}
     return Outline(frozenset([MODULE_SCOPE, *defined]), frozenset(names))
 
 
-def _ask_project(
+def _parse_in_project_python(
     workspace: Workspace, source: Source, queries: Sequence[Query], error: TypewrightError
 ) -> Any:
     with workspace.cache.exclusive("gate-syntax") as folder:

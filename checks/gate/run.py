@@ -24,14 +24,14 @@ from typewright.workspace.writing import write_file
 
 
 @dataclass
-class _Seen:
+class _Results:
     """What the checks found. ``checked`` has the paths that were looked at, by their entries' checker."""
 
     occurrences: list[Occurrence] = field(default_factory=list)
     checked: dict[str, Sequence[Path]] = field(default_factory=dict)
     files: list[Path] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)
-    remarks: list[Finding] = field(default_factory=list)
+    warnings: list[Finding] = field(default_factory=list)
 
 
 def run_gate(
@@ -85,20 +85,20 @@ def _gate(workspace: Workspace, file: Path, mode: Mode, *, paths_given: bool, ex
         cause = "has merge conflict markers; resolve them with `typewright gate --prune`"
         raise TypewrightError(cause, file, known.conflict_line, code="baseline")
     anchor = find_anchor(workspace, file)
-    seen = _look(workspace, anchor, paths_given=paths_given, examples=examples)
-    coverage = _coverage(workspace, seen.files, mode)
-    comparison = compare(workspace, anchor, seen.checked, known.entries, seen.occurrences)
+    results = _run_checks(workspace, anchor, paths_given=paths_given, examples=examples)
+    coverage = _coverage(workspace, results.files, mode)
+    comparison = compare(workspace, anchor, results.checked, known.entries, results.occurrences)
     outcome, entries = comparison.outcome, known.entries
     if mode == "update":
-        entries = (*comparison.kept, *(occurrence.entry for occurrence in seen.occurrences))
-        _save(file, known, entries, {**known.versions, **seen.versions})
+        entries = (*comparison.kept, *(occurrence.entry for occurrence in results.occurrences))
+        _save(file, known, entries, {**known.versions, **results.versions})
     elif mode == "prune" and (comparison.fixed or known.conflict_line):
         entries = (*comparison.kept, *outcome.matched)
-        _save(file, known, entries, {**seen.versions, **known.versions})
+        _save(file, known, entries, {**results.versions, **known.versions})
     findings = [] if mode == "update" else list(new_findings(outcome))
     errors = [finding for finding in findings if finding.severity == "error"]
     totals = Totals(
-        files=len(seen.files),
+        files=len(results.files),
         new=len(outcome.new if mode == "update" else errors),
         known=len(outcome.matched),
         moved=outcome.moved,
@@ -110,39 +110,39 @@ def _gate(workspace: Workspace, file: Path, mode: Mode, *, paths_given: bool, ex
         lines.append(f"Resolved the merge conflict in {display_path(file)}.")
     lines += [
         f"The baseline was recorded with {checker} {known.versions[checker]}, and this is {version}."
-        for checker, version in seen.versions.items()
+        for checker, version in results.versions.items()
         if errors and known.versions.get(checker, version) != version
     ]
     checker = workspace.settings.checker
     about = {
         "checker": checker,
-        "checker_version": seen.versions.get(checker),
+        "checker_version": results.versions.get(checker),
         "baseline": display_path(file),
     }
     return Report(
         command="gate",
-        findings=(*findings, *seen.remarks, *coverage.findings),
+        findings=(*findings, *results.warnings, *coverage.findings),
         summary={**about, **dataclasses.asdict(totals), **coverage.summary},
         summary_text="\n".join([*lines, *coverage.summary_text.splitlines()]),
     )
 
 
-def _look(workspace: Workspace, anchor: Path, *, paths_given: bool, examples: bool) -> _Seen:
-    seen = _Seen(remarks=list(configuration_warnings(workspace)))
+def _run_checks(workspace: Workspace, anchor: Path, *, paths_given: bool, examples: bool) -> _Results:
+    results = _Results(warnings=list(configuration_warnings(workspace)))
     # With examples, a path may hold only documents.
     code_paths = tuple(filter(may_hold_code, workspace.paths)) if examples else workspace.paths
     if code_paths:
         targets = find_targets(dataclasses.replace(workspace, paths=code_paths), paths_given=paths_given)
         run = check_code(workspace, targets)
-        seen.occurrences += code_occurrences(workspace, anchor, run.diagnostics)
-        seen.checked[run.checker], seen.versions[run.checker] = targets.paths, run.version
-        seen.files += targets.files
+        results.occurrences += code_occurrences(workspace, anchor, run.diagnostics)
+        results.checked[run.checker], results.versions[run.checker] = targets.paths, run.version
+        results.files += targets.files
     if examples:
         from typewright.checks.gate.examples import example_checker, example_occurrences
 
-        seen.occurrences += example_occurrences(workspace, anchor)
-        seen.checked[example_checker(workspace)] = workspace.paths
-    return seen
+        results.occurrences += example_occurrences(workspace, anchor)
+        results.checked[example_checker(workspace)] = workspace.paths
+    return results
 
 
 def _coverage(workspace: Workspace, files: Sequence[Path], mode: Mode) -> Report:

@@ -32,14 +32,14 @@ class Totals:
 def new_findings(outcome: Outcome) -> Iterator[Finding]:
     displaced = displaced_ignores(outcome.new)
     for position, occurrence in enumerate(outcome.new):
-        twin = outcome.twins.get(position)
+        duplicate = outcome.duplicates.get(position)
         for error in occurrence.errors:
             if error in displaced:
                 yield displaced[error]
                 continue
             remarks = [textwrap.shorten(error.hint, _HINT_WIDTH, placeholder=" ...")]
-            if twin:
-                remarks.append(f"line {twin.errors[0].line} has the same error; one of the two is new")
+            if duplicate:
+                remarks.append(f"line {duplicate.errors[0].line} has the same error; one of the two is new")
             message = "".join([error.message, *(f" ({remark})" for remark in remarks if remark)])
             yield dataclasses.replace(error.as_finding(), message=message)
 

@@ -1,4 +1,4 @@
-"""Statements' hashes: the same under every Python, and the same from a thinned file as from a whole one."""
+"""Statements' hashes: the same under every Python."""
 
 import ast
 import json
@@ -9,12 +9,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from typewright.checks.gate import statements
 from typewright.checks.gate.reading import query_at, read_fingerprints
-from typewright.checks.gate.thinning import thinned
 from typewright.workspace.source import read_source, split_lines
 from typewright.workspace.workspace import open_workspace
 
@@ -100,20 +97,3 @@ def test_syntax_newer_than_ours_is_read_by_the_projects_python(project):
     source = read_source(project.root / "m.py")
     (mark,) = read_fingerprints(workspace, source, [query_at(source.lines, 2, 12, "misc", "")])
     assert mark.scope == "first"
-
-
-@given(st.sets(st.integers(1, len(LINES) + 1), min_size=1, max_size=3), st.sampled_from(["\n", "\r\n", "\r"]))
-def test_thinning_changes_no_fingerprint(numbers, newline):
-    thin = ast.parse(thinned(CODE.replace("\n", newline), numbers))
-    asked = queries(numbers)
-    assert statements.fingerprints(thin, asked) == statements.fingerprints(ast.parse(CODE), asked)
-
-
-def test_thinning_keeps_only_what_is_around_the_line():
-    kept = [line.strip() for line in thinned(CODE, [27]).splitlines() if line.strip()]
-    assert kept == ["pass", *(line.strip() for line in LINES[7:11]), "pass", LINES[26].strip()]
-
-
-@given(st.text("\"'#\\()[]\n :@ab"), st.sets(st.integers(0, 5)))
-def test_thinning_any_text_adds_no_line(text, numbers):
-    assert thinned(text, numbers).count("\n") <= text.count("\n") + 1

@@ -14,7 +14,7 @@ from typewright.report.errors import TypewrightError
 from typewright.workspace.source import Source, decode_source, read_bytes
 
 _TOKEN = re.compile(r"\w+|\S")
-_Reading = Callable[[str, int], Sequence[int]]
+_Conversion = Callable[[str, int], Sequence[int]]
 """The character offsets in a line that a reported offset may stand for."""
 
 
@@ -22,7 +22,7 @@ def _as_bytes(text: str, offset: int) -> Sequence[int]:
     return [len(text.encode()[:offset].decode(errors="ignore"))]
 
 
-def _as_shrunk(text: str, offset: int) -> Sequence[int]:
+def _as_twice_converted(text: str, offset: int) -> Sequence[int]:
     # The native parser takes a column (from 1, in characters) for bytes and converts it again, rounding down.
     padded = f"{text}  "
     low, high = (len(padded[:end].encode()) - 1 for end in (offset + 1, offset + 2))
@@ -48,7 +48,7 @@ class Columns:
             return None
 
     @property
-    def is_plain(self) -> bool:
+    def is_ascii(self) -> bool:
         """Whether every way of counting gives the same offsets."""
         return self._source is None
 
@@ -84,10 +84,12 @@ class Columns:
         first, last = self._line(line), self._line(end_line)
         if first[: start + 2].isascii() and last[: end + 2].isascii():
             return start, end
-        readings: tuple[_Reading, ...] = (_as_shrunk, _as_characters, _as_bytes) if native else (_as_bytes,)
+        conversions: tuple[_Conversion, ...] = (
+            (_as_twice_converted, _as_characters, _as_bytes) if native else (_as_bytes,)
+        )
         candidates = [
             pair
-            for read in readings
+            for read in conversions
             for pair in itertools.product(
                 [start] if first.isascii() else read(first, start),
                 [end] if last.isascii() else read(last, end),

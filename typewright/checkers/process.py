@@ -38,11 +38,11 @@ class Output:
     stderr: str
 
     def describe(self) -> str:
-        """How the process ended and its last words, for an error message."""
+        """How the process ended and its last lines of output, for an error message."""
         ending = f"killed by signal {-self.status}" if self.status < 0 else f"exit status {self.status}"
         lines = [line for line in f"{self.stdout}\n{self.stderr}".splitlines() if line.strip()]
-        said = [line for line in lines if not line.startswith(("{", "  ", "Traceback"))] or lines
-        return "\n".join([f"({ending})", *said[-_LINES_QUOTED:]])
+        quoted = [line for line in lines if not line.startswith(("{", "  ", "Traceback"))] or lines
+        return "\n".join([f"({ending})", *quoted[-_LINES_QUOTED:]])
 
 
 @dataclass(frozen=True)

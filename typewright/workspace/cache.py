@@ -19,7 +19,7 @@ from typewright.report.errors import TypewrightError
 
 CACHE_FOLDER = ".typewright_cache"
 
-_LEAST_ROOM = 10 * 1024 * 1024
+_MIN_FREE_BYTES = 10 * 1024 * 1024
 
 
 def digest(*parts: bytes | str) -> str:
@@ -88,7 +88,7 @@ class Cache:
         """mypy only reports an internal error when it cannot write its cache."""
         if isinstance(error, OSError):
             return error.errno == errno.ENOSPC
-        return error.code == "checker-crash" and shutil.disk_usage(self.root).free < _LEAST_ROOM
+        return error.code == "checker-crash" and shutil.disk_usage(self.root).free < _MIN_FREE_BYTES
 
     def load(self, name: str) -> object:
         """The JSON value last stored under the name, or None."""
@@ -100,10 +100,10 @@ class Cache:
 
     def store(self, name: str, value: object) -> None:
         body = json.dumps(value, separators=(",", ":")).encode()
-        draft = self.folder("values") / f"{name}.{os.getpid()}"
+        temporary = self.folder("values") / f"{name}.{os.getpid()}"
         try:
-            draft.write_bytes(digest(body).encode() + b"\n" + body)
-            draft.replace(draft.with_name(name))
+            temporary.write_bytes(digest(body).encode() + b"\n" + body)
+            temporary.replace(temporary.with_name(name))
         except OSError:  # a result that cannot be kept is only computed again
             with contextlib.suppress(OSError):
-                draft.unlink()
+                temporary.unlink()

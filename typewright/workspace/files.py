@@ -66,7 +66,7 @@ def _walk_folder(folder: Path, suffixes: tuple[str, ...], rules: _Rules) -> Iter
         if entry.name.startswith("."):
             continue
         if entry.is_dir(follow_symlinks=False):
-            if not _is_foreign(path) and not _is_ignored(path, rules, is_folder=True):
+            if not _is_not_source(path) and not _is_ignored(path, rules, is_folder=True):
                 yield from _walk_folder(path, suffixes, rules)
         elif (
             _has_suffix(entry.name, suffixes) and os.path.isfile(path) and not _is_ignored(path, rules, False)
@@ -74,7 +74,7 @@ def _walk_folder(folder: Path, suffixes: tuple[str, ...], rules: _Rules) -> Iter
             yield path
 
 
-def _is_foreign(folder: Path) -> bool:
+def _is_not_source(folder: Path) -> bool:
     if folder.name in _BUILD_OUTPUT:
         return not any(os.path.exists(place / "__init__.py") for place in (folder, folder.parent))
     return folder.name in _NEVER_SOURCE or any(os.path.exists(folder / name) for name in _ENVIRONMENT_MARKERS)

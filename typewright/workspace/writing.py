@@ -20,31 +20,31 @@ def write_file(path: Path, data: bytes, *, expected: bytes | None = None) -> Non
     """
     target = Path(os.path.realpath(path))
     prefix = f".typewright-{digest(target.name)}-"
-    draft = target.with_name(f"{prefix}{secrets.token_hex(6)}.tmp")
+    temporary = target.with_name(f"{prefix}{secrets.token_hex(6)}.tmp")
     try:
         status = target.stat() if target.exists() else None
         if status is not None:
             _refuse_unreplaceable(path, status)
         target.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("xb") as stream:
+        with temporary.open("xb") as stream:
             if status is not None:
-                _copy_metadata(target, draft, status)
+                _copy_metadata(target, temporary, status)
             stream.write(data)
             stream.flush()
             os.fsync(stream.fileno())
         if expected is not None and (status is None or target.read_bytes() not in (expected, data)):
-            raise _left_alone(path, "it was changed by something else during the run")
-        draft.replace(target)
-        _remove_drafts(target.parent, prefix)
+            raise _not_written(path, "it was changed by something else during the run")
+        temporary.replace(target)
+        _remove_leftovers(target.parent, prefix)
     except OSError as error:
-        raise _left_alone(path, f"cannot write: {error.strerror}") from None
+        raise _not_written(path, f"cannot write: {error.strerror}") from None
     finally:
         with contextlib.suppress(OSError):
-            draft.unlink()
+            temporary.unlink()
 
 
-def _remove_drafts(folder: Path, prefix: str) -> None:
-    """A run that is killed leaves its draft behind. Once the file has changed, no draft of it is of use."""
+def _remove_leftovers(folder: Path, prefix: str) -> None:
+    """A run that is killed leaves its temporary file behind, which is useless once the file has changed."""
     with contextlib.suppress(OSError):
         for name in os.listdir(folder):
             if name.startswith(prefix):
@@ -53,20 +53,20 @@ def _remove_drafts(folder: Path, prefix: str) -> None:
 
 def _refuse_unreplaceable(path: Path, status: os.stat_result) -> None:
     if not stat.S_ISREG(status.st_mode):
-        raise _left_alone(path, "it is not a regular file")
+        raise _not_written(path, "it is not a regular file")
     # Renaming over a file ignores its mode, and root ignores it anyway, so the mode is read here.
     if not status.st_mode & 0o222 or not os.access(path, os.W_OK):
-        raise _left_alone(path, "it is read-only")
+        raise _not_written(path, "it is read-only")
     if status.st_nlink > 1:
-        raise _left_alone(path, "it has other hard links, which an atomic write would cut")
+        raise _not_written(path, "it has other hard links, which an atomic write would cut")
 
 
-def _copy_metadata(original: Path, draft: Path, status: os.stat_result) -> None:
+def _copy_metadata(original: Path, temporary: Path, status: os.stat_result) -> None:
     if hasattr(os, "chown"):
         with contextlib.suppress(PermissionError):
-            os.chown(draft, status.st_uid, status.st_gid)
-    shutil.copystat(original, draft)  # the write that follows renews the modification time
+            os.chown(temporary, status.st_uid, status.st_gid)
+    shutil.copystat(original, temporary)  # the write that follows renews the modification time
 
 
-def _left_alone(path: Path, cause: str) -> TypewrightError:
+def _not_written(path: Path, cause: str) -> TypewrightError:
     return TypewrightError(f"left as it was: {cause}", path, code="cannot-write")

@@ -1,4 +1,4 @@
-"""Keeping mypy's cache honest.
+"""Invalidating mypy's cache where mypy would not.
 
 It takes a file of the same size and second for unchanged, and reports a moved file's errors at its old path.
 """
@@ -13,7 +13,7 @@ from pathlib import Path
 from typewright.workspace.cache import Cache, digest
 
 
-def empty(folder: Path) -> None:
+def remove(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     with contextlib.suppress(OSError):
         folder.unlink()
@@ -42,10 +42,10 @@ def drop_if_stale(
                 stale |= old[1] == stamp[1] or (read != path and old[-1] == digest(path.read_bytes()))
     for path, module in modules.items():
         if str(path) in stamps:
-            home = stamps[f"{module} module"] = [stamps[str(path)][-1], str(path)]
-            was = before.get(f"{module} module", home)
-            stale |= was[0] == home[0] and was[1] != home[1]
+            place = stamps[f"{module} module"] = [stamps[str(path)][-1], str(path)]
+            was = before.get(f"{module} module", place)
+            stale |= was[0] == place[0] and was[1] != place[1]
     if stale:
-        empty(folder)
+        remove(folder)
     if stamps != before:
         cache.store(f"{name}.stamps", stamps)

@@ -17,7 +17,6 @@ from typewright.checkers.diagnostics import Blocked, CheckerRun, Diagnostic
 from typewright.checkers.mypy import cache as mypy_cache
 from typewright.checkers.mypy.config import GLOBAL, MypyConfig, overlaid, read_mypy_config
 from typewright.checkers.mypy.modules import batches, package_bases
-from typewright.checkers.mypy.start import start_program
 from typewright.checkers.process import Output, probe, run_process
 from typewright.report.errors import TypewrightError
 from typewright.workspace.workspace import Workspace
@@ -25,6 +24,15 @@ from typewright.workspace.workspace import Workspace
 _FIRST_WITH_JSON = (1, 11)
 _FIRST_WITH_NATIVE_PARSER = (2, 0)
 _OLDEST_TARGET = (3, 10)
+# `python -m mypy`, except that a project's own argparse.py or json.py cannot replace mypy's imports.
+_START = """\
+import sys
+here = sys.path[0]
+sys.path[0] = here or sys.prefix
+from mypy.__main__ import console_entry
+sys.path[0] = here
+console_entry()
+"""
 _FLAGS = (
     "--output=json",
     "--no-pretty",
@@ -36,8 +44,9 @@ _FLAGS = (
     "--interactive",
 )
 # mypy writes this report last. Without it, a plugin that exits with status 0 would look like a clean run.
-_RECEIPT = "mypy-finished.xml"
+_END_MARKER = "mypy-finished.xml"
 _PLAIN_ERROR = re.compile(r"(.+?\.pyi?)(?::(\d+))?(?::\d+)*: error: (.*?)(?:  \[([\w-]+)\])?")
+_SUGGESTION = re.compile(r'; (?:maybe|did you mean) ".*\?')
 _CRASH = re.compile(r"^Traceback \(most recent call last\)|^(?!\{).*error: INTERNAL ERROR", re.MULTILINE)
 
 
@@ -72,7 +81,7 @@ def run_mypy(
     if not files:
         raise TypewrightError("mypy was given no files to check")
     config = read_mypy_config(workspace.root)
-    mypy = _choose(
+    mypy = _find_mypy(
         workspace, config.option("python_version") or overrides.get(GLOBAL, {}).get("python_version")
     )
     native = (
@@ -88,17 +97,21 @@ def run_mypy(
         for number, batch in enumerate(batches(workspace, config, files)):
             # Batches give one name to different modules, so they cannot share mypy's cache.
             suffix = f"-{number}" if number else ""
-            store = folder / f"mypy-cache{suffix}"
-            mypy_cache.drop_if_stale(workspace.cache, cache + suffix, store, batch, shadows)
+            cache_folder = folder / f"mypy-cache{suffix}"
+            mypy_cache.drop_if_stale(workspace.cache, cache + suffix, cache_folder, batch, shadows)
             bases = package_bases(workspace, config, batch)
             naming = ["--namespace-packages", "--explicit-package-bases"] if bases else []
-            start = [str(mypy.python), "-c", start_program(suggestions=suggestions)]
+            start = [str(mypy.python), "-c", _START]
             listed = [str(file) for file in (files if keep_order else batch) if file in batch]
-            output = _run(workspace, start, store, [*options, *naming, *listed], [*search_path, *bases])
+            output = _run(
+                workspace, start, cache_folder, [*options, *naming, *listed], [*search_path, *bases]
+            )
             diagnostics = _in_characters(list(_parse(output, workspace.root)), shadows, native)
-            _refuse_unfinished(output, diagnostics, config, config_file, folder / _RECEIPT)
+            _raise_if_unfinished(output, diagnostics, config, config_file, folder / _END_MARKER)
             earlier = set(found)
             found += [item for item in diagnostics if item not in earlier] if earlier else diagnostics
+    if not suggestions:
+        found = [replace(item, message=_SUGGESTION.sub("", item.message)) for item in found]
     return CheckerRun("mypy", mypy.version, tuple(sorted(found, key=_order)))
 
 
@@ -110,7 +123,7 @@ def _release(version: str) -> tuple[int, ...]:
     return tuple(map(int, re.findall(r"\d+", version)[:2]))
 
 
-def _choose(workspace: Workspace, configured_version: object) -> _Mypy:
+def _find_mypy(workspace: Workspace, configured_version: object) -> _Mypy:
     from mypy.version import __version__ as ours
 
     if workspace.python == Path(sys.executable):
@@ -125,7 +138,7 @@ def _choose(workspace: Workspace, configured_version: object) -> _Mypy:
 
 
 def _write(path: Path, text: str) -> Path:
-    mypy_cache.empty(path)
+    mypy_cache.remove(path)
     try:
         path.write_text(text, "utf-8", errors="surrogateescape")
     except OSError as error:
@@ -136,29 +149,29 @@ def _write(path: Path, text: str) -> Path:
 def _run(
     workspace: Workspace,
     start: Sequence[str],
-    store: Path,
+    cache_folder: Path,
     arguments: Sequence[str],
     search_path: Sequence[Path],
 ) -> Output:
-    receipt = store.with_name(_RECEIPT)
-    mypy_cache.empty(receipt)
-    command = [*start, f"--cache-dir={store}", f"--junit-xml={receipt}"]
-    command += _in_files(store.parent, arguments)
+    end_marker = cache_folder.with_name(_END_MARKER)
+    mypy_cache.remove(end_marker)
+    command = [*start, f"--cache-dir={cache_folder}", f"--junit-xml={end_marker}"]
+    command += _argument_files(cache_folder.parent, arguments)
     folders = [*map(str, search_path), os.environ.get("MYPYPATH")]
     variables = {"MYPYPATH": os.pathsep.join(filter(None, folders)), "PYTHONUTF8": "1"}
-    was_warm = store.exists()
+    was_warm = cache_folder.exists()
     output = run_process(command, workspace.root, variables)
     if was_warm and output.status > 0 and _crashed(output):  # perhaps over a damaged cache
-        mypy_cache.empty(store)
+        mypy_cache.remove(cache_folder)
         output = run_process(command, workspace.root, variables)
     return output
 
 
-def _in_files(folder: Path, arguments: Sequence[str]) -> Iterator[str]:
+def _argument_files(folder: Path, arguments: Sequence[str]) -> Iterator[str]:
     """The arguments as ``@file`` lists, but for those that a line of text cannot hold."""
     start = 0
-    odd = [index for index, argument in enumerate(arguments) if not argument.isprintable()]
-    for number, end in enumerate([*odd, len(arguments)]):
+    unprintable = [index for index, argument in enumerate(arguments) if not argument.isprintable()]
+    for number, end in enumerate([*unprintable, len(arguments)]):
         text = "".join(f"{argument}\n" for argument in arguments[start:end])
         yield f"@{_write(folder / f'mypy-arguments-{number}.txt', text)}"
         yield from arguments[end : end + 1]
@@ -182,17 +195,17 @@ def _parse(output: Output, root: Path) -> Iterator[Diagnostic]:
             item = json.loads(text)
             path, line, start = locate(item["file"]), max(item["line"], 1), max(item["column"], 0)
             end = max((item.get("end_line") or line, item.get("end_column") or start), (line, start))
-            said = (item["severity"], item["code"] or "misc", item["message"], item["hint"] or "")
+            fields = (item["severity"], item["code"] or "misc", item["message"], item["hint"] or "")
         except (ValueError, KeyError, TypeError):  # a plugin may print anything
             continue
-        yield Diagnostic(path, line, start + 1, end[0], end[1] + 1, *said)
+        yield Diagnostic(path, line, start + 1, end[0], end[1] + 1, *fields)
 
 
 def _in_characters(raw: list[Diagnostic], shadows: Mapping[Path, Path], native: bool) -> list[Diagnostic]:
     placed: list[Diagnostic] = []
     for path, items in itertools.groupby(raw, lambda item: item.path):
         columns = Columns(shadows.get(path, path))
-        if columns.is_plain:
+        if columns.is_ascii:
             placed += items
             continue
         for item in items:
@@ -202,19 +215,23 @@ def _in_characters(raw: list[Diagnostic], shadows: Mapping[Path, Path], native: 
     return placed
 
 
-def _refuse_unfinished(
-    output: Output, diagnostics: list[Diagnostic], config: MypyConfig, config_file: Path | None, receipt: Path
+def _raise_if_unfinished(
+    output: Output,
+    diagnostics: list[Diagnostic],
+    config: MypyConfig,
+    config_file: Path | None,
+    end_marker: Path,
 ) -> None:
     if _crashed(output):
         raise TypewrightError(f"mypy crashed {output.describe()}", code="checker-crash")
     prefix = f"{config_file}:"
-    complaints = [
+    problems = [
         line.removeprefix(prefix).strip() for line in output.stderr.splitlines() if line.startswith(prefix)
     ]
     errors = tuple(item for item in diagnostics if item.severity == "error")
-    complaints += [item.message for item in errors if str(item.path) == str(config_file)]
-    if complaints:
-        cause = f"mypy objects to its configuration: {'; '.join(complaints)}"
+    problems += [item.message for item in errors if str(item.path) == str(config_file)]
+    if problems:
+        cause = f"mypy objects to its configuration: {'; '.join(problems)}"
         raise TypewrightError(cause, config.path, code="checker-config")
     if output.status == 2 and errors:
         # Files that were finished before the blocker have had their ordinary errors printed.
@@ -222,5 +239,5 @@ def _refuse_unfinished(
         raise Blocked.by(
             "mypy", tuple(sorted(errors, key=lambda item: (item.code != "syntax", item.path != last)))
         )
-    if output.status == 2 or (output.status == 1 and not diagnostics) or not receipt.exists():
+    if output.status == 2 or (output.status == 1 and not diagnostics) or not end_marker.exists():
         raise TypewrightError(f"mypy did not finish {output.describe()}", code="checker-crash")
