@@ -1,4 +1,8 @@
-"""Follows a value whose annotations are read back to the functions and classes that it can be."""
+"""Backward data flow from a value whose annotations are read, to the functions and classes that it can be.
+
+In ``for f in HANDLERS: get_type_hints(f)``, ``f`` leads to ``HANDLERS``, that to ``HANDLERS.append(func)`` in
+``register``, and its parameter ``func`` to each argument of ``register`` and each function that it decorates.
+"""
 
 from __future__ import annotations
 
@@ -27,7 +31,7 @@ _MAX_CALLS = 6
 
 
 @dataclass(frozen=True, slots=True)
-class Demand:
+class Access:
     """What is read of a value.
 
     Attributes:
@@ -43,23 +47,18 @@ class Demand:
     is_result: bool = False
 
 
-Step = tuple[Scope, ast.expr, Demand]
+Step = tuple[Scope, ast.expr, Access]
 Definition = Function | Class
 
 
 class Origins:
     """Containers are looked through, and order of execution is ignored."""
 
-    def __init__(
-        self,
-        index: Index,
-        effects: Effects,
-        decorated: Mapping[Parameter, Sequence[Definition]],
-    ) -> None:
+    def __init__(self, index: Index, effects: Effects, decorated: Mapping[Parameter, list[Definition]]):
         self._index, self._effects, self._decorated = index, effects, decorated
 
-    def of(self, scope: Scope, node: ast.expr, demand: Demand) -> Iterator[Definition]:
-        pending: deque[tuple[Step, int]] = deque([((scope, node, demand), 0)])
+    def of(self, scope: Scope, node: ast.expr, access: Access) -> Iterator[Definition]:
+        pending: deque[tuple[Step, int]] = deque([((scope, node, access), 0)])
         seen = set()
         while pending:
             step, calls = pending.popleft()
@@ -72,100 +71,99 @@ class Origins:
                 else:
                     yield found
 
-    def _sources(self, scope: Scope, node: ast.expr, demand: Demand) -> Iterator[Step | Definition]:
+    def _sources(self, scope: Scope, node: ast.expr, access: Access) -> Iterator[Step | Definition]:
         match node:
             case ast.Name():
-                yield from self._name(scope, node, demand)
+                yield from self._name(scope, node, access)
             case ast.Attribute():
-                yield from self._attribute(scope, node, demand)
+                yield from self._attribute(scope, node, access)
             case ast.Call():
-                yield from self._call(scope, node, demand)
+                yield from self._call(scope, node, access)
             case _:
-                yield from ((scope, part, demand) for part in _parts(node))
+                yield from ((scope, part, access) for part in _parts(node))
 
-    def _name(self, scope: Scope, node: ast.Name, demand: Demand) -> Iterator[Step | Definition]:
+    def _name(self, scope: Scope, node: ast.Name, access: Access) -> Iterator[Step | Definition]:
         levels = (scope, *scope.enclosing())
         home = next((s for s in levels if node.id in s.body.stores or _binds(s, node.id)), scope.module)
         symbol = self._index.lookup(scope, node.id)
         if isinstance(symbol, Parameter):
-            yield from self._parameter(symbol, demand)
+            yield from self._parameter(symbol, access)
         elif isinstance(symbol, Function | Class):
-            yield from self._definition(symbol, demand)
+            yield from self._definition(symbol, access)
         if isinstance(symbol, Variable) and not isinstance(symbol.scope, Function):
-            yield from self._shared_variable(symbol, demand)
+            yield from self._shared_variable(symbol, access)
         for use in (*home.body.stores.get(node.id, ()), *home.body.loads.get(node.id, ())):
-            yield from ((home, value, demand) for value in _put_into(use))
+            yield from ((home, value, access) for value in _values_stored(use))
 
-    def _shared_variable(self, variable: Variable, demand: Demand) -> Iterator[Step]:
+    def _shared_variable(self, variable: Variable, access: Access) -> Iterator[Step]:
         """A module's or a class's variable, which code anywhere may fill."""
-        demand = replace(demand, is_result=False)
+        access = replace(access, is_result=False)
         if variable.value:
-            yield variable.scope, variable.value, demand
+            yield variable.scope, variable.value, access
         if isinstance(variable.value, ast.Dict | ast.List | ast.Set | ast.Call):
             for scope, use in uses_of(self._index, variable.name):
                 is_own = isinstance(variable.scope, Class) or self._index.resolve(scope, use) is variable
-                yield from ((scope, value, demand) for value in _put_into(use) if is_own)
+                yield from ((scope, value, access) for value in _values_stored(use) if is_own)
 
-    def _attribute(self, scope: Scope, node: ast.Attribute, demand: Demand) -> Iterator[Step | Definition]:
+    def _attribute(self, scope: Scope, node: ast.Attribute, access: Access) -> Iterator[Step | Definition]:
         symbol = self._index.resolve(scope, node)
         if isinstance(symbol, Function | Class):
-            yield from self._definition(symbol, demand)
+            yield from self._definition(symbol, access)
         elif isinstance(symbol, Variable):
-            yield from self._shared_variable(symbol, demand)
+            yield from self._shared_variable(symbol, access)
         elif symbol is None:
-            yield from self._stored_on_instance(scope, node, demand)
+            yield from self._stored_on_instance(scope, node, access)
             if node.attr == "__dict__":
-                yield scope, node.value, replace(demand, member=EVERY_MEMBER)
-            elif demand.is_signature or node.attr in _SAME_OBJECT:
-                yield scope, node.value, demand
-            elif not demand.member:
-                yield scope, node.value, replace(demand, member=node.attr)
+                yield scope, node.value, replace(access, member=EVERY_MEMBER)
+            elif access.is_signature or node.attr in _SAME_OBJECT:
+                yield scope, node.value, access
+            elif not access.member:
+                yield scope, node.value, replace(access, member=node.attr)
 
-    def _stored_on_instance(self, scope: Scope, node: ast.Attribute, demand: Demand) -> Iterator[Step]:
+    def _stored_on_instance(self, scope: Scope, node: ast.Attribute, access: Access) -> Iterator[Step]:
         holder = target_of(self._index, scope, node.value)
         # An object of unknown class is most likely of one that is defined next to its reader.
         for cls in [holder.cls] if isinstance(holder, Instance) else scope.module.classes:
             if isinstance(variable := self._index.member(cls, node.attr), Variable):
-                yield from self._shared_variable(variable, demand)
+                yield from self._shared_variable(variable, access)
             for method, use in own_attributes(self._index, cls, node.attr):
-                yield from ((method, value, replace(demand, is_result=False)) for value in _put_into(use))
+                yield from ((method, value, replace(access, is_result=False)) for value in _values_stored(use))
 
-    def _call(self, scope: Scope, call: ast.Call, demand: Demand) -> Iterator[Step | Definition]:
+    def _call(self, scope: Scope, call: ast.Call, access: Access) -> Iterator[Step | Definition]:
         name, arguments = last_name(call.func), call.args
-        if demand.is_signature and name in _SIGNATURE_MAKERS and arguments:
-            yield scope, arguments[0], Demand(is_result=demand.is_result)
+        if access.is_signature and name in _SIGNATURE_MAKERS and arguments:
+            yield scope, arguments[0], Access(is_result=access.is_result)
         elif name in ("getattr", "getattr_static") and len(arguments) > 1:
             member = arguments[1].value if isinstance(arguments[1], ast.Constant) else EVERY_MEMBER
-            yield scope, arguments[0], replace(demand, member="" if member in _SAME_OBJECT else str(member))
+            yield scope, arguments[0], replace(access, member="" if member in _SAME_OBJECT else str(member))
         elif name in _MEMBER_LISTERS and arguments:
-            yield scope, arguments[0], replace(demand, member=EVERY_MEMBER)
+            yield scope, arguments[0], replace(access, member=EVERY_MEMBER)
         elif name in ("globals", "locals"):
             yield from self._members(scope.module if name == "globals" else scope, EVERY_MEMBER)
         elif isinstance(target := target_of(self._index, scope, call.func), Class):
-            yield from self._definition(target, replace(demand, member=demand.member or "__call__"))
+            yield from self._definition(target, replace(access, member=access.member or "__call__"))
         elif isinstance(call.func, ast.Attribute) and name in _GETTERS and not isinstance(target, Callee):
-            yield scope, call.func.value, demand
+            yield scope, call.func.value, access
         else:
-            yield from ((scope, argument, demand) for argument in arguments)
-            for statement in target.function.body.returns if isinstance(target, Callee) else ():
-                if statement.value and isinstance(target, Callee):
-                    yield target.function, statement.value, replace(demand, is_result=True)
+            yield from ((scope, argument, access) for argument in arguments)
+            if isinstance(target, Callee):
+                returned = filter(None, (statement.value for statement in target.function.body.returns))
+                yield from ((target.function, value, replace(access, is_result=True)) for value in returned)
 
-    def _parameter(self, parameter: Parameter, demand: Demand) -> Iterator[Step | Definition]:
+    def _parameter(self, parameter: Parameter, access: Access) -> Iterator[Step | Definition]:
         function = parameter.function
-        for cls in self._classes_seen_by(parameter):
+        for cls in self._classes_received(parameter):
             is_namespace = parameter is not function.receiver
-            yield from self._definition(cls, replace(demand, member=EVERY_MEMBER) if is_namespace else demand)
-        if parameter is function.receiver or demand.is_result:
+            yield from self._definition(cls, replace(access, member=EVERY_MEMBER) if is_namespace else access)
+        if parameter is function.receiver or access.is_result:
             return
         if parameter.default:
-            yield function.parent, parameter.default, demand
+            yield function.parent, parameter.default, access
         for definition in self._decorated.get(parameter, ()):
-            yield from self._definition(definition, demand)
-        for scope, argument in self._arguments(parameter):
-            yield scope, argument, demand
+            yield from self._definition(definition, access)
+        yield from ((scope, argument, access) for scope, argument in self._arguments(parameter))
 
-    def _classes_seen_by(self, parameter: Parameter) -> list[Class]:
+    def _classes_received(self, parameter: Parameter) -> list[Class]:
         """For ``self``, the class and its subclasses; in a metaclass, the classes that it makes."""
         function, hierarchy = parameter.function, self._index.hierarchy
         if function.owner is None:
@@ -175,12 +173,9 @@ class Origins:
             if not is_receiver and function.name not in ("__new__", "__init__"):
                 return []
             family = {function.owner, *hierarchy.subclasses(function.owner)}
-            roots = [
-                cls
-                for module in self._index.mentions.modules
-                for cls in module.classes
-                if any(self._index.resolve(cls.parent, k.value) in family for k in cls.node.keywords)
-            ]
+            classes = (cls for module in self._index.mentions.modules for cls in module.classes)
+            keywords = ((cls, keyword.value) for cls in classes for keyword in cls.node.keywords)
+            roots = [cls for cls, value in keywords if self._index.resolve(cls.parent, value) in family]
         else:
             roots = [function.owner] if is_receiver else []
         return [cls for root in roots for cls in (root, *hierarchy.subclasses(root))]
@@ -189,10 +184,10 @@ class Origins:
         function = parameter.function
         names = [function.name]
         if function.owner and function.name in ("__init__", "__new__"):
-            heirs = self._index.hierarchy.subclasses(function.owner)
-            names = [cls.name for cls in (function.owner, *heirs)]
-            for method in (method for heir in heirs for method in heir.methods):
-                for call in method.body.calls if method.name == function.name else ():
+            subclasses = self._index.hierarchy.subclasses(function.owner)
+            names = [cls.name for cls in (function.owner, *subclasses)]
+            for method in (m for cls in subclasses for m in cls.methods if m.name == function.name):
+                for call in method.body.calls:
                     yield from self._bound_to(parameter, method, call)
         for name in names:
             for scope, call in calls_of(self._index, name):
@@ -202,12 +197,12 @@ class Origins:
         if isinstance(factory, Function) or function.name == "__call__":
             for scope, call in calls_of(self._index, factory.name):
                 outer = parent(call)
-                if isinstance(outer, ast.Call) and parameter in self._effects.of(scope, call).takers:
+                if isinstance(outer, ast.Call) and parameter in self._effects.of(scope, call).parameters:
                     yield from ((scope, argument) for argument in outer.args[:1] if outer.func is call)
 
     def _bound_to(self, parameter: Parameter, scope: Scope, call: ast.Call) -> Iterator[Mention]:
         if callee := self._callee(scope, call, parameter.function):
-            yield from ((scope, value) for taker, value in bind(callee, call) if taker is parameter)
+            yield from ((scope, value) for p, value in bind(callee, call) if p is parameter)
 
     def _callee(self, scope: Scope, call: ast.Call, function: Function) -> Callee | None:
         """The call as one of this function, if it may be that."""
@@ -215,33 +210,33 @@ class Origins:
         if isinstance(found, Callee):
             is_override = found.function in self._index.hierarchy.overridden(function)
             return Callee(function, found.bound) if found.function is function or is_override else None
-        is_distinctive = function.name not in _ADDERS | _GETTERS and not function.name.startswith("__")
-        if found is None and function.owner and is_distinctive and isinstance(call.func, ast.Attribute):
+        is_specific = function.name not in _ADDERS | _GETTERS and not function.name.startswith("__")
+        if found is None and function.owner and is_specific and isinstance(call.func, ast.Attribute):
             return Callee(function, bound=True)
         return None
 
-    def _definition(self, definition: Definition, demand: Demand) -> Iterator[Step | Definition]:
-        if demand.is_signature or definition.module.is_stdlib:
+    def _definition(self, definition: Definition, access: Access) -> Iterator[Step | Definition]:
+        if access.is_signature or definition.module.is_stdlib:
             return
         if isinstance(definition, Function):
-            if demand.member in ("", "__call__"):
+            if access.member in ("", "__call__"):
                 yield definition
-                yield from self._wrapped(definition, demand)
-        elif demand.member:
+                yield from self._wrapped(definition, access)
+        elif access.member:
             for cls in self._index.hierarchy.mro(definition):
-                yield from self._members(cls, demand.member)
-                if demand.member in cls.bindings:
+                yield from self._members(cls, access.member)
+                if access.member in cls.bindings:
                     break
         else:
             yield from self._index.hierarchy.mro(definition)
-            if not demand.of_fields and (creator := constructor(self._index, definition)):
+            if not access.of_fields and (creator := constructor(self._index, definition)):
                 yield creator.function
 
-    def _wrapped(self, wrapper: Function, demand: Demand) -> Iterator[Step]:
+    def _wrapped(self, wrapper: Function, access: Access) -> Iterator[Step]:
         """``wraps`` gives a wrapper the annotations of another function."""
         for node in wrapper.node.decorator_list:
             if isinstance(node, ast.Call) and last_name(node) == "wraps" and node.args:
-                yield wrapper.parent, node.args[0], demand
+                yield wrapper.parent, node.args[0], access
 
     @staticmethod
     def _members(scope: Scope, member: str) -> Iterator[Function]:
@@ -267,7 +262,7 @@ def _parts(node: ast.expr) -> Sequence[ast.expr]:
     return []
 
 
-def _put_into(use: ast.AST) -> Sequence[ast.expr]:
+def _values_stored(use: ast.AST) -> Sequence[ast.expr]:
     """What this use of a variable assigns to it, or adds to the container that it holds."""
     outer = parent(use)
     match outer:
@@ -278,9 +273,9 @@ def _put_into(use: ast.AST) -> Sequence[ast.expr]:
         case ast.For(target, values) | ast.AsyncFor(target, values) | ast.comprehension(target, values):
             return [values] if use is target else []
         case ast.Tuple(ctx=ast.Store()) | ast.List(ctx=ast.Store()) | ast.Starred(ctx=ast.Store()):
-            return _put_into(outer)
+            return _values_stored(outer)
         case ast.Subscript(container) if container is use:
-            return _put_into(outer)
+            return _values_stored(outer)
         case ast.Attribute(attr=name) if name in _ADDERS and isinstance(call := parent(outer), ast.Call):
-            return [*call.args, *_put_into(call)]
+            return [*call.args, *_values_stored(call)]
     return []

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from typewright.annotator.safety.aliases import calls_of
-from typewright.annotator.safety.compiled import compiled_with
-from typewright.annotator.safety.origins import EVERY_MEMBER, Definition, Demand, Origins
+from typewright.annotator.safety.torchscript import compiled_with
+from typewright.annotator.safety.origins import EVERY_MEMBER, Definition, Access, Origins
 from typewright.annotator.safety.reflection import reflections
 from typewright.decorators.applied import Decorator, Decorators
 from typewright.decorators.effects import written_name
@@ -40,22 +40,16 @@ class OffLimits:
 
         def numbered() -> list[tuple[int, str]]:
             found: dict[Definition, str] = {}
-            for source in (
-                self._under_readers,
-                self._heirs_of_readers,
-                self._handed_to_readers,
-                self._reflected,
-            ):
-                for definition, reason in source():
-                    found.setdefault(definition, reason)
+            declared = [*self._decorated_by_readers(), *self._subclasses_of_readers()]
+            for definition, reason in (*declared, *self._passed_to_readers(), *self._reflected()):
+                found.setdefault(definition, reason)
             return [(number, found[each]) for number, each in enumerate(every) if each in found]
 
         names = [module.name for module in self._index.modules]
         given = ascii([names, self._settings.annotation_readers, self._settings.harmless_decorators])
         sources = (module.source for module in self._index.modules)
-        return {
-            every[at]: why for at, why in self._index.notes.about_all(sources, "readers", given, numbered)
-        }
+        cached = self._index.notes.about_all(sources, "readers", given, numbered)
+        return {every[number]: reason for number, reason in cached}
 
     @cached_property
     def _decorated(self) -> list[tuple[Definition, Decorator]]:
@@ -70,29 +64,29 @@ class OffLimits:
 
     @cached_property
     def _origins(self) -> Origins:
-        by_taker: dict[Parameter, list[Definition]] = {}
+        by_parameter: dict[Parameter, list[Definition]] = {}
         for definition, decorator in self._decorated:
-            for taker in decorator.effect.takers:
-                by_taker.setdefault(taker, []).append(definition)
-        return Origins(self._index, self._decorators.effects, by_taker)
+            for parameter in decorator.effect.parameters:
+                by_parameter.setdefault(parameter, []).append(definition)
+        return Origins(self._index, self._decorators.effects, by_parameter)
 
-    def _under_readers(self) -> Found:
+    def _decorated_by_readers(self) -> Found:
         for definition, decorator in self._decorated:
             effect = decorator.effect
-            readers = [reads for name in effect.outsiders if (reads := self._reads(name))]
+            readers = [reads for name in effect.external_receivers if (reads := self._reads(name))]
             if self._is_listed(definition.parent, decorator.node, self._settings.annotation_readers):
                 readers.append(Reads.METHODS)
-            strangers = [*effect.unknown, *filter(self._is_stranger, effect.outsiders)]
+            unreadable = [*effect.unknown, *filter(self._is_unknown_third_party, effect.external_receivers)]
             for reads in readers:
-                yield from self._reached([definition], reads, f"`@{decorator.name}` reads annotations")
-            if strangers and not readers:
+                yield from self._with_reach([definition], reads, f"`@{decorator.name}` reads annotations")
+            if unreadable and not readers:
                 reason = (
                     f"`@{decorator.name}` may read annotations; "
-                    f'if it does not, add "{strangers[0]}" to `harmless-decorators`'
+                    f'if it does not, add "{unreadable[0]}" to `harmless-decorators`'
                 )
-                yield from self._reached([definition], Reads.METHODS, reason)
+                yield from self._with_reach([definition], Reads.METHODS, reason)
 
-    def _heirs_of_readers(self) -> Found:
+    def _subclasses_of_readers(self) -> Found:
         """Classes whose base or metaclass is listed in the settings, or is a compiler's."""
         for cls in (cls for module in self._modules for cls in module.classes):
             for base in (*cls.node.bases, *(keyword.value for keyword in cls.node.keywords)):
@@ -100,40 +94,36 @@ class OffLimits:
                 if is_named or self._reads(self._index.qualified(cls.parent, base)) is Reads.CALLEES:
                     family = [cls, *self._index.hierarchy.subclasses(cls)]
                     reason = f"`{written_name(base)}` reads the annotations of its subclasses"
-                    yield from self._reached(family, Reads.METHODS if is_named else Reads.CALLEES, reason)
+                    yield from self._with_reach(family, Reads.METHODS if is_named else Reads.CALLEES, reason)
 
-    def _handed_to_readers(self) -> Found:
+    def _passed_to_readers(self) -> Found:
         for scope, call in self._possible_calls_of_readers():
             name = self._full_name(scope, call.func)
             reads = self._reads(name)
-            if reads is None or self._is_own_helper(name):
+            if reads is None or self._is_defined_here(name):
                 continue
             reason = f"`{written_name(call)}` reads its annotations ({_place(scope, call)})"
             if reads is Reads.PACKAGE:
-                yield from self._reached(self._hooked(scope, call), Reads.METHODS, reason)
-            elif reads is Reads.CALLER:
-                yield from self._reached(
-                    [scope] if isinstance(scope, Function) else [], Reads.CALLEES, reason
-                )
-            else:
+                yield from self._with_reach(self._covered_by_hook(scope, call), Reads.METHODS, reason)
+            elif reads is Reads.CALLER and isinstance(scope, Function):
+                yield from self._with_reach([scope], Reads.CALLEES, reason)
+            elif reads is not Reads.CALLER:
                 for argument in (*call.args, *(keyword.value for keyword in call.keywords)):
-                    yield from self._reached(self._given(scope, argument, name, reads), reads, reason)
+                    yield from self._with_reach(self._read_from(scope, argument, name, reads), reads, reason)
 
-    def _given(self, scope: Scope, argument: ast.expr, reader: str, reads: Reads) -> Iterator[Definition]:
-        yield from self._origins.of(scope, argument, Demand(of_fields=_is_standard(reader)))
+    def _read_from(self, scope: Scope, argument: ast.expr, reader: str, reads: Reads) -> Iterator[Definition]:
+        yield from self._origins.of(scope, argument, Access(of_fields=_is_standard(reader)))
         if reads is Reads.CALLEES:  # it takes instances too
-            methods = self._origins.of(scope, argument, Demand(EVERY_MEMBER))
+            methods = self._origins.of(scope, argument, Access(EVERY_MEMBER))
             yield from (method.parent for method in methods if isinstance(method.parent, Class))
 
     def _reflected(self) -> Found:
-        for scope, node, demand in reflections(self._index.mentions):
+        for scope, node, access in reflections(self._index.mentions):
             reason = f"the project reads its annotations ({_place(scope, node)})"
-            yield from ((found, reason) for found in self._origins.of(scope, node, demand))
+            yield from ((found, reason) for found in self._origins.of(scope, node, access))
 
     def _possible_calls_of_readers(self) -> Iterator[tuple[Scope, ast.Call]]:
-        imported = {
-            binding.origin.partition(".")[0] for module in self._modules for binding in module.imports
-        }
+        imported = {each.origin.partition(".")[0] for module in self._modules for each in module.imports}
         readers = [name for name, it in KNOWN.items() if it.reads and name.partition(".")[0] in imported]
         if self._settings.annotation_readers or not all(map(_is_standard, readers)):
             scopes = (scope for module in self._modules for scope in module.scopes())
@@ -141,16 +131,13 @@ class OffLimits:
             return
         # The usual case, in which few bodies need reading.
         words = dict.fromkeys(name.rpartition(".")[2] for name in readers)
-        if "singledispatch" in words and any(
-            scope
-            for name in ("singledispatch", "singledispatchmethod")
-            for scope in self._index.mentions.scopes_with(name)
-        ):
+        dispatchers = map(self._index.mentions.scopes_with, ("singledispatch", "singledispatchmethod"))
+        if "singledispatch" in words and any(map(any, dispatchers)):
             words["register"] = None
         for word in words:
             yield from calls_of(self._index, word)
 
-    def _hooked(self, scope: Scope, call: ast.Call) -> Iterator[Definition]:
+    def _covered_by_hook(self, scope: Scope, call: ast.Call) -> Iterator[Definition]:
         """What an import hook covers: the packages that it names, or else the one that installs it."""
         texts = [node.value for node in ast.walk(call) if isinstance(node, ast.Constant)]
         packages = [text for text in texts if isinstance(text, str) and self._index.module(text)]
@@ -158,13 +145,12 @@ class OffLimits:
             if is_listed(module.name, packages or [scope.module.name.partition(".")[0]]):
                 yield from module.definitions()
 
-    def _reached(self, roots: Iterable[Definition], reads: Reads, reason: str) -> Found:
+    def _with_reach(self, roots: Iterable[Definition], reads: Reads, reason: str) -> Found:
         if reads is Reads.CALLEES:
             roots = list(roots)
             # One marked method shows that its whole class gets compiled.
-            layers = [
-                r.parent for r in roots if isinstance(r.parent, Class) and "forward" in r.parent.bindings
-            ]
+            owners = (root.parent for root in roots)
+            layers = [cls for cls in owners if isinstance(cls, Class) and "forward" in cls.bindings]
             roots = compiled_with(self._index, [*roots, *layers])
             reason += ", and those of everything that it calls"
         for root in roots:
@@ -179,20 +165,16 @@ class OffLimits:
         found = known(name)
         return found.reads if found and not is_listed(name, self._settings.harmless_decorators) else None
 
-    def _is_own_helper(self, name: str) -> bool:
+    def _is_defined_here(self, name: str) -> bool:
         """In the source of a library that is listed whole, we can see which functions really read."""
         package = name.partition(".")[0]
         is_listed_whole = package in self._index.packages and known(name) is KNOWN.get(package)
         return is_listed_whole and not is_listed(name, self._settings.annotation_readers)
 
-    def _is_stranger(self, name: str) -> bool:
+    def _is_unknown_third_party(self, name: str) -> bool:
         is_native = name.partition(".")[0] in self._index.packages
-        return not (
-            known(name)
-            or _is_standard(name)
-            or is_native
-            or is_listed(name, self._settings.harmless_decorators)
-        )
+        is_harmless = is_listed(name, self._settings.harmless_decorators)
+        return not (known(name) or _is_standard(name) or is_native or is_harmless)
 
     def _is_listed(self, scope: Scope, node: ast.expr, patterns: tuple[str, ...]) -> bool:
         if not patterns:

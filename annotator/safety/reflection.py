@@ -5,12 +5,12 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from typewright.annotator.safety.origins import Demand, Step
+from typewright.annotator.safety.origins import Access, Step
 from typewright.index.bodies import ancestors, parent
 from typewright.index.mentions import Mentions
 from typewright.index.symbols import last_name
 
-_OF_OBJECT, _OF_SIGNATURE = Demand(of_fields=True), Demand(is_signature=True)
+_OF_OBJECT, _OF_SIGNATURE = Access(of_fields=True), Access(is_signature=True)
 _ATTRIBUTES = {
     "__annotations__": _OF_OBJECT,
     "annotation": _OF_SIGNATURE,

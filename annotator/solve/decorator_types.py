@@ -1,4 +1,8 @@
-"""Types for the project's pass-through decorators, without which callers would see ``Any``."""
+"""Types for the project's pass-through decorators, without which callers would see ``Any``.
+
+``def timed(func)``, whose wrapper forwards ``*args, **kwargs`` and returns the result, becomes
+``(Callable[_P, _R]) -> Callable[_P, _R]``. One that returns ``func`` itself becomes ``(_F) -> _F``.
+"""
 
 from __future__ import annotations
 
@@ -14,17 +18,8 @@ from typewright.decorators.wrappers import Passing
 from typewright.index.index import Index
 from typewright.index.symbols import Class, Function, Kind, Parameter, dotted_name
 from typewright.report.finding import Finding, display_path
-from typewright.types import (
-    ANY,
-    CALLABLE,
-    ELLIPSIS,
-    NONE,
-    TYPE,
-    Parameters,
-    Type,
-    TypeVariable,
-    abstract,
-)
+from typewright.report.text import counted
+from typewright.types import ANY, CALLABLE, ELLIPSIS, NONE, TYPE, Parameters, Type, TypeVariable, abstract
 
 EVIDENCE = "decorators"
 _FUNCTION_NAMES = frozenset({"func", "fn", "function", "method"})
@@ -35,7 +30,7 @@ _F = NewTypeVariable("_F", bound=CALLABLE.of(ELLIPSIS, ANY))
 
 
 @dataclass(frozen=True, slots=True)
-class _Shape:
+class _DecoratorType:
     """A decorator's type: what it takes and gives, and what its wrappers return, if that is known."""
 
     takes: Type
@@ -44,7 +39,7 @@ class _Shape:
     result: Type | None = None
 
     @property
-    def whole(self) -> Type:
+    def as_callable(self) -> Type:
         return CALLABLE.of(Parameters((self.takes,)), self.gives)
 
 
@@ -56,7 +51,7 @@ def plan_decorators(index: Index, decorators: Decorators, is_open: Callable[[Slo
         planner.add(function)
     for outer in dict.fromkeys(scope for function in bare for scope in function.enclosing()):
         if isinstance(outer, Function) and outer.node.returns:
-            planner.leave_wrappers_of(outer)
+            planner.keep_wrappers_bare(outer)
     return planner.finished()
 
 
@@ -66,12 +61,12 @@ class _Planner:
         self._variables = TypeVariables(index)
         self._plan = Plan()
         self._decorated: dict[Parameter, list[Function | Class]] = {}
-        self._gates: set[Function] = set()
+        self._sources: set[Function] = set()
         for definition in (d for module in index.modules for d in module.definitions()):
             for applied in decorators.applied_to(definition):
-                self._gates.update(applied.effect.gates)
-                for taker in applied.effect.takers:
-                    self._decorated.setdefault(taker, []).append(definition)
+                self._sources.update(applied.effect.signature_sources)
+                for parameter in applied.effect.parameters:
+                    self._decorated.setdefault(parameter, []).append(definition)
 
     def finished(self) -> Plan:
         for slot, decision in self._plan.decisions.items():
@@ -82,41 +77,37 @@ class _Planner:
         """A quick test, which spares us reading most bodies."""
         if function.overloads or function.is_async:
             return False
-        if function in self._gates or any(self._is_taker(p) for p in function.arguments[:1]):
+        if function in self._sources or any(self._receives_function(p) for p in function.arguments[:1]):
             return True
         return any(isinstance(found, Function) for group in function.bindings.values() for found in group)
 
     def add(self, function: Function) -> None:
-        if function.body.yields:
-            return
-        taker = next(iter(function.arguments), None)
-        if taker is not None and taker.is_positional and self._add_decorator(taker):
-            return
-        self._add_factory(function)
+        first = next(iter(function.arguments), None)
+        if not function.body.yields and not (first and first.is_positional and self._add_decorator(first)):
+            self._add_factory(function)
 
-    def leave_wrappers_of(self, typed: Function) -> None:
+    def keep_wrappers_bare(self, typed: Function) -> None:
         """What stayed bare when a decorator got its types must stay so in the next run."""
-        taker = next(iter(typed.arguments), None)
-        effect = self._effects.of_taker(taker) if taker else None
-        if effect and effect.passing is Passing.EVERYTHING and not effect.lifts:
+        parameter = next(iter(typed.arguments), None)
+        effect = self._effects.of_parameter(parameter) if parameter else None
+        if effect and effect.passing is Passing.EVERYTHING and not effect.decorator_parameters:
             for wrapper in (each for each in effect.wrappers if each.parent is typed):
-                self._leave(wrapper)
-        elif (effect := self._effects.of_factory(typed)).lifts:
-            self._leave_inside(typed, effect)
+                self._keep_bare(wrapper)
+        elif (effect := self._effects.of_factory(typed)).decorator_parameters:
+            self._keep_inner_bare(typed, effect)
 
-    def _is_taker(self, parameter: Parameter) -> bool:
+    def _receives_function(self, parameter: Parameter) -> bool:
         return parameter in self._decorated or parameter.name in _FUNCTION_NAMES
 
-    def _add_decorator(self, taker: Parameter) -> bool:
-        function, effect = taker.function, self._effects.of_taker(taker)
-        if effect.lifts or not (effect.wrappers or self._is_taker(taker)):
+    def _add_decorator(self, parameter: Parameter) -> bool:
+        function, effect = parameter.function, self._effects.of_parameter(parameter)
+        if effect.decorator_parameters or not (effect.wrappers or self._receives_function(parameter)):
             return False
-        shape = self._shape(function, effect)
-        if shape is None:
+        if (shape := self._type_of(function, effect)) is None:
             return False
-        if self._is_open(Slot(function, taker.name)):
+        if self._is_open(Slot(function, parameter.name)):
             reason = "it gives the function back" if effect.is_identity else "it passes all arguments through"
-            self._decide(Slot(function, taker.name), shape.takes, reason)
+            self._decide(Slot(function, parameter.name), shape.takes, reason)
             self._decide(Slot(function, RETURN), shape.gives, reason)
             for wrapper in effect.wrappers:
                 if wrapper.parent is function:
@@ -125,67 +116,67 @@ class _Planner:
 
     def _add_factory(self, function: Function) -> None:
         effect = self._effects.of_factory(function)
-        is_used = function in self._gates or any(map(self._is_taker, effect.takers))
+        is_used = function in self._sources or any(map(self._receives_function, effect.parameters))
         if not (is_used or effect.wrappers):
             return
-        if effect.lifts:
-            self._add_lifter(function, effect)
-        elif (shape := self._shape(function, effect)) and all(map(self._can_be_typed, effect.takers)):
-            self._decide(
-                Slot(function, RETURN), shape.whole, "it makes a decorator that keeps the parameters"
-            )
+        if effect.decorator_parameters:
+            self._add_higher_order(function, effect)
+        elif (shape := self._type_of(function, effect)) and all(map(self._can_be_typed, effect.parameters)):
+            reason = "it makes a decorator that keeps the parameters"
+            self._decide(Slot(function, RETURN), shape.as_callable, reason)
 
-    def _can_be_typed(self, taker: Parameter) -> bool:
+    def _can_be_typed(self, parameter: Parameter) -> bool:
         """An inner decorator with annotations of its own may not fit ours."""
-        return taker.node.annotation is None and taker.function.node.returns is None
+        return parameter.node.annotation is None and parameter.function.node.returns is None
 
-    def _add_lifter(self, function: Function, effect: Effect) -> None:
+    def _add_higher_order(self, function: Function, effect: Effect) -> None:
         """A function that takes a decorator, and returns one with the same effect."""
-        lifted = Slot(function, effect.lifts[0].name)
-        is_faithful = effect.passing is Passing.EVERYTHING and effect.keeps_result and effect.is_plain
-        if not is_faithful or len(effect.lifts) > 1 or effect.lifts[0].function is not function:
+        decorator, *others = effect.decorator_parameters
+        slot = Slot(function, decorator.name)
+        is_transparent = effect.passing is Passing.EVERYTHING and effect.keeps_result and effect.is_plain_function
+        if not is_transparent or others or decorator.function is not function:
             return
         inside = (each for each in function.module.functions if function in each.enclosing())
-        calls = (call for each in inside for call in each.body.calls if dotted_name(call.func) == lifted.name)
+        calls = (call for each in inside for call in each.body.calls if dotted_name(call.func) == slot.name)
         takes_a_function = all(len(call.args) == 1 for call in calls)
-        if takes_a_function and self._is_open(lifted) and effect.lifts[0].default is None:
+        if takes_a_function and self._is_open(slot) and decorator.default is None:
             spec, before, after = self._variables.pick(function, _P, _R, _S)
-            shape = _Shape(CALLABLE.of(spec, before), CALLABLE.of(spec, after))
-            for slot in (lifted, Slot(function, RETURN)):
-                self._decide(slot, shape.whole, "it returns a decorator like the one that it takes")
-            self._leave_inside(function, effect)
+            shape = _DecoratorType(CALLABLE.of(spec, before), CALLABLE.of(spec, after))
+            for each in (slot, Slot(function, RETURN)):
+                self._decide(each, shape.as_callable, "it returns a decorator like the one that it takes")
+            self._keep_inner_bare(function, effect)
 
-    def _leave_inside(self, lifter: Function, effect: Effect) -> None:
-        for inner in (*(taker.function for taker in effect.takers), *effect.wrappers):
-            if lifter in inner.enclosing():
-                self._leave(inner)
+    def _keep_inner_bare(self, outer: Function, effect: Effect) -> None:
+        for inner in (*(parameter.function for parameter in effect.parameters), *effect.wrappers):
+            if outer in inner.enclosing():
+                self._keep_bare(inner)
 
-    def _shape(self, function: Function, effect: Effect) -> _Shape | None:
-        if effect.passing is not Passing.EVERYTHING or not effect.is_plain or effect.is_context_manager:
+    def _type_of(self, function: Function, effect: Effect) -> _DecoratorType | None:
+        if effect.passing > Passing.EVERYTHING or not effect.is_plain_function or effect.is_context_manager:
             return None
         if effect.is_identity:
-            decorated = [found for taker in effect.takers for found in self._decorated.get(taker, ())]
+            decorated = [found for p in effect.parameters for found in self._decorated.get(p, ())]
             is_for_classes = bool(decorated) and all(isinstance(found, Class) for found in decorated)
             (variable,) = self._variables.pick(function, _T if is_for_classes else _F)
             same = TYPE.of(variable) if is_for_classes else variable
-            return _Shape(same, same)
+            return _DecoratorType(same, same)
         spec, result = self._variables.pick(function, _P, _R)
         are_async = {wrapper.is_async for wrapper in effect.wrappers}
         if effect.keeps_result and are_async == {True}:
             gives = CALLABLE.of(spec, abstract("Coroutine", ANY, ANY, result))
-            return _Shape(CALLABLE.of(spec, abstract("Awaitable", result)), gives, spec, result)
+            return _DecoratorType(CALLABLE.of(spec, abstract("Awaitable", result)), gives, spec, result)
         if effect.keeps_result:
             same = CALLABLE.of(spec, result)
-            return _Shape(same, same, *((spec, result) if are_async == {False} else ()))
+            return _DecoratorType(same, same, *((spec, result) if are_async == {False} else ()))
         if are_async == {False} and all(map(_returns_nothing, effect.wrappers)) and _only_wraps(effect):
-            return _Shape(CALLABLE.of(spec, ANY), CALLABLE.of(spec, NONE), spec, NONE)
-        return _Shape(CALLABLE.of(spec, ANY), CALLABLE.of(spec, ANY), spec)
+            return _DecoratorType(CALLABLE.of(spec, ANY), CALLABLE.of(spec, NONE), spec, NONE)
+        return _DecoratorType(CALLABLE.of(spec, ANY), CALLABLE.of(spec, ANY), spec)
 
-    def _add_wrapper(self, wrapper: Function, shape: _Shape) -> None:
+    def _add_wrapper(self, wrapper: Function, shape: _DecoratorType) -> None:
         slots = list(slots_of(wrapper))
         is_starred = all(parameter.is_variadic for parameter in wrapper.arguments)
         if shape.spec is None or not is_starred or not all(map(self._is_open, slots)):
-            self._leave(wrapper)
+            self._keep_bare(wrapper)
             return
         reason = "it stands in for the decorated function"
         for parameter in wrapper.arguments:
@@ -199,7 +190,7 @@ class _Planner:
         if slot not in self._plan.bare:
             self._plan.decisions[slot] = Decision(type_, EVIDENCE, reason)
 
-    def _leave(self, function: Function) -> None:
+    def _keep_bare(self, function: Function) -> None:
         """Without annotations, a function fits any ``Callable``."""
         why = Bare("wrapper", "it must fit every function that is decorated")
         self._plan.bare.update(dict.fromkeys(filter(self._is_open, slots_of(function)), why))
@@ -219,34 +210,29 @@ def _only_wraps(effect: Effect) -> bool:
 def hidden_annotations(index: Index, decorators: Decorators, plan: Plan) -> list[Finding]:
     """One warning for each decorator that keeps planned annotations from callers."""
     hidden: dict[object, list[tuple[Function, Decorator, list[Function]]]] = {}
-    for function in dict.fromkeys(slot.function for slot in plan.decisions):
-        for decorator, gates in _still_hiding(decorators, function, plan):
+    for function in dict.fromkeys(slot.function for slot in plan.decisions if not slot.function.is_local):
+        for decorator, sources in _still_hiding(decorators, function, plan):
             head = decorator.node.func if isinstance(decorator.node, ast.Call) else decorator.node
-            key = index.resolve(function.parent, head) or (decorator.name, *gates)
-            hidden.setdefault(key, []).append((function, decorator, gates))
+            key = index.resolve(function.parent, head) or (decorator.name, *sources)
+            hidden.setdefault(key, []).append((function, decorator, sources))
     return sorted(_finding(uses) for uses in hidden.values())
 
 
 def _still_hiding(
     decorators: Decorators, function: Function, plan: Plan
 ) -> Iterator[tuple[Decorator, list[Function]]]:
-    for decorator in () if function.is_local else decorators.hiding(function):
-        gates = [gate for gate in decorator.blind_gates if Slot(gate, RETURN) not in plan.decisions]
-        if gates or decorator.effect.is_untyped:
-            yield decorator, gates
+    for decorator in decorators.hiding(function):
+        sources = [f for f in decorator.untyped_sources if Slot(f, RETURN) not in plan.decisions]
+        if sources or decorator.effect.is_untyped:
+            yield decorator, sources
 
 
 def _finding(uses: list[tuple[Function, Decorator, list[Function]]]) -> Finding:
-    function, decorator, gates = min(uses, key=lambda use: (use[0].module.path, use[1].node.lineno))
-    count = "1 function" if len(uses) == 1 else f"{len(uses)} functions"
-    places = [f"`{gate.qualname}` ({display_path(gate.module.path)}:{gate.node.lineno})" for gate in gates]
-    remedy = f"annotate {' and '.join(places)}" if gates else "it comes from a package without types"
-    node, source = decorator.node, function.module.source
-    return Finding(
-        display_path(source.path),
-        node.lineno,
-        source.character_offset(node.lineno, node.col_offset) + 1,
-        "warning",
-        "untyped-decorator",
-        f"`@{decorator.name}` hides the annotations of {count} from callers: {remedy}",
-    )
+    function, decorator, sources = min(uses, key=lambda use: (use[0].module.path, use[1].node.lineno))
+    count = counted(len(uses), "function")
+    places = [f"`{f.qualname}` ({display_path(f.module.path)}:{f.node.lineno})" for f in sources]
+    remedy = f"annotate {' and '.join(places)}" if sources else "it comes from a package without types"
+    node, module = decorator.node, function.module
+    column = module.source.character_offset(node.lineno, node.col_offset) + 1
+    message = f"`@{decorator.name}` hides the annotations of {count} from callers: {remedy}"
+    return Finding(display_path(module.path), node.lineno, column, "warning", "untyped-decorator", message)

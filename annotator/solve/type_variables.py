@@ -13,6 +13,7 @@ from typewright.index.index import Index
 from typewright.index.symbols import Class, Function, Module, Variable, last_name
 from typewright.types import Type, TypeVariable, parts
 
+# A variable named for results reads best as a wrapper's result, so it is preferred.
 _RESULT_NAME = re.compile(r"_*(R|Ret|Result|Return|Out)(?![a-z]).*|_*(Ret|Result|Return|Out).*")
 
 
@@ -22,12 +23,11 @@ class TypeVariables:
         self._new: dict[TypeVariable, NewTypeVariable] = {}
 
     def pick(self, function: Function, *wanted: NewTypeVariable) -> list[TypeVariable]:
-        """A different variable for each one wanted, none of them bound around the function."""
-        module = function.module
-        taken = set(_bound_around(function))
+        """A different variable for each one wanted, none of them in use by the function or its scopes."""
+        module, taken = function.module, set(_names_in_use(function))
         picked = []
         for each in wanted:
-            name = next((name for name in _suitable(module, each) if name not in taken), None)
+            name = next((name for name in _reusable(module, each) if name not in taken), None)
             if name is None:
                 name = self._fresh(module, each.name)
                 self._new[TypeVariable(module.name, name)] = replace(each, name=name)
@@ -49,16 +49,16 @@ class TypeVariables:
         return next(name for name in unused if not self._index.lookup(module, name))
 
 
-def _suitable(module: Module, wanted: NewTypeVariable) -> list[str]:
+def _reusable(module: Module, wanted: NewTypeVariable) -> list[str]:
     names = [
         name
         for name, (binding, *others) in module.bindings.items()
-        if not others and isinstance(binding, Variable) and _is_like(binding.value, wanted)
+        if not others and isinstance(binding, Variable) and _declares(binding.value, wanted)
     ]
     return sorted(names, key=lambda name: not _RESULT_NAME.fullmatch(name))
 
 
-def _is_like(value: ast.expr | None, wanted: NewTypeVariable) -> bool:
+def _declares(value: ast.expr | None, wanted: NewTypeVariable) -> bool:
     if not isinstance(value, ast.Call) or len(value.args) != 1:
         return False
     if last_name(value) != ("ParamSpec" if wanted.is_param_spec else "TypeVar"):
@@ -69,7 +69,7 @@ def _is_like(value: ast.expr | None, wanted: NewTypeVariable) -> bool:
     return options in (["bound=Callable"], ["bound=Callable[..., Any]"], ["bound=Callable[..., object]"])
 
 
-def _bound_around(function: Function) -> Iterator[str]:
+def _names_in_use(function: Function) -> Iterator[str]:
     """The names in the bases of enclosing classes, and in the signatures of it and of enclosing functions."""
     for scope in (function, *function.enclosing()):
         nodes: list[ast.expr | None] = [*scope.node.bases] if isinstance(scope, Class) else []

@@ -21,9 +21,9 @@ class Decorator:
     effect: Effect
 
     @property
-    def blind_gates(self) -> list[Function]:
+    def untyped_sources(self) -> list[Function]:
         """The functions behind it whose return annotation is missing, or says too little."""
-        return [gate for gate in self.effect.gates if not _shows_signature(gate)]
+        return [source for source in self.effect.signature_sources if not _shows_signature(source)]
 
 
 class Decorators:
@@ -34,44 +34,42 @@ class Decorators:
 
     def applied_to(self, definition: Function | Class) -> list[Decorator]:
         """Its decorators, outermost first."""
-        if not definition.node.decorator_list:
-            return []
-        if definition not in self._applied:
-            nodes = definition.node.decorator_list
+        if (nodes := definition.node.decorator_list) and definition not in self._applied:
             self._applied[definition] = [self._use(definition, node) for node in nodes]
-        return self._applied[definition]
+        return self._applied.get(definition, [])
 
     def keeps_signature(self, function: Function) -> bool:
         """Whether callers pass what the ``def`` takes, and get what it returns."""
-        return self.keeps_parameters(function) and all(
-            d.effect.keeps_result for d in self.applied_to(function)
-        )
+        return self.keeps_parameters(function) and self._effect(function).keeps_result
 
     def keeps_parameters(self, function: Function) -> bool:
         """Whether callers pass what the ``def`` takes."""
-        return all(applied.effect.passing is not Passing.OTHER for applied in self.applied_to(function))
+        return self._effect(function).passing is not Passing.OTHER
 
     def keeps_keywords(self, function: Function) -> bool:
         """Whether the keywords that callers pass are exactly those that the ``def`` gets."""
-        return all(applied.effect.passing < Passing.REKEYED for applied in self.applied_to(function))
+        return self._effect(function).passing < Passing.REKEYED
 
     def is_context_manager(self, function: Function) -> bool:
         """Whether it is a generator that a decorator turns into a context manager."""
-        return combined(applied.effect for applied in self.applied_to(function)).is_context_manager
+        return self._effect(function).is_context_manager
 
     def hiding(self, function: Function) -> list[Decorator]:
         """The decorators that make it ``Any`` for callers."""
-        return [d for d in self.applied_to(function) if d.effect.is_untyped or d.blind_gates]
+        return [d for d in self.applied_to(function) if d.effect.is_untyped or d.untyped_sources]
+
+    def _effect(self, function: Function) -> Effect:
+        return combined(applied.effect for applied in self.applied_to(function))
 
     def _use(self, definition: Function | Class, node: ast.expr) -> Decorator:
         name, effect = written_name(node), self.effects.of(definition.parent, node)
-        if effect.lifts:  # a decorator that arrives as an argument could be any
+        if effect.decorator_parameters:  # a decorator that arrives as an argument could be any
             effect += replace(OPAQUE, unknown=(name,))
         return Decorator(name, node, effect)
 
 
-def _shows_signature(gate: Function) -> bool:
-    return bool(gate.overloads) or (gate.node.returns is not None and not _is_vague(gate.node.returns))
+def _shows_signature(source: Function) -> bool:
+    return bool(source.overloads) or (source.node.returns is not None and not _is_vague(source.node.returns))
 
 
 def _is_vague(annotation: ast.expr) -> bool:

@@ -1,11 +1,14 @@
-"""What a decorator does to a function, worked out from the project's source and the table."""
+"""What a decorator does to a function, worked out from the project's source and the table.
+
+``@retry(3)`` calls the factory ``retry``, which returns ``decorate(func)``, which returns ``wrapper``. The
+effect has ``func`` in ``parameters`` and ``wrapper`` in ``wrappers``; ``passing`` is how that calls ``func``.
+"""
 
 from __future__ import annotations
 
 import ast
-import functools
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 
 from typewright.decorators import table
 from typewright.decorators.wrappers import Passing, gets_attributes, passing, returns_result
@@ -23,28 +26,28 @@ class Effect:
     """What becomes of a function. The defaults describe a decorator that gives it back as it is.
 
     Attributes:
-        is_plain: The result is a function and no more, which a ``Callable`` describes in full.
+        is_plain_function: The result is a function and no more, which a ``Callable`` describes in full.
         is_untyped: Checkers lose sight of the function, whatever the project annotates.
-        wrappers: The project's functions that stand in for it.
-        takers: The project's parameters that receive it.
-        outsiders: The names outside the project that receive it.
+        wrappers: The project's functions that replace it.
+        parameters: The project's parameters that receive it.
+        external_receivers: The qualified names outside the project that receive it.
         unknown: Whatever else receives it, as written.
-        lifts: Parameters that hold a decorator, which is applied to it.
-        gates: The functions whose return annotations decide what its callers see.
+        decorator_parameters: Parameters that hold a decorator, which is applied to it.
+        signature_sources: The functions whose return annotations decide what its callers see.
     """
 
     is_identity: bool = True
     passing: Passing = Passing.EVERYTHING
     keeps_result: bool = True
     is_context_manager: bool = False
-    is_plain: bool = True
+    is_plain_function: bool = True
     is_untyped: bool = False
     wrappers: tuple[Function, ...] = ()
-    takers: tuple[Parameter, ...] = ()
-    outsiders: tuple[str, ...] = ()
+    parameters: tuple[Parameter, ...] = ()
+    external_receivers: tuple[str, ...] = ()
     unknown: tuple[str, ...] = ()
-    lifts: tuple[Parameter, ...] = ()
-    gates: tuple[Function, ...] = ()
+    decorator_parameters: tuple[Parameter, ...] = ()
+    signature_sources: tuple[Function, ...] = ()
 
     def __add__(self, other: Effect) -> Effect:
         """Both in turn, or either one: what holds is what holds of each."""
@@ -53,26 +56,26 @@ class Effect:
             max(self.passing, other.passing),
             self.keeps_result and other.keeps_result,
             self.is_context_manager or other.is_context_manager,
-            self.is_plain and other.is_plain,
+            self.is_plain_function and other.is_plain_function,
             self.is_untyped or other.is_untyped,
             *(tuple(dict.fromkeys(getattr(self, name) + getattr(other, name))) for name in _LISTS),
         )
 
 
-_LISTS = ("wrappers", "takers", "outsiders", "unknown", "lifts", "gates")
+_LISTS = [field.name for field in fields(Effect) if field.default == ()]
 UNCHANGED = Effect()
-OPAQUE = Effect(is_identity=False, passing=Passing.OTHER, keeps_result=False, is_plain=False)
+OPAQUE = Effect(is_identity=False, passing=Passing.OTHER, keeps_result=False, is_plain_function=False)
 
 
 def combined(effects: Iterable[Effect]) -> Effect:
-    return functools.reduce(Effect.__add__, effects, UNCHANGED)
+    return sum(effects, UNCHANGED)
 
 
 class Effects:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._of_node: dict[ast.expr, Effect] = {}
-        self._of_taker: dict[Parameter, Effect] = {}
+        self._of_parameter: dict[Parameter, Effect] = {}
         self._of_factory: dict[Function, Effect] = {}
         self._of_name: dict[tuple[Function, str, Parameter], Effect | None] = {}
 
@@ -83,19 +86,19 @@ class Effects:
             self._of_node[node] = self._evaluate(scope, node)
         return self._of_node[node]
 
-    def of_taker(self, taker: Parameter) -> Effect:
+    def of_parameter(self, parameter: Parameter) -> Effect:
         """The effect of handing a function to this parameter, and using what comes back."""
-        if taker not in self._of_taker:
-            self._of_taker[taker] = UNCHANGED
-            function = taker.function
-            results = [self._derived(function, value, taker) for value in _returned(function)]
-            if taker.default and any(results):  # it also serves as its own factory
-                results = [replace(found, is_plain=False) for found in results if found]
+        if parameter not in self._of_parameter:
+            self._of_parameter[parameter] = UNCHANGED
+            function = parameter.function
+            results = [self._derived(function, value, parameter) for value in _returned(function)]
+            if parameter.default and any(results):  # it also serves as its own factory
+                results = [replace(found, is_plain_function=False) for found in results if found]
             effect = combined(found or OPAQUE for found in results or [None])
             effect += OPAQUE if falls_through(function.node.body) else UNCHANGED
-            effect += Effect(takers=(taker,), outsiders=tuple(self._handed_out(taker)))
-            self._of_taker[taker] = replace(effect, is_untyped=False, gates=(function,))
-        return self._of_taker[taker]
+            effect += Effect(parameters=(parameter,), external_receivers=tuple(self._passed_to(parameter)))
+            self._of_parameter[parameter] = replace(effect, is_untyped=False, signature_sources=(function,))
+        return self._of_parameter[parameter]
 
     def of_factory(self, function: Function) -> Effect:
         """The effect of the decorator that a function returns."""
@@ -107,16 +110,16 @@ class Effects:
                 values = [value for value in values if not self._derived(function, value, first)]
             effect = combined(self.of(function, value) for value in values) if values else OPAQUE
             if len(values) < len(function.body.returns) or falls_through(function.node.body):
-                effect = replace(effect, is_plain=False)
-            self._of_factory[function] = replace(effect, is_untyped=False, gates=(function,))
+                effect = replace(effect, is_plain_function=False)
+            self._of_factory[function] = replace(effect, is_untyped=False, signature_sources=(function,))
         return self._of_factory[function]
 
     def _evaluate(self, scope: Scope, node: ast.expr) -> Effect:
         match node:
             case ast.Attribute(attr=name) if name in _ACCESSORS:
-                return Effect(is_plain=False)
+                return Effect(is_plain_function=False)
             case ast.Call():
-                return self._made(scope, node)
+                return self._of_call(scope, node)
             case ast.IfExp(_, first, second):
                 return self.of(scope, first) + self.of(scope, second)
             case ast.Lambda(ast.arguments(args=[only]), body):
@@ -124,126 +127,124 @@ class Effects:
         symbol = self._index.resolve(scope, node)
         if isinstance(symbol, Variable) and symbol.value and not symbol.scope.module.is_stdlib:
             effect = self.of(symbol.scope, symbol.value)
-            return replace(effect, is_untyped=False, gates=()) if symbol.annotation else effect
+            return replace(effect, is_untyped=False, signature_sources=()) if symbol.annotation else effect
         if isinstance(symbol, Parameter) and symbol is not symbol.function.receiver:
-            return Effect(is_identity=False, lifts=(symbol,))
+            return Effect(is_identity=False, decorator_parameters=(symbol,))
         return self._of_target(target_of(self._index, scope, node), node)
 
     def _of_target(self, target: Target | None, node: ast.expr, position: int = 0) -> Effect:
-        if isinstance(target, Instance):
-            call = self._index.member(target.cls, "__call__")
-            if isinstance(call, Function):
-                target = call.full_name if call.module.is_stdlib else Callee(call, bound=True)
+        if call := self._call_method(target):
+            target = call.full_name if call.module.is_stdlib else Callee(call, bound=True)
         if isinstance(target, str):
-            return self._outside(target)
+            return self._of_external(target)
         if isinstance(target, Class):
             return self._of_class(target)
         if not isinstance(target, Callee) or len(target.parameters) <= position:
             return replace(OPAQUE, unknown=(written_name(node),))
-        function = target.function
-        own = combined(self.of(function.parent, applied) for applied in function.node.decorator_list)
-        if not table.CALLER_DECORATORS.isdisjoint(own.outsiders):
-            return self._of_caller(function)
-        return self.of_taker(target.parameters[position]) + Effect(gates=own.gates)
+        own = self._applied_to(target.function)
+        if not table.CALLER_DECORATORS.isdisjoint(own.external_receivers):
+            return self._of_caller(target.function)
+        return self.of_parameter(target.parameters[position]) + Effect(signature_sources=own.signature_sources)
 
-    def _made(self, scope: Scope, call: ast.Call) -> Effect:
+    def _call_method(self, target: Target | None) -> Function | None:
+        found = self._index.member(target.cls, "__call__") if isinstance(target, Instance) else None
+        return found if isinstance(found, Function) else None
+
+    def _applied_to(self, function: Function) -> Effect:
+        return combined(self.of(function.parent, node) for node in function.node.decorator_list)
+
+    def _of_call(self, scope: Scope, call: ast.Call) -> Effect:
         """The effect of the decorator that a call makes."""
         maker = target_of(self._index, scope, call.func)
         if maker == "functools.partial" and call.args:
             target = target_of(self._index, scope, call.args[0])
-            return self._of_target(target, call.args[0], len(call.args) - 1) + Effect(is_plain=False)
+            return self._of_target(target, call.args[0], len(call.args) - 1) + Effect(is_plain_function=False)
         if maker in table.CALLER_DECORATORS and call.args:
             caller = self._index.resolve(scope, call.args[0])
             return self._of_caller(caller) if isinstance(caller, Function) else self.of(scope, call.func)
-        if isinstance(maker, Instance) and isinstance(
-            it := self._index.member(maker.cls, "__call__"), Function
-        ):
-            maker = Callee(it, bound=True)
+        if method := self._call_method(maker):
+            maker = Callee(method, bound=True)
         if not isinstance(maker, Callee):
             return self._of_target(Instance(maker) if isinstance(maker, Class) else maker, call)
-        function = maker.function
-        own = combined(self.of(function.parent, applied) for applied in function.node.decorator_list)
+        function, own = maker.function, self._applied_to(maker.function)
         if own.is_context_manager:  # such a manager is a decorator too
-            return Effect(is_identity=False, gates=(*own.gates, function))
-        if not table.CALLER_DECORATORS.isdisjoint(own.outsiders):
+            return Effect(is_identity=False, signature_sources=(*own.signature_sources, function))
+        if not table.CALLER_DECORATORS.isdisjoint(own.external_receivers):
             return self._of_caller(function)
         return self._with_arguments(self.of_factory(function), scope, maker, call)
 
     def _with_arguments(self, effect: Effect, scope: Scope, callee: Callee, call: ast.Call) -> Effect:
-        """The effect, now that the decorators which it lifts are known."""
-        given = {taker: value for taker, value in bind(callee, call) if taker in effect.lifts}
-        rest = replace(effect, lifts=tuple(lifted for lifted in effect.lifts if lifted not in given))
+        """The effect, with the decorators that the call passes in filled in."""
+        given = {p: value for p, value in bind(callee, call) if p in effect.decorator_parameters}
+        rest = replace(effect, decorator_parameters=tuple(p for p in effect.decorator_parameters if p not in given))
         return rest + combined(self.of(scope, value) for value in given.values())
 
-    def _outside(self, name: str) -> Effect:
+    def _of_external(self, name: str) -> Effect:
         known = table.known(name) or table.HARMLESS
         return Effect(
             is_identity=False,
             passing=Passing.EVERYTHING if known.keeps_parameters else Passing.OTHER,
             keeps_result=known.keeps_result,
             is_context_manager=known.is_context_manager,
-            is_plain=not known.adds_attributes,
+            is_plain_function=not known.adds_attributes,
             is_untyped=known.is_untyped,
-            outsiders=(name,),
+            external_receivers=(name,),
         )
 
     def _of_class(self, cls: Class) -> Effect:
         """The function is replaced by an instance."""
         creator = constructor(self._index, cls)
-        takers = tuple(creator.parameters[:1]) if creator and not creator.function.module.is_stdlib else ()
+        parameters = tuple(creator.parameters[:1]) if creator and not creator.function.module.is_stdlib else ()
         members = (self._index.member(cls, name) for name in ("__get__", "__call__"))
-        gates = tuple(m for m in members if isinstance(m, Function) and not m.module.is_stdlib)[:1]
-        bases = (
-            base for owner in self._index.hierarchy.mro(cls) for base in self._index.hierarchy.bases(owner)
-        )
-        outsiders = tuple(getattr(b, "full_name", "") for b in bases if b and not isinstance(b, Class))
-        effect = Effect(False, is_plain=False) if cls.name.lower().endswith("property") else OPAQUE
-        return replace(effect, takers=takers, gates=gates, outsiders=outsiders)
+        sources = tuple(m for m in members if isinstance(m, Function) and not m.module.is_stdlib)[:1]
+        bases = (b for owner in self._index.hierarchy.mro(cls) for b in self._index.hierarchy.bases(owner))
+        external = tuple(getattr(b, "full_name", "") for b in bases if b and not isinstance(b, Class))
+        effect = Effect(False, is_plain_function=False) if cls.name.lower().endswith("property") else OPAQUE
+        return replace(effect, parameters=parameters, signature_sources=sources, external_receivers=external)
 
     def _of_caller(self, caller: Function) -> Effect:
         """A function of the form ``caller(func, *args, **kwargs)``."""
         if not caller.arguments:
             return OPAQUE
-        taker, *rest = caller.arguments
-        effect = self._wrapping(caller, [p for p in rest if p.is_variadic], taker) or OPAQUE
-        return replace(effect, wrappers=()) + Effect(is_untyped=True, takers=(taker,))
+        first, *rest = caller.arguments
+        effect = self._wrapping(caller, [p for p in rest if p.is_variadic], first) or OPAQUE
+        return replace(effect, wrappers=()) + Effect(is_untyped=True, parameters=(first,))
 
-    def _derived(self, scope: Scope, node: ast.expr, taker: Parameter) -> Effect | None:
-        """How the expression's value relates to the function that ``taker`` holds; None if it does not."""
+    def _derived(self, scope: Scope, node: ast.expr, parameter: Parameter) -> Effect | None:
+        """What the expression makes of the function in ``parameter``; None if it does not use it."""
         if isinstance(node, ast.IfExp):
-            sides = [self._derived(scope, side, taker) for side in (node.body, node.orelse)]
+            sides = [self._derived(scope, side, parameter) for side in (node.body, node.orelse)]
             return combined(side or OPAQUE for side in sides) if any(sides) else None
         if isinstance(node, ast.Name):
-            return self._derived_name(scope, node.id, taker)
-        return self._derived_call(scope, node, taker) if isinstance(node, ast.Call) else None
+            return self._derived_name(scope, node.id, parameter)
+        return self._derived_call(scope, node, parameter) if isinstance(node, ast.Call) else None
 
-    def _derived_name(self, scope: Scope, name: str, taker: Parameter) -> Effect | None:
+    def _derived_name(self, scope: Scope, name: str, parameter: Parameter) -> Effect | None:
         levels = (level for level in (scope, *scope.enclosing()) if isinstance(level, Function))
         home = next((level for level in levels if name in level.parameters or name in level.bindings), None)
         if home is None:
             return None
-        key = home, name, taker
+        key = home, name, parameter
         if key in self._of_name:
             return self._of_name[key]
         # In `x = f(x)`, the inner `x` is what the bindings before it have made of the name.
-        found = self._of_name[key] = UNCHANGED if home.parameters.get(name) is taker else None
+        found = self._of_name[key] = UNCHANGED if home.parameters.get(name) is parameter else None
         for binding in home.bindings.get(name, ()):
             effect = None
             if isinstance(binding, Variable) and binding.value:
-                effect = self._derived(home, binding.value, taker)
+                effect = self._derived(home, binding.value, parameter)
             elif isinstance(binding, Function):
-                effect = self._wrapping(binding, binding.arguments, taker)
-                applied = (self.of(home, node) for node in binding.node.decorator_list)
-                effect = effect and effect + combined(applied)
+                effect = self._wrapping(binding, binding.arguments, parameter)
+                effect = effect and effect + self._applied_to(binding)
             found = self._of_name[key] = found + effect if found and effect else found or effect
         return found
 
-    def _derived_call(self, scope: Scope, call: ast.Call, taker: Parameter) -> Effect | None:
+    def _derived_call(self, scope: Scope, call: ast.Call, parameter: Parameter) -> Effect | None:
         target = target_of(self._index, scope, call.func)
         if target == "typing.cast" and call.args:
-            return self._derived(scope, call.args[-1], taker)
+            return self._derived(scope, call.args[-1], parameter)
         for position, argument in enumerate(call.args):
-            inner = self._derived(scope, argument, taker)
+            inner = self._derived(scope, argument, parameter)
             if inner is None:
                 continue
             if target in table.CALLER_APPLIERS and len(call.args) > 1:
@@ -257,29 +258,26 @@ class Effects:
             return inner + self.of(scope, call.func)
         return None
 
-    def _wrapping(
-        self, wrapper: Function, parameters: Sequence[Parameter], taker: Parameter
-    ) -> Effect | None:
-        reached = {call: self._derived(wrapper, call.func, taker) for call in wrapper.body.calls}
+    def _wrapping(self, wrapper: Function, own: Sequence[Parameter], wrapped: Parameter) -> Effect | None:
+        reached = {call: self._derived(wrapper, call.func, wrapped) for call in wrapper.body.calls}
         calls = [call for call, effect in reached.items() if effect]
         if not calls:
             return None
         return combined(filter(None, reached.values())) + Effect(
             is_identity=False,
-            passing=max(passing(wrapper, parameters, call) for call in calls),
+            passing=max(passing(wrapper, own, call) for call in calls),
             keeps_result=returns_result(wrapper, calls),
-            is_plain=not gets_attributes(wrapper),
+            is_plain_function=not gets_attributes(wrapper),
             wrappers=(wrapper,),
         )
 
-    def _handed_out(self, taker: Parameter) -> Iterator[str]:
-        """The outsiders that get the function on the side, as a registry does."""
-        for call in taker.function.body.calls:
+    def _passed_to(self, parameter: Parameter) -> Iterator[str]:
+        """The external callables that get the function as an argument, as a registry does."""
+        for call in parameter.function.body.calls:
             given = [*call.args, *(keyword.value for keyword in call.keywords)]
-            if any(isinstance(node, ast.Name) and node.id == taker.name for node in given):
-                target = target_of(self._index, taker.function, call.func)
-                if isinstance(target, str):
-                    yield target
+            is_passed = parameter.name in map(dotted_name, given)
+            if is_passed and isinstance(target := target_of(self._index, parameter.function, call.func), str):
+                yield target
 
 
 def _returned(function: Function) -> list[ast.expr]:

@@ -8,13 +8,13 @@ from collections.abc import Sequence
 
 from typewright.index.bodies import parent
 from typewright.index.endings import falls_through
-from typewright.index.symbols import Function, Kind, Parameter
+from typewright.index.symbols import Function, Kind, Parameter, dotted_name
 
 _CHANGING_METHODS = frozenset({"clear", "pop", "popitem", "setdefault", "update"})
 
 
 class Passing(enum.IntEnum):
-    """From the most faithful to the least."""
+    """How a wrapper forwards its arguments, from the least changed to the most."""
 
     EVERYTHING = enum.auto()  # `*args, **kwargs`, untouched
     ADJUSTED = enum.auto()  # the same parameters, but named one by one
@@ -25,7 +25,7 @@ class Passing(enum.IntEnum):
 def passing(wrapper: Function, parameters: Sequence[Parameter], call: ast.Call) -> Passing:
     """How the call passes on the parameters, which are the wrapper's."""
     given = [*call.args, *(keyword.value for keyword in call.keywords)]
-    names = [_name(node.value if isinstance(node, ast.Starred) else node) for node in given]
+    names = [dotted_name(node.value if isinstance(node, ast.Starred) else node) for node in given]
     stars = sum(isinstance(node, ast.Starred) for node in call.args)
     stars += sum(keyword.arg is None for keyword in call.keywords)
     variadic = [parameter for parameter in parameters if parameter.is_variadic]
@@ -37,12 +37,8 @@ def passing(wrapper: Function, parameters: Sequence[Parameter], call: ast.Call) 
         return Passing.ADJUSTED if stars == len(names) else Passing.OTHER
     if len(variadic) < 2 or any(_is_changed(wrapper, parameter) for parameter in parameters):
         return Passing.ADJUSTED
-    named = [parameter for parameter in parameters if not parameter.is_variadic]
-    return (
-        Passing.ADJUSTED
-        if any(p.default or p.kind is Kind.KEYWORD_ONLY for p in named)
-        else Passing.EVERYTHING
-    )
+    has_options = any(p.default or p.kind is Kind.KEYWORD_ONLY for p in parameters)
+    return Passing.ADJUSTED if has_options else Passing.EVERYTHING
 
 
 def returns_result(wrapper: Function, calls: Sequence[ast.Call]) -> bool:
@@ -71,10 +67,6 @@ def gets_attributes(wrapper: Function) -> bool:
         isinstance(use, ast.Attribute) and isinstance(use.ctx, ast.Store) and not use.attr.startswith("_")
         for use in uses
     )
-
-
-def _name(node: ast.expr) -> str:
-    return node.id if isinstance(node, ast.Name) else ""
 
 
 def _is_changed(wrapper: Function, parameter: Parameter) -> bool:

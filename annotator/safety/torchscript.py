@@ -20,13 +20,13 @@ def compiled_with(index: Index, roots: Iterable[Function | Class]) -> Iterator[F
         seen.add(definition)
         yield definition
         if isinstance(definition, Class):
-            pending += _of_class(index, definition)
+            pending += _compiled_members(index, definition)
         else:
             pending += _called(index, definition)
 
 
-def _of_class(index: Index, cls: Class) -> Iterator[Function | Class]:
-    """Of a network's layer ``forward`` is compiled, with the layers that it holds; of other classes, all."""
+def _compiled_members(index: Index, cls: Class) -> Iterator[Function | Class]:
+    """For an ``nn.Module``, ``forward`` and its submodules; for any other class, every method."""
     methods = [method for owner in index.hierarchy.mro(cls) for method in owner.methods]
     if not any(method.name == "forward" for method in methods):
         yield from methods
@@ -35,10 +35,10 @@ def _of_class(index: Index, cls: Class) -> Iterator[Function | Class]:
         if method.name == "forward" or method.is_property:
             yield method
         else:
-            yield from (made for made in _called(index, method) if _is_layer(index, made))
+            yield from (made for made in _called(index, method) if _is_nn_module(index, made))
 
 
-def _is_layer(index: Index, definition: Function | Class) -> bool:
+def _is_nn_module(index: Index, definition: Function | Class) -> bool:
     return isinstance(definition, Class) and index.member(definition, "forward") is not None
 
 
