@@ -10,27 +10,14 @@ from typewright.annotator.model.plan import RETURN
 from typewright.annotator.render.header_layout import laid_out
 from typewright.annotator.render.splices import Splice, indentation, line_end
 from typewright.annotator.render.style import Style, is_pragma
-from typewright.index.symbols import Function, Module
+from typewright.index.symbols import Function
 from typewright.workspace.source import Source, split_lines
 
 # Outside its expressions, a header has no strings: only names, punctuation and comments.
 _PUNCTUATION = re.compile(r"#[^\r\n]*|[():]")
 _EQUALS = re.compile(r"[ \t]*=[ \t]*(?=[^\s#\\])")
-_TYPE_COMMENT = re.compile(r"#\s*type:(?!\s*ignore\b)")
 _FORMATTER_SWITCH = re.compile(r"^\s*#\s*(?:fmt|yapf):\s*(off|on|disable|enable)\b")
 _FORMATTER_SKIP = re.compile(r"#\s*(?:fmt:\s*skip|yapf:\s*disable)")
-
-
-def may_have_type_comments(module: Module) -> bool:
-    return _TYPE_COMMENT.search(module.source.text) is not None
-
-
-def has_type_comment(function: Function) -> bool:
-    """Whether a comment gives its signature. Checkers refuse a function that has two."""
-    node, first = function.node, function.node.body[0]
-    decorators = getattr(first, "decorator_list", None)
-    stop = max((decorators[0] if decorators else first).lineno - 1, node.lineno)
-    return any(map(_TYPE_COMMENT.search, function.module.source.lines[node.lineno - 1 : stop]))
 
 
 def annotated_header(function: Function, annotations: Mapping[str, str], style: Style) -> Splice:

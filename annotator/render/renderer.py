@@ -11,7 +11,7 @@ from typewright.annotator.model.plan import Edits, Slot
 from typewright.annotator.render.configuration import Configuration, read_configuration
 from typewright.annotator.render.declarations import Declarer, extended_names
 from typewright.annotator.render.generics import Generics
-from typewright.annotator.render.headers import annotated_header, has_type_comment
+from typewright.annotator.render.headers import annotated_header
 from typewright.annotator.render.homes import Homes
 from typewright.annotator.render.ignores import with_ignores
 from typewright.annotator.render.leaks import Leaks
@@ -129,9 +129,7 @@ def _writable(edits: Edits, speller: Speller) -> dict[Slot, Place]:
     found = {}
     for slot in sorted(edits.annotations, key=lambda slot: (slot.function.node.lineno, slot.name)):
         if slot.function not in places:
-            places[slot.function] = (
-                None if has_type_comment(slot.function) else Place.in_header(slot.function)
-            )
+            places[slot.function] = None if slot.function.has_type_comment else Place.in_header(slot.function)
         place = places[slot.function]
         if place and slot.annotation is None and speller.can_spell(place, edits.annotations[slot]):
             found[slot] = place

@@ -127,7 +127,9 @@ class Origins:
             if isinstance(variable := self._index.member(cls, node.attr), Variable):
                 yield from self._shared_variable(variable, access)
             for method, use in own_attributes(self._index, cls, node.attr):
-                yield from ((method, value, replace(access, is_result=False)) for value in _values_stored(use))
+                yield from (
+                    (method, value, replace(access, is_result=False)) for value in _values_stored(use)
+                )
 
     def _call(self, scope: Scope, call: ast.Call, access: Access) -> Iterator[Step | Definition]:
         name, arguments = last_name(call.func), call.args

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from typewright.annotator.safety.aliases import calls_of
-from typewright.annotator.safety.torchscript import compiled_with
-from typewright.annotator.safety.origins import EVERY_MEMBER, Definition, Access, Origins
+from typewright.annotator.safety.origins import EVERY_MEMBER, Access, Definition, Origins
 from typewright.annotator.safety.reflection import reflections
+from typewright.annotator.safety.torchscript import compiled_with
 from typewright.decorators.applied import Decorator, Decorators
 from typewright.decorators.effects import written_name
 from typewright.decorators.table import KNOWN, Reads, is_listed, known

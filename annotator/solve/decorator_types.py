@@ -133,7 +133,9 @@ class _Planner:
         """A function that takes a decorator, and returns one with the same effect."""
         decorator, *others = effect.decorator_parameters
         slot = Slot(function, decorator.name)
-        is_transparent = effect.passing is Passing.EVERYTHING and effect.keeps_result and effect.is_plain_function
+        is_transparent = (
+            effect.passing is Passing.EVERYTHING and effect.keeps_result and effect.is_plain_function
+        )
         if not is_transparent or others or decorator.function is not function:
             return
         inside = (each for each in function.module.functions if function in each.enclosing())

@@ -144,7 +144,8 @@ class Effects:
         own = self._applied_to(target.function)
         if not table.CALLER_DECORATORS.isdisjoint(own.external_receivers):
             return self._of_caller(target.function)
-        return self.of_parameter(target.parameters[position]) + Effect(signature_sources=own.signature_sources)
+        effect = self.of_parameter(target.parameters[position])
+        return effect + Effect(signature_sources=own.signature_sources)
 
     def _call_method(self, target: Target | None) -> Function | None:
         found = self._index.member(target.cls, "__call__") if isinstance(target, Instance) else None
@@ -174,9 +175,10 @@ class Effects:
         return self._with_arguments(self.of_factory(function), scope, maker, call)
 
     def _with_arguments(self, effect: Effect, scope: Scope, callee: Callee, call: ast.Call) -> Effect:
-        """The effect, with the decorators that the call passes in filled in."""
-        given = {p: value for p, value in bind(callee, call) if p in effect.decorator_parameters}
-        rest = replace(effect, decorator_parameters=tuple(p for p in effect.decorator_parameters if p not in given))
+        """The effect, once the call has said which decorators its parameters hold."""
+        wanted = effect.decorator_parameters
+        given = {p: value for p, value in bind(callee, call) if p in wanted}
+        rest = replace(effect, decorator_parameters=tuple(p for p in wanted if p not in given))
         return rest + combined(self.of(scope, value) for value in given.values())
 
     def _of_external(self, name: str) -> Effect:
@@ -194,13 +196,13 @@ class Effects:
     def _of_class(self, cls: Class) -> Effect:
         """The function is replaced by an instance."""
         creator = constructor(self._index, cls)
-        parameters = tuple(creator.parameters[:1]) if creator and not creator.function.module.is_stdlib else ()
+        first = tuple(creator.parameters[:1]) if creator and not creator.function.module.is_stdlib else ()
         members = (self._index.member(cls, name) for name in ("__get__", "__call__"))
         sources = tuple(m for m in members if isinstance(m, Function) and not m.module.is_stdlib)[:1]
         bases = (b for owner in self._index.hierarchy.mro(cls) for b in self._index.hierarchy.bases(owner))
         external = tuple(getattr(b, "full_name", "") for b in bases if b and not isinstance(b, Class))
         effect = Effect(False, is_plain_function=False) if cls.name.lower().endswith("property") else OPAQUE
-        return replace(effect, parameters=parameters, signature_sources=sources, external_receivers=external)
+        return replace(effect, parameters=first, signature_sources=sources, external_receivers=external)
 
     def _of_caller(self, caller: Function) -> Effect:
         """A function of the form ``caller(func, *args, **kwargs)``."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import enum
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,6 +15,7 @@ from typewright.workspace.layout import ModuleLocation
 from typewright.workspace.source import Source
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
+_TYPE_COMMENT = re.compile(r"#\s*type:(?!\s*ignore\b)")
 
 
 @dataclass(eq=False, repr=False)
@@ -149,6 +151,12 @@ class Function(Scope):
     @cached_property
     def has_docstring(self) -> bool:
         return ast.get_docstring(self.node, clean=False) is not None
+
+    @property
+    def has_type_comment(self) -> bool:
+        """Whether a comment gives its signature. Checkers refuse a function that has two."""
+        stop = max(first_line(self.node.body[0]) - 1, self.node.lineno)
+        return any(map(_TYPE_COMMENT.search, self.module.source.lines[self.node.lineno - 1 : stop]))
 
     @cached_property
     def header_lines(self) -> range:
