@@ -8,8 +8,8 @@ from collections import Counter
 from functools import cached_property
 
 from typewright import types
+from typewright.index.dependencies import is_stdlib
 from typewright.index.index import Index
-from typewright.index.stdlib import is_stdlib
 from typewright.index.symbols import Class, External, Import, Module, Symbol, Variable
 from typewright.report.errors import TypewrightError
 from typewright.types import Alias, Named, Type, TypeVariable

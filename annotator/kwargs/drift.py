@@ -119,4 +119,4 @@ class Drift:
 
 def _telling(uses: list[Use]) -> list[Use]:
     """What the standard library accepts depends on its version, so it is no ground for a warning."""
-    return [use for use in uses if use.matters and use.how in _IN_CODE and not use.scope.module.is_stdlib]
+    return [use for use in uses if use.matters and use.how in _IN_CODE and not use.scope.module.is_dependency]

@@ -141,7 +141,7 @@ class Targets:
             if option.arg == "metaclass" and last_name(option.value) != "ABCMeta":
                 meta = self._index.resolve(cls.parent, option.value)
                 call = self._inherited(meta, "__call__") if isinstance(meta, Class) else None
-                return call is None or not call.module.is_stdlib
+                return call is None or not call.module.is_dependency
         return False
 
     def _signatures(self, callee: Callee, receiver: Receiver | None) -> list[Route | None]:

@@ -6,10 +6,10 @@ It shares nothing with the code that writes them, so that one mistake cannot pas
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator, Mapping
+import dataclasses
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
-from typewright.index.outlines import Span, hollowed
 from typewright.index.scopes import is_checking_guard
 from typewright.index.symbols import Module
 from typewright.report.errors import TypewrightError
@@ -19,6 +19,17 @@ _Test = Callable[[ast.stmt], bool]
 _ANNOTATION_FIELDS = frozenset({"annotation", "returns"})
 _MOST_ADDED_LINES = 200
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+Span = list[int]
+"""The first line and column of some statements, and the line and column at which they end."""
+
+
+def hollowed(source: Source, spans: Iterable[Span]) -> Source:
+    """With empty brackets that begin and end where each span does, so that no other position moves."""
+    lines = list(source.lines)
+    for first, start, last, end in spans:
+        opening, closing = f"{lines[first - 1][:start]}(\n", f"{')':>{end}}\n"
+        lines[first - 1 : last] = [opening, *["\n"] * (last - first - 1), closing]
+    return dataclasses.replace(source, text="".join(lines))
 
 
 def require_equivalent(original: Module, new: Source, extended: frozenset[str] = frozenset()) -> None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from functools import cached_property
 
+from typewright.index.dependencies import stdlib_module
 from typewright.index.index import Index
-from typewright.index.stdlib import stdlib_module
 from typewright.index.symbols import Module, Symbol
 
 _USUAL_SOURCES = ("typing", "collections")

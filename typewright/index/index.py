@@ -5,15 +5,15 @@ from __future__ import annotations
 import ast
 import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
+from typewright.index.context import context_files
+from typewright.index.dependencies import Installed, stdlib_module
 from typewright.index.hierarchy import Hierarchy
 from typewright.index.mentions import Mentions
-from typewright.index.outlines import read_outline
 from typewright.index.scopes import read_module
-from typewright.index.stdlib import stdlib_module
 from typewright.index.symbols import (
     Binding,
     Class,
@@ -21,6 +21,7 @@ from typewright.index.symbols import (
     Function,
     Import,
     Module,
+    Role,
     Scope,
     Symbol,
     Variable,
@@ -34,22 +35,42 @@ from typewright.workspace.notes import Notes
 from typewright.workspace.source import read_source
 from typewright.workspace.workspace import Workspace
 
-# With fewer files around those that were asked for, parsing them whole takes no time worth saving.
+# With fewer files around those that were asked for, notes on them save no time worth having.
 _MANY_FILES = 50
 
 
 class Index:
-    """``modules`` has the project's own, stubs too; ``failures`` the files that could not be read."""
+    """``modules`` has the project's own, stubs too; ``failures`` the files that could not be read.
+
+    ``context`` has its tests and examples. Their names resolve into the project, never the other way, and
+    they are in none of ``modules``, ``by_path``, ``packages``, ``mentions`` and ``hierarchy.subclasses``.
+    ``find_installed`` gives a third party's module; without it their names are ``External``.
+    """
 
     def __init__(
-        self, modules: Iterable[Module], failures: Iterable[TypewrightError] = (), notes: Notes | None = None
+        self,
+        modules: Iterable[Module],
+        failures: Iterable[TypewrightError] = (),
+        notes: Notes | None = None,
+        *,
+        context: Iterable[Module] = (),
+        find_installed: Callable[[str], Module | None] = lambda name: None,
+        installed: Installed | None = None,
     ) -> None:
         self.modules = list(modules)
         self.failures = list(failures)
+        self.context = list(context)
+        self._find_installed = find_installed
+        self._installed = installed
         self.by_path = {module.path: module for module in self.modules}
         self.hierarchy = Hierarchy(self.modules, self.resolve)
         self.notes = notes or Notes()
         self.mentions = Mentions(self.modules, self.notes)
+        self.context_mentions = Mentions(self.context, Notes())
+        self.context_hierarchy = Hierarchy(self.context, self.resolve)
+        self._context_by_name: dict[str, list[Module]] = {}
+        for module in self.context:
+            self._context_by_name.setdefault(module.name, []).append(module)
         self._by_name: dict[str, Module] = {}
         for module in sorted(self.modules, key=lambda module: module.is_stub):
             first = self._by_name.setdefault(module.name, module)
@@ -59,11 +80,33 @@ class Index:
         self._members: defaultdict[Scope, dict[str, Symbol | None]] = defaultdict(dict)
         self._builtins: dict[str, Symbol | None] = {}
 
+    @cached_property
+    def with_sources(self) -> Index:
+        """The same project, whose imports lead to the code of installed packages instead of their types."""
+        if self._installed is None:
+            return self
+        view = Index(
+            self.modules, notes=self.notes, context=self.context, find_installed=self._installed.source
+        )
+        view.mentions, view.context_mentions = self.mentions, self.context_mentions
+        return view
+
     def module(self, name: str) -> Module | None:
-        """A module of the project or of the standard library."""
-        if name.partition(".")[0] in self.packages:
+        """A module of the project, of the standard library or of an installed package."""
+        top = name.partition(".")[0]
+        if name in self._by_name or top in self._by_name:
             return self._by_name.get(name)
-        return stdlib_module(name)
+        if top in self.packages:  # a namespace package, which others may share
+            return self._find_installed(name)
+        return stdlib_module(name) or self._find_installed(name)
+
+    def imported(self, importer: Module, name: str) -> Module | None:
+        """As ``module``, but a test or an example can import the others too, first those beside it."""
+        if not importer.is_context or name in self._by_name:
+            return self.module(name)
+        namesakes = self._context_by_name.get(name, [])
+        beside = (each for each in namesakes if each.location.import_root == importer.location.import_root)
+        return next(beside, None) or self.module(name) or next(iter(namesakes), None)
 
     def find(self, dotted: str) -> Symbol | None:
         """What an absolute name such as ``pkg.nn.Layer`` refers to."""
@@ -109,8 +152,8 @@ class Index:
         if not isinstance(holder, Module):
             return None
         found = (holder.stub and self._own(holder.stub, name)) or self._own(holder, name)
-        found = found or self.module(f"{holder.name}.{name}")
-        if found is None and any(self.module(origin) is None for origin in holder.star_imports):
+        found = found or self.imported(holder, f"{holder.name}.{name}")
+        if found is None and any(self.imported(holder, origin) is None for origin in holder.star_imports):
             return External(f"{holder.name}.{name}")
         return found
 
@@ -163,7 +206,7 @@ class Index:
         if bindings := scope.bindings.get(name):
             return self._follow(_decisive(bindings), len(bindings) == 1)
         for origin in reversed(scope.star_imports) if isinstance(scope, Module) else ():
-            source = self.module(origin)
+            source = self.imported(scope.module, origin)
             if (
                 source
                 and self.star_exports(source, name)
@@ -174,7 +217,7 @@ class Index:
 
     def _follow(self, binding: Binding, is_only: bool) -> Symbol | None:
         if isinstance(binding, Import):
-            origin = self.module(binding.origin) or External(binding.origin)
+            origin = self.imported(binding.scope.module, binding.origin) or External(binding.origin)
             if binding.attribute is None:
                 return origin
             return self.member(origin, binding.attribute) or External(f"{binding.origin}.{binding.attribute}")
@@ -198,28 +241,57 @@ def _decisive(bindings: list[Binding]) -> Binding:
     return bindings[-1]
 
 
-def build_index(workspace: Workspace, files: Iterable[Path]) -> Index:
-    """Index the files, and the whole of the packages that they are in. The caller saves the notes."""
-    paths = dict.fromkeys(files)
-    asked = set(paths)
-    for package in sorted({workspace.layout.locate(path).top_level for path in paths}):
-        if package.is_dir():
-            paths.update(dict.fromkeys(walk(package, PYTHON_SUFFIXES)))
+def build_index(
+    workspace: Workspace, files: Iterable[Path], *, installed_types: bool = False, context: bool = False
+) -> Index:
+    """Index the files, and the whole of the packages that they are in. The caller saves the notes.
+
+    With ``installed_types``, imports of typed third parties resolve. With ``context``, tests and examples are
+    read as such, even those among ``files``; one that cannot be read is passed over.
+    """
+    asked = set(files)
+    packages = {workspace.layout.locate(path).top_level for path in asked}
+    paths = asked.union(*(walk(package, PYTHON_SUFFIXES) for package in packages if package.is_dir()))
+    callers = context_files(workspace, paths) if context else set()
     modules, failures = [], []
-    notes = Notes(workspace.cache if len(paths) - len(asked) >= _MANY_FILES else None)
     with collector_paused():
-        for path in progress.tracked("Reading files", sorted(paths)):
+        for path in progress.tracked("Reading files", sorted(paths | callers)):
+            role = Role.CONTEXT if path in callers else Role.PROJECT
             try:
-                source, location = read_source(path), workspace.layout.locate(path)
-                is_whole = path in asked or not notes.are_kept
-                modules.append(
-                    read_module(source, location) if is_whole else read_outline(source, location, notes)
-                )
+                modules.append(read_module(read_source(path), workspace.layout.locate(path), role))
             except TypewrightError as error:
-                failures.append(error)
-            except RecursionError:
-                failures.append(TypewrightError("is nested too deeply to be read", path, code="too-large"))
-    return Index(modules, failures, notes)
+                if role is Role.PROJECT:
+                    failures.append(error)
+    _adopt_imported_context(modules, paths)
+    installed = Installed(workspace.python)
+    return Index(
+        [module for module in modules if not module.is_context],
+        failures,
+        Notes(workspace.cache if len(paths) - len(asked) >= _MANY_FILES else None),
+        context=[module for module in modules if module.is_context],
+        find_installed=installed.types if installed_types else lambda name: None,
+        installed=installed,
+    )
+
+
+def _adopt_imported_context(modules: list[Module], project_files: set[Path]) -> None:
+    """What the project's own code imports is its own code, whatever the folder is called."""
+    candidates = {each.name: each for each in modules if each.is_context and each.path in project_files}
+    own = [module for module in modules if not module.is_context]
+    for module in own:  # grows as it goes
+        for name in _imported_names(module):
+            if found := candidates.pop(name, None):
+                found.role = Role.PROJECT
+                own.append(found)
+
+
+def _imported_names(module: Module) -> Iterator[str]:
+    yield from module.star_imports
+    for each in module.imports:
+        if isinstance(each.statement, ast.Import):
+            yield from (alias.name for alias in each.statement.names)
+        else:
+            yield from (each.origin, f"{each.origin}.{each.attribute}")
 
 
 def read_stubs(folder: Path) -> dict[str, Module]:

@@ -11,13 +11,14 @@ from typewright.index.symbols import (
     Binding,
     Class,
     Function,
-    FunctionNode,
     Import,
     Module,
+    Role,
     Scope,
     Variable,
     last_name,
 )
+from typewright.report.errors import TypewrightError
 from typewright.workspace.layout import ModuleLocation
 from typewright.workspace.source import Source
 
@@ -25,23 +26,13 @@ _BINDING_NOTHING = frozenset({ast.Expr, ast.Return, ast.AugAssign, ast.Assert, a
 _COMPARISONS = {ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge}
 
 
-def read_module(source: Source, location: ModuleLocation, *, is_stdlib: bool = False) -> Module:
-    module = Module(location.name, "", None, source.parse(), source, location, is_stdlib)
-    _read_block(module, module.node.body, for_checking=False)
+def read_module(source: Source, location: ModuleLocation, role: Role = Role.PROJECT) -> Module:
+    module = Module(location.name, "", None, source.parse(), source, location, role)
+    try:
+        _read_block(module, module.node.body, for_checking=False)
+    except RecursionError:
+        raise TypewrightError("is nested too deeply to be read", source.path, code="too-large") from None
     return module
-
-
-def read_variables_again(function: Function) -> None:
-    """For a body that has gained statements, but no definition or import."""
-    found: dict[str, list[Binding]] = {}
-    pending = function.node.body[::-1]
-    while pending:
-        statement = pending.pop()
-        if not isinstance(statement, FunctionNode | ast.ClassDef | ast.Import | ast.ImportFrom):
-            for binding in _bindings(function, statement, for_checking=False):
-                found.setdefault(binding.name, []).append(binding)
-            pending += [inner for block, _ in _inner_blocks(statement, False) for inner in block][::-1]
-    function.bindings.update(found)
 
 
 def is_checking_guard(node: ast.AST) -> bool:
@@ -69,15 +60,15 @@ def _read_block(scope: Scope, block: list[ast.stmt], for_checking: bool) -> None
             scope.bindings.setdefault(binding.name, []).append(binding)
             if isinstance(binding, Import):
                 scope.module.imports.append(binding)
-        for inner, guarded in () if kind is ast.Assign else _inner_blocks(statement, scope.module.is_stdlib):
+        for inner, guarded in () if kind is ast.Assign else _inner_blocks(statement, scope.module):
             _read_block(scope, inner, for_checking or guarded)
 
 
-def _inner_blocks(statement: ast.stmt, is_stdlib: bool) -> list[tuple[list[ast.stmt], bool]]:
+def _inner_blocks(statement: ast.stmt, module: Module) -> list[tuple[list[ast.stmt], bool]]:
     """Fallbacks come first, so that the last binding of a name is the one that usually holds."""
     match statement:
         case ast.If(test, body, orelse):
-            if is_stdlib and (holds := _version_test(test)) is not None:
+            if module.is_dependency and module.is_stub and (holds := _version_test(test)) is not None:
                 return [(body if holds else orelse, False)]
             return [(orelse, False), (body, is_checking_guard(statement))]
         case ast.Try() | ast.TryStar():
@@ -94,9 +85,10 @@ def _inner_blocks(statement: ast.stmt, is_stdlib: bool) -> list[tuple[list[ast.s
 
 def _version_test(test: ast.expr) -> bool | None:
     match test:
-        case ast.Compare(ast.Attribute(attr="version_info"), [op], [ast.Tuple() as version]):
-            compare = _COMPARISONS.get(type(op))
-            return compare(sys.version_info[:3], ast.literal_eval(version)) if compare else None
+        case ast.Compare(ast.Attribute(attr="version_info"), [op], [ast.Tuple(parts)]):
+            version = tuple(part.value for part in parts if isinstance(part, ast.Constant))
+            if type(op) in _COMPARISONS and all(isinstance(part, int) for part in version):
+                return bool(_COMPARISONS[type(op)](sys.version_info[:3], version))
     return None
 
 

@@ -62,6 +62,15 @@ class Scope:
         return f"<{type(self).__name__} {self.full_name}>"
 
 
+class Role(enum.Enum):
+    """Whose a module is. ``CONTEXT`` is the project's tests and examples."""
+
+    PROJECT = enum.auto()
+    CONTEXT = enum.auto()
+    INSTALLED = enum.auto()
+    STDLIB = enum.auto()
+
+
 @dataclass(eq=False, repr=False)
 class Module(Scope):
     """``functions``, ``classes`` and ``imports`` hold nested ones too. ``exports`` is ``__all__``."""
@@ -69,7 +78,7 @@ class Module(Scope):
     node: ast.Module
     source: Source
     location: ModuleLocation
-    is_stdlib: bool = False
+    role: Role = Role.PROJECT
     functions: list[Function] = field(default_factory=list)
     classes: list[Class] = field(default_factory=list)
     imports: list[Import] = field(default_factory=list)
@@ -84,6 +93,19 @@ class Module(Scope):
     @property
     def is_stub(self) -> bool:
         return self.path.suffix == ".pyi"
+
+    @cached_property
+    def is_stdlib(self) -> bool:
+        return self.role is Role.STDLIB
+
+    @cached_property
+    def is_dependency(self) -> bool:
+        """Whether it is not the project's: installed, or of the standard library."""
+        return self.role in (Role.INSTALLED, Role.STDLIB)
+
+    @property
+    def is_context(self) -> bool:
+        return self.role is Role.CONTEXT
 
     def scopes(self) -> list[Scope]:
         return [self, *self.classes, *self.functions]

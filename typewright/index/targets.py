@@ -47,7 +47,7 @@ def own_attributes(index: Index, cls: Class, name: str) -> list[tuple[Function, 
     return [
         (method, node)
         for owner in index.hierarchy.mro(cls)
-        if not owner.module.is_stdlib
+        if not owner.module.is_dependency
         if name in owner.module.source.text
         for method in owner.methods
         for node in method.body.attributes
@@ -57,13 +57,13 @@ def own_attributes(index: Index, cls: Class, name: str) -> list[tuple[Function, 
 
 def _of_symbol(index: Index, symbol: Symbol, through_instance: bool, steps: int) -> Target | None:
     match symbol:
-        case External() | Scope() if isinstance(symbol, External) or symbol.module.is_stdlib:
+        case External() | Scope() if isinstance(symbol, External) or symbol.module.is_dependency:
             return symbol.full_name
         case Function():
             return Callee(symbol, through_instance or symbol.takes_class)
         case Class():
             return symbol
-        case Variable() if symbol.scope.module.is_stdlib:
+        case Variable() if symbol.scope.module.is_dependency:
             return symbol.full_name
         case Variable(value=ast.expr() as value):
             return target_of(index, symbol.scope, value, steps - 1)

@@ -5,9 +5,9 @@ from __future__ import annotations
 import ast
 
 from typewright import types
+from typewright.index.dependencies import stdlib_module
 from typewright.index.index import Index
 from typewright.index.scopes import is_type_statement
-from typewright.index.stdlib import stdlib_module
 from typewright.index.symbols import Class, External, Function, Module, Scope, Symbol, Variable, last_name
 from typewright.types import (
     ANY,

@@ -31,9 +31,6 @@ class Notes:
     def are_kept(self) -> bool:
         return self._cache is not None
 
-    def has(self, source: Source, topic: str) -> bool:
-        return self.are_kept and topic in self._on(source)
-
     def about(self, source: Source, topic: str, work: Callable[[], _Note]) -> _Note:
         if not self.are_kept:
             return work()

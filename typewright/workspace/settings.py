@@ -39,6 +39,7 @@ class Settings:
     harmless_decorators: tuple[str, ...] = ()
     annotation_readers: tuple[str, ...] = ()
     line_length: int | None = None
+    context: tuple[Path, ...] | None = None
     # examples
     prelude: str = ""
     isolated: bool = False
@@ -79,10 +80,11 @@ def _choice(literal: object) -> _Kind:
 _SWITCH = _Kind("true or false", lambda value: isinstance(value, bool))
 _TEXTS = _Kind("a list of strings", _is_texts, lambda value, _: tuple(value))
 _PATH = _Kind("a path", lambda value: isinstance(value, str) and bool(value) and "\0" not in value, _path)
+_PATHS = _Kind("a list of paths", _is_texts, lambda value, at: tuple(_path(v, at) for v in value))
 _TABLE = _Kind("a table of strings", lambda value: isinstance(value, dict) and _is_texts([*value.values()]))
 _KINDS = {
     "exclude": _TEXTS,
-    "source-roots": _Kind("a list of paths", _is_texts, lambda value, at: tuple(_path(v, at) for v in value)),
+    "source-roots": _PATHS,
     "python": _PATH,
     "cache-dir": _PATH,
     "checker": _choice(Checker),
@@ -94,6 +96,7 @@ _KINDS = {
     "harmless-decorators": _TEXTS,
     "annotation-readers": _TEXTS,
     "line-length": _Kind("a whole number from 20 up", lambda value: type(value) is int and value >= 20),
+    "context": _PATHS,
     "prelude": _Kind(
         "Python code, as a string or a list of lines",
         lambda value: isinstance(value, str) or _is_texts(value),
