@@ -5,7 +5,7 @@ from typewright.annotator.model.plan import Slot
 from typewright.annotator.render.renderer import Renderer
 from typewright.annotator.solve.planner import Planner
 from typewright.index.index import build_index
-from typewright.types import describe
+from typewright.types.printing import describe
 from typewright.workspace.workspace import open_workspace
 
 

@@ -12,6 +12,7 @@ from typewright.annotator.model.plan import Slot
 from typewright.annotator.solve.reconciling import default_type
 from typewright.types import Type
 from typewright.types.assignability import Fit
+from typewright.types.printing import describe
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
@@ -22,7 +23,7 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     default = default_type(knowledge, parameter)
     if found is None or (default and default != types.NONE and knowledge.fit(default, found) is Fit.NO):
         return None
-    return Proposal(found, f"it is named after `{types.describe(found)}`")
+    return Proposal(found, f"it is named after `{describe(found)}`")
 
 
 def _class(knowledge: Knowledge, slot: Slot) -> Type | None:

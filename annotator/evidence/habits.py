@@ -9,7 +9,8 @@ from typewright.annotator.inference.knowledge import Knowledge
 from typewright.annotator.inference.votes import winner
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import RETURN, Slot
-from typewright.types import NONE, Literal, Type, alternatives, describe
+from typewright.types import NONE, Literal, Type, alternatives
+from typewright.types.printing import describe
 
 # The fewest votes and the least share of them: for the same words and name, then for the words alone.
 _WITH_NAME = 2, 0.6

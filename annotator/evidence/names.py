@@ -14,8 +14,9 @@ from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import RETURN, Slot
 from typewright.annotator.solve.reconciling import default_type
 from typewright.index.symbols import Module
-from typewright.types import NONE, Literal, Type, alternatives, describe
+from typewright.types import NONE, Literal, Type, alternatives
 from typewright.types.assignability import Fit
+from typewright.types.printing import describe
 
 # For each ballot below: where it is held, the fewest votes, and the least share of them.
 _RULES = (

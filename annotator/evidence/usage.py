@@ -14,6 +14,7 @@ from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
 from typewright.index.bodies import parent
 from typewright.types import Type
+from typewright.types.printing import describe
 
 # Anything else that is called may be a class or a model, of which `Callable` says too little.
 _FUNCTION_NAME = re.compile(
@@ -40,7 +41,7 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     found = found or _only_branch(knowledge, slot)
     if found is None or not supports(knowledge, slot, found):
         return None
-    return Proposal(found, f"the body uses it as only {types.describe(found)} allows")
+    return Proposal(found, f"the body uses it as only {describe(found)} allows")
 
 
 def _only_branch(knowledge: Knowledge, slot: Slot) -> Type | None:

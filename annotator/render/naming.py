@@ -72,6 +72,10 @@ class Place(NamedTuple):
         names = frozenset(each.name for given in generic.values() for each in given)
         return Place(function.parent, names, frozenset(generic))
 
+    @property
+    def is_in_class(self) -> bool:
+        return any(isinstance(scope, Class) for scope in (self.scope, *self.scope.enclosing()))
+
     def shadows(self, name: str) -> bool:
         level: Scope | None = self.scope
         while level is not None and level.parent is not None:

@@ -13,8 +13,9 @@ from typewright.annotator.inference.uses import has_text_keys, tests_of_slot
 from typewright.annotator.model.plan import Decision, Slot
 from typewright.index.calls import bind
 from typewright.index.symbols import Function, Parameter, Variable, last_name
-from typewright.types import NONE, Type, describe, union
+from typewright.types import NONE, Type, union
 from typewright.types.assignability import Fit
+from typewright.types.printing import describe
 
 _PLAIN = (types.INT, types.FLOAT, types.STR, types.BYTES, types.LIST, types.TUPLE, types.DICT, types.BOOL)
 

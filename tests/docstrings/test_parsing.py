@@ -9,7 +9,7 @@ from typewright.annotator.model.plan import Slot
 from typewright.docstrings import prose
 from typewright.docstrings.phrases import parse_phrase
 from typewright.docstrings.sections import parse_docstring
-from typewright.types import describe
+from typewright.types.printing import describe
 
 STYLES = {
     "google": "Do.\n\nArgs:\n    size (list of int): How\n        large.\n\nReturns:\n    str: Text.",

@@ -5,6 +5,7 @@ import pytest
 from tests.planned import Planned
 from typewright import types
 from typewright.annotator.model.plan import Bare, Corrections, Decision
+from typewright.types.printing import describe
 
 CHAIN = """
 def source(size=1):
@@ -21,7 +22,7 @@ def apart(flag=True):
 
 
 def described(plan):
-    return {(s.function.name, s.name): types.describe(d.type) for s, d in plan.decisions.items()}
+    return {(s.function.name, s.name): describe(d.type) for s, d in plan.decisions.items()}
 
 
 @pytest.mark.parametrize(

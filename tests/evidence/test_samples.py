@@ -9,7 +9,7 @@ from tests.planned import Planned
 from typewright import annotate
 from typewright.annotator.evidence.sources import SOURCES
 from typewright.annotator.model.plan import Slot
-from typewright.types import describe
+from typewright.types.printing import describe
 
 
 def samples(name):

@@ -7,13 +7,13 @@ says what verification must make of it, and ``?`` before a name gives it the lea
 import re
 from dataclasses import dataclass
 
-from typewright import types
 from typewright.annotator.evidence.sources import EVIDENCE_NAMES
 from typewright.annotator.inference.knowledge import Knowledge
 from typewright.annotator.model.plan import Bare, Decision, Plan, Slot, slots_of
 from typewright.annotator.render.renderer import Renderer
 from typewright.annotator.verify.verifier import Verified, Verifier
 from typewright.index.index import build_index
+from typewright.types.printing import describe
 from typewright.workspace.files import find_files
 from typewright.workspace.source import quoted_expression
 from typewright.workspace.workspace import open_workspace
@@ -33,7 +33,7 @@ class ScriptedPlanner:
                 if (found := _ENTRY.fullmatch(entry)) and (slot := Slot(function, found[2])) in bare:
                     type_ = self.knowledge.annotations.read(function.module, quoted_expression(found[3]))
                     self.proposals[slot] = Decision(type_, EVIDENCE_NAMES[-1 if found[1] else 0], "scripted")
-                    self.wanted[slot] = found[4] or types.describe(type_)
+                    self.wanted[slot] = found[4] or describe(type_)
 
     def plan(self, corrections, kept):
         self.kept = kept
@@ -56,7 +56,7 @@ class Result:
 
     def outcome(self, slot):
         decision = self.verified.plan.decisions.get(slot)
-        return types.describe(decision.type) if decision else "bare"
+        return describe(decision.type) if decision else "bare"
 
     def surprises(self):
         """Each slot that did not end as its comment says."""

@@ -180,19 +180,3 @@ def transformed(type_: Type, change: Callable[[Type], Type]) -> Type:
     if isinstance(type_, Alias) and type_.args:
         type_ = replace(type_, meaning=transformed(type_.meaning, change))
     return change(type_)
-
-
-def describe(type_: Type) -> str:
-    """The type with short names, for messages."""
-    match type_:
-        case Union():
-            values = [repr(member.value) for member in type_.members if isinstance(member, Literal)]
-            others = [describe(member) for member in type_.members if not isinstance(member, Literal)]
-            return " | ".join([f"Literal[{', '.join(values)}]"] * bool(values) + others)
-        case Literal():
-            return f"Literal[{type_.value!r}]"
-        case TypeVariable():
-            return ".".join(filter(None, (type_.name, type_.part)))
-        case Parameters():
-            return f"[{', '.join(map(describe, type_.args))}]"
-    return f"{type_.name}[{', '.join(map(describe, type_.args))}]" if type_.args else type_.name

@@ -10,6 +10,7 @@ from typewright.annotator.model.plan import RETURN, Bare, Corrections, Decision,
 from typewright.annotator.verify.blame.inquiry import Contradiction, Inquiry
 from typewright.annotator.verify.blame.typetext import is_unplaced
 from typewright.types import ANY, ELLIPSIS, NONE, UNPACK, Literal, Named, Type
+from typewright.types.printing import describe
 
 CONTRADICTED = "contradicted"
 # A type that callers contradict in more ways than this was not nearly right.
@@ -42,7 +43,7 @@ def withdraw(
 ) -> None:
     planned = plan.decisions[slot].type
     is_kwargs = types.is_a(planned, UNPACK)
-    bare = Bare(kind, f"{'its TypedDict' if is_kwargs else types.describe(planned)} was withdrawn: {reason}")
+    bare = Bare(kind, f"{'its TypedDict' if is_kwargs else describe(planned)} was withdrawn: {reason}")
     corrections.withdrawn[slot, UNPACK if is_kwargs else planned] = bare
     if for_good:
         corrections.final[slot] = bare

@@ -13,6 +13,7 @@ from typewright.annotator.verify.blame.origins import is_reliable, parameter_beh
 from typewright.annotator.verify.sites import Site
 from typewright.index.symbols import Function, Kind, last_name
 from typewright.types import Type
+from typewright.types.printing import describe
 
 _DISPLAYS = (ast.List, ast.Tuple, ast.Set, ast.Dict, ast.ListComp, ast.SetComp, ast.GeneratorExp)
 _SUBSCRIPTS: dict[type, str] = {ast.Store: "__setitem__", ast.Del: "__delitem__"}
@@ -68,7 +69,7 @@ def default(inquiry: Inquiry, site: Site, said: re.Match[str]) -> Contradiction 
     value = inquiry.read(said["got"], site)
     if slot is None or value is None or not inquiry.cannot_fit(value, inquiry.open[slot].type):
         return None
-    return Contradiction(slot, f"its default is {types.describe(value)}", value)
+    return Contradiction(slot, f"its default is {describe(value)}", value)
 
 
 def index(inquiry: Inquiry, site: Site, said: re.Match[str]) -> Contradiction | None:
@@ -143,11 +144,11 @@ def _clash(
     if blamed is None:
         return None
     if blamed != receiver:
-        reason = f"{site.error.place} uses it where {types.describe(wanted)} is needed"
+        reason = f"{site.error.place} uses it where {describe(wanted)} is needed"
         return Contradiction(blamed, reason, rests_on=receiver)
     return Contradiction(
         blamed,
-        f"{site.error.place} {verb} {types.describe(value)}",
+        f"{site.error.place} {verb} {describe(value)}",
         value,
         part=wanted if is_part else None,
         key=key,
