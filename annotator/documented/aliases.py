@@ -6,18 +6,18 @@ import re
 from collections.abc import Iterable
 
 from typewright import types
-from typewright.annotator.inference.knowledge import Knowledge
-from typewright.annotator.inference.results import widened
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.index.symbols import Function, Module, Variable
-from typewright.types import NONE, Alias, Literal, Named, Type, union
-from typewright.types.assignability import Fit
+from typewright.types import NONE, Alias, Literal, Named, Type, union, widened
+from typewright.types.assignability import Assignable
 from typewright.types.generics import substituted
 
 _AFFIXES = re.compile(r"^_*(?:T_)?|(?:Like|Type|Types|Method|Options|Option|Literal|Mode|Alias|_t|T)$")
 _TYPES_MODULE = re.compile(r"_*(?:types?|typing|typedefs?|aliases|hints)_*")
 _COLLECTIONS = frozenset({"list", "tuple", "Sequence", "Iterable", "Collection"})
-_DIMENSIONS = re.compile(r"(\d)[dD](?![a-z])")
-_FEWEST_TO_MATCH_LOOSELY = 3
+_NUMBER = re.compile(r"\d+")
+# Two members, such as `int | str`, coincide with some alias by chance.
+_MIN_MEMBERS = 3
 
 
 def aliased(knowledge: Knowledge, function: Function, name: str, type_: Type) -> Type:
@@ -34,7 +34,7 @@ def aliased(knowledge: Knowledge, function: Function, name: str, type_: Type) ->
 
 def _with_choices(knowledge: Knowledge, values: frozenset[Type]) -> list[Alias]:
     """The aliases of just these values, or else those that only add their spellings in another case."""
-    alike = knowledge.fact(_by_choices).get(_caseless(values), ())
+    alike = knowledge.cached(_by_choices).get(_caseless(values), ())
     covering = [alias for alias in alike if values <= set(types.alternatives(alias))]
     return [alias for alias in covering if len(types.alternatives(alias)) == len(values)] or covering
 
@@ -53,10 +53,10 @@ def generically_aliased(knowledge: Knowledge, function: Function, type_: Type) -
     members = [member for member in types.members(type_) if member != NONE]
     if len(members) < 2 or any(isinstance(member, Alias) for member in members):
         return type_
-    for alias, variable in knowledge.fact(_generic):
+    for alias, variable in knowledge.cached(_generic):
         for member in members if _is_shared_with(knowledge, alias, function) else ():
             meaning = substituted(alias.meaning, {variable: member})
-            if _heads(meaning) == _heads(type_) and knowledge.fit(union(members), meaning) is Fit.YES:
+            if _heads(meaning) == _heads(type_) and knowledge.is_assignable(union(members), meaning):
                 applied = Alias(alias.module, alias.name, meaning, (member,))
                 return union(
                     [applied, *[NONE] * (types.admits_none(type_) and not types.admits_none(meaning))]
@@ -71,7 +71,7 @@ def _heads(type_: Type) -> set[Type]:
 def _generic(knowledge: Knowledge) -> list[tuple[Alias, Type]]:
     """The aliases with one variable, which is itself one of their members."""
     found = []
-    for alias in knowledge.fact(_all):
+    for alias in knowledge.cached(_all):
         variables: set[Type] = {p for p in types.parts(alias.meaning) if isinstance(p, types.TypeVariable)}
         if len(variables) == 1 and variables < set(types.members(alias.meaning)):
             found.append((alias, variables.pop()))
@@ -80,7 +80,7 @@ def _generic(knowledge: Knowledge) -> list[tuple[Alias, Type]]:
 
 def named_for(knowledge: Knowledge, function: Function, name: str) -> Alias | None:
     """``ShapeLike`` for ``shape``, and for ``labels`` a ``LabelTypes`` that has ``Labels`` in it."""
-    stem, by_stem = name.lower().replace("_", ""), knowledge.fact(_by_stem)
+    stem, by_stem = name.lower().replace("_", ""), knowledge.cached(_by_stem)
     found = by_stem.get(stem) or [
         alias
         for alias in by_stem.get(stem.removesuffix("s"), ())
@@ -91,19 +91,22 @@ def named_for(knowledge: Knowledge, function: Function, name: str) -> Alias | No
 
 
 def _alike(knowledge: Knowledge, function: Function, type_: Type) -> Alias | None:
-    """One with the same members, give or take the kind of collection. ``pool2d`` picks ``Size2``."""
+    """One with the same members, give or take the kind of collection.
+
+    Of aliases that are told apart by a number, a function takes the one with the number in its own name.
+    """
     outline = _outline(type_)
     found = [
         alias
         for wanted in dict.fromkeys([outline, outline - {"None"}])
-        for alias in knowledge.fact(_by_outline).get(wanted, ())
+        for alias in knowledge.cached(_by_outline).get(wanted, ())
         if _is_shared_with(knowledge, alias, function)
-        and knowledge.fit(types.without_none(type_), alias) is not Fit.NO
+        and not knowledge.is_disjoint(types.without_none(type_), alias)
     ]
-    if found and (dimensions := _DIMENSIONS.search(function.qualname)):
-        numbered = [alias for alias in found if re.findall(r"\d+", alias.name) == [dimensions[1]]]
-        return _nearest(function, numbered)
-    return _nearest(function, found) if len(outline - {"None"}) >= _FEWEST_TO_MATCH_LOOSELY else None
+    numbered = [(_NUMBER.findall(alias.name), alias) for alias in found if _NUMBER.search(alias.name)]
+    if numbered and (own := _NUMBER.findall(function.qualname)):
+        return _nearest(function, [alias for numbers, alias in numbered if numbers == own[:1]])
+    return _nearest(function, found) if len(outline - {"None"}) >= _MIN_MEMBERS else None
 
 
 def _namesake(knowledge: Knowledge, function: Function, name: str, members: list[Type]) -> Alias | None:
@@ -112,18 +115,18 @@ def _namesake(knowledge: Knowledge, function: Function, name: str, members: list
         alias = named_for(knowledge, function, stem)
         if alias is None or (stem is not name and not alias.name.endswith("Like")):
             continue
-        fits = [knowledge.fit(member, alias) for member in members]
+        fits = [knowledge.assignable(member, alias) for member in members]
         if not any(member != types.CALLABLE and fit for member, fit in zip(members, fits, strict=True)):
             continue
-        if any(isinstance(member, Literal) for member in members) and Fit.NO in fits:
+        if any(isinstance(member, Literal) for member in members) and Assignable.NO in fits:
             continue
-        if _outline(union(members)) == _outline(alias) or not _is_meant(knowledge, members, alias):
+        if _outline(union(members)) == _outline(alias) or not _keeps_its_class(knowledge, members, alias):
             return alias
     return None
 
 
-def _is_meant(knowledge: Knowledge, members: list[Type], alias: Alias) -> bool:
-    """Whether a docstring means what it says, rather than being short for the alias.
+def _keeps_its_class(knowledge: Knowledge, members: list[Type], alias: Alias) -> bool:
+    """Whether the documented class must not be replaced by its alias.
 
     ``Tensor`` is not short for ``TensorLike``, which lacks its methods; ``Color`` is for ``ColorLike``.
     """
@@ -177,14 +180,14 @@ def _in(knowledge: Knowledge, module: Module) -> list[Alias]:
 
 def _by_choices(knowledge: Knowledge) -> dict[frozenset[Type], list[Alias]]:
     found: dict[frozenset[Type], list[Alias]] = {}
-    for alias in knowledge.fact(_all):
+    for alias in knowledge.cached(_all):
         found.setdefault(_caseless(types.alternatives(alias)), []).append(alias)
     return found
 
 
 def _by_outline(knowledge: Knowledge) -> dict[frozenset[str], list[Alias]]:
     found: dict[frozenset[str], list[Alias]] = {}
-    for alias in knowledge.fact(_all):
+    for alias in knowledge.cached(_all):
         if not any(isinstance(member, Literal) for member in types.alternatives(alias)):
             found.setdefault(_outline(alias), []).append(alias)
     return found
@@ -192,7 +195,7 @@ def _by_outline(knowledge: Knowledge) -> dict[frozenset[str], list[Alias]]:
 
 def _by_stem(knowledge: Knowledge) -> dict[str, list[Alias]]:
     found: dict[str, list[Alias]] = {}
-    for alias in knowledge.fact(_all):
+    for alias in knowledge.cached(_all):
         for stem in dict.fromkeys([alias.name, _AFFIXES.sub("", alias.name)]):
             found.setdefault(stem.lower().replace("_", ""), []).append(alias)
     return found

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from typewright import types
-from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.model.plan import RETURN, Slot
 from typewright.index.symbols import Function, Module, Variable, last_name
 from typewright.types import Type, TypeVariable
@@ -13,7 +13,7 @@ from typewright.types import Type, TypeVariable
 
 def variable_for(knowledge: Knowledge, slot: Slot, documented: Type) -> Type | None:
     """The variable whose constraints, or whose bound, are the union that is documented on both sides."""
-    variables = knowledge.fact(_by_range, slot.function.module)
+    variables = knowledge.cached(_by_range, slot.function.module)
     found = variables.get(_names(documented)) if variables else None
     if found is None or found in knowledge.variables_in(slot.function):
         return None

@@ -7,12 +7,11 @@ import re
 
 from typewright import types
 from typewright.annotator.documented.aliases import aliased
-from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.inference.uses import Tests
 from typewright.docstrings import prose
 from typewright.index.symbols import Function
 from typewright.types import STR, Literal, Named, Type, union
-from typewright.types.assignability import Fit
 
 _BARE = (types.LIST, types.TUPLE, types.SEQUENCE, types.ITERABLE, types.SET)
 _ITEMS = re.compile(
@@ -65,8 +64,8 @@ def _item(knowledge: Knowledge, function: Function, text: str, default: ast.expr
     given = default and knowledge.infer(function.parent, default)
     if (
         given
-        and knowledge.fit(given, STR) is Fit.NO
-        and (item := knowledge.expressions.element(function, given))
+        and knowledge.is_disjoint(given, STR)
+        and (item := knowledge.operations.element(function, given))
     ):
         return item
     named = _ITEMS.search(text)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from typewright import types
-from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.inference.needs import is_converted_to
 from typewright.annotator.inference.uses import untouched_reads
 from typewright.annotator.model.evidence import Proposal
@@ -22,7 +22,7 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if slot.name == RETURN or (slot.parameter and slot.parameter.is_variadic):
         return None
     is_stored = any(isinstance(parent(read), _STORING) for read in function.body.loads.get(slot.name, ()))
-    for read in knowledge.fact(untouched_reads, slot) if is_stored else ():
+    for read in knowledge.cached(untouched_reads, slot) if is_stored else ():
         if found := stored_as(knowledge, function, read):
             return Proposal(found, f"line {read.lineno} stores it in a variable of that type")
     getter = function.owner and function.is_accessor and knowledge.index.member(function.owner, function.name)
@@ -45,7 +45,7 @@ def stored_as(knowledge: Knowledge, function: Function, read: ast.expr) -> Type 
         case ast.Assign([ast.Attribute(ast.Name(name), attribute)]):
             if function.owner and function.receiver and name == function.receiver.name:
                 declared = knowledge.members.declared(function.owner, attribute)
-                found = declared and knowledge.members.seen_from(function, types.SELF, *declared)
+                found = declared and knowledge.seen_from(function, types.SELF, *declared)
     found = None if found and types.is_qualifier(found) else found
-    found = found and knowledge.moved_to(function, found, function)
+    found = found and knowledge.rebind_to_scope(function, found, function)
     return found and (types.without_none(found) if is_fallback else found)

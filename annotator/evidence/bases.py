@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from typewright import types
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.names import VAGUE_NAMES
 from typewright.annotator.evidence.returns import checked_result, returned
 from typewright.annotator.inference.flow import is_placeholder
-from typewright.annotator.inference.knowledge import Knowledge
-from typewright.annotator.inference.votes import winner
+from typewright.annotator.inference.votes import majority
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import RETURN, Slot
 from typewright.index.symbols import Function
@@ -48,20 +48,22 @@ def _from_overrides(knowledge: Knowledge, slot: Slot) -> Type | None:
         for other in knowledge.index.hierarchy.overrides(function)
         if (twin := matching_slot(slot, other))
     ]
-    typed = [knowledge.moved_to(function, it, t.function) for t in twins if (it := knowledge.type_of(t))]
+    typed = [
+        knowledge.rebind_to_scope(function, it, t.function) for t in twins if (it := knowledge.type_of(t))
+    ]
     return typed[0] if len(set(typed)) == 1 and 2 * len(typed) > len(twins) else None
 
 
 def _from_family(knowledge: Knowledge, slot: Slot) -> Type | None:
-    ballots = _ballots(knowledge, slot)
-    found = winner(knowledge.votes.tally(_ballots, *ballots), *_QUORUM) if ballots else None
+    groups = _groups(knowledge, slot)
+    found = majority(knowledge.tally(_groups, *groups), *_QUORUM) if groups else None
     if found and slot.name == RETURN:
         found = None if found == types.NONE else checked_result(knowledge, slot.function, found)
-    return found and knowledge.moved_to(slot.function, found, slot.function)
+    return found and knowledge.rebind_to_scope(slot.function, found, slot.function)
 
 
-def _ballots(knowledge: Knowledge, slot: Slot) -> list[Hashable]:
-    root = slot.function.owner and knowledge.fact(_root, slot.function)
+def _groups(knowledge: Knowledge, slot: Slot) -> list[Hashable]:
+    root = slot.function.owner and knowledge.cached(_root, slot.function)
     return [(root, slot.name)] if root else []
 
 

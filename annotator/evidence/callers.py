@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from typewright import types
-from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.inference.simplifying import simplified
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
@@ -11,12 +11,12 @@ from typewright.index.calls import bind
 from typewright.index.symbols import Function
 from typewright.types import Type
 
-_MOST_MEMBERS = 2
+_MAX_MEMBERS = 2
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     function, parameter = slot.function, slot.parameter
-    if parameter is None or parameter.is_variadic or not knowledge.fact(_has_only_known_callers, function):
+    if parameter is None or parameter.is_variadic or not knowledge.cached(_has_only_known_callers, function):
         return None
     found: list[Type] = []
     for site in knowledge.calls_to(function):
@@ -26,15 +26,15 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
                 return None
         elif site.scope is not function or getattr(given, "id", "") != slot.name:
             type_ = knowledge.infer(site.scope, given)
-            if type_ is None or (type_ := knowledge.moved_to(function, type_, site.scope)) is None:
+            if type_ is None or (type_ := knowledge.rebind_to_scope(function, type_, site.scope)) is None:
                 return None
             found.append(type_)
     if not set(found) - {types.NONE}:
         return None
-    joined = simplified(knowledge, function, knowledge.fitting.join(found))
+    joined = simplified(knowledge, function, knowledge.join(found))
     if joined is None:
         return None
-    if len(types.members(joined)) > _MOST_MEMBERS + types.admits_none(joined) and joined not in found:
+    if len(types.members(joined)) > _MAX_MEMBERS + types.admits_none(joined) and joined not in found:
         return None
     return Proposal(joined, "its callers pass that")
 

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from typewright import types
 from typewright.annotator.documented.aliases import named_for
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.names import VAGUE_NAMES
-from typewright.annotator.inference.knowledge import Knowledge
 from typewright.annotator.inference.needs import is_converted_to, is_used_as, needs, supports
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
-from typewright.annotator.solve.reconciling import default_type
 from typewright.types import Type
-from typewright.types.assignability import Fit
 from typewright.types.printing import describe
 
 
@@ -20,8 +18,8 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if parameter is None or parameter.is_variadic or slot.name in VAGUE_NAMES:
         return None
     found = _class(knowledge, slot) or _alias(knowledge, slot)
-    default = default_type(knowledge, parameter)
-    if found is None or (default and default != types.NONE and knowledge.fit(default, found) is Fit.NO):
+    default = knowledge.default_type(parameter)
+    if found is None or (default and default != types.NONE and knowledge.is_disjoint(default, found)):
         return None
     return Proposal(found, f"it is named after `{describe(found)}`")
 
@@ -36,7 +34,7 @@ def _class(knowledge: Knowledge, slot: Slot) -> Type | None:
             is_at_hand = (
                 knowledge.index.lookup(slot.function, spelling) is cls and cls.module is slot.function.module
             )
-            is_likely = "_" in slot.name.strip("_") and (is_at_hand or knowledge.fact(needs, slot))
+            is_likely = "_" in slot.name.strip("_") and (is_at_hand or knowledge.cached(needs, slot))
             if is_used_as(knowledge, slot, cls) or (is_likely and supports(knowledge, slot, found)):
                 return found
     return None

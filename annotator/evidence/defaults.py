@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from typewright import types
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.names import is_wider_elsewhere
-from typewright.annotator.inference.knowledge import Knowledge
-from typewright.annotator.inference.results import widened
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
-from typewright.annotator.solve.reconciling import default_type
-from typewright.types import Type
+from typewright.types import Type, widened
 
 _SCALARS = (types.BOOL, types.INT, types.FLOAT, types.STR, types.BYTES)
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
-    found = telling(default_type(knowledge, slot.parameter)) if slot.parameter else None
+    found = telling(knowledge.default_type(slot.parameter)) if slot.parameter else None
     if found is None or slot.name in ("default", "default_value"):
         return None
     if found != types.BOOL and is_wider_elsewhere(knowledge, slot, found):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typewright import types
 from typewright.annotator.documented.generalising import variable_for
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.documented.sharpening import sharpened
 from typewright.annotator.evidence.returns import checked_result
-from typewright.annotator.inference.knowledge import Knowledge
 from typewright.annotator.inference.uses import tests_of_slot
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import RETURN, Slot
@@ -22,9 +22,9 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if slot.name == RETURN:
         found = checked_result(knowledge, slot.function, documented.type)
     elif parameter and parameter.is_variadic and types.is_a(found, types.TUPLE, types.LIST, types.SEQUENCE):
-        found = knowledge.expressions.element(slot.function, found)
+        found = knowledge.operations.element(slot.function, found)
     elif parameter:
-        tests = knowledge.fact(tests_of_slot, slot)
+        tests = knowledge.cached(tests_of_slot, slot)
         found = sharpened(
             knowledge, slot.function, slot.name, documented.type, documented.text, parameter.default, tests
         )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from typewright import types
-from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import RETURN, Slot
 from typewright.types import BOOL, INT, NONE, OBJECT, STR, Named, Type, union

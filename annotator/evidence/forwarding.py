@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from typewright import types
-from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.inference.uses import untouched_reads
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
@@ -14,13 +14,12 @@ from typewright.index.bodies import parent
 from typewright.index.calls import bind
 from typewright.index.symbols import Class, Function, Kind, Variable
 from typewright.types import Type
-from typewright.types.assignability import Fit
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if slot.parameter is None or slot.parameter.is_variadic:
         return None
-    return forwarded(knowledge, slot.function, slot.name, knowledge.fact(untouched_reads, slot))
+    return forwarded(knowledge, slot.function, slot.name, knowledge.cached(untouched_reads, slot))
 
 
 def forwarded(
@@ -30,7 +29,7 @@ def forwarded(
     found = list(_receivers(knowledge, function, reads))
     namesakes = [each for each in found if each[0] == name]
     for _, type_, where in namesakes or found:
-        if all(knowledge.fit(type_, other) is Fit.YES for _, other, _ in namesakes or found):
+        if all(knowledge.is_assignable(type_, other) for _, other, _ in namesakes or found):
             return Proposal(type_, f"it is passed to `{where}`")
     return None
 
@@ -73,4 +72,4 @@ def _field(
 
 def _usable(knowledge: Knowledge, function: Function, type_: Type, origin: Function) -> Type | None:
     kept = types.union(member for member in types.members(type_) if member != types.NONE)
-    return None if kept in (types.OBJECT, types.NEVER) else knowledge.moved_to(function, kept, origin)
+    return None if kept in (types.OBJECT, types.NEVER) else knowledge.rebind_to_scope(function, kept, origin)

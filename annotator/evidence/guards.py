@@ -5,7 +5,7 @@ from __future__ import annotations
 from typewright import types
 from typewright.annotator.documented.aliases import aliased
 from typewright.annotator.documented.documentation import tidied
-from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.inference.uses import tests_of_slot
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
@@ -14,8 +14,8 @@ from typewright.annotator.model.plan import Slot
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if slot.parameter is None or slot.parameter.is_variadic:
         return None
-    tests = knowledge.fact(tests_of_slot, slot)
+    tests = knowledge.cached(tests_of_slot, slot)
     if not set(tests.demanded) - {types.NONE}:
         return None
-    found = tidied(knowledge.fitting.join(tests.demanded), is_input=True)
+    found = tidied(knowledge.join(tests.demanded), is_input=True)
     return Proposal(aliased(knowledge, slot.function, slot.name, found), f"line {tests.line} demands it")

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.names import VAGUE_NAMES
-from typewright.annotator.inference.knowledge import Knowledge
-from typewright.annotator.inference.votes import winner
+from typewright.annotator.inference.votes import majority
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import RETURN, Slot
 from typewright.types import NONE, Literal, Type, alternatives
@@ -21,10 +21,10 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     documented = knowledge.documentation.of(slot)
     if documented is None or not documented.key:
         return None
-    for ballot, needed in zip(_ballots(knowledge, slot), (_WITH_NAME, _ALONE), strict=True):
-        won = winner(knowledge.votes.tally(_ballots, ballot), *needed)
-        if won and (found := knowledge.moved_to(slot.function, won, slot.function)):
-            if needed is _ALONE and documented.type and knowledge.fit(found, documented.type):
+    for group, needed in zip(_groups(knowledge, slot), (_WITH_NAME, _ALONE), strict=True):
+        won = majority(knowledge.tally(_groups, group), *needed)
+        if won and (found := knowledge.rebind_to_scope(slot.function, won, slot.function)):
+            if needed is _ALONE and documented.type and knowledge.assignable(found, documented.type):
                 return None  # too broad a habit to overrule a docstring that it only narrows or repeats
             if not _mentions_a_choice(found, documented.text):
                 return None
@@ -41,7 +41,7 @@ def _mentions_a_choice(type_: Type, text: str) -> bool:
     return len(values) < len(members) or any(value in text.lower() for value in values)
 
 
-def _ballots(knowledge: Knowledge, slot: Slot) -> list[Hashable]:
+def _groups(knowledge: Knowledge, slot: Slot) -> list[Hashable]:
     documented = knowledge.documentation.of(slot)
     if documented is None or not documented.key or (slot.name == RETURN and slot.function.body.yields):
         return [None, None]

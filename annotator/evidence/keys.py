@@ -7,17 +7,16 @@ from collections.abc import Sequence
 
 from typewright import types
 from typewright.annotator.documented.documentation import tidied
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.documented.sharpening import sharpened
 from typewright.annotator.evidence.attributes import stored_as
 from typewright.annotator.evidence.defaults import telling
 from typewright.annotator.evidence.forwarding import forwarded
 from typewright.annotator.evidence.settings import parameter_types
-from typewright.annotator.inference.knowledge import Knowledge
 from typewright.annotator.inference.uses import Tests, tests_of, with_copies
-from typewright.annotator.solve.reconciling import widened_for
 from typewright.index.symbols import Function
 from typewright.types import NONE, Type
-from typewright.types.assignability import Fit
+from typewright.types.widening import widened_for
 
 
 def key_type(
@@ -32,13 +31,13 @@ def key_type(
     tests = tests_of(knowledge, function, reads)
     fallbacks = [found for node in defaults if (found := knowledge.infer_exactly(function, node))]
     found = (
-        knowledge.fact(parameter_types).get(key)
+        knowledge.cached(parameter_types).get(key)
         or _documented(knowledge, function, key, defaults, tests)
         or _from_code(knowledge, function, key, reads, tests)
         or next(filter(None, map(telling, fallbacks)), None)
     )
     for value in fallbacks if found else ():
-        if found and knowledge.fit(value, found) is Fit.NO and not (value == NONE and tests.demanded):
+        if found and knowledge.is_disjoint(value, found) and not (value == NONE and tests.demanded):
             found = widened_for(knowledge, found, value)
     if found and NONE in tests.handled and not tests.demanded:
         found = types.union([found, NONE])

@@ -7,18 +7,16 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable
 from functools import partial
 
-from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.inference.needs import supports
-from typewright.annotator.inference.votes import winner
+from typewright.annotator.inference.votes import majority
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import RETURN, Slot
-from typewright.annotator.solve.reconciling import default_type
 from typewright.index.symbols import Module
 from typewright.types import NONE, Literal, Type, alternatives
-from typewright.types.assignability import Fit
 from typewright.types.printing import describe
 
-# For each ballot below: where it is held, the fewest votes, and the least share of them.
+# For each group below: where it is held, the fewest votes, and the least share of them.
 _RULES = (
     ("class", 1, 0.8),
     ("module", 2, 0.8),
@@ -27,8 +25,8 @@ _RULES = (
     ("project", 5, 0.9),
     ("project, going by its last word", 10, 0.95),
 )
-_LEAST_OVERALL = 0.5
-_FEWEST_NAMES, _LEAST_CONSISTENCY = 20, 0.75
+_MIN_OVERALL = 0.5
+_MIN_NAMES, _MIN_CONSISTENCY = 20, 0.75
 # These stand for anything at all, or for another object of the method's own kind.
 VAGUE_NAMES = frozenset(
     "arg data default elem element item k key lhs o obj object other result rhs v val value".split()
@@ -38,19 +36,19 @@ VAGUE_NAMES = frozenset(
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if slot.parameter is None or slot.parameter.is_variadic or slot.name in VAGUE_NAMES:
         return None
-    if not knowledge.fact(names_are_telling):
+    if not knowledge.cached(names_are_telling):
         return None
-    default = default_type(knowledge, slot.parameter)
-    everywhere = knowledge.votes.tally(_ballots, slot.name)
-    for ballot, (place, fewest, share) in zip(_ballots(knowledge, slot), _RULES, strict=True):
-        found = winner(knowledge.votes.tally(_ballots, ballot), fewest, share) if ballot else None
-        if not found or (default and default != NONE and knowledge.fit(default, found) is Fit.NO):
+    default = knowledge.default_type(slot.parameter)
+    everywhere = knowledge.tally(_groups, slot.name)
+    for group, (place, fewest, share) in zip(_groups(knowledge, slot), _RULES, strict=True):
+        found = majority(knowledge.tally(_groups, group), fewest, share) if group else None
+        if not found or (default and default != NONE and knowledge.is_disjoint(default, found)):
             continue
         if default in (None, NONE) and all(isinstance(m, Literal) for m in alternatives(found)):
             continue  # choices belong to one function's family
-        if place != "class" and everywhere.get(found, 0) < _LEAST_OVERALL * sum(everywhere.values()):
+        if place != "class" and everywhere.get(found, 0) < _MIN_OVERALL * sum(everywhere.values()):
             continue  # a name such as `value` means something else wherever it is
-        if (found := knowledge.moved_to(slot.function, found, slot.function)) and supports(
+        if (found := knowledge.rebind_to_scope(slot.function, found, slot.function)) and supports(
             knowledge, slot, found
         ):
             return Proposal(found, f"`{slot.name}` is {describe(found)} elsewhere in the {place}")
@@ -66,7 +64,7 @@ def names_are_telling(knowledge: Knowledge) -> bool:
         ):
             phrases[name][key] += 1
     shares = [max(tally.values()) / tally.total() for tally in phrases.values() if tally.total() > 2]
-    return len(shares) < _FEWEST_NAMES or sum(shares) >= _LEAST_CONSISTENCY * len(shares)
+    return len(shares) < _MIN_NAMES or sum(shares) >= _MIN_CONSISTENCY * len(shares)
 
 
 def _phrases(knowledge: Knowledge, module: Module) -> list[list[str]]:
@@ -80,12 +78,12 @@ def _phrases(knowledge: Knowledge, module: Module) -> list[list[str]]:
 
 def is_wider_elsewhere(knowledge: Knowledge, slot: Slot, type_: Type) -> bool:
     """Whether most parameters of this name take more than that type."""
-    tally = knowledge.votes.tally(_ballots, slot.name)
+    tally = knowledge.tally(_groups, slot.name)
     wider = sum(count for vote, count in tally.items() if len(alternatives(vote)) > 1 and vote != type_)
     return 2 * wider > sum(tally.values())
 
 
-def _ballots(knowledge: Knowledge, slot: Slot) -> list[Hashable]:
+def _groups(knowledge: Knowledge, slot: Slot) -> list[Hashable]:
     function, parameter = slot.function, slot.parameter
     if slot.name == RETURN or parameter is None:
         return []

@@ -6,18 +6,17 @@ import ast
 from collections.abc import Iterator
 
 from typewright import types
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.inference import flow
-from typewright.annotator.inference.knowledge import Knowledge
 from typewright.annotator.inference.simplifying import simplified
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import RETURN, Slot
 from typewright.index.bodies import parent
 from typewright.index.symbols import Function
 from typewright.types import ANY, NONE, Named, Type, union
-from typewright.types.assignability import Fit
 from typewright.types.generics import erased
 
-_MOST_MEMBERS = 3
+_MAX_MEMBERS = 3
 _STREAMS = (types.ITERABLE, types.ITERATOR)
 
 
@@ -61,7 +60,7 @@ def checked_result(knowledge: Knowledge, function: Function, documented: Type) -
         if isinstance(documented, Named) and documented.args and types.is_a(documented, *_STREAMS):
             return None if function.is_async else documented
         is_item = knowledge.documentation.docstring(function).yields
-        item = documented if is_item else knowledge.expressions.element(function, documented)
+        item = documented if is_item else knowledge.operations.element(function, documented)
         return _generator(knowledge, function, item) if item else None
     if flow.is_placeholder(function):
         return documented
@@ -74,7 +73,7 @@ def checked_result(knowledge: Knowledge, function: Function, documented: Type) -
     if known == paths and known and set(known) in ({NONE}, {types.SELF}):
         return None
     values = [each for each in known if each != NONE]
-    if any(knowledge.fit(each, documented) is Fit.NO for each in values):
+    if any(knowledge.is_disjoint(each, documented) for each in values):
         return None
     inferred = _joined(knowledge, function, list(values))
     if _is_fuller(inferred, types.without_none(documented)) and inferred:
@@ -91,10 +90,10 @@ def _is_fuller(inferred: Type | None, documented: Type) -> bool:
 
 
 def _joined(knowledge: Knowledge, function: Function, found: list[Type | None]) -> Type | None:
-    joined = knowledge.expressions.join(_merged_tuples(knowledge, found)) if found else None
+    joined = knowledge.operations.join(_merged_tuples(knowledge, found)) if found else None
     joined = joined and erased(joined, knowledge.variables_in(function))
     joined = joined and simplified(knowledge, function, joined)
-    return joined if joined and len(types.members(types.without_none(joined))) <= _MOST_MEMBERS else None
+    return joined if joined and len(types.members(types.without_none(joined))) <= _MAX_MEMBERS else None
 
 
 def _merged_tuples(knowledge: Knowledge, found: list[Type | None]) -> list[Type | None]:
@@ -102,7 +101,7 @@ def _merged_tuples(knowledge: Knowledge, found: list[Type | None]) -> list[Type 
     rows = [t.args for t in found if isinstance(t, Named) and types.is_a(t, types.TUPLE) and t.args]
     if len(rows) < 2 or len({len(row) for row in rows}) > 1 or any(types.ELLIPSIS in row for row in rows):
         return found
-    columns = (ANY if ANY in column else knowledge.fitting.join(column) for column in zip(*rows, strict=True))
+    columns = (ANY if ANY in column else knowledge.join(column) for column in zip(*rows, strict=True))
     merged = types.TUPLE.of(*columns)
     return [merged if types.is_a(each, types.TUPLE) and each != types.TUPLE else each for each in found]
 
@@ -113,9 +112,7 @@ def _yielded(knowledge: Knowledge, function: Function) -> list[Type | None]:
         if isinstance(each, ast.Yield):
             found.append(knowledge.infer_inside(function, each.value) if each.value else NONE)
         elif not _recurses(knowledge, function, each.value):
-            found.append(
-                knowledge.expressions.element(function, knowledge.infer_inside(function, each.value))
-            )
+            found.append(knowledge.operations.element(function, knowledge.infer_inside(function, each.value)))
     return found
 
 
@@ -128,7 +125,7 @@ def _generator(knowledge: Knowledge, function: Function, item: Type) -> Type:
             if is_sent_to
             else types.abstract("AsyncIterator", item)
         )
-    result = knowledge.expressions.join(list(returned(knowledge, function)) or [NONE]) or ANY
+    result = knowledge.operations.join(list(returned(knowledge, function)) or [NONE]) or ANY
     return (
         types.abstract("Generator", item, sent, result)
         if is_sent_to or result != NONE

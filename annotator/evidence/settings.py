@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
 from typewright.types import Type
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
-    found = slot.parameter and knowledge.fact(parameter_types).get(slot.name)
+    found = slot.parameter and knowledge.cached(parameter_types).get(slot.name)
     return Proposal(found, f"`parameter-types` maps `{slot.name}`") if found else None
 
 

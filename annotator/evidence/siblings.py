@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from typewright import types
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.names import VAGUE_NAMES, names_are_telling
 from typewright.annotator.evidence.returns import checked_result
 from typewright.annotator.inference.flow import is_placeholder
-from typewright.annotator.inference.knowledge import Knowledge
-from typewright.annotator.inference.votes import winner
+from typewright.annotator.inference.votes import majority
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import RETURN, Slot
 from typewright.index.symbols import Function
@@ -19,13 +19,13 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     function = slot.function
     if slot.name == RETURN and function.is_property and (found := _from_setter(knowledge, function)):
         return Proposal(found, "its setter takes that type")
-    for ballot in filter(None, _ballots(knowledge, slot)):
-        found = winner(knowledge.votes.tally(_ballots, ballot), 1, 0.75)
+    for group in filter(None, _groups(knowledge, slot)):
+        found = majority(knowledge.tally(_groups, group), 1, 0.75)
         if found and slot.name == RETURN:
             if found == types.NONE and (function.body.returns or is_placeholder(function)):
                 continue
             found = checked_result(knowledge, function, found)
-        if found and (found := knowledge.moved_to(function, found, function)):
+        if found and (found := knowledge.rebind_to_scope(function, found, function)):
             return Proposal(found, f"the other `{function.name.strip('_')}` has that type")
     return None
 
@@ -40,10 +40,10 @@ def _from_setter(knowledge: Knowledge, getter: Function) -> types.Type | None:
     return None
 
 
-def _ballots(knowledge: Knowledge, slot: Slot) -> list[Hashable]:
+def _groups(knowledge: Knowledge, slot: Slot) -> list[Hashable]:
     if slot.name == RETURN and slot.function.name.startswith("__"):
         return []
-    neighbours, namesakes = knowledge.fact(_twins, slot.function)
+    neighbours, namesakes = knowledge.cached(_twins, slot.function)
     return [
         (neighbours, slot.name),
         (namesakes, slot.name) if namesakes and slot.name not in VAGUE_NAMES else None,
@@ -54,5 +54,5 @@ def _twins(knowledge: Knowledge, function: Function) -> tuple[Hashable, str]:
     """What it shares with twins in its own scope, and with those anywhere, if that tells them apart."""
     stem, names = function.name.rstrip("_"), [parameter.name for parameter in function.arguments]
     is_distinct = len(names) > 1 or (len(names) == 1 and not function.name.startswith("__"))
-    outline = f"{stem}({','.join(names)})" if is_distinct and knowledge.fact(names_are_telling) else ""
+    outline = f"{stem}({','.join(names)})" if is_distinct and knowledge.cached(names_are_telling) else ""
     return (stem, function.parent, function.is_accessor), outline

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence import (
     attributes,
     bases,
@@ -23,7 +24,6 @@ from typewright.annotator.evidence import (
     usage,
     wording,
 )
-from typewright.annotator.inference.knowledge import Knowledge
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from typewright import types
-from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import RETURN, Slot
 from typewright.index.symbols import Function, Module
@@ -13,7 +13,7 @@ from typewright.report.finding import display_path
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     function = slot.function
     stub = knowledge.stubs.get(function.module.name) or function.module.stub
-    twin = knowledge.fact(_signatures, stub).get(_key(function)) if stub else None
+    twin = knowledge.cached(_signatures, stub).get(_key(function)) if stub else None
     if twin is None or (slot.name != RETURN and slot.name not in twin.parameters):
         return None
     node = Slot(twin, slot.name).annotation

@@ -6,8 +6,8 @@ import ast
 import re
 
 from typewright import types
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.inference.flow import holds
-from typewright.annotator.inference.knowledge import Knowledge
 from typewright.annotator.inference.needs import needs, supports
 from typewright.annotator.inference.uses import reads_of, tests_of_slot, untouched_reads
 from typewright.annotator.model.evidence import Proposal
@@ -28,7 +28,7 @@ _TEXT_METHODS = frozenset(
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if slot.parameter is None or slot.parameter.is_variadic:
         return None
-    wanted = knowledge.fact(needs, slot)
+    wanted = knowledge.cached(needs, slot)
     found: Type | None = (
         types.STR
         if wanted & _TEXT_METHODS
@@ -36,7 +36,7 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         if wanted == {"__call__"} and _FUNCTION_NAME.search(slot.name)
         else None
     )
-    for read in knowledge.fact(untouched_reads, slot):
+    for read in knowledge.cached(untouched_reads, slot):
         found = found or _demanded(read)
     found = found or _only_branch(knowledge, slot)
     if found is None or not supports(knowledge, slot, found):
@@ -46,12 +46,12 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
 
 def _only_branch(knowledge: Knowledge, slot: Slot) -> Type | None:
     """The class under whose ``isinstance`` test lies every use of the value."""
-    handled = knowledge.fact(tests_of_slot, slot).handled
+    handled = knowledge.cached(tests_of_slot, slot).handled
     match slot.function.node.body[bool(slot.function.docstring) :]:
         case [ast.If(ast.Call(ast.Name("isinstance"), [ast.Name(slot.name), _]), _, orelse)] if (
             len(handled) == 1
         ):
-            reads = knowledge.fact(reads_of, slot)
+            reads = knowledge.cached(reads_of, slot)
             return None if any(holds(each, read) for each in orelse for read in reads) else handled[0]
     return None
 

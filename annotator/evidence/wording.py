@@ -5,14 +5,12 @@ from __future__ import annotations
 import re
 
 from typewright import types
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.returns import checked_result
-from typewright.annotator.inference.knowledge import Knowledge
 from typewright.annotator.inference.needs import supports
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import RETURN, Slot
-from typewright.annotator.solve.reconciling import default_type
 from typewright.types import BOOL, INT, STR, Type
-from typewright.types.assignability import Fit
 
 _QUESTION = r"(?:is|has|can|should|need|needs)_\w+"
 _COUNT = r"(?:n|num)_\w+|\w+_(?:count|len|num)"
@@ -43,8 +41,8 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         return Proposal(found, "it holds a call's arguments") if supports(knowledge, slot, found) else None
     documented = knowledge.documentation.of(slot)
     said = _match(_OPENINGS, documented.text.lower(), whole=False) if documented else None
-    found, default = said or _match(_PARAMETERS, slot.name.strip("_")), default_type(knowledge, parameter)
-    if found is None or (default and default != types.NONE and knowledge.fit(default, found) is Fit.NO):
+    found, default = said or _match(_PARAMETERS, slot.name.strip("_")), knowledge.default_type(parameter)
+    if found is None or (default and default != types.NONE and knowledge.is_disjoint(default, found)):
         return None
     reason = "its description reads like that type's" if said else f"`{slot.name}` is a name for that type"
     return Proposal(found, reason) if supports(knowledge, slot, found) else None

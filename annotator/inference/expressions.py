@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from typewright import types
 from typewright.annotator.inference import flow
+from typewright.annotator.inference.calls import Calls
+from typewright.annotator.inference.local_names import Locals
+from typewright.annotator.inference.members import Members
 from typewright.annotator.inference.narrowing import narrowed
-from typewright.annotator.inference.results import widened
+from typewright.annotator.inference.operations import OPERATORS, Operations
+from typewright.annotator.inference.slots import SlotTypes
 from typewright.index.bodies import parent
 from typewright.index.symbols import (
     Class,
@@ -21,40 +24,18 @@ from typewright.index.symbols import (
     Variable,
     dotted_name,
 )
-from typewright.types import ANY, BOOL, ELLIPSIS, FLOAT, INT, NONE, STR, TUPLE, Named, Type
+from typewright.types import ANY, BOOL, ELLIPSIS, NONE, STR, TUPLE, Named, Type, widened
+from typewright.types.system import TypeSystem
 
-if TYPE_CHECKING:
-    from typewright.annotator.inference.knowledge import Knowledge
-
-_OPERATORS: dict[type, str] = {
-    ast.Add: "add",
-    ast.Sub: "sub",
-    ast.Mult: "mul",
-    ast.Div: "truediv",
-    ast.FloorDiv: "floordiv",
-    ast.Mod: "mod",
-    ast.Pow: "pow",
-    ast.MatMult: "matmul",
-    ast.LShift: "lshift",
-    ast.RShift: "rshift",
-    ast.BitOr: "or",
-    ast.BitAnd: "and",
-    ast.BitXor: "xor",
-    ast.Eq: "eq",
-    ast.NotEq: "ne",
-    ast.Lt: "lt",
-    ast.LtE: "le",
-    ast.Gt: "gt",
-    ast.GtE: "ge",
-}
-_NUMBERS = (BOOL, INT, FLOAT)
-_MOST_ITEM_TYPES = 2
 _ITEMS_SAMPLED = 50
 
 
 class Expressions:
-    def __init__(self, knowledge: Knowledge) -> None:
-        self._knowledge = knowledge
+    def __init__(self, system: TypeSystem, slots: SlotTypes, operations: Operations) -> None:
+        self._system, self._slots, self._operations = system, slots, operations
+        self.locals = Locals(system, slots, operations, self.infer)
+        self.members = Members(system, slots, self.locals, self.infer)
+        self.calls = Calls(system, slots, operations, self.infer)
 
     def infer(self, scope: Scope, node: ast.expr) -> Type | None:
         found = self._infer(scope, node)
@@ -66,24 +47,26 @@ class Expressions:
                 if isinstance(scope, Function) and name not in scope.body.shared:
                     is_local = name in scope.parameters or name in scope.body.stores
                     if is_local:
-                        return self._knowledge.locals.at(scope, node)
-                return self._of_symbol(self._knowledge.index.lookup(scope, name))
+                        return self.locals.at(scope, node)
+                return self._of_symbol(self._system.index.lookup(scope, name))
             case ast.Constant(value):
                 return (
                     NONE if value is None else None if value is ... else types.builtin(type(value).__name__)
                 )
             case ast.Call():
-                return self._knowledge.dependencies.remembered(self._knowledge.results.of_call, scope, node)
+                return self._slots.dependencies.remembered(self.calls.result, scope, node)
             case ast.Attribute():
                 return self._attribute(scope, node)
             case ast.Subscript():
-                return self._each(
+                return self._operations.each(
                     self.infer(scope, node.value), lambda whole: self._item(scope, whole, node.slice)
                 )
             case ast.JoinedStr():
                 return STR
             case ast.BinOp(left, op, right):
-                return self.operation(scope, self.infer(scope, left), op, self.infer(scope, right))
+                return self._operations.operation(
+                    scope, self.infer(scope, left), op, self.infer(scope, right)
+                )
             case ast.Compare():
                 return self._comparison(scope, node)
             case ast.UnaryOp(op, operand):
@@ -92,9 +75,9 @@ class Expressions:
                 found = types.until_unknown(self.infer(scope, value) for value in values)
                 if isinstance(op, ast.Or):
                     found[:-1] = (each and types.without_none(each) for each in found[:-1])
-                return self.join(found)
+                return self._operations.join(found)
             case ast.IfExp(_, body, orelse):
-                return self.join(self.infer(scope, branch) for branch in (body, orelse))
+                return self._operations.join(self.infer(scope, branch) for branch in (body, orelse))
             case ast.NamedExpr(value=value):
                 return self.infer(scope, value)
             case ast.Await(value):
@@ -114,80 +97,37 @@ class Expressions:
             case ast.Tuple(items) if items and not any(isinstance(item, ast.Starred) for item in items):
                 found = [self.infer(scope, item) for item in items[:_ITEMS_SAMPLED]]
                 if len(items) > 6:
-                    return self.container(TUPLE, found)
+                    return self._operations.container(TUPLE, found)
                 return TUPLE.of(*(each or ANY for each in found))
             case ast.Tuple(items) | ast.List(items) | ast.Set(items):
-                return self.container(types.builtin(type(node).__name__.lower()), self._items(scope, items))
+                return self._operations.container(
+                    types.builtin(type(node).__name__.lower()), self._items(scope, items)
+                )
             case ast.Dict(keys, values):
                 known = [self.infer(scope, key) if key else None for key in keys[:_ITEMS_SAMPLED]]
-                return self.container(types.DICT, known, self._items(scope, values))
+                return self._operations.container(types.DICT, known, self._items(scope, values))
             case ast.ListComp(item) | ast.SetComp(item) | ast.GeneratorExp(item):
                 kinds: dict[type, Named] = {ast.ListComp: types.LIST, ast.SetComp: types.SET}
-                return self.container(kinds.get(type(node), types.ITERATOR), [self.infer(scope, item)])
+                return self._operations.container(
+                    kinds.get(type(node), types.ITERATOR), [self.infer(scope, item)]
+                )
             case ast.DictComp(key, value):
-                return self.container(types.DICT, [self.infer(scope, key)], [self.infer(scope, value)])
+                return self._operations.container(
+                    types.DICT, [self.infer(scope, key)], [self.infer(scope, value)]
+                )
         return None
 
     def _items(self, scope: Scope, nodes: list[ast.expr]) -> list[Type | None]:
         return types.until_unknown(
-            self.element(scope, self.infer(scope, n.value))
+            self._operations.element(scope, self.infer(scope, n.value))
             if isinstance(n, ast.Starred)
             else self.infer(scope, n)
             for n in nodes[:_ITEMS_SAMPLED]
         )
 
-    def container(self, kind: Named, *columns: Sequence[Type | None]) -> Type:
-        """The container of such items. Items that are unknown or very mixed are ``Any``."""
-        joined = (self.join(column) if column else None for column in columns)
-        args = [
-            each if each and each != NONE and len(types.members(each)) <= _MOST_ITEM_TYPES else ANY
-            for each in joined
-        ]
-        return kind if set(args) == {ANY} else kind.of(*args, *[ELLIPSIS] * (kind == TUPLE))
-
-    def join(self, found: Iterable[Type | None]) -> Type | None:
-        """One unknown spoils it."""
-        found = types.until_unknown(found)
-        return None if None in found else self._knowledge.fitting.join(filter(None, found))
-
-    def element(self, scope: Scope, whole: Type | None) -> Type | None:
-        """What iterating gives."""
-
-        def of_one(member: Type) -> Type | None:
-            found = self._knowledge.generics.arguments_as(widened(member), types.ITERABLE)
-            if not found and (iterator := self._knowledge.results.of_method(scope, member, "__iter__", ())):
-                found = self._knowledge.generics.arguments_as(iterator, types.ITERABLE)
-            return found[0] if found and found[0] != ANY else None
-
-        return self._each(whole, of_one)
-
-    def method_result(
-        self, scope: Scope, receiver: Type | None, name: str, *arguments: Type | None
-    ) -> Type | None:
-        return self._each(
-            receiver, lambda one: self._knowledge.results.of_method(scope, one, name, arguments)
-        )
-
-    def operation(self, scope: Scope, left: Type | None, op: ast.operator, right: Type | None) -> Type | None:
-        left, right = (side and widened(types.without_none(side)) for side in (left, right))
-        if left in _NUMBERS and right in _NUMBERS:
-            if left == right == BOOL and isinstance(op, ast.BitAnd | ast.BitOr | ast.BitXor):
-                return BOOL
-            return FLOAT if FLOAT in (left, right) or isinstance(op, ast.Div) else INT
-        if STR in (left, right) and isinstance(op, ast.Add | ast.Mult) and {left, right} <= {STR, INT, None}:
-            return STR
-        if left == STR and isinstance(op, ast.Mod):
-            return STR
-        if types.is_a(left, types.LIST, TUPLE) and isinstance(op, ast.Add) and isinstance(left, Named):
-            filled = [side for side in (left, right) if side not in (types.LIST, TUPLE)]
-            return self.container(left.of(), [self.element(scope, side) for side in filled])
-        if left in _NUMBERS:
-            return self.method_result(scope, right, f"__r{_OPERATORS[type(op)]}__", left)
-        return self.method_result(scope, left, f"__{_OPERATORS[type(op)]}__", right)
-
     def _comparison(self, scope: Scope, node: ast.Compare) -> Type | None:
         """Arrays and query builders compare to more of themselves, so ``bool`` needs plain operands."""
-        name = _OPERATORS.get(type(node.ops[0]))
+        name = OPERATORS.get(type(node.ops[0]))
         if name is None or len(node.ops) > 1:
             return BOOL
         sides = [self.infer(scope, side) for side in (node.left, node.comparators[0])]
@@ -196,30 +136,23 @@ class Expressions:
         ]
         if all(plain) or (any(plain) and name in ("eq", "ne") and None in sides and _is_text(sides)):
             return BOOL
-        return None if plain[0] else self.method_result(scope, sides[0], f"__{name}__", sides[1])
+        return None if plain[0] else self._operations.method_result(scope, sides[0], f"__{name}__", sides[1])
 
     def _compares_plainly(self, type_: Type) -> bool:
-        cls = self._knowledge.annotations.class_of(widened(type_))
+        cls = self._system.annotations.class_of(widened(type_))
         if cls is None:
             return type_ == NONE
-        method = self._knowledge.index.member(cls, "__eq__")
-        is_default = method is None and not self._knowledge.index.hierarchy.has_unknown_base(cls)
+        method = self._system.index.member(cls, "__eq__")
+        is_default = method is None and not self._system.index.hierarchy.has_unknown_base(cls)
         return (
             cls.module.is_stdlib or is_default or (isinstance(method, Function) and method.module.is_stdlib)
         )
 
-    def _each(self, whole: Type | None, of_one: Callable[[Type], Type | None]) -> Type | None:
-        """The results for a union's members, joined. Code that uses a value has ruled ``None`` out."""
-        if whole is None or whole == NONE:
-            return None
-        return self.join(of_one(member) for member in types.alternatives(whole) if member != NONE)
-
     def _attribute(self, scope: Scope, node: ast.Attribute) -> Type | None:
-        knowledge = self._knowledge
-        if isinstance(knowledge.index.resolve(scope, node.value), Module):
-            return self._of_symbol(knowledge.index.resolve(scope, node))
-        found = self._each(
-            self.infer(scope, node.value), lambda one: knowledge.members.attribute(scope, one, node.attr)
+        if isinstance(self._system.index.resolve(scope, node.value), Module):
+            return self._of_symbol(self._system.index.resolve(scope, node))
+        found = self._operations.each(
+            self.infer(scope, node.value), lambda one: self.members.attribute(scope, one, node.attr)
         )
         if isinstance(found, types.Union) and (name := dotted_name(node)):
             found = self._at_this_point(scope, node, name, found)
@@ -236,36 +169,38 @@ class Expressions:
         if store:
             tests = [(test, outcome) for test, outcome in tests if test.lineno > store.lineno]
         for test, outcome in (*tests, *flow.settled_tests(node, store)) if found else ():
-            found = narrowed(self._knowledge, scope, name, found, test, outcome)
+            found = narrowed(self._system, scope, name, found, test, outcome)
         return found
 
     def _item(self, scope: Scope, whole: Type, key: ast.expr) -> Type | None:
         if isinstance(whole, Named) and types.is_a(whole, TUPLE, types.LIST, types.SEQUENCE, STR):
             is_fixed = types.is_a(whole, TUPLE) and ELLIPSIS not in whole.args
             if isinstance(key, ast.Slice):
-                return self.container(TUPLE, [self.element(scope, whole)]) if is_fixed else whole
-            place = getattr(self._knowledge.infer_exactly(scope, key), "value", None)
+                return (
+                    self._operations.container(TUPLE, [self._operations.element(scope, whole)])
+                    if is_fixed
+                    else whole
+                )
+            place = getattr(types.literal_of(key), "value", None)
             if is_fixed and isinstance(place, int) and -len(whole.args) <= place < len(whole.args):
                 return whole.args[place] if whole.args[place] != ANY else None
-            return self.element(scope, whole)
-        return self._knowledge.results.of_method(scope, whole, "__getitem__", [self.infer(scope, key)])
+            return self._operations.element(scope, whole)
+        return self._operations.signatures.of_method(scope, whole, "__getitem__", [self.infer(scope, key)])
 
     def _of_symbol(self, symbol: Symbol | None) -> Type | None:
         if isinstance(symbol, Parameter):
             is_rebound = symbol.name in symbol.function.body.stores
-            return None if is_rebound else self._knowledge.locals.of_parameter(symbol)
+            return None if is_rebound else self.locals.of_parameter(symbol)
         if isinstance(symbol, Class):
-            named = self._knowledge.annotations.of_symbol(symbol)
+            named = self._system.annotations.of_symbol(symbol)
             return named and types.TYPE.of(named)
         if isinstance(symbol, Variable):
-            return self._knowledge.dependencies.remembered(self._of_variable, symbol)
+            return self._slots.dependencies.remembered(self._of_variable, symbol)
         return types.CALLABLE if isinstance(symbol, Function) else None
 
     def _of_variable(self, variable: Variable) -> Type | None:
         scope = variable.scope
-        declared = (
-            self._knowledge.annotations.read(scope, variable.annotation) if variable.annotation else None
-        )
+        declared = self._system.annotations.read(scope, variable.annotation) if variable.annotation else None
         if declared and not types.is_qualifier(declared):
             return declared
         if scope.body and len(scope.bindings.get(variable.name, ())) > 1:

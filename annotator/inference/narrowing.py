@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 import ast
-from typing import TYPE_CHECKING
 
 from typewright import types
 from typewright.index.symbols import Scope, Variable, dotted_name
 from typewright.types import NONE, Type, union
-from typewright.types.assignability import Fit
-
-if TYPE_CHECKING:
-    from typewright.annotator.inference.knowledge import Knowledge
+from typewright.types.system import TypeSystem
 
 
-def tested_classes(knowledge: Knowledge, scope: Scope, node: ast.expr, depth: int = 0) -> list[Type] | None:
+def tested_classes(system: TypeSystem, scope: Scope, node: ast.expr, depth: int = 0) -> list[Type] | None:
     """The classes in the second argument of ``isinstance``; None if one of them is unknown."""
     match node:
         case ast.Tuple(inner) | ast.List(inner):
@@ -24,43 +20,43 @@ def tested_classes(knowledge: Knowledge, scope: Scope, node: ast.expr, depth: in
         case ast.Call(ast.Name("type"), [ast.Constant(None)]):
             return [NONE]
         case _:
-            symbol = knowledge.index.resolve(scope, node)
+            symbol = system.index.resolve(scope, node)
             if isinstance(symbol, Variable) and isinstance(symbol.value, ast.Tuple) and depth < 3:
-                return tested_classes(knowledge, symbol.scope, symbol.value, depth + 1)
-            found = knowledge.annotations.read(scope, node)
+                return tested_classes(system, symbol.scope, symbol.value, depth + 1)
+            found = system.annotations.read(scope, node)
             return [found] if found else None
-    groups = [tested_classes(knowledge, scope, each, depth) for each in inner]
+    groups = [tested_classes(system, scope, each, depth) for each in inner]
     return None if None in groups else [cls for group in groups for cls in group or ()]
 
 
 def narrowed(
-    knowledge: Knowledge, scope: Scope, name: str, type_: Type | None, test: ast.expr, outcome: bool
+    system: TypeSystem, scope: Scope, name: str, type_: Type | None, test: ast.expr, outcome: bool
 ) -> Type | None:
     """The type of the name, which may be dotted, where the test came out that way."""
     match test:
         case ast.UnaryOp(ast.Not(), inner):
-            return narrowed(knowledge, scope, name, type_, inner, not outcome)
+            return narrowed(system, scope, name, type_, inner, not outcome)
         case ast.BoolOp(op, values) if isinstance(op, ast.And) == outcome:
             for value in values:
-                type_ = narrowed(knowledge, scope, name, type_, value, outcome)
+                type_ = narrowed(system, scope, name, type_, value, outcome)
         case ast.Compare(left, [ast.Is() | ast.IsNot() as op], [ast.Constant(None)]):
             if dotted_name(left) == name:
                 return NONE if isinstance(op, ast.Is) == outcome else type_ and types.without_none(type_)
         case ast.Name() | ast.Attribute() if outcome and type_ and dotted_name(test) == name:
             return types.without_none(type_)
         case ast.Call(ast.Name("isinstance"), [subject, classes]) if dotted_name(subject) == name:
-            return _by_class(knowledge, type_, tested_classes(knowledge, scope, classes), outcome)
+            return _by_class(system, type_, tested_classes(system, scope, classes), outcome)
     return type_
 
 
 def _by_class(
-    knowledge: Knowledge, type_: Type | None, classes: list[Type] | None, is_one: bool
+    system: TypeSystem, type_: Type | None, classes: list[Type] | None, is_one: bool
 ) -> Type | None:
     if not classes:
         return None if is_one else type_
     tested = union(classes)
     members = types.alternatives(type_) if type_ else ()
-    matching = [member for member in members if knowledge.fit(member, tested) is Fit.YES]
+    matching = [member for member in members if system.is_assignable(member, tested)]
     if is_one:
         return union(matching) if matching else tested
     return union(member for member in members if member not in matching) if matching else type_

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from typewright import types
-from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.inference.inference import Inference
 from typewright.annotator.inference.uses import untouched_reads
 from typewright.annotator.model.plan import Slot
 from typewright.index.bodies import parent
@@ -15,10 +15,10 @@ from typewright.types import Type
 _COMMON = frozenset([*dir(str), *dir(list), *dir(dict), *dir(set), "__call__", "name", "type", "value"])
 
 
-def needs(knowledge: Knowledge, slot: Slot) -> frozenset[str]:
+def needs(inference: Inference, slot: Slot) -> frozenset[str]:
     """The attributes that the body uses, with special methods for loops, calls and subscripts."""
     found = set()
-    for read in knowledge.fact(untouched_reads, slot):
+    for read in inference.cached(untouched_reads, slot):
         match parent(read):
             case ast.Attribute(attr=name, ctx=ast.Load()):
                 found.add(name)
@@ -35,50 +35,50 @@ def needs(knowledge: Knowledge, slot: Slot) -> frozenset[str]:
     return frozenset(found)
 
 
-def supports(knowledge: Knowledge, slot: Slot, type_: Type) -> bool:
+def supports(inference: Inference, slot: Slot, type_: Type) -> bool:
     """False where no member of the type can be used as the body uses the parameter."""
-    if is_converted_to(knowledge, slot, type_):
+    if is_converted_to(inference, slot, type_):
         return False
-    wanted = knowledge.fact(needs, slot)
+    wanted = inference.cached(needs, slot)
     if not wanted:
         return True
     members = [member for member in types.alternatives(type_) if member != types.NONE]
-    classes = [knowledge.members.class_of(slot.function, member) for member in members]
-    return any(cls is None or all(has(knowledge, cls, name) for name in wanted) for cls in classes)
+    classes = [inference.class_of(slot.function, member) for member in members]
+    return any(cls is None or all(has(inference, cls, name) for name in wanted) for cls in classes)
 
 
-def is_converted_to(knowledge: Knowledge, slot: Slot, type_: Type) -> bool:
+def is_converted_to(inference: Inference, slot: Slot, type_: Type) -> bool:
     """Whether the body makes the project's class from the parameter, which so takes more than that class."""
-    cls = knowledge.annotations.class_of(type_)
+    cls = inference.annotations.class_of(type_)
     if cls is None or cls.module.is_stdlib:
         return False
-    calls = ((read, parent(read)) for read in knowledge.fact(untouched_reads, slot))
+    calls = ((read, parent(read)) for read in inference.cached(untouched_reads, slot))
     return any(
         isinstance(call, ast.Call)
         and call.args == [read]
-        and knowledge.index.resolve(slot.function, call.func) is cls
+        and inference.index.resolve(slot.function, call.func) is cls
         for read, call in calls
     )
 
 
-def has(knowledge: Knowledge, cls: Class, name: str) -> bool:
-    hierarchy = knowledge.index.hierarchy
+def has(inference: Inference, cls: Class, name: str) -> bool:
+    hierarchy = inference.index.hierarchy
     if hasattr(object, name) or (hierarchy.has_unknown_base(cls) and not cls.module.is_stdlib):
         return True
     return any(
         name in owner.bindings
         or "__getattr__" in owner.bindings
-        or name in knowledge.members.assignments(owner)
+        or name in inference.members.assignments(owner)
         for owner in hierarchy.mro(cls)
     )
 
 
-def is_used_as(knowledge: Knowledge, slot: Slot, cls: Class) -> bool:
+def is_used_as(inference: Inference, slot: Slot, cls: Class) -> bool:
     """Whether the body reads attributes that are no builtin's, and the class plainly has them all."""
-    wanted = knowledge.fact(needs, slot)
-    return bool(wanted - _COMMON) and wanted <= knowledge.fact(attributes_of, cls)
+    wanted = inference.cached(needs, slot)
+    return bool(wanted - _COMMON) and wanted <= inference.cached(attributes_of, cls)
 
 
-def attributes_of(knowledge: Knowledge, cls: Class) -> frozenset[str]:
-    owners = knowledge.index.hierarchy.mro(cls)
-    return frozenset().union(*(o.bindings for o in owners), *map(knowledge.members.assignments, owners))
+def attributes_of(inference: Inference, cls: Class) -> frozenset[str]:
+    owners = inference.index.hierarchy.mro(cls)
+    return frozenset().union(*(o.bindings for o in owners), *map(inference.members.assignments, owners))

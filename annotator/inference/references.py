@@ -22,10 +22,10 @@ class CallSite:
 
 @dataclass
 class Uses:
-    """``unplaced`` are method calls whose receiver needs a type; ``escapes``, uses that are no call."""
+    """``unresolved`` are method calls whose receiver needs a type; ``escapes``, uses that are no call."""
 
     calls: dict[Function, list[CallSite]] = field(default_factory=dict)
-    unplaced: list[tuple[Scope, ast.Call]] = field(default_factory=list)
+    unresolved: list[tuple[Scope, ast.Call]] = field(default_factory=list)
     escapes: list[tuple[Scope, ast.expr]] = field(default_factory=list)
 
 
@@ -44,7 +44,7 @@ class References:
                 elif callee := resolve_call(self._index, scope, call):
                     found.calls.setdefault(callee.function, []).append(CallSite(scope, call, callee))
                 elif isinstance(node, ast.Attribute):
-                    found.unplaced.append((scope, call))
+                    found.unresolved.append((scope, call))
         return self._uses[name]
 
     def static_calls(self, function: Function) -> list[CallSite]:

@@ -3,37 +3,37 @@
 from __future__ import annotations
 
 from typewright import types
-from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.inference.inference import Inference
 from typewright.index.symbols import Function
 from typewright.types import ANY, ELLIPSIS, Named, Type, union
 
-_MOST_PARTS = 12
+_MAX_PARTS = 12
 _LAZY = frozenset("map filter zip enumerate reversed".split())
 _VIEWS = {"dict_keys": "KeysView", "dict_values": "ValuesView", "dict_items": "ItemsView"}
 _CALLABLES = frozenset({"functools.partial", "operator.attrgetter", "operator.itemgetter"})
 
 
-def simplified(knowledge: Knowledge, function: Function, type_: Type) -> Type | None:
+def simplified(inference: Inference, function: Function, type_: Type) -> Type | None:
     """None where even its outline is more than anyone would write."""
 
     def plain(part: Type) -> Type:
         if not isinstance(part, Named):
             return part
         if part.module == "itertools" or (part.module == "builtins" and part.name in _LAZY):
-            return types.ITERATOR.of(*knowledge.generics.arguments_as(part, types.ITERATOR))
+            return types.ITERATOR.of(*inference.generics.arguments_as(part, types.ITERATOR))
         if view := _VIEWS.get(part.name.removeprefix("o").removeprefix("_o")):
-            return types.abstract(view, *knowledge.generics.arguments_as(part, types.abstract(view)))
+            return types.abstract(view, *inference.generics.arguments_as(part, types.abstract(view)))
         return types.CALLABLE if part.full_name in _CALLABLES else part
 
     found = types.transformed(type_, plain)
-    own = knowledge.members.concrete(function, types.SELF)
+    own = inference.concrete(function, types.SELF)
     if {types.SELF, own} <= set(types.members(found)):
         found = union(own if member == types.SELF else member for member in types.members(found))
     for depth in (2, 1, 0):
-        if sum(1 for _ in types.parts(found)) <= _MOST_PARTS or _is_choice(found):
+        if sum(1 for _ in types.parts(found)) <= _MAX_PARTS or _is_choice(found):
             return found
         found = _cut(found, depth)
-    return found if len(types.members(found)) <= _MOST_PARTS else None
+    return found if len(types.members(found)) <= _MAX_PARTS else None
 
 
 def _is_choice(type_: Type) -> bool:

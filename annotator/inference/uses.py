@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from typewright import types
 from typewright.annotator.inference import flow
-from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.inference.inference import Inference
 from typewright.annotator.inference.narrowing import tested_classes
 from typewright.annotator.model.plan import Slot
 from typewright.index.bodies import ancestors, parent
@@ -32,7 +32,7 @@ class Tests:
     line: int = 0
 
 
-def reads_of(knowledge: Knowledge, slot: Slot) -> list[ast.expr]:
+def reads_of(inference: Inference, slot: Slot) -> list[ast.expr]:
     """The places that read a parameter while it still holds the caller's value."""
     body = slot.function.body
     if slot.name not in body.stores:
@@ -44,9 +44,9 @@ def reads_of(knowledge: Knowledge, slot: Slot) -> list[ast.expr]:
     return [load for load in body.loads.get(slot.name, ()) if load.lineno <= rebound]
 
 
-def untouched_reads(knowledge: Knowledge, slot: Slot) -> list[ast.expr]:
+def untouched_reads(inference: Inference, slot: Slot) -> list[ast.expr]:
     """The reads that no assignment and no ``isinstance`` test can have come before."""
-    reads = knowledge.fact(reads_of, slot)
+    reads = inference.cached(reads_of, slot)
     statements = (flow.statement_of(store) for store in slot.function.body.stores.get(slot.name, ()))
     lines = [s.end_lineno or 0 for s in statements if s and not _fills_default(s, slot.name)]
     lines += (read.lineno for read in reads if _is_class_test(read))
@@ -69,12 +69,12 @@ def _is_class_test(read: ast.expr) -> bool:
     return isinstance(call, ast.Call) and getattr(call.func, "id", "") in ("isinstance", "callable", "type")
 
 
-def has_text_keys(knowledge: Knowledge, slot: Slot) -> bool:
+def has_text_keys(inference: Inference, slot: Slot) -> bool:
     """Whether it holds named things: by its name, by being spread, or by lookups with constant strings."""
     if _NAMED_THINGS.search(slot.name):
         return True
     keys: list[ast.expr] = []
-    for read in knowledge.fact(reads_of, slot):
+    for read in inference.cached(reads_of, slot):
         holder = parent(read)
         match holder, parent(holder) if holder else None:
             case ast.keyword(arg=None), _:
@@ -99,14 +99,14 @@ def with_copies(function: Function, reads: Sequence[ast.expr]) -> list[ast.expr]
     return found
 
 
-def tests_of_slot(knowledge: Knowledge, slot: Slot) -> Tests:
+def tests_of_slot(inference: Inference, slot: Slot) -> Tests:
     stores = (flow.statement_of(store) for store in slot.function.body.stores.get(slot.name, ()))
     rebound = min((s.lineno for s in stores if s and not _fills_default(s, slot.name)), default=1 << 30)
-    return tests_of(knowledge, slot.function, knowledge.fact(reads_of, slot), rebound)
+    return tests_of(inference, slot.function, inference.cached(reads_of, slot), rebound)
 
 
 def tests_of(
-    knowledge: Knowledge, function: Function, reads: Sequence[ast.expr], rebound: int = 1 << 30
+    inference: Inference, function: Function, reads: Sequence[ast.expr], rebound: int = 1 << 30
 ) -> Tests:
     """From the line ``rebound`` on, the value may be another one, so nothing is demanded of the caller's."""
     found, seen = Tests(), set()
@@ -115,8 +115,8 @@ def tests_of(
         if not (isinstance(holder, ast.Compare) or (is_class_test and isinstance(holder, ast.Call))):
             continue
         subject = dotted_name(read) or ast.dump(read)
-        allowed = _allowed(knowledge, function, subject, holder, True)
-        either = allowed or _allowed(knowledge, function, subject, holder, False) or ()
+        allowed = _allowed(inference, function, subject, holder, True)
+        either = allowed or _allowed(inference, function, subject, holder, False) or ()
         if is_class_test or NONE in either:
             found.handled += allowed or [NONE] * isinstance(holder, ast.Compare)
         found.compared += (
@@ -126,7 +126,7 @@ def tests_of(
         if statement is None or statement in seen or read.lineno >= rebound:
             continue
         seen.add(statement)
-        demanded = _demanded(knowledge, function, subject, statement)
+        demanded = _demanded(inference, function, subject, statement)
         is_sharper = not found.demanded or any(isinstance(each, types.Literal) for each in demanded or ())
         if demanded and is_sharper and _is_unconditional(statement, subject):
             found.demanded, found.line = demanded, statement.lineno
@@ -147,14 +147,14 @@ def _is_unconditional(statement: ast.stmt, subject: str) -> bool:
 
 
 def _demanded(
-    knowledge: Knowledge, function: Function, subject: str, statement: ast.stmt
+    inference: Inference, function: Function, subject: str, statement: ast.stmt
 ) -> list[Type] | None:
     if isinstance(statement, ast.Assert):
-        return _allowed(knowledge, function, subject, statement.test, True)
+        return _allowed(inference, function, subject, statement.test, True)
     found: list[Type] = []
     while isinstance(statement, ast.If):
         raises = flow.always_raises(statement.body)
-        allowed = _allowed(knowledge, function, subject, statement.test, not raises)
+        allowed = _allowed(inference, function, subject, statement.test, not raises)
         if allowed is None:
             return None
         found += allowed
@@ -167,7 +167,7 @@ def _demanded(
 
 
 def _allowed(
-    knowledge: Knowledge, function: Function, subject: str, test: ast.expr, outcome: bool
+    inference: Inference, function: Function, subject: str, test: ast.expr, outcome: bool
 ) -> list[Type] | None:
     """All that the subject can be when the test has that outcome; None where the test does not limit it."""
 
@@ -176,14 +176,14 @@ def _allowed(
 
     match test:
         case ast.UnaryOp(ast.Not(), inner):
-            return _allowed(knowledge, function, subject, inner, not outcome)
+            return _allowed(inference, function, subject, inner, not outcome)
         case ast.BoolOp(op, values):
-            groups = [_allowed(knowledge, function, subject, value, outcome) for value in values]
+            groups = [_allowed(inference, function, subject, value, outcome) for value in values]
             if isinstance(op, ast.And) == outcome:
                 return next(filter(None, groups), None)
             return None if None in groups else [each for group in groups for each in group or ()]
         case ast.Call(ast.Name("isinstance"), [given, classes]) if outcome and is_subject(given):
-            return tested_classes(knowledge, function, classes)
+            return tested_classes(inference, function, classes)
         case ast.Call(ast.Name("callable"), [given]) if outcome and is_subject(given):
             return [types.CALLABLE]
         case ast.Compare(given, [op], [other]) if is_subject(given):
@@ -193,16 +193,16 @@ def _allowed(
                 else isinstance(op, ast.NotIn | ast.NotEq | ast.IsNot)
             ):
                 values = (
-                    _listed(knowledge, function, other) if isinstance(op, ast.In | ast.NotIn) else [other]
+                    _listed(inference, function, other) if isinstance(op, ast.In | ast.NotIn) else [other]
                 )
                 found = list(_constants(values))
                 return found if found and len(found) == len(values) else None
     return None
 
 
-def _listed(knowledge: Knowledge, function: Function, node: ast.expr) -> list[ast.expr]:
+def _listed(inference: Inference, function: Function, node: ast.expr) -> list[ast.expr]:
     """The items of a literal collection, or of a name that is only ever bound to one."""
-    symbol = knowledge.index.resolve(function, node)
+    symbol = inference.index.resolve(function, node)
     if isinstance(symbol, Variable) and symbol.value and len(symbol.scope.bindings[symbol.name]) == 1:
         is_table = isinstance(symbol.value, ast.Dict) and symbol.scope is not function  # others may add to it
         node = node if is_table else symbol.value

@@ -3,32 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from typing import TYPE_CHECKING
 
 from typewright import types
-from typewright.annotator.model.plan import Slot, slots_of
+from typewright.annotator.inference.dependencies import Dependencies
+from typewright.annotator.model.plan import Slot
 from typewright.types import Type
 
-if TYPE_CHECKING:
-    from typewright.annotator.inference.knowledge import Knowledge
-
-Ballots = Callable[["Knowledge", Slot], Iterable[Hashable]]
+Grouping = Callable[[Slot], Iterable[Hashable]]
 """Gives the keys that a slot's annotation is counted under; None among them is no key."""
 Tally = Mapping[Type, int]
 
 
 class Votes:
-    def __init__(self, knowledge: Knowledge) -> None:
-        self._knowledge = knowledge
-        self._tallies: dict[Ballots, dict[Hashable, dict[Type, int]]] = {}
+    def __init__(self, dependencies: Dependencies, typed: Callable[[], Iterable[tuple[Slot, Type]]]) -> None:
+        self._dependencies = dependencies
+        self._typed = typed
+        self._tallies: dict[Grouping, dict[Hashable, dict[Type, int]]] = {}
 
-    def tally(self, ballots: Ballots, key: Hashable) -> Tally:
-        if ballots not in self._tallies:
-            self._tallies[ballots] = {}
-            for slot, type_ in (*self._knowledge.fact(_existing), *self._knowledge.planned.items()):
-                self._count([ballots], slot, type_, 1)
-        self._knowledge.dependencies.read((ballots, key))
-        return self._tallies[ballots].get(key, {})
+    def tally(self, grouping: Grouping, key: Hashable) -> Tally:
+        if grouping not in self._tallies:
+            self._tallies[grouping] = {}
+            for slot, type_ in self._typed():
+                self._count([grouping], slot, type_, 1)
+        self._dependencies.read((grouping, key))
+        return self._tallies[grouping].get(key, {})
 
     def add(self, slot: Slot, type_: Type, weight: int) -> list[Hashable]:
         """Count a planned annotation, or with -1 take it back. Gives the keys of the tallies that changed."""
@@ -37,43 +35,25 @@ class Votes:
     def clear(self) -> None:
         self._tallies.clear()
 
-    def _count(self, polls: Iterable[Ballots], slot: Slot, type_: Type, weight: int) -> list[Hashable]:
+    def _count(self, groupings: Iterable[Grouping], slot: Slot, type_: Type, weight: int) -> list[Hashable]:
         parameter = slot.parameter
         if parameter is not None and parameter.is_variadic:
             return []
-        # `None` in a parameter's type comes with its own default, and says nothing about another's.
-        vote = type_ if parameter is None else self._knowledge.fact(_vote, type_)
+        if parameter is not None and isinstance(type_, types.Union):
+            # `None` in a parameter's type comes with its own default, and says nothing about another's.
+            type_ = types.union(member for member in type_.members if member != types.NONE)
         changed: list[Hashable] = []
-        for ballots in polls:
-            for key in filter(None, ballots(self._knowledge, slot)):
-                tally = self._tallies[ballots].setdefault(key, {})
-                tally[vote] = tally.get(vote, 0) + weight
-                changed.append((ballots, key))
+        for grouping in groupings:
+            for key in filter(None, grouping(slot)):
+                tally = self._tallies[grouping].setdefault(key, {})
+                tally[type_] = tally.get(type_, 0) + weight
+                changed.append((grouping, key))
         return changed
 
 
-def _vote(knowledge: Knowledge, type_: Type) -> Type:
-    kept = [member for member in types.members(type_) if member != types.NONE]
-    return types.union(kept) if kept else type_
-
-
-def _existing(knowledge: Knowledge) -> list[tuple[Slot, Type]]:
-    return [
-        (slot, found)
-        for module in knowledge.index.modules
-        if not module.is_stub
-        for function in module.functions
-        if function.is_annotated
-        for slot in slots_of(function)
-        if slot.annotation is not None and not function.overloads and (found := knowledge.type_of(slot))
-    ]
-
-
-def winner(tally: Tally, fewest: int, share: float) -> Type | None:
+def majority(tally: Tally, min_votes: int, min_share: float) -> Type | None:
     """The type with at least that many votes and that share of them, which must be over a half."""
-    if not tally:
-        return None
-    most = max(tally.values())
-    if most < fewest or most < share * sum(tally.values()):
+    most = max(tally.values(), default=0)
+    if most < min_votes or most < min_share * sum(tally.values()):
         return None
     return next(type_ for type_, count in tally.items() if count == most)

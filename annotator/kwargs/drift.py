@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.kwargs.declared import Declared, TypedDicts, keywords_of
 from typewright.annotator.kwargs.flow import Flow, named_parameters
 from typewright.annotator.kwargs.key_types import type_of_key, widest

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.kwargs.model import Accepts, How, Use
 from typewright.index.index import Index
 from typewright.index.symbols import Class, Variable, last_name

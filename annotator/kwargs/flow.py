@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from dataclasses import replace
 
-from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.kwargs.constants import Constants
 from typewright.annotator.kwargs.declared import TypedDicts, keywords_of
 from typewright.annotator.kwargs.handover import Handover, Question

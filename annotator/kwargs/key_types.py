@@ -6,13 +6,12 @@ import ast
 from collections.abc import Iterable, Sequence
 
 from typewright import types
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.keys import key_type
-from typewright.annotator.inference.knowledge import Knowledge
 from typewright.annotator.kwargs.model import How, Use
 from typewright.annotator.model.plan import Slot
 from typewright.index.symbols import Function, Scope
 from typewright.types import ANY, NONE, Named, Type, TypeVariable
-from typewright.types.assignability import Fit
 
 
 def type_of_key(knowledge: Knowledge, function: Function, key: str, uses: Sequence[Use]) -> Type:
@@ -29,7 +28,7 @@ def type_of_key(knowledge: Knowledge, function: Function, key: str, uses: Sequen
         passed = (
             knowledge.infer_exactly(use.scope, use.default) if use.how is How.PASSED and use.default else None
         )
-        if passed and knowledge.fit(passed, found) is Fit.NO:
+        if passed and knowledge.is_disjoint(passed, found):
             found = widest(knowledge, [found, _portable(knowledge, use.scope, _as_wide_as(passed, found))])
     return found if knowledge.can_spell(function, found) else ANY
 
@@ -41,8 +40,8 @@ def widest(knowledge: Knowledge, options: Iterable[Type]) -> Type:
         return given[0] if len(given) == 1 else ANY
     kept: list[Type] = []
     for member in types.members(types.union(given)):
-        if not any(knowledge.fit(member, other) is Fit.YES for other in kept):
-            kept = [other for other in kept if knowledge.fit(other, member) is not Fit.YES] + [member]
+        if not any(knowledge.is_assignable(member, other) for other in kept):
+            kept = [other for other in kept if not knowledge.is_assignable(other, member)] + [member]
     return types.union(kept)
 
 
@@ -116,4 +115,4 @@ def _portable(knowledge: Knowledge, origin: Scope, type_: Type) -> Type:
             )
         return ANY if isinstance(part, TypeVariable) or part == types.SELF else part
 
-    return types.transformed(knowledge.members.concrete(origin, type_) or ANY, plain)
+    return types.transformed(knowledge.concrete(origin, type_) or ANY, plain)

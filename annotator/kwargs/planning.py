@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.kwargs.declared import TypedDicts
 from typewright.annotator.kwargs.drift import Drift
 from typewright.annotator.kwargs.families import typed_dicts_for

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.kwargs.declared import TypedDicts, keywords_of
 from typewright.annotator.kwargs.flow import Flow, named_parameters
 from typewright.annotator.kwargs.key_types import type_of_key, widest

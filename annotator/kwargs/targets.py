@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.kwargs.fields import generated_parameters
 from typewright.annotator.kwargs.model import Accepts, How, Use
 from typewright.index.calls import Callee, receiver_class, resolve_call

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typewright.annotator.inference.knowledge import Knowledge
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.model.plan import Bare
 from typewright.annotator.safety.readers import OffLimits
 from typewright.index.symbols import Function

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.settings import parameter_types
 from typewright.annotator.evidence.sources import EVIDENCE_NAMES
-from typewright.annotator.inference.knowledge import Knowledge
 from typewright.annotator.kwargs.planning import KwargsPlanner
 from typewright.annotator.model.plan import Bare, Corrections, Decision, Plan, Slot, slots_of
 from typewright.annotator.safety.readers import OffLimits
@@ -21,6 +21,7 @@ from typewright.report.finding import Finding
 from typewright.types import Type
 from typewright.workspace.workspace import Workspace
 
+_TOO_DEEP = Bare("too deeply nested", "its type rests on code that is nested too deeply to be followed")
 _NO_EVIDENCE = Bare("no evidence", "nothing in the docstring or the code gives its type")
 
 
@@ -43,7 +44,7 @@ class Planner:
         self._sync = targets if sync_kwargs else ()
         self.knowledge = Knowledge(index, workspace.settings, can_spell)
         self.knowledge.stubs = read_stubs(from_stubs) if from_stubs else {}
-        self.knowledge.fact(parameter_types)  # a bad setting is refused even where no slot would use it
+        self.knowledge.cached(parameter_types)  # a bad setting is refused even where no slot would use it
         self._weighing = Weighing(self.knowledge, self._evidence, {})
         self._kwargs = KwargsPlanner(self.knowledge)
         self._left_alone: dict[Slot, Bare] = {}
@@ -54,7 +55,7 @@ class Planner:
             if bare and (why := eligibility.obstacle(function)):
                 self._left_alone.update(dict.fromkeys(bare, why))
             else:
-                self.knowledge.open_slots.update(dict.fromkeys(bare))
+                self.knowledge.slots.open.update(dict.fromkeys(bare))
 
     def plan(self, corrections: Corrections | None = None, kept: Mapping[Slot, Decision] = {}) -> Plan:
         """``kept`` are earlier decisions to build on, as a second run would on finding them written."""
@@ -64,7 +65,7 @@ class Planner:
     def revise(self, corrections: Corrections) -> Plan:
         """The last plan again, now that the corrections have grown."""
         plan = self._decorators(corrections)
-        rest = [s for s in self.knowledge.open_slots if s not in plan.decisions and s not in plan.bare]
+        rest = [s for s in self.knowledge.slots.open if s not in plan.decisions and s not in plan.bare]
         keywords = dict.fromkeys(filter(_is_kwargs, rest))
         self._weighing.settle([s for s in rest if s not in keywords], dict(plan.decisions), corrections)
         plan.decisions.update(self._weighing.decisions)
@@ -96,7 +97,7 @@ class Planner:
             plan = plan_decorators(
                 knowledge.index,
                 knowledge.decorators,
-                lambda slot: slot in knowledge.open_slots and slot.function not in refused,
+                lambda slot: slot in knowledge.slots.open and slot.function not in refused,
             )
             verdicts = (
                 (slot, corrections.applied(slot, decision)) for slot, decision in plan.decisions.items()
@@ -105,7 +106,7 @@ class Planner:
             if withdrawn.keys() <= refused.keys():
                 for function, why in refused.items():
                     plan.bare.update(
-                        {slot: why for slot in slots_of(function) if slot in knowledge.open_slots}
+                        {slot: why for slot in slots_of(function) if slot in knowledge.slots.open}
                     )
                 return plan
             refused.update(withdrawn)
@@ -115,6 +116,9 @@ class Planner:
         self._unresolved = Counter()
         for slot in slots:
             if slot in plan.decisions or slot in plan.bare:
+                continue
+            if slot.function in self.knowledge.too_deep:
+                plan.bare[slot] = _TOO_DEEP
                 continue
             unresolved = () if _is_kwargs(slot) else self.knowledge.documentation.unresolved(slot)
             self._unresolved.update(unresolved)

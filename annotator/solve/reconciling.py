@@ -7,15 +7,15 @@ from collections.abc import Iterator
 
 from typewright import types
 from typewright.annotator.documented.aliases import generically_aliased
-from typewright.annotator.inference.knowledge import Knowledge
-from typewright.annotator.inference.results import widened
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.inference.uses import has_text_keys, tests_of_slot
 from typewright.annotator.model.plan import Decision, Slot
 from typewright.index.calls import bind
 from typewright.index.symbols import Function, Parameter, Variable, last_name
 from typewright.types import NONE, Type, union
-from typewright.types.assignability import Fit
+from typewright.types.assignability import Assignable
 from typewright.types.printing import describe
+from typewright.types.widening import widened_for
 
 _PLAIN = (types.INT, types.FLOAT, types.STR, types.BYTES, types.LIST, types.TUPLE, types.DICT, types.BOOL)
 
@@ -30,11 +30,11 @@ def reconciled(knowledge: Knowledge, slot: Slot, decision: Decision) -> Decision
         return None
     has_choices = any(getattr(member, "kind", None) == types.STR for member in types.members(found))
     for value, why in _values(knowledge, slot, parameter, has_choices and decision.evidence != "guards"):
-        fit = knowledge.fit(value, found)
-        if fit is Fit.NO or (value == NONE and not types.admits_none(found)):
+        fit = knowledge.assignable(value, found)
+        if fit is Assignable.NO or (value == NONE and not types.admits_none(found)):
             found = widened_for(knowledge, found, value)
             reason += f"; {describe(value)} {why}"
-    if not {types.DICT, types.MAPPING}.isdisjoint(types.members(found)) and knowledge.fact(
+    if not {types.DICT, types.MAPPING}.isdisjoint(types.members(found)) and knowledge.cached(
         has_text_keys, slot
     ):
         keyed = {each: each.of(types.STR, types.ANY) for each in (types.DICT, types.MAPPING)}
@@ -55,11 +55,6 @@ def _as_self(knowledge: Knowledge, method: Function, result: Type) -> Type:
     return types.SELF if is_mixin and all(h in line or cls in hierarchy.mro(h) for h in heirs) else result
 
 
-def default_type(knowledge: Knowledge, parameter: Parameter) -> Type | None:
-    default = parameter.default
-    return knowledge.infer_exactly(parameter.function.parent, default) if default else None
-
-
 def passed_constants(knowledge: Knowledge, function: Function) -> dict[str, list[Type]]:
     """The types of the constants that the project's calls pass, by parameter."""
     found: dict[str, list[Type]] = {}
@@ -73,33 +68,17 @@ def passed_constants(knowledge: Knowledge, function: Function) -> dict[str, list
 def _values(
     knowledge: Knowledge, slot: Slot, parameter: Parameter, has_choices: bool
 ) -> Iterator[tuple[Type, str]]:
-    if default := default_type(knowledge, parameter):
+    if default := knowledge.default_type(parameter):
         yield default, "is the default"
     if parameter.is_variadic:
         return
-    for value in dict.fromkeys(knowledge.fact(passed_constants, slot.function).get(slot.name, ())):
+    for value in dict.fromkeys(knowledge.cached(passed_constants, slot.function).get(slot.name, ())):
         yield value, "is passed by a caller"
-    for value in knowledge.fact(tests_of_slot, slot).handled:
+    for value in knowledge.cached(tests_of_slot, slot).handled:
         if value in _PLAIN:
             yield value, "is tested for"
-    for value in knowledge.fact(tests_of_slot, slot).compared if has_choices else ():
+    for value in knowledge.cached(tests_of_slot, slot).compared if has_choices else ():
         yield value, "is tested for"
-
-
-def widened_for(knowledge: Knowledge, type_: Type, value: Type) -> Type:
-    """A union of literals gains a literal; any other type gains the value's class."""
-    kinds = {getattr(member, "kind", None) for member in types.alternatives(type_)}
-    if getattr(value, "kind", NONE) not in kinds:
-        value = widened(value)
-    if value == types.FLOAT and types.INT in types.members(type_):
-        return union(value if member == types.INT else member for member in types.members(type_))
-    sequences = [m for m in (*types.members(type_), value) if types.is_a(m, types.LIST, types.TUPLE)]
-    if len(sequences) == 2 and value in sequences:
-        items = (knowledge.generics.arguments_as(each, types.SEQUENCE) for each in sequences)
-        known = [item[0] for item in items if item and item[0] != types.ANY]
-        merged = types.SEQUENCE.of(knowledge.fitting.join(known)) if known else types.SEQUENCE
-        return union(merged if member in sequences else member for member in types.members(type_))
-    return union([type_, value])
 
 
 def _is_sentinel(knowledge: Knowledge, parameter: Parameter, proposal: Type) -> bool:

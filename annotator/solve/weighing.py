@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 
 from typewright import types
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.sources import FOR_PARAMETERS, FOR_RESULTS, GUESSES, SOURCES
-from typewright.annotator.inference.knowledge import Knowledge
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import RETURN, Bare, Corrections, Decision, Slot
 from typewright.annotator.solve.reconciling import reconciled
@@ -26,7 +26,7 @@ class Weighing:
     def __init__(
         self, knowledge: Knowledge, evidence: Collection[str], kept: Mapping[Slot, Decision]
     ) -> None:
-        knowledge.forget_plan()
+        knowledge.slots.forget_plan()
         self._knowledge = knowledge
         self.decisions: dict[Slot, Decision] = {}
         self._given: Mapping[Slot, Decision] = {}
@@ -54,7 +54,7 @@ class Weighing:
         self._reopen(slot for slot in slots if slot not in earlier and slot not in self.decisions)
         for slot, decision in given.items():
             if decision != self._given.get(slot):
-                self._requeue(self._knowledge.learn(slot, decision.type))
+                self._requeue(self._knowledge.slots.learn(slot, decision.type))
         self._given = given
         while any(self._waiting.values()):
             while name := next((name for name, waiting in self._waiting.items() if waiting), None):
@@ -63,7 +63,7 @@ class Weighing:
             if self._postponed:
                 self._waiting[_INFERRED], self._postponed = self._postponed, {}
                 self._step(_INFERRED, corrections, is_last_call=True)
-            self._reopen(self._knowledge.documentation.adopt(self._knowledge.planned))
+            self._reopen(self._knowledge.documentation.adopt(self._knowledge.slots.planned))
 
     def _obey(self, given: Mapping[Slot, Decision], corrections: Corrections) -> None:
         """Take back what has been corrected, and whatever was inferred from it."""
@@ -75,7 +75,7 @@ class Weighing:
         }
         unfounded = self._inferred_from([*lost, *verdicts])
         for slot in lost:
-            self._requeue(self._knowledge.unlearn(slot))
+            self._requeue(self._knowledge.slots.unlearn(slot))
         for slot in (*verdicts, *unfounded):
             self._drop(slot)
             if isinstance(wider := verdicts.get(slot), Decision):
@@ -86,7 +86,7 @@ class Weighing:
     def _inferred_from(self, origins: list[Slot]) -> list[Slot]:
         found, seen = list(origins), set(origins)
         for origin in found:  # grows as it goes
-            for evidence, slot in _questions(self._knowledge.dependencies.resting_on(origin)):
+            for evidence, slot in _questions(self._knowledge.slots.dependencies.resting_on(origin)):
                 if slot not in seen and slot in self.decisions and self.decisions[slot].evidence == evidence:
                     seen.add(slot)
                     found.append(slot)
@@ -114,13 +114,14 @@ class Weighing:
     def _answers(self, name: str) -> Iterator[tuple[Slot, Decision | None]]:
         """What the source now says about the slots that wait for it, where that is any news."""
         asked, self._waiting[name] = self._waiting[name], {}
-        knowledge, source, ask = self._knowledge, SOURCES[name], self._knowledge.dependencies.ask
+        knowledge, source, ask = self._knowledge, SOURCES[name], self._knowledge.slots.dependencies.ask
         for slot in asked:
             if slot not in self.decisions and slot in self._slots:
                 try:
                     proposal = ask((name, slot), source, knowledge, slot)
                     answer = ask((name, slot), self._accepted, name, slot, proposal) if proposal else None
                 except RecursionError:
+                    knowledge.too_deep.add(slot.function)
                     answer = None
                 if answer or slot in self._refusals:
                     yield slot, answer
@@ -137,11 +138,11 @@ class Weighing:
 
     def _decide(self, slot: Slot, decision: Decision) -> None:
         self.decisions[slot] = decision
-        self._requeue(self._knowledge.learn(slot, decision.type))
+        self._requeue(self._knowledge.slots.learn(slot, decision.type))
 
     def _drop(self, slot: Slot) -> None:
         del self.decisions[slot]
-        self._requeue(self._knowledge.unlearn(slot))
+        self._requeue(self._knowledge.slots.unlearn(slot))
 
     def _reopen(self, slots: Iterable[Slot]) -> None:
         results: dict[Slot, None] = {}

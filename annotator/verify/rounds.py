@@ -106,7 +106,9 @@ class Rounds:
                 proofs = [error for slot in open_ for error in self._proofs.get(slot, ())] if earlier else []
                 found = judged(self.survey.errors_near(proofs, draft)) if proofs else []
                 if not found:
-                    state = self.survey.after(draft, _nearest(draft, state, start), inquiry.knowledge.fit)
+                    state = self.survey.after(
+                        draft, _nearest(draft, state, start), inquiry.knowledge.assignable
+                    )
                     found = judged(state.errors)
                     if not found and (outcome := self._deal_with_body_errors(state, inquiry, corrections)):
                         return outcome

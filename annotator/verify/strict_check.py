@@ -28,7 +28,7 @@ from typewright.annotator.verify.slicing.slices import slice_for
 from typewright.index.index import Index
 from typewright.index.symbols import Function, Module
 from typewright.types import Type
-from typewright.types.assignability import Fit
+from typewright.types.assignability import Assignable
 from typewright.workspace.workspace import Workspace
 
 # In lines. Below the first, checking everything costs little more than starting mypy.
@@ -106,7 +106,7 @@ class Survey:
 
         return finished
 
-    def after(self, draft: Draft, earlier: State, fit: Callable[[Type, Type], Fit]) -> State:
+    def after(self, draft: Draft, earlier: State, fit: Callable[[Type, Type], Assignable]) -> State:
         """Check only what differs from an earlier state, whose other errors still hold."""
         changed = draft.changed_modules(earlier.draft)
         if not changed:

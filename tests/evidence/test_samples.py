@@ -81,3 +81,8 @@ def test_a_listed_librarys_own_helpers_are_no_readers(project):
     assert annotate("typer", verify=False).exit_code == 0
     assert "def plain(count: int = 1)" in project.read("typer/__init__.py")
     assert "def read(count=1)" in project.read("typer/__init__.py")
+
+
+def test_code_too_deep_to_follow_is_not_called_a_lack_of_evidence(project):
+    planned = Planned(project, f"def f():\n    return {' + '.join(['1'] * 900)}\n")
+    assert [why.kind for why in planned.plan.bare.values()] == ["too deeply nested"]

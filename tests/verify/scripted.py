@@ -7,8 +7,8 @@ says what verification must make of it, and ``?`` before a name gives it the lea
 import re
 from dataclasses import dataclass
 
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.sources import EVIDENCE_NAMES
-from typewright.annotator.inference.knowledge import Knowledge
 from typewright.annotator.model.plan import Bare, Decision, Plan, Slot, slots_of
 from typewright.annotator.render.renderer import Renderer
 from typewright.annotator.verify.verifier import Verified, Verifier
@@ -27,7 +27,7 @@ class ScriptedPlanner:
         self.proposals, self.wanted, self.kept = {}, {}, {}
         for function in (function for module in targets for function in module.functions):
             bare = [slot for slot in slots_of(function) if slot.annotation is None]
-            self.knowledge.open_slots.update(dict.fromkeys(bare))
+            self.knowledge.slots.open.update(dict.fromkeys(bare))
             line = function.module.source.lines[function.node.lineno - 1].rstrip()
             for entry in filter(None, line.rpartition("  # ")[2].split("; ") if "  # " in line else ()):
                 if (found := _ENTRY.fullmatch(entry)) and (slot := Slot(function, found[2])) in bare:
@@ -44,8 +44,8 @@ class ScriptedPlanner:
         for slot, proposal in self.proposals.items():
             outcome = corrections.applied(slot, self.kept.get(slot, proposal))
             (plan.bare if isinstance(outcome, Bare) else plan.decisions)[slot] = outcome
-        self.knowledge.planned = {slot: decision.type for slot, decision in plan.decisions.items()}
-        self.knowledge.dependencies.clear()
+        self.knowledge.slots.planned = {slot: decision.type for slot, decision in plan.decisions.items()}
+        self.knowledge.slots.dependencies.clear()
         return plan
 
 

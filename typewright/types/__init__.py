@@ -5,6 +5,7 @@ The common ones are tuples and sets, since a run compares and hashes millions of
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -180,3 +181,18 @@ def transformed(type_: Type, change: Callable[[Type], Type]) -> Type:
     if isinstance(type_, Alias) and type_.args:
         type_ = replace(type_, meaning=transformed(type_.meaning, change))
     return change(type_)
+
+
+def widened(type_: Type) -> Type:
+    """``str`` for ``Literal['a']``."""
+    return union(getattr(member, "kind", member) for member in members(type_))
+
+
+def literal_of(node: ast.expr) -> Literal | None:
+    """The ``Literal`` of a constant expression."""
+    match node:
+        case ast.Constant(str() | int() | bytes() as value):
+            return literal(value)
+        case ast.UnaryOp(ast.USub(), ast.Constant(int(number))):
+            return literal(-number)
+    return None

@@ -16,29 +16,29 @@ _NUMBERS = (types.BOOL, types.INT, types.FLOAT, types.COMPLEX)
 _DEEPEST_ARGUMENT = 6
 
 
-class Fit(enum.IntEnum):
+class Assignable(enum.IntEnum):
     NO = 0
     MAYBE = 1
     YES = 2
 
 
-class Fitting:
+class Assignability:
     def __init__(self, index: Index, annotations: Annotations, generics: Generics) -> None:
         self._index = index
         self._annotations = annotations
         self._generics = generics
-        self._known: dict[tuple[Type, Type], Fit] = {}
+        self._known: dict[tuple[Type, Type], Assignable] = {}
 
-    def fit(self, value: Type, target: Type, depth: int = 0) -> Fit:
+    def assignable(self, value: Type, target: Type, depth: int = 0) -> Assignable:
         """YES where every value of the type fits, NO where none can."""
         if value == target:
-            return Fit.YES
+            return Assignable.YES
         if depth > _DEEPEST_ARGUMENT:
-            return Fit.MAYBE
+            return Assignable.MAYBE
         if (value, target) not in self._known:
             wanted = types.alternatives(target)
             found = {max(self._one(v, t, depth) for t in wanted) for v in types.alternatives(value)}
-            self._known[value, target] = found.pop() if len(found) == 1 else Fit.MAYBE
+            self._known[value, target] = found.pop() if len(found) == 1 else Assignable.MAYBE
         return self._known[value, target]
 
     def join(self, found: Iterable[Type]) -> Type:
@@ -55,63 +55,70 @@ class Fitting:
         for member in members[::-1] if len(members) > 1 else ():
             others = [other for other in members if other != member and not isinstance(other, TypeVariable)]
             is_flag = member == types.BOOL and not any(isinstance(other, types.Alias) for other in others)
-            if others and not is_flag and self.fit(member, union(others)) is Fit.YES:
+            if others and not is_flag and self.assignable(member, union(others)) is Assignable.YES:
                 members.remove(member)
         return union(members)
 
-    def _one(self, value: Type, target: Type, depth: int) -> Fit:
+    def _one(self, value: Type, target: Type, depth: int) -> Assignable:
         if value == target or target in (ANY, OBJECT) or value == types.NEVER:
-            return Fit.YES
+            return Assignable.YES
         if isinstance(target, Literal):
-            return Fit.MAYBE if value in (target.kind, ANY, OBJECT) else Fit.NO
+            return Assignable.MAYBE if value in (target.kind, ANY, OBJECT) else Assignable.NO
         value = value.kind if isinstance(value, Literal) else value
         if not isinstance(value, Named) or not isinstance(target, Named):
-            return Fit.MAYBE
+            return Assignable.MAYBE
         if value in (ANY, OBJECT) or types.SELF in (value, target):
-            return Fit.NO if NONE in (value, target) and types.SELF in (value, target) else Fit.MAYBE
+            return (
+                Assignable.NO
+                if NONE in (value, target) and types.SELF in (value, target)
+                else Assignable.MAYBE
+            )
         if NONE in (value, target):
-            return Fit.YES if target == types.abstract("Hashable") else Fit.NO
+            return Assignable.YES if target == types.abstract("Hashable") else Assignable.NO
         if value in _NUMBERS and target in _NUMBERS:
-            return Fit.YES if _NUMBERS.index(value) <= _NUMBERS.index(target) else Fit.NO
+            return Assignable.YES if _NUMBERS.index(value) <= _NUMBERS.index(target) else Assignable.NO
         if types.is_a(value, target):
             return self._arguments(value, target, depth)
         return self._classes(value, target, depth)
 
-    def _classes(self, value: Named, target: Named, depth: int) -> Fit:
+    def _classes(self, value: Named, target: Named, depth: int) -> Assignable:
         given, wanted = self._annotations.class_of(value), self._annotations.class_of(target)
         hierarchy = self._index.hierarchy
         if types.is_a(target, types.CALLABLE):
             is_callable = given is None or self._index.member(given, "__call__") is not None
-            return Fit.MAYBE if is_callable else Fit.NO
+            return Assignable.MAYBE if is_callable else Assignable.NO
         if given is None or wanted is None:
-            # A third party's class is not a built-in one, unless its name says that it is a union.
-            is_plain = value.module == "builtins" and wanted is None and not target.name.endswith("Like")
-            return Fit.NO if is_plain and target.module != "typing" else Fit.MAYBE
+            # A third party's class is not a built-in one, but a name from its `typing` module may be a union.
+            is_class = wanted is None and target.module.rpartition(".")[2].strip("_") != "typing"
+            return Assignable.NO if is_class and value.module == "builtins" else Assignable.MAYBE
         if wanted in hierarchy.mro(given):
             return self._arguments(value, target, depth)
         if _is_protocol(wanted):
             names = {method.name for cls in hierarchy.mro(wanted) for method in cls.methods}
             if all(self._index.member(given, name) or hasattr(object, name) for name in names):
-                return Fit.MAYBE if target.args else Fit.YES
+                return Assignable.MAYBE if target.args else Assignable.YES
         is_open = given in hierarchy.mro(wanted) or hierarchy.has_unknown_base(given) or _is_protocol(given)
         is_dictionary = types.is_a(value, types.DICT) and hierarchy.has_unknown_base(wanted)
-        return Fit.MAYBE if is_open or is_dictionary else Fit.NO
+        return Assignable.MAYBE if is_open or is_dictionary else Assignable.NO
 
-    def _arguments(self, value: Named, target: Named, depth: int) -> Fit:
+    def _arguments(self, value: Named, target: Named, depth: int) -> Assignable:
         given, wanted = self._generics.arguments_as(value, target), target.args
         if not wanted:
-            return Fit.YES
+            return Assignable.YES
         if not given or types.is_a(target, types.CALLABLE):
-            return Fit.MAYBE
+            return Assignable.MAYBE
         if types.is_a(target, types.TUPLE):
             if ELLIPSIS in wanted:
                 given = tuple(arg for arg in given if arg != ELLIPSIS)
                 wanted = wanted[:1] * len(given)
             elif ELLIPSIS in given:
-                return Fit.MAYBE
+                return Assignable.MAYBE
             elif len(given) != len(wanted):
-                return Fit.NO
-        return min((self.fit(g, w, depth + 1) for g, w in zip(given, wanted, strict=False)), default=Fit.YES)
+                return Assignable.NO
+        return min(
+            (self.assignable(g, w, depth + 1) for g, w in zip(given, wanted, strict=False)),
+            default=Assignable.YES,
+        )
 
 
 def _is_protocol(cls: Class) -> bool:

@@ -8,13 +8,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from typewright import types
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.sources import EVIDENCE_NAMES
-from typewright.annotator.inference.knowledge import Knowledge
 from typewright.annotator.model.plan import Decision, Plan, Slot
 from typewright.annotator.verify.blame.typetext import TypeReader, is_unplaced
 from typewright.annotator.verify.sites import Site
 from typewright.types import Named, Type
-from typewright.types.assignability import Fit
 
 _ATTACHED = re.compile(r"""\.(\w++) *+(?=(?::[^=\n]++)?(?:,[\w., ]++)?=(?!=))|["'](\w++)(?=["'])""")
 
@@ -63,7 +62,7 @@ class Inquiry:
                 return False  # a closed `**kwargs` is still a dict at run time
             names = (part.name for part in types.alternatives(target) if isinstance(part, Named))
             return all(name.rpartition(".")[2] != member.name for name in names)
-        return self.knowledge.fit(member, target) is Fit.NO
+        return self.knowledge.is_disjoint(member, target)
 
     def weakest(self, slots: Iterable[Slot | None]) -> Slot | None:
         """Of those that may be corrected, the first with the least trusted evidence."""
@@ -78,7 +77,7 @@ class Inquiry:
 
     def may_be_attached(self, name: str) -> bool:
         """Whether the project gives something an attribute of that name, or has the name as a string."""
-        return name in self.knowledge.fact(_attached)
+        return name in self.knowledge.cached(_attached)
 
 
 def _attached(knowledge: Knowledge) -> frozenset[str]:

@@ -11,7 +11,7 @@ from typewright.annotator.verify.blame.inquiry import Contradiction, Inquiry
 from typewright.annotator.verify.sites import Site
 from typewright.index.symbols import Function, Kind
 from typewright.types import Type
-from typewright.types.assignability import Fit
+from typewright.types.assignability import Assignable
 
 
 def parameter(inquiry: Inquiry, site: Site, said: re.Match[str]) -> Contradiction | None:
@@ -43,8 +43,8 @@ def signature(inquiry: Inquiry, site: Site, said: re.Match[str]) -> Contradictio
             if closed and method.parameters.keys() == base.parameters.keys():
                 return Contradiction(closed, f"at {site.error.place}: {site.error.message}")
         elif ours and theirs and inherited.name == own.name:
-            fit = inquiry.knowledge.fit(*((ours, theirs) if own.name == RETURN else (theirs, ours)))
-            if fit is Fit.NO and (found := _clash(inquiry, site, said, own, inherited, theirs)):
+            fit = inquiry.knowledge.assignable(*((ours, theirs) if own.name == RETURN else (theirs, ours)))
+            if fit is Assignable.NO and (found := _clash(inquiry, site, said, own, inherited, theirs)):
                 return found
     return None
 

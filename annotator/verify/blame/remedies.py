@@ -81,7 +81,7 @@ def _wider(inquiry: Inquiry, planned: Type, group: Sequence[Contradiction]) -> T
 
 
 def _admitting(inquiry: Inquiry, type_: Type, value: Type, part: Type | None) -> Type:
-    join = inquiry.knowledge.fitting.join
+    join = inquiry.knowledge.join
     if part is not None:
 
         def opened(inner: Type) -> Type:

@@ -10,17 +10,17 @@ from typewright.annotator.model.plan import Slot
 from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.errors import Error
 from typewright.types import Type
-from typewright.types.assignability import Fit
+from typewright.types.assignability import Assignable
 
 _AT_CALLS = ("arg-type", "call-overload", "dict-item", "index", "list-item", "operator", "typeddict-item")
 _CALLEE = re.compile(r' to "(\w+)"')
 
 
-def is_loosened(slot: Slot, old: Draft, new: Draft, fit: Callable[[Type, Type], Fit]) -> bool:
+def is_loosened(slot: Slot, old: Draft, new: Draft, fit: Callable[[Type, Type], Assignable]) -> bool:
     was, now = old.written.get(slot), new.written.get(slot)
     if was is None or was.evidence not in SOURCES or slot.parameter is None or slot.function.is_accessor:
         return False
-    return now is None or fit(was.type, now.type) is Fit.YES
+    return now is None or fit(was.type, now.type) is Assignable.YES
 
 
 def errors_at_calls(errors: Iterable[Error], slots: Iterable[Slot]) -> Iterator[Error]:

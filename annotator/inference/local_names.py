@@ -5,19 +5,18 @@ from __future__ import annotations
 import ast
 import itertools
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from typewright import types
 from typewright.annotator.inference import flow
 from typewright.annotator.inference.narrowing import narrowed
+from typewright.annotator.inference.operations import Infer, Operations
+from typewright.annotator.inference.slots import SlotTypes
 from typewright.annotator.model.plan import Slot
 from typewright.index.bodies import ancestors, parent
 from typewright.index.endings import LOOPS, falls_through
 from typewright.index.symbols import Function, Kind, Parameter, Scope, Variable
 from typewright.types import NEVER, Named, Type
-
-if TYPE_CHECKING:
-    from typewright.annotator.inference.knowledge import Knowledge
+from typewright.types.system import TypeSystem
 
 _INLINE_SCOPES = (*flow.COMPREHENSIONS, ast.Lambda)
 
@@ -25,9 +24,9 @@ _INLINE_SCOPES = (*flow.COMPREHENSIONS, ast.Lambda)
 class Locals:
     """``NEVER`` stands for a name that is not bound yet, and None for one whose type is unknown."""
 
-    def __init__(self, knowledge: Knowledge) -> None:
-        self._knowledge = knowledge
-        self._remembered = knowledge.dependencies.remembered
+    def __init__(self, system: TypeSystem, slots: SlotTypes, operations: Operations, infer: Infer) -> None:
+        self._system, self._slots, self._operations, self._infer = system, slots, operations, infer
+        self._remembered = slots.dependencies.remembered
 
     def at(self, scope: Scope, node: ast.Name) -> Type | None:
         statement = flow.statement_of(node)
@@ -40,7 +39,7 @@ class Locals:
         for test, outcome in flow.conditions(node):
             if statement is None or not flow.holds(statement, test):
                 break
-            found = narrowed(self._knowledge, scope, node.id, found, test, outcome)
+            found = narrowed(self._system, scope, node.id, found, test, outcome)
         return None if found == NEVER else found
 
     def of_parameter(self, parameter: Parameter) -> Type | None:
@@ -48,29 +47,29 @@ class Locals:
         function = parameter.function
         if parameter is function.receiver:
             return types.TYPE.of(types.SELF) if function.takes_class else types.SELF
-        declared = self._knowledge.type_of(Slot(function, parameter.name))
+        declared = self._slots.type_of(Slot(function, parameter.name))
         if parameter.kind is Kind.VAR_POSITIONAL:
             return types.TUPLE.of(declared, types.ELLIPSIS) if declared else types.TUPLE
         return types.DICT.of(types.STR, types.ANY) if parameter.kind is Kind.VAR_KEYWORD else declared
 
     def assigned(self, scope: Scope, target: ast.AST) -> Type | None:
         """The type that an assignment, a loop or a ``with`` gives one of its targets."""
-        expressions, holder = self._knowledge.expressions, parent(target)
+        holder = parent(target)
         match holder:
             case ast.Assign(value=value) | ast.NamedExpr(value=value):
-                return expressions.infer(scope, value)
+                return self._infer(scope, value)
             case ast.AnnAssign(annotation=annotation, value=value):
-                declared = self._knowledge.annotations.read(scope, annotation)
+                declared = self._system.annotations.read(scope, annotation)
                 if declared and types.is_qualifier(declared):
-                    return self._knowledge.expressions.infer(scope, value) if value else None
+                    return self._infer(scope, value) if value else None
                 return declared
             case ast.AugAssign(ast.Name(name), op, value):
                 before = self._remembered(self._before, scope, name, holder)
-                return expressions.operation(scope, before, op, expressions.infer(scope, value))
+                return self._operations.operation(scope, before, op, self._infer(scope, value))
             case ast.For(iter=source) | ast.comprehension(iter=source):
-                return expressions.element(scope, expressions.infer(scope, source))
+                return self._operations.element(scope, self._infer(scope, source))
             case ast.withitem(manager):
-                return expressions.method_result(scope, expressions.infer(scope, manager), "__enter__")
+                return self._operations.method_result(scope, self._infer(scope, manager), "__enter__")
             case ast.Tuple(targets) | ast.List(targets) if isinstance(target, ast.expr):
                 if not any(isinstance(each, ast.Starred) for each in targets):
                     return self._unpacked(scope, self.assigned(scope, holder), targets.index(target))
@@ -79,7 +78,7 @@ class Locals:
     def _unpacked(self, scope: Scope, whole: Type | None, place: int) -> Type | None:
         if isinstance(whole, Named) and types.is_a(whole, types.TUPLE) and types.ELLIPSIS not in whole.args:
             return next((arg for arg in whole.args[place : place + 1] if arg != types.ANY), None)
-        return self._knowledge.expressions.element(scope, whole)
+        return self._operations.element(scope, whole)
 
     def _before(self, scope: Scope, name: str, statement: ast.stmt) -> Type | None:
         block = flow.block_of(statement)
@@ -101,7 +100,7 @@ class Locals:
         else:
             found = self._on_entry(scope, name, block)
         for test, outcome in reversed(tests):
-            found = narrowed(self._knowledge, scope, name, found, test, outcome)
+            found = narrowed(self._system, scope, name, found, test, outcome)
         return found
 
     def _rebound(self, scope: Scope, name: str, statement: ast.stmt, stores: list[ast.AST]) -> Type | None:
@@ -109,7 +108,7 @@ class Locals:
             blocks = [block for block in (statement.body, statement.orelse) if falls_through(block)]
             if not statement.orelse:
                 before = self._remembered(self._before, scope, name, statement)
-                skipped = narrowed(self._knowledge, scope, name, before, statement.test, False)
+                skipped = narrowed(self._system, scope, name, before, statement.test, False)
                 return self._join([skipped], (self._after(scope, name, b, len(b)) for b in blocks if b))
         elif isinstance(statement, ast.With | ast.AsyncWith):
             blocks = [statement.body]
@@ -151,7 +150,7 @@ class Locals:
         if isinstance(holder, LOOPS) and found in (NEVER, types.NONE) and stores:
             return None  # it is what an earlier turn of the loop made it
         if isinstance(holder, ast.If | ast.While):
-            return narrowed(self._knowledge, scope, name, found, holder.test, block is holder.body)
+            return narrowed(self._system, scope, name, found, holder.test, block is holder.body)
         return found
 
     def _filled(self, scope: Scope, name: str, container: Type | None) -> Type | None:
@@ -161,7 +160,6 @@ class Locals:
         return self._remembered(self._contents, scope, name, container) or container
 
     def _contents(self, scope: Scope, name: str, container: Named) -> Type | None:
-        expressions = self._knowledge.expressions
         keys: list[Type | None] = []
         items: list[Type | None] = []
         for use in scope.body.loads.get(name, ()):
@@ -170,22 +168,22 @@ class Locals:
             holder = parent(use)
             match holder, holder and parent(holder):
                 case ast.Attribute(attr="append" | "add" | "insert"), ast.Call(args=[*_, item]):
-                    items.append(expressions.infer(scope, item))
+                    items.append(self._infer(scope, item))
                 case ast.Attribute(attr="extend" | "update"), ast.Call(args=[more]) if (
                     container != types.DICT
                 ):
-                    items.append(expressions.element(scope, expressions.infer(scope, more)))
+                    items.append(self._operations.element(scope, self._infer(scope, more)))
                 case ast.Attribute(attr="update" | "setdefault"), _:
                     items.append(None)
                 case ast.Subscript(slice=key, ctx=ast.Store()), ast.Assign(value=item) if (
                     container == types.DICT
                 ):
-                    keys.append(expressions.infer(scope, key))
-                    items.append(expressions.infer(scope, item))
-        return expressions.container(container, *([keys] if container == types.DICT else []), items)
+                    keys.append(self._infer(scope, key))
+                    items.append(self._infer(scope, item))
+        return self._operations.container(container, *([keys] if container == types.DICT else []), items)
 
     def _join(self, *found: Iterable[Type | None]) -> Type | None:
-        return self._knowledge.expressions.join(itertools.chain(*found))
+        return self._operations.join(itertools.chain(*found))
 
 
 def _any_in(block: list[ast.stmt], nodes: list[ast.AST]) -> bool:

@@ -1,0 +1,80 @@
+"""The type of each slot. Existing and planned annotations look alike here, so that a second run, which
+finds the planned ones in the source, comes to the same conclusions."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Hashable
+
+from typewright import types
+from typewright.annotator.inference.dependencies import Dependencies
+from typewright.annotator.inference.votes import Votes
+from typewright.annotator.model.plan import Slot, slots_of
+from typewright.types import Named, Type
+from typewright.types.system import TypeSystem
+
+
+class SlotTypes:
+    """``open`` has the slots that the run may annotate; ``planned``, the types chosen so far.
+
+    ``fallback`` gives the type of a bare slot that the run cannot annotate.
+    """
+
+    def __init__(self, system: TypeSystem, fallback: Callable[[Slot], Type | None]) -> None:
+        self.open: dict[Slot, None] = {}
+        self.planned: dict[Slot, Type] = {}
+        self.dependencies = Dependencies()
+        self.votes = Votes(self.dependencies, lambda: [*self._existing, *self.planned.items()])
+        self._system = system
+        self._fallback = fallback
+        self._fixed: dict[Slot, Type | None] = {}
+
+    def type_of(self, slot: Slot) -> Type | None:
+        if slot in self.open:
+            self.dependencies.read(slot)
+            return self.planned.get(slot)
+        if slot not in self._fixed:
+            self._fixed[slot] = self._written(slot)
+        return self._fixed[slot]
+
+    def learn(self, slot: Slot, type_: Type) -> list[Hashable]:
+        """Plan an annotation, and give the keys of the answers that may now be different."""
+        type_ = self.planned[slot] = _as_read_back(type_)
+        return self.dependencies.changed([slot, *self.votes.add(slot, type_, 1)])
+
+    def unlearn(self, slot: Slot) -> list[Hashable]:
+        return self.dependencies.changed([slot, *self.votes.add(slot, self.planned.pop(slot), -1)])
+
+    def forget_plan(self) -> None:
+        self.planned.clear()
+        self.votes.clear()
+        self.dependencies.clear()
+
+    def _written(self, slot: Slot) -> Type | None:
+        if slot.annotation is None:
+            return None if slot.function.module.is_stdlib else self._fallback(slot)
+        found = self._system.annotations.read_in_signature(slot.function, slot.annotation)
+        return found and _as_read_back(found)
+
+    @functools.cached_property
+    def _existing(self) -> list[tuple[Slot, Type]]:
+        return [
+            (slot, found)
+            for module in self._system.index.modules
+            if not module.is_stub
+            for function in module.functions
+            if function.is_annotated
+            for slot in slots_of(function)
+            if slot.annotation is not None and not function.overloads and (found := self.type_of(slot))
+        ]
+
+
+def _as_read_back(type_: Type) -> Type:
+    return types.transformed(type_, _without_filler)
+
+
+def _without_filler(part: Type) -> Type:
+    """``list[Any]`` is how a plain ``list`` gets written, and must read back as the same type."""
+    if not isinstance(part, Named) or not part.args or not set(part.args) <= {types.ANY, types.ELLIPSIS}:
+        return part
+    return part if types.is_a(part, types.TUPLE) and types.ELLIPSIS not in part.args else part.of()

@@ -1,0 +1,56 @@
+"""The operations on one project's types that need no function's body."""
+
+from __future__ import annotations
+
+from typewright import types
+from typewright.index.index import Index
+from typewright.index.symbols import Class, Function, Scope
+from typewright.types import SELF, Type, TypeVariable
+from typewright.types.assignability import Assignability, Assignable
+from typewright.types.generics import Generics, erased, substituted
+from typewright.types.reading import Annotations
+
+
+class TypeSystem:
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self.annotations = Annotations(index)
+        self.generics = Generics(index, self.annotations)
+        assignability = Assignability(index, self.annotations, self.generics)
+        self.assignable, self.join = assignability.assignable, assignability.join
+
+    def is_assignable(self, value: Type, target: Type) -> bool:
+        return self.assignable(value, target) is Assignable.YES
+
+    def is_disjoint(self, value: Type, target: Type) -> bool:
+        """Whether no value of the type can go where the target is wanted."""
+        return self.assignable(value, target) is Assignable.NO
+
+    def class_of(self, scope: Scope, receiver: Type) -> Class | None:
+        if receiver == SELF:
+            return next((level for level in scope.enclosing() if isinstance(level, Class)), None)
+        return self.annotations.class_of(getattr(receiver, "kind", receiver))
+
+    def concrete(self, scope: Scope, type_: Type) -> Type:
+        """The type with the scope's own class in place of ``Self``."""
+        if SELF not in types.parts(type_):
+            return type_
+        owner = next((level for level in (scope, *scope.enclosing()) if isinstance(level, Class)), None)
+        return substituted(type_, {SELF: (owner and self.generics.instance(owner)) or types.ANY})
+
+    def seen_from(self, scope: Scope, receiver: Type, owner: Class, declared: Type) -> Type:
+        """A type that ``owner`` declares, with the receiver's arguments for its variables and ``Self``."""
+        solution = self.generics.solution_in(self.concrete(scope, receiver), owner)
+        return substituted(declared, {**solution, SELF: receiver})
+
+    def variables_in(self, scope: Scope) -> frozenset[Type]:
+        """The type variables that have a meaning in the scope: those of the classes around it."""
+        classes = (level for level in (scope, *scope.enclosing()) if isinstance(level, Class))
+        return frozenset(variable for cls in classes for variable in self.generics.variables(cls))
+
+    def rebind_to_scope(self, function: Function, type_: Type, origin: Scope) -> Type | None:
+        """A type from another scope, without the ``Self`` and type variables that mean nothing here."""
+        if not any(isinstance(part, TypeVariable) or part == SELF for part in types.parts(type_)):
+            return None if type_ == types.ANY else type_
+        is_same_class = origin.parent is function.parent and function.receiver is not None
+        return erased(type_ if is_same_class else self.concrete(origin, type_), self.variables_in(function))
