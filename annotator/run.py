@@ -16,7 +16,6 @@ from typewright.annotator.safety.readers import OffLimits
 from typewright.annotator.solve.planner import Planner
 from typewright.annotator.summary import Outcome, report_of
 from typewright.index.index import build_index
-from typewright.index.parallel import for_each
 from typewright.index.symbols import Module
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
@@ -160,7 +159,6 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
         rendered = _checked(
             lambda m: renderer.render(m, edits[m]), [m for m in targets if m in edits], failures
         )
-    index.notes.save()
     return Outcome(
         targets=targets,
         plan=plan,
@@ -178,19 +176,16 @@ def _checked(
     render: Callable[[Module], Rendered], modules: Sequence[Module], failures: list[TypewrightError]
 ) -> dict[Module, Rendered]:
     """Each module's new text, once it is shown to be the same program."""
-
-    def attempt(module: Module) -> Rendered | TypewrightError:
+    checked = {}
+    for module in progress.tracked("Comparing programs", modules):
         try:
             rendered = render(module)
             if rendered.is_changed:
                 require_equivalent(module, rendered.source, rendered.extended)
+            checked[module] = rendered
         except TypewrightError as error:
-            return error
-        return dataclasses.replace(rendered, source=dataclasses.replace(rendered.source))  # less its caches
-
-    results = for_each("Comparing programs", attempt, modules)
-    failures += (each for each in results if isinstance(each, TypewrightError))
-    return {each.original: each for each in results if isinstance(each, Rendered)}
+            failures.append(error)
+    return checked
 
 
 def _written(outcome: Outcome) -> Outcome:

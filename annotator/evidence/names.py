@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 from collections import Counter, defaultdict
 from collections.abc import Hashable
-from functools import partial
 
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.inference.needs import supports
@@ -59,9 +58,7 @@ def names_are_telling(knowledge: Knowledge) -> bool:
     """False where the project's own docstrings give parameters of one name all sorts of types."""
     phrases: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for module in knowledge.index.modules:
-        for name, key in knowledge.index.notes.about(
-            module.source, "phrases", partial(_phrases, knowledge, module)
-        ):
+        for name, key in _phrases(knowledge, module):
             phrases[name][key] += 1
     shares = [max(tally.values()) / tally.total() for tally in phrases.values() if tally.total() > 2]
     return len(shares) < _MIN_NAMES or sum(shares) >= _MIN_CONSISTENCY * len(shares)

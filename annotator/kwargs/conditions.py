@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from typewright.annotator.kwargs import operations
-from typewright.annotator.kwargs.constants import Listing
+from typewright.annotator.kwargs.constants import KeyList
 from typewright.annotator.kwargs.keysets import EVERY_KEY, NO_KEY, only
-from typewright.annotator.kwargs.model import Entry, Form, How, Path, View, joined
-from typewright.annotator.kwargs.trail import Trail
+from typewright.annotator.kwargs.model import Entry, Form, Path, UseKind, View, joined
+from typewright.annotator.kwargs.tracker import Tracker
 
 Outcomes = tuple[Path, Path]
 """The paths on which a test is true, and false."""
@@ -27,10 +27,10 @@ _LENGTH_TESTS: dict[tuple[type[ast.cmpop], object], bool] = {
 
 
 class Conditions(ABC):
-    """``surplus_tests`` counts the tests that ask whether there are keys other than the known ones."""
+    """``unknown_key_tests`` counts the tests that ask whether there are keys other than the known ones."""
 
-    trail: Trail
-    surplus_tests = 0
+    tracker: Tracker
+    unknown_key_tests = 0
 
     @abstractmethod
     def value(self, node: ast.expr) -> View | None:
@@ -45,13 +45,13 @@ class Conditions(ABC):
         """The keys for which a comprehension's element can be true (``wanted``), or false."""
 
     def test(self, node: ast.expr) -> Outcomes:
-        trail = self.trail
+        tracker = self.tracker
         if isinstance(node, ast.Constant):
-            return (trail.path, trail.path.ended) if node.value else (trail.path.ended, trail.path)
+            return (tracker.path, tracker.path.ended) if node.value else (tracker.path.ended, tracker.path)
         if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
             return _flipped(self.test(node.operand))
-        if not trail.involves(node):
-            return trail.path, trail.path
+        if not tracker.involves(node):
+            return tracker.path, tracker.path
         match node:
             case ast.BoolOp(operator, operands):
                 return self._short_circuit(operands, isinstance(operator, ast.Or))
@@ -63,8 +63,8 @@ class Conditions(ABC):
                 return _flipped(self._has_keys(self.selected(each, name == "any")), name == "all")
             case ast.Call(ast.Attribute(keys, "issubset"), [known]) | ast.Call(
                 ast.Attribute(known, "issuperset"), [keys]
-            ) if listing := trail.listing(known):
-                return self._is_within(keys, listing, node)
+            ) if key_list := tracker.key_list(known):
+                return self._is_within(keys, key_list, node)
         return self._has_keys(self.value(node))
 
     def all_of(self, tests: list[ast.expr]) -> Outcomes:
@@ -73,33 +73,33 @@ class Conditions(ABC):
     def _short_circuit(self, operands: list[ast.expr], is_or: bool) -> Outcomes:
         early = []
         for operand in operands:
-            if self.trail.path.alive:
-                self.trail.path, stopped = _flipped(self.test(operand), is_or)
+            if self.tracker.path.alive:
+                self.tracker.path, stopped = _flipped(self.test(operand), is_or)
                 early.append(stopped)
-        return _flipped((self.trail.path, joined(early or [self.trail.path.ended])), is_or)
+        return _flipped((self.tracker.path, joined(early or [self.tracker.path.ended])), is_or)
 
     def _has_keys(self, view: View | None) -> Outcomes:
-        start = self.trail.path
+        start = self.tracker.path
         if view:
-            self.surplus_tests += 1
-            self.trail.forbid(view, EVERY_KEY)
-            self.trail.change(view, lambda held: replace(held, may=NO_KEY))
-        return start, self.trail.path
+            self.unknown_key_tests += 1
+            self.tracker.forbid(view, EVERY_KEY)
+            self.tracker.change(view, lambda held: replace(held, may=NO_KEY))
+        return start, self.tracker.path
 
-    def _is_within(self, keys: ast.expr, listing: Listing, node: ast.expr) -> Outcomes:
+    def _is_within(self, keys: ast.expr, key_list: KeyList, node: ast.expr) -> Outcomes:
         view = self.value(keys)
         return _flipped(
-            self._has_keys(view and operations.narrowed(self.trail, view, listing, node, keep=False))
+            self._has_keys(view and operations.narrowed(self.tracker, view, key_list, node, keep=False))
         )
 
     def _compare(self, node: ast.Compare, left: ast.expr, operator: ast.cmpop, right: ast.expr) -> Outcomes:
-        trail = self.trail
+        tracker = self.tracker
         negated = isinstance(operator, ast.NotIn | ast.NotEq)
         match left, operator, right:
             case _, ast.Is() | ast.IsNot(), ast.Constant(None):
                 is_given = self.value(left)
                 certain = is_given is not None and bool(is_given.must)
-                outcomes = trail.path.ended if certain else trail.path, trail.path
+                outcomes = tracker.path.ended if certain else tracker.path, tracker.path
                 return _flipped(outcomes, isinstance(operator, ast.IsNot))
             case ast.Call(ast.Name("len"), [counted]), _, ast.Constant(number) if (
                 means := _LENGTH_TESTS.get((type(operator), number))
@@ -107,10 +107,10 @@ class Conditions(ABC):
                 return _flipped(self._has_keys(self.value(counted)), not means)
             case _, ast.Eq() | ast.NotEq(), ast.Dict([]):
                 return _flipped(self._has_keys(self.value(left)), not negated)
-            case _, ast.LtE(), _ if listing := trail.listing(right):
-                return self._is_within(left, listing, node)
+            case _, ast.LtE(), _ if key_list := tracker.key_list(right):
+                return self._is_within(left, key_list, node)
         for subject, choices in self.comparands(node):
-            if entry := trail.entry(subject):
+            if entry := tracker.entry(subject):
                 return _flipped(self.is_among(entry, choices), negated)
         if isinstance(operator, ast.In | ast.NotIn):
             if view := self.value(right):
@@ -118,40 +118,40 @@ class Conditions(ABC):
         else:
             self.consume(right)
         self.consume(left)
-        return trail.path, trail.path
+        return tracker.path, tracker.path
 
-    def comparands(self, node: ast.AST) -> Iterator[tuple[ast.Name, Listing]]:
+    def comparands(self, node: ast.AST) -> Iterator[tuple[ast.Name, KeyList]]:
         """A variable that the node compares with known strings, and those strings."""
         match node:
             case ast.Compare(ast.Name() as subject, [ast.In() | ast.NotIn()], [known]):
-                if listing := self.trail.listing(known):
-                    yield subject, listing
+                if key_list := self.tracker.key_list(known):
+                    yield subject, key_list
             case ast.Compare(one, [ast.Eq() | ast.NotEq()], [other]):
                 for side, known in ((one, other), (other, one)):
-                    if isinstance(side, ast.Name) and isinstance(text := self.trail.constant(known), str):
-                        yield side, Listing((text,), frozenset({text}))
+                    if isinstance(side, ast.Name) and isinstance(text := self.tracker.constant(known), str):
+                        yield side, KeyList((text,), frozenset({text}))
 
-    def is_among(self, entry: Entry, choices: Listing) -> Outcomes:
-        self.surplus_tests += 1
-        path = self.trail.path
+    def is_among(self, entry: Entry, choices: KeyList) -> Outcomes:
+        self.unknown_key_tests += 1
+        path = self.tracker.path
         can_be, can_differ = entry.keys & only(choices.keys), entry.keys - only(choices.sure)
         return path if can_be else path.ended, path if can_differ else path.ended
 
     def _contains(self, view: View, subject: ast.expr, node: ast.expr) -> Outcomes:
-        trail = self.trail
-        entry = trail.entry(subject)
+        tracker = self.tracker
+        entry = tracker.entry(subject)
         if entry is None or view.form is Form.ITEMS:
             self.consume(subject)
-            trail.leak(view.may, node, operations.BY_VARIABLE)
+            tracker.keys_escape(view.may, node, operations.BY_VARIABLE)
         if entry is None or entry.key is None:
-            return trail.path, trail.path
-        trail.note(view, entry.key, How.TESTED, node)
-        start = trail.path
-        trail.need(view, [entry.key])
-        present, trail.path = trail.path, start
-        trail.forbid(view, entry.keys)
-        trail.change(view, lambda held: replace(held, may=held.may - entry.keys))
-        return present, trail.path
+            return tracker.path, tracker.path
+        tracker.note(view, entry.key, UseKind.TESTED, node)
+        start = tracker.path
+        tracker.need(view, [entry.key])
+        present, tracker.path = tracker.path, start
+        tracker.forbid(view, entry.keys)
+        tracker.change(view, lambda held: replace(held, may=held.may - entry.keys))
+        return present, tracker.path
 
 
 def _flipped(outcomes: Outcomes, flip: bool = True) -> Outcomes:

@@ -20,21 +20,17 @@ _CHANGE = rf"\s*(?:\.(?:{'|'.join(_CHANGERS)})\(|\[[^\n]*?\]\s*=(?!=)|[-+|&]=)"
 
 
 @dataclass(frozen=True, slots=True)
-class Listing:
+class KeyList:
     """A collection of strings. It may hold each of ``keys``, and is certain to hold those in ``sure``."""
 
     keys: tuple[str, ...]
     sure: frozenset[str]
     values: tuple[tuple[str, ast.expr], ...] = ()
 
-    @property
-    def is_exact(self) -> bool:
-        return len(self.sure) == len(self.keys)
 
-
-Constant = str | Listing
+Constant = str | KeyList
 Arguments = tuple[tuple[str, Constant], ...]
-_EMPTY = Listing((), frozenset())
+_EMPTY = KeyList((), frozenset())
 
 
 class Constants:
@@ -56,33 +52,33 @@ class Constants:
                 return _all_of(self._element(scope, element) for element in elements)
             case ast.Dict(keys, values):
                 pairs = zip(keys, values, strict=True)
-                return _all_of(self._pair(scope, k, v) if k else self.listing(scope, v) for k, v in pairs)
+                return _all_of(self._pair(scope, k, v) if k else self.key_list(scope, v) for k, v in pairs)
             case ast.BinOp(left, ast.Add() | ast.BitOr(), right):
-                return _all_of([self.listing(scope, left), self.listing(scope, right)])
+                return _all_of([self.key_list(scope, left), self.key_list(scope, right)])
             case ast.IfExp(_, one, other) | ast.BoolOp(ast.Or(), [one, other]):
                 return _one_of([self.value(scope, one), self.value(scope, other)])
             case ast.Call(ast.Attribute(ast.Constant(str(text)), "split"), []):
                 return _exactly(text.split())
             case ast.Call(ast.Attribute(holder, "keys" | "copy"), []):
-                return self.listing(scope, holder)
+                return self.key_list(scope, holder)
             case ast.Call(called, given, keywords) if last_name(called) in _COPIERS:
                 named = [self._pair(scope, ast.Constant(k.arg), k.value) for k in keywords]
-                return _all_of([*(self.listing(scope, each) for each in given), *named])
+                return _all_of([*(self.key_list(scope, each) for each in given), *named])
         return None
 
-    def listing(self, scope: Scope, node: ast.expr) -> Listing | None:
+    def key_list(self, scope: Scope, node: ast.expr) -> KeyList | None:
         found = self.value(scope, node)
-        return found if isinstance(found, Listing) else None
+        return found if isinstance(found, KeyList) else None
 
-    def _element(self, scope: Scope, node: ast.expr) -> Listing | None:
+    def _element(self, scope: Scope, node: ast.expr) -> KeyList | None:
         if isinstance(node, ast.Starred):
-            return self.listing(scope, node.value)
+            return self.key_list(scope, node.value)
         text = self.value(scope, node)
         return _exactly([text]) if isinstance(text, str) else None
 
-    def _pair(self, scope: Scope, key: ast.expr, value: ast.expr) -> Listing | None:
+    def _pair(self, scope: Scope, key: ast.expr, value: ast.expr) -> KeyList | None:
         text = self.value(scope, key)
-        return Listing((text,), frozenset({text}), ((text, value),)) if isinstance(text, str) else None
+        return KeyList((text,), frozenset({text}), ((text, value),)) if isinstance(text, str) else None
 
     def _named(self, scope: Scope, node: ast.Name | ast.Attribute) -> Constant | None:
         if isinstance(node, ast.Attribute) and (owner := receiver_class(self._index, scope, node.value)):
@@ -123,18 +119,18 @@ def _is_changed(scope: Scope, name: str, assignments: int) -> bool:
     return len(scope.body.stores.get(name, ())) != assignments
 
 
-def _exactly(keys: Iterable[str]) -> Listing:
+def _exactly(keys: Iterable[str]) -> KeyList:
     listed = tuple(dict.fromkeys(keys))
-    return Listing(listed, frozenset(listed))
+    return KeyList(listed, frozenset(listed))
 
 
-def _all_of(parts: Iterable[Listing | None]) -> Listing | None:
+def _all_of(parts: Iterable[KeyList | None]) -> KeyList | None:
     found = []
     for part in parts:
         if part is None:
             return None
         found.append(part)
-    return Listing(
+    return KeyList(
         tuple(dict.fromkeys(key for part in found for key in part.keys)),
         frozenset(key for part in found for key in part.sure),
         tuple(pair for part in found for pair in part.values),
@@ -145,9 +141,9 @@ def _one_of(choices: Iterable[Constant | None]) -> Constant | None:
     options = list(dict.fromkeys(choices))
     if len(options) < 2:
         return options[0] if options else None
-    listings = [option if isinstance(option, Listing) else None for option in options]
-    merged = _all_of(listings)
+    key_lists = [option if isinstance(option, KeyList) else None for option in options]
+    merged = _all_of(key_lists)
     if merged is None:
         return None
-    sure = frozenset.intersection(*(listing.sure for listing in listings if listing))
-    return Listing(merged.keys, sure, merged.values)
+    sure = frozenset.intersection(*(key_list.sure for key_list in key_lists if key_list))
+    return KeyList(merged.keys, sure, merged.values)

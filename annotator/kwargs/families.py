@@ -38,7 +38,7 @@ def typed_dicts_for(
         for function, found in existing.items()
     }
     by_module: dict[Module, list[_Family]] = {}
-    # Fewer keys first, and those who are forwarded to before those who forward: bases before their heirs.
+    # Bases before subclasses: fewer keys first, and callees before the functions that forward to them.
     for function in sorted(shapes, key=lambda f: (len(shapes[f].keys), len(shapes[f].relatives))):
         shape, neighbours = shapes[function], by_module.setdefault(function.module, [])
         relatives = sorted(shape.relatives & family_of.keys(), key=lambda f: (f.full_name, f.node.lineno))

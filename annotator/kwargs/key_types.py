@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.keys import key_type
-from typewright.annotator.kwargs.model import How, Use
+from typewright.annotator.kwargs.model import Use, UseKind
 from typewright.annotator.model.plan import Slot
 from typewright.index.symbols import Function, Scope
 from typewright.types import ANY, NONE, Named, Type, TypeVariable
@@ -17,16 +17,18 @@ from typewright.types import ANY, NONE, Named, Type, TypeVariable
 def type_of_key(knowledge: Knowledge, function: Function, key: str, uses: Sequence[Use]) -> Type:
     """A type that takes whatever any of the uses takes. ``Any`` where one of them may take anything."""
     # A value that is overwritten, or that has no effect, says little; but it may be all there is.
-    telling = [use for use in uses if use.matters or use.how is How.DECLARED]
+    telling = [use for use in uses if use.matters or use.kind is UseKind.DECLARED]
     found = _joined(knowledge, function, key, telling or uses)
     if found is None or found == NONE:
         return ANY
-    defaults = [use.default for use in telling if use.how is How.READ]
+    defaults = [use.default for use in telling if use.kind is UseKind.READ]
     if any(isinstance(default, ast.Constant) and default.value is None for default in defaults):
         found = widest(knowledge, [found, NONE])
     for use in uses:
         passed = (
-            knowledge.infer_exactly(use.scope, use.default) if use.how is How.PASSED and use.default else None
+            knowledge.infer_exactly(use.scope, use.default)
+            if use.kind is UseKind.PASSED and use.default
+            else None
         )
         if passed and knowledge.is_disjoint(passed, found):
             found = widest(knowledge, [found, _portable(knowledge, use.scope, _as_wide_as(passed, found))])
@@ -46,18 +48,18 @@ def widest(knowledge: Knowledge, options: Iterable[Type]) -> Type:
 
 
 def _joined(knowledge: Knowledge, function: Function, key: str, uses: Sequence[Use]) -> Type | None:
-    declared = [_portable(knowledge, u.scope, u.type) for u in uses if u.how is How.DECLARED and u.type]
+    declared = [_portable(knowledge, u.scope, u.type) for u in uses if u.kind is UseKind.DECLARED and u.type]
     if declared:
         uses = [use for use in uses if use.scope is function]
-    taken = [_parameter_type(knowledge, use) for use in uses if use.how is How.PARAMETER]
-    documenters = [function, *(use.scope for use in uses if use.how is How.DOCUMENTED)]
+    taken = [_parameter_type(knowledge, use) for use in uses if use.kind is UseKind.PARAMETER]
+    documenters = [function, *(use.scope for use in uses if use.kind is UseKind.DOCUMENTED)]
     documenter = next(
         (f for f in documenters if isinstance(f, Function) and _is_documented(knowledge, f, key)), None
     )
     readers = (
         [documenter]
         if documenter
-        else dict.fromkeys([function, *(use.scope for use in uses if use.how is not How.PARAMETER)])
+        else dict.fromkeys([function, *(use.scope for use in uses if use.kind is not UseKind.PARAMETER)])
     )
     read = [found for reader in readers if (found := _as_read(knowledge, reader, key, uses))]
     if None in taken and not (documenter or read):
@@ -75,12 +77,16 @@ def _is_documented(knowledge: Knowledge, function: Function, key: str) -> bool:
 def _as_read(knowledge: Knowledge, reader: Scope, key: str, uses: Sequence[Use]) -> Type | None:
     if not isinstance(reader, Function):
         return None
-    own = [use for use in uses if use.scope is reader and use.how in (How.READ, How.LISTED, How.ASSIGNED)]
-    reads = [use.node for use in own if use.how is How.READ and isinstance(use.node, ast.expr)]
+    own = [
+        use
+        for use in uses
+        if use.scope is reader and use.kind in (UseKind.READ, UseKind.LISTED, UseKind.ASSIGNED)
+    ]
+    reads = [use.node for use in own if use.kind is UseKind.READ and isinstance(use.node, ast.expr)]
     defaults = [
         use.default
         for use in own
-        if use.default and (use.how is How.READ or isinstance(use.default, ast.Constant))
+        if use.default and (use.kind is UseKind.READ or isinstance(use.default, ast.Constant))
     ]
     if not (own or _is_documented(knowledge, reader, key)):
         return None

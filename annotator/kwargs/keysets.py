@@ -1,4 +1,4 @@
-"""Sets of keywords that may be endless: "only these", or "every keyword but these"."""
+"""Sets of keywords that may be infinite: "only these", or "every keyword but these"."""
 
 from __future__ import annotations
 
@@ -8,24 +8,24 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class KeySet:
-    """``names`` are the members or, of an endless set, the only keywords that are not."""
+    """``names`` are the members or, of an infinite set, the only keywords that are not."""
 
     names: frozenset[str]
-    endless: bool = False
+    is_infinite: bool = False
 
     def __contains__(self, key: str) -> bool:
-        return (key in self.names) != self.endless
+        return (key in self.names) != self.is_infinite
 
     def __bool__(self) -> bool:
-        return self.endless or bool(self.names)
+        return self.is_infinite or bool(self.names)
 
     def __invert__(self) -> KeySet:
-        return KeySet(self.names, not self.endless)
+        return KeySet(self.names, not self.is_infinite)
 
     def __and__(self, other: KeySet) -> KeySet:
-        if self.endless and other.endless:
-            return KeySet(self.names | other.names, endless=True)
-        listed, rest = (other, self) if self.endless else (self, other)
+        if self.is_infinite and other.is_infinite:
+            return KeySet(self.names | other.names, is_infinite=True)
+        listed, rest = (other, self) if self.is_infinite else (self, other)
         return only(name for name in listed.names if name in rest)
 
     def __or__(self, other: KeySet) -> KeySet:

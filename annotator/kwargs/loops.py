@@ -14,99 +14,102 @@ from dataclasses import replace
 from typewright.annotator.kwargs import operations
 from typewright.annotator.kwargs.conditions import Conditions
 from typewright.annotator.kwargs.keysets import NO_KEY, KeySet, only
-from typewright.annotator.kwargs.model import Entry, Form, How, Path, View, joined
+from typewright.annotator.kwargs.model import Entry, Form, Path, UseKind, View, joined
 
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
-# Nested loops over lists multiply. Past this many turns a function's keys count as computed.
-_MOST_TURNS = 5000
+# Nested loops over lists multiply. Past this many iterations a function's keys count as computed.
+_MAX_ITERATIONS = 5000
 
 
 class Loops(Conditions):
-    _turns = 0
+    _iterations = 0
 
     @contextlib.contextmanager
-    def apart(self, own_names: Iterable[str]) -> Iterator[None]:
+    def nested_scope(self, own_names: Iterable[str]) -> Iterator[None]:
         """Around code that has variables of its own, and may not run at all."""
-        trail, start, names = self.trail, self.trail.path, list(own_names)
+        tracker, start, names = self.tracker, self.tracker.path, list(own_names)
         for name in names:
-            trail.bind(name, None)
+            tracker.bind(name, None)
         yield
         for name in names:
-            trail.bind(name, start.names.get(name))
-        trail.path = joined([start, trail.path])
+            tracker.bind(name, start.names.get(name))
+        tracker.path = joined([start, tracker.path])
 
     def for_each_key(
         self, view: View, variables: list[str], code: Sequence[ast.AST], run: Callable[[KeySet], bool]
     ) -> None:
         """``run`` evaluates the code, and tells whether that could end in any way but by raising."""
-        trail = self.trail
+        tracker = self.tracker
         named = dict(sorted(self._named_keys(variables[0], code), key=lambda pair: pair[1].lineno))
         for key in [*named, None]:
             keys = view.may & (~only(named) if key is None else only([key]))
             if not keys:
                 continue
-            start, leaks = trail.path, len(trail.leaks)
+            start, escapes = tracker.path, len(tracker.escapes)
             for name, is_value in zip(variables, (False, True), strict=False):
-                trail.bind(name, Entry(keys, is_value))
+                tracker.bind(name, Entry(keys, is_value))
             survives = run(keys)
             for name in variables:
-                trail.bind(name, None)
-            trail.path, goes_on = _after_turn(start, trail.path, keys & view.must), trail.path.alive
+                tracker.bind(name, None)
+            tracker.path, goes_on = (
+                _after_iteration(start, tracker.path, keys & view.must),
+                tracker.path.alive,
+            )
             if not survives:
-                del trail.leaks[leaks:]  # it only went into the error
+                del tracker.escapes[escapes:]  # it only went into the error
             elif key is not None:
-                trail.note(view, key, How.LISTED, named[key])
+                tracker.note(view, key, UseKind.LISTED, named[key])
             if not goes_on:
-                trail.forbid(view, keys)
+                tracker.forbid(view, keys)
 
     def _named_keys(self, variable: str, code: Sequence[ast.AST]) -> Iterator[tuple[str, ast.expr]]:
         for node in (node for part in code for node in ast.walk(part)):
             if isinstance(node, ast.Match) and getattr(node.subject, "id", "") == variable:
                 yield from ((key, node.subject) for case in node.cases for key in matched(case.pattern) or ())
-            for subject, listing in self.comparands(node):
-                yield from ((key, subject) for key in listing.keys if subject.id == variable)
+            for subject, key_list in self.comparands(node):
+                yield from ((key, subject) for key in key_list.keys if subject.id == variable)
 
     def for_each_constant(self, source: ast.expr, target: ast.expr, run: Callable[[], object]) -> bool:
-        """Go through a loop over known strings, turn by turn. False if it is no such loop."""
-        trail = self.trail
+        """Go through a loop over known strings, one by one. False if it is no such loop."""
+        tracker = self.tracker
         match source, target:
             case ast.Call(ast.Attribute(table, "items"), []), ast.Tuple([ast.Name(name), _]):
-                listing = trail.listing(table)
+                key_list = tracker.key_list(table)
             case _, ast.Name(name):
-                listing = trail.listing(source)
+                key_list = tracker.key_list(source)
             case _:
                 return False
-        if listing is None or self._turns + len(listing.keys) > _MOST_TURNS:
+        if key_list is None or self._iterations + len(key_list.keys) > _MAX_ITERATIONS:
             return False
-        self._turns += len(listing.keys)
-        for key in listing.keys:
-            start = trail.path
-            trail.bind(name, Entry(only([key])))
-            if trail.path.alive:
+        self._iterations += len(key_list.keys)
+        for key in key_list.keys:
+            start = tracker.path
+            tracker.bind(name, Entry(only([key])))
+            if tracker.path.alive:
                 run()
-            trail.bind(name, None)
-            if key not in listing.sure:
-                trail.path = joined([start, trail.path])
+            tracker.bind(name, None)
+            if key not in key_list.sure:
+                tracker.path = joined([start, tracker.path])
         return True
 
     def comprehension(self, node: Comprehension) -> View | None:
-        trail, (first, *others) = self.trail, node.generators
+        tracker, (first, *others) = self.tracker, node.generators
         parts = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
         view = self.value(first.iter)
         variables = loop_variables(view, first.target) if view else []
         if view and variables and not others and (form := _form_kept(node, variables, first.iter)):
-            leaks = len(trail.leaks)
+            escapes = len(tracker.escapes)
             kept = self._filtered(view, variables, first.ifs, [])
             if form is not Form.KEYS:
-                del trail.leaks[leaks:]  # what becomes of the copy decides whether its keys matter
+                del tracker.escapes[escapes:]  # what becomes of the copy decides whether its keys matter
             return kept.copied(node, form)
         if view and variables:
             self._filtered(view, variables, first.ifs, [*others, *parts])
         elif view or not self.for_each_constant(
             first.iter, first.target, lambda: self._element(first.ifs, [*others, *parts])
         ):
-            trail.lose(view, first.iter, operations.ITERATES)
-            with self.apart(name.id for name in ast.walk(first.target) if isinstance(name, ast.Name)):
+            tracker.dict_escapes(view, first.iter, operations.ITERATES)
+            with self.nested_scope(name.id for name in ast.walk(first.target) if isinstance(name, ast.Name)):
                 self._element(first.ifs, [*others, *parts])
         return None
 
@@ -132,18 +135,18 @@ class Loops(Conditions):
             must |= NO_KEY if can_fail else keys
             return True
 
-        with self.apart(variables):
+        with self.nested_scope(variables):
             self.for_each_key(view, variables, [*tests, *parts], run)
         return replace(view, may=may, must=must & view.must)
 
     def _element(self, tests: list[ast.expr], parts: Sequence[ast.AST]) -> tuple[bool, bool]:
-        """Evaluate one turn of a comprehension. The result is whether its tests can pass, and fail."""
-        trail = self.trail
-        trail.path, skipped = self.all_of(tests)
-        can_pass = trail.path.alive
+        """Evaluate one iteration of a comprehension. The result is whether its tests can pass, and fail."""
+        tracker = self.tracker
+        tracker.path, skipped = self.all_of(tests)
+        can_pass = tracker.path.alive
         for part in parts if can_pass else ():
             self.consume(part)
-        trail.path = joined([trail.path, skipped])
+        tracker.path = joined([tracker.path, skipped])
         return can_pass, skipped.alive
 
 
@@ -185,8 +188,8 @@ def _form_kept(node: Comprehension, variables: list[str], source: ast.expr) -> F
     return None
 
 
-def _after_turn(start: Path, end: Path, keys: KeySet) -> Path:
-    """The turn only happens if the caller gave one of the keys, so it is certain only for them."""
+def _after_iteration(start: Path, end: Path, keys: KeySet) -> Path:
+    """The iteration only happens if the caller gave one of the keys, so it is certain only for them."""
     both = joined([start, end])
     names = dict(both.names)
     for name in names if end.alive else ():

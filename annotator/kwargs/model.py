@@ -20,7 +20,7 @@ def place(scope: Scope, node: Located) -> str:
     return f"{display_path(scope.module.path)}:{node.lineno}"
 
 
-class How(enum.Enum):
+class UseKind(enum.Enum):
     """How a key shows itself, most telling first. The values are for messages."""
 
     READ = "read"
@@ -45,7 +45,7 @@ class Use:
     """
 
     key: str
-    how: How
+    kind: UseKind
     scope: Scope
     node: Located
     default: ast.expr | None = None
@@ -54,17 +54,8 @@ class Use:
 
 
 @dataclass(frozen=True, slots=True)
-class Accepts:
-    """A parameter that a call can fill. ``use`` is None for one that cannot be given by name."""
-
-    use: Use | None
-    positional: bool
-    required: bool
-
-
-@dataclass(frozen=True, slots=True)
-class Leak:
-    """A place where ``keys`` leave our sight. ``via`` is the call that leads there from another function."""
+class Escape:
+    """Where we lose track of ``keys``. ``via`` is the call that leads there from another function."""
 
     keys: KeySet
     scope: Scope
@@ -156,7 +147,7 @@ class Entry:
     @property
     def key(self) -> str | None:
         """The key, where there is only one."""
-        return None if self.keys.endless or len(self.keys.names) != 1 else min(self.keys.names)
+        return None if self.keys.is_infinite or len(self.keys.names) != 1 else min(self.keys.names)
 
 
 @dataclass(frozen=True, slots=True)
@@ -209,7 +200,7 @@ class Summary:
     """
 
     uses: tuple[Use, ...] = ()
-    leaks: tuple[Leak, ...] = ()
+    escapes: tuple[Escape, ...] = ()
     allowed: KeySet = EVERY_KEY
     needed: frozenset[str] = frozenset()
     left: View | None = None
@@ -218,9 +209,9 @@ class Summary:
     reached: frozenset[Function] = field(default_factory=frozenset)
 
     @property
-    def opening(self) -> Leak | None:
+    def open_escape(self) -> Escape | None:
         """The first place where keys that are listed nowhere can matter."""
-        return next((leak for leak in self.leaks if (leak.keys & self.allowed).endless), None)
+        return next((escape for escape in self.escapes if (escape.keys & self.allowed).is_infinite), None)
 
     def accepted(self) -> dict[str, list[Use]]:
         found: dict[str, list[Use]] = {}

@@ -8,8 +8,8 @@ from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.kwargs.declared import TypedDicts
 from typewright.annotator.kwargs.drift import Drift
 from typewright.annotator.kwargs.families import typed_dicts_for
-from typewright.annotator.kwargs.flow import Flow
 from typewright.annotator.kwargs.shapes import Shape, Shapes
+from typewright.annotator.kwargs.summaries import Summaries
 from typewright.annotator.model.plan import Corrections, Decision, Plan, Slot
 from typewright.index.symbols import Function, Module
 from typewright.report.finding import Finding
@@ -23,15 +23,15 @@ class KwargsPlanner:
         self._knowledge = knowledge
         self._typed_dicts = TypedDicts(knowledge.index, knowledge.annotations)
         self._drift = Drift(knowledge, self._typed_dicts)
-        self._flow = Flow(knowledge, self._typed_dicts)
+        self._summaries = Summaries(knowledge, self._typed_dicts)
 
     def plan(self, slots: Iterable[Slot], corrections: Corrections, *, sync: Sequence[Module] = ()) -> Plan:
         """``slots`` are the bare ``**kwargs``. TypedDicts in ``sync`` get the keys that they lack."""
-        if not self._flow.targets.are_current():
-            self._flow = Flow(self._knowledge, self._typed_dicts)
+        if not self._summaries.callees.are_current():
+            self._summaries = Summaries(self._knowledge, self._typed_dicts)
         wanted = {slot.function: slot for slot in slots}
-        plan = Plan(new_keys=self._drift.new_keys(self._drift.lacks(self._flow, sync), sync))
-        shapes = Shapes(self._knowledge, self._flow, self._typed_dicts, wanted.values(), corrections)
+        plan = Plan(new_keys=self._drift.new_keys(self._drift.missing_keys(self._summaries, sync), sync))
+        shapes = Shapes(self._knowledge, self._summaries, self._typed_dicts, wanted.values(), corrections)
         closed: dict[Function, Shape] = {}
         for function, slot in wanted.items():
             if isinstance(shape := shapes.of(function), Shape):
@@ -53,4 +53,4 @@ class KwargsPlanner:
 
     def drift(self, modules: Iterable[Module], plan: Plan) -> list[Finding]:
         """A warning for each key that an existing TypedDict lacks, unless the plan adds it."""
-        return list(self._drift.findings(self._drift.lacks(self._flow, modules), plan.new_keys))
+        return list(self._drift.findings(self._drift.missing_keys(self._summaries, modules), plan.new_keys))

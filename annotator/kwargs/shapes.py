@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.kwargs.declared import TypedDicts, keywords_of
-from typewright.annotator.kwargs.flow import Flow, named_parameters
 from typewright.annotator.kwargs.key_types import type_of_key, widest
-from typewright.annotator.kwargs.model import How, Leak, Summary, Use, place
+from typewright.annotator.kwargs.model import Escape, Summary, Use, UseKind, place
+from typewright.annotator.kwargs.summaries import Summaries, named_parameters
 from typewright.annotator.model.plan import Bare, Corrections, Key, Slot
 from typewright.index.symbols import Function, Kind, dotted_name, last_name
 from typewright.types import UNPACK, Type
@@ -34,13 +34,13 @@ class Shapes:
     def __init__(
         self,
         knowledge: Knowledge,
-        flow: Flow,
+        summaries: Summaries,
         typed_dicts: TypedDicts,
         slots: Iterable[Slot],
         corrections: Corrections,
     ) -> None:
         self._knowledge = knowledge
-        self._flow = flow
+        self._summaries = summaries
         self._typed_dicts = typed_dicts
         self._slots = {slot.function: slot for slot in slots}
         self._corrections = corrections
@@ -54,11 +54,11 @@ class Shapes:
 
     def _decide(self, slot: Slot) -> Shape | Bare:
         function = slot.function
-        if objection := self._corrections.withdrawn.get((slot, UNPACK)) or self._objection(function):
-            return objection
-        summary = self._flow.of_body(function)
-        if leak := summary.opening:
-            return Bare(OPEN, _why_open(function, leak))
+        if obstacle := self._corrections.withdrawn.get((slot, UNPACK)) or self._obstacle(function):
+            return obstacle
+        summary = self._summaries.of_body(function)
+        if escape := summary.open_escape:
+            return Bare(OPEN, _why_open(function, escape))
         inherited = self._inherited(function)
         if isinstance(inherited, Bare):
             return inherited
@@ -84,7 +84,7 @@ class Shapes:
         relatives = summary.reached | frozenset(self._bases(function))
         return Shape(final, relatives, _why_closed(evidence), _common_source(evidence))
 
-    def _objection(self, function: Function) -> Bare | None:
+    def _obstacle(self, function: Function) -> Bare | None:
         if function.overloads:
             return Bare(
                 OPEN, f"callers see its overloads, from {place(function, function.overloads[0].node)}"
@@ -123,7 +123,7 @@ class Shapes:
         own_places = sum(parameter.is_positional for parameter in function.arguments)
         for at, parameter in enumerate(base.arguments):
             if parameter.kind is Kind.KEYWORD_ONLY or (parameter.kind is Kind.ORDINARY and at >= own_places):
-                use = Use(parameter.name, How.PARAMETER, base, parameter.node)
+                use = Use(parameter.name, UseKind.PARAMETER, base, parameter.node)
                 yield Key(parameter.name, type_of_key(self._knowledge, function, parameter.name, [use]))
 
     def _compatible(self, own: Key | None, inherited: Key) -> Key:
@@ -138,7 +138,7 @@ class Shapes:
             for keyword in site.call.keywords:
                 if keyword.arg and keyword.arg not in named and keyword.arg in summary.allowed:
                     yield Use(
-                        keyword.arg, How.PASSED, site.scope, keyword.value, keyword.value, matters=False
+                        keyword.arg, UseKind.PASSED, site.scope, keyword.value, keyword.value, matters=False
                     )
 
     def _required(self, function: Function, summary: Summary) -> frozenset[str]:
@@ -156,25 +156,25 @@ class Shapes:
         return found
 
 
-def _why_open(function: Function, leak: Leak) -> str:
-    where = place(leak.scope, leak.node)
-    if leak.via is None:
-        return f"{where} {leak.what}"
-    called = dotted_name(leak.via.func) or last_name(leak.via.func)
-    return f"{place(function, leak.via)} passes it to `{called}`, and {where} {leak.what}"
+def _why_open(function: Function, escape: Escape) -> str:
+    where = place(escape.scope, escape.node)
+    if escape.via is None:
+        return f"{where} {escape.what}"
+    called = dotted_name(escape.via.func) or last_name(escape.via.func)
+    return f"{place(function, escape.via)} passes it to `{called}`, and {where} {escape.what}"
 
 
 def _why_closed(uses: list[Use]) -> str:
     """Each kind of evidence in each function, with its first line."""
-    firsts: dict[tuple[How, object], Use] = {}
+    firsts: dict[tuple[UseKind, object], Use] = {}
     for use in uses:
-        firsts.setdefault((use.how, use.scope), use)
-    told = [f"{use.how.value} at {place(use.scope, use.node)}" for use in firsts.values()]
+        firsts.setdefault((use.kind, use.scope), use)
+    told = [f"{use.kind.value} at {place(use.scope, use.node)}" for use in firsts.values()]
     return f"keys {', '.join(told[:3])}{' and elsewhere' * (len(told) > 3)}"
 
 
 def _common_source(uses: list[Use]) -> Function | None:
     """The one function whose parameters all the keys are."""
-    scopes = {use.scope if use.how is How.PARAMETER else None for use in uses if use.matters}
+    scopes = {use.scope if use.kind is UseKind.PARAMETER else None for use in uses if use.matters}
     source = scopes.pop() if len(scopes) == 1 else None
     return source if isinstance(source, Function) else None

@@ -6,11 +6,11 @@ import ast
 from dataclasses import dataclass, field, replace
 
 from typewright.annotator.kwargs import operations
-from typewright.annotator.kwargs.constants import Listing
+from typewright.annotator.kwargs.calls import Calls
+from typewright.annotator.kwargs.constants import KeyList
 from typewright.annotator.kwargs.expressions import Expressions
-from typewright.annotator.kwargs.handover import Handover
 from typewright.annotator.kwargs.loops import loop_variables, matched
-from typewright.annotator.kwargs.model import Entry, How, Path, View, joined
+from typewright.annotator.kwargs.model import Entry, Path, UseKind, View, joined
 from typewright.index.symbols import Function, last_name
 
 _WARNINGS = frozenset({"warn", "warning", "warn_explicit", "warning_once"})
@@ -25,41 +25,47 @@ class _Loop:
 class Statements(Expressions):
     """``exits`` has the path to each ``return``, and the keywords if they are what it returns."""
 
-    def __init__(self, handover: Handover) -> None:
-        super().__init__(handover)
+    def __init__(self, calls: Calls) -> None:
+        super().__init__(calls)
         self.exits: list[tuple[Path, View | None, ast.Return | None]] = []
         self._loops = [_Loop()]
         self._closures: list[Function] = []
 
     def run(self) -> None:
-        trail, function = self.trail, self.trail.scope
+        tracker, function = self.tracker, self.tracker.scope
         self._block(function.node.body)
-        if trail.path.alive:
-            self.exits.append((trail.path, None, None))
-        exits, closures, ever = self.exits, dict.fromkeys(self._closures), dict(trail.ever)
+        if tracker.path.alive:
+            self.exits.append((tracker.path, None, None))
+        exits, closures, all_states = self.exits, dict.fromkeys(self._closures), dict(tracker.all_states)
         for closure in closures:
-            self._run_closure(closure, ever)
-        self.exits, trail.scope = exits, function
+            self._run_closure(closure, all_states)
+        self.exits, tracker.scope = exits, function
 
-    def _run_closure(self, closure: Function, ever: dict[str, View]) -> None:
+    def _run_closure(self, closure: Function, all_states: dict[str, View]) -> None:
         """It may be called at any time or never, and so sees every state that a variable was ever in."""
-        trail = self.trail
-        trail.scope, trail.path, trail.ever, self.exits, self._closures = closure, Path({}), {}, [], []
+        tracker = self.tracker
+        tracker.scope, tracker.path, tracker.all_states, self.exits, self._closures = (
+            closure,
+            Path({}),
+            {},
+            [],
+            [],
+        )
         own = {*closure.parameters, *closure.body.stores} - closure.body.shared
-        for name, view in ever.items():
-            trail.bind(name, None if name in own else view)
+        for name, view in all_states.items():
+            tracker.bind(name, None if name in own else view)
         self.run()
         for _, returned, statement in self.exits:
-            trail.lose(returned, statement or closure.node, "returns it")
+            tracker.dict_escapes(returned, statement or closure.node, "returns it")
 
     def _block(self, block: list[ast.stmt]) -> None:
         for statement in block:
-            if not self.trail.path.alive:
+            if not self.tracker.path.alive:
                 return
             self._statement(statement)
 
     def _statement(self, node: ast.stmt) -> None:
-        trail = self.trail
+        tracker = self.tracker
         match node:
             case ast.Expr(value):
                 self.value(value)
@@ -71,8 +77,8 @@ class Statements(Expressions):
                 self._augment(target, operator, value)
             case ast.Return(value):
                 returned = self.value(value) if value else None
-                self.exits.append((trail.path, returned, node))
-                trail.path = trail.path.ended
+                self.exits.append((tracker.path, returned, node))
+                tracker.path = tracker.path.ended
             case ast.If(test, body, orelse):
                 self._branch(test, body, orelse)
             case ast.Assert(test, message):
@@ -90,12 +96,12 @@ class Statements(Expressions):
                     self._delete(deleted)
             case ast.Break() | ast.Continue():
                 loop = self._loops[-1]
-                (loop.breaks if isinstance(node, ast.Break) else loop.continues).append(trail.path)
-                trail.path = trail.path.ended
+                (loop.breaks if isinstance(node, ast.Break) else loop.continues).append(tracker.path)
+                tracker.path = tracker.path.ended
             case ast.Raise():
                 for part in ast.iter_child_nodes(node):
                     self.consume(part)
-                trail.path = trail.path.ended
+                tracker.path = tracker.path.ended
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
                 self._define(node)
 
@@ -105,11 +111,11 @@ class Statements(Expressions):
             self._store(target, view, value)
 
     def _store(self, target: ast.expr, view: View | None = None, value: ast.expr | None = None) -> None:
-        trail = self.trail
-        if isinstance(target, ast.Name) and target.id not in trail.scope.body.shared:
-            trail.bind(target.id, view)
+        tracker = self.tracker
+        if isinstance(target, ast.Name) and target.id not in tracker.scope.body.shared:
+            tracker.bind(target.id, view)
             return
-        trail.lose(view, target, "stores it")
+        tracker.dict_escapes(view, target, "stores it")
         match target:
             case ast.Tuple(elements) | ast.List(elements):
                 for element in elements:
@@ -117,22 +123,22 @@ class Statements(Expressions):
             case ast.Starred(inner):
                 self._store(inner)
             case ast.Subscript(holder, key):
-                entry = trail.entry(key)
+                entry = tracker.entry(key)
                 if not (held := self.value(holder)) or entry is None:
                     self.consume(key)
                 if held:
-                    operations.assign(trail, held, entry, target, value)
+                    operations.assign(tracker, held, entry, target, value)
             case ast.Attribute(holder):
                 self.consume(holder)
 
     def _augment(self, target: ast.expr, operator: ast.operator, value: ast.expr) -> None:
-        view = self.trail.path.view(target.id) if isinstance(target, ast.Name) else None
+        view = self.tracker.path.view(target.id) if isinstance(target, ast.Name) else None
         if view and isinstance(operator, ast.BitOr):
             self.update(view, [self.layer(value)], value)
-        elif view and isinstance(operator, ast.Sub) and (known := self.trail.listing(value)):
-            self._store(target, operations.narrowed(self.trail, view, known, value, keep=False))
+        elif view and isinstance(operator, ast.Sub) and (known := self.tracker.key_list(value)):
+            self._store(target, operations.narrowed(self.tracker, view, known, value, keep=False))
         else:
-            self.trail.lose(view, target, "combines it with something else")
+            self.tracker.dict_escapes(view, target, "combines it with something else")
             self.consume(target)
             self.consume(value)
 
@@ -143,91 +149,91 @@ class Statements(Expressions):
         view, entry = self.indexed(target.value, target.slice)
         if view and entry:
             if entry.key is not None:
-                self.trail.note(view, entry.key, How.TESTED, target)
-                self.trail.need(view, [entry.key])
-            operations.remove(self.trail, view, entry.keys)
+                self.tracker.note(view, entry.key, UseKind.TESTED, target)
+                self.tracker.need(view, [entry.key])
+            operations.remove(self.tracker, view, entry.keys)
 
     def _branch(self, test: ast.expr, body: list[ast.stmt], orelse: list[ast.stmt]) -> None:
-        trail, start = self.trail, self.trail.path
-        surplus_tests, uses = self.surplus_tests, len(trail.uses)
+        tracker, start = self.tracker, self.tracker.path
+        unknown_key_tests, uses = self.unknown_key_tests, len(tracker.uses)
         outcomes = self.test(test)
-        is_check = self.surplus_tests > surplus_tests
+        is_check = self.unknown_key_tests > unknown_key_tests
         ends = []
-        for trail.path, block in zip(outcomes, (body, orelse), strict=True):
-            given, leaks = trail.path.needed - start.needed, len(trail.leaks)
+        for tracker.path, block in zip(outcomes, (body, orelse), strict=True):
+            given, escapes = tracker.path.needed - start.needed, len(tracker.escapes)
             self._block(block)
-            if is_check and _complains(block):
-                del trail.leaks[leaks:]
-            if len(given) == 1 and _refuses(block) and not isinstance(test, ast.BoolOp):
-                trail.uses[uses:] = [use for use in trail.uses[uses:] if use.key not in given]
-            ends.append(trail.path)
-        trail.path = joined(ends)
+            if is_check and _raises_or_warns(block):
+                del tracker.escapes[escapes:]
+            if len(given) == 1 and _only_raises(block) and not isinstance(test, ast.BoolOp):
+                tracker.uses[uses:] = [use for use in tracker.uses[uses:] if use.key not in given]
+            ends.append(tracker.path)
+        tracker.path = joined(ends)
 
     def _loop(self, node: ast.For | ast.AsyncFor | ast.While) -> None:
-        trail = self.trail
+        tracker = self.tracker
         self._loops.append(loop := _Loop())
         if isinstance(node, ast.While):
             self._repeat(node)
         elif (view := self.value(node.iter)) and (variables := loop_variables(view, node.target)):
-            leaks = len(trail.leaks)
-            self.for_each_key(view, variables, node.body, lambda _: self._turn(node.body))
-            if _complains(node.body):
-                del trail.leaks[leaks:]
+            escapes = len(tracker.escapes)
+            self.for_each_key(view, variables, node.body, lambda _: self._iteration(node.body))
+            if _raises_or_warns(node.body):
+                del tracker.escapes[escapes:]
             self._check_leftovers(node, view, variables)
         elif view or not (
-            trail.involves(node)
-            and self.for_each_constant(node.iter, node.target, lambda: self._turn(node.body))
+            tracker.involves(node)
+            and self.for_each_constant(node.iter, node.target, lambda: self._iteration(node.body))
         ):
-            trail.lose(view, node.iter, operations.ITERATES)
+            tracker.dict_escapes(view, node.iter, operations.ITERATES)
             self._store(node.target)
             self._repeat(node)
         self._loops.pop()
         self._block(node.orelse)
-        trail.path = joined([*loop.breaks, trail.path])
+        tracker.path = joined([*loop.breaks, tracker.path])
 
     def _check_leftovers(self, node: ast.For | ast.AsyncFor, view: View, variables: list[str]) -> None:
         """A loop's variables outlive it, and code after it may use them."""
-        body, end = self.trail.scope.body, node.end_lineno or node.lineno
+        body, end = self.tracker.scope.body, node.end_lineno or node.lineno
         for name in variables:
             later = [load for load in body.loads.get(name, ()) if load.lineno > end]
             if later and not any(getattr(store, "lineno", 0) > end for store in body.stores[name]):
-                self.trail.leak(view.may, later[0], operations.ITERATES)
+                self.tracker.keys_escape(view.may, later[0], operations.ITERATES)
 
-    def _turn(self, body: list[ast.stmt]) -> bool:
+    def _iteration(self, body: list[ast.stmt]) -> bool:
         """Go through a loop's body once, and tell whether it can do anything but raise."""
         loop = self._loops[-1]
         ways_out = len(self.exits) + len(loop.breaks)
         self._block(body)
-        self.trail.path = joined([*loop.continues, self.trail.path])
+        self.tracker.path = joined([*loop.continues, self.tracker.path])
         loop.continues.clear()
-        return self.trail.path.alive or len(self.exits) + len(loop.breaks) > ways_out
+        return self.tracker.path.alive or len(self.exits) + len(loop.breaks) > ways_out
 
     def _repeat(self, node: ast.For | ast.AsyncFor | ast.While) -> None:
-        trail = self.trail
-        for _ in range(2):  # the second turn sees what the first one left
-            start = done = trail.path
+        tracker = self.tracker
+        for _ in range(2):  # the second pass sees what the first one left
+            start = done = tracker.path
             if isinstance(node, ast.While):
-                trail.path, done = self.test(node.test)
-            self._turn(node.body)
-            trail.path = joined([start, trail.path])
-            if trail.path.names == start.names:
+                tracker.path, done = self.test(node.test)
+            self._iteration(node.body)
+            tracker.path = joined([start, tracker.path])
+            if tracker.path.names == start.names:
                 break
-        trail.path = replace(trail.path, alive=done.alive)
+        tracker.path = replace(tracker.path, alive=done.alive)
 
     def _try(self, node: ast.Try | ast.TryStar) -> None:
-        trail, start = self.trail, self.trail.path
+        tracker, start = self.tracker, self.tracker.path
         self._block(node.body)
-        interrupted = joined([start, replace(trail.path, alive=True)])
+        interrupted = joined([start, replace(tracker.path, alive=True)])
         self._block(node.orelse)
-        ends = [trail.path]
+        ends = [tracker.path]
         for handler in node.handlers:
-            trail.path = interrupted
+            tracker.path = interrupted
             self._block(handler.body)
-            ends.append(trail.path)
+            ends.append(tracker.path)
         if node.finalbody:
-            trail.path = interrupted
+            tracker.path = interrupted
             self._block(node.finalbody)
-        trail.path = joined(ends)
+        tracker.path = joined(ends)
         self._block(node.finalbody)
 
     def _with(self, items: list[ast.withitem], body: list[ast.stmt]) -> None:
@@ -235,48 +241,48 @@ class Statements(Expressions):
             self.consume(item.context_expr)
             if item.optional_vars:
                 self._store(item.optional_vars)
-        start = self.trail.path
+        start = self.tracker.path
         self._block(body)
         if any(last_name(item.context_expr) == "suppress" for item in items):
-            self.trail.path = joined([start, self.trail.path])
+            self.tracker.path = joined([start, self.tracker.path])
 
     def _match(self, node: ast.Match) -> None:
-        trail = self.trail
-        entry = trail.entry(node.subject) if trail.involves(node.subject) else None
-        ends, rest = [], trail.path
+        tracker = self.tracker
+        entry = tracker.entry(node.subject) if tracker.involves(node.subject) else None
+        ends, rest = [], tracker.path
         for case in node.cases:
-            trail.path, texts = rest, matched(case.pattern)
+            tracker.path, texts = rest, matched(case.pattern)
             if entry and texts:
-                trail.path, rest = self.is_among(entry, Listing(tuple(texts), frozenset(texts)))
+                tracker.path, rest = self.is_among(entry, KeyList(tuple(texts), frozenset(texts)))
             elif isinstance(case.pattern, ast.MatchAs) and not (case.pattern.pattern or case.pattern.name):
                 rest = rest.ended
             elif rest.alive:
                 self.consume(node.subject)
-            if case.guard and trail.path.alive:
-                trail.path, refused = self.test(case.guard)
+            if case.guard and tracker.path.alive:
+                tracker.path, refused = self.test(case.guard)
                 rest = joined([rest, refused])
             self._block(case.body)
-            ends.append(trail.path)
-        trail.path = joined([*ends, rest])
+            ends.append(tracker.path)
+        tracker.path = joined([*ends, rest])
 
     def _define(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> None:
-        trail = self.trail
+        tracker = self.tracker
         for part in ast.iter_child_nodes(node):
             if not isinstance(part, ast.stmt):
                 self.consume(part)
         mentioned = {name.id for name in ast.walk(node) if isinstance(name, ast.Name)}
-        for name in sorted(mentioned & trail.path.names.keys()):
-            held = trail.path.names[name]
+        for name in sorted(mentioned & tracker.path.names.keys()):
+            held = tracker.path.names[name]
             keys = held.may if isinstance(held, View) else held.keys
             if isinstance(node, ast.ClassDef) or isinstance(held, Entry):
-                trail.leak(keys, node, f"uses it in `{node.name}`")
+                tracker.keys_escape(keys, node, f"uses it in `{node.name}`")
             if isinstance(held, View):
-                trail.change(held, View.uncertain)
-        bound = trail.scope.bindings.get(node.name, ())
+                tracker.change(held, View.uncertain)
+        bound = tracker.scope.bindings.get(node.name, ())
         self._closures += [found for found in bound if isinstance(found, Function) and found.node is node]
 
 
-def _refuses(block: list[ast.stmt]) -> bool:
+def _only_raises(block: list[ast.stmt]) -> bool:
     """Whether the block does nothing but raise."""
     return (
         bool(block)
@@ -285,7 +291,7 @@ def _refuses(block: list[ast.stmt]) -> bool:
     )
 
 
-def _complains(block: list[ast.stmt]) -> bool:
+def _raises_or_warns(block: list[ast.stmt]) -> bool:
     """Whether the block ends in an error, or does nothing but give a warning."""
     if block and isinstance(block[-1], ast.Raise):
         return True

@@ -7,7 +7,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -160,7 +159,7 @@ def _observed_line_length(index: Index) -> int | None:
     """The usual limit that statements come up to, and at which they stop most sharply."""
     widths: Counter[int] = Counter()
     for module in index.modules:
-        widths.update(index.notes.about(module.source, "widths", partial(_widths, module)))
+        widths.update(_widths(module))
 
     def drop(limit: int) -> float:
         below = sum(widths[limit - step] for step in range(_WINDOW))

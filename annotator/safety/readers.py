@@ -36,20 +36,11 @@ class OffLimits:
     @cached_property
     def _reasons(self) -> dict[Definition, str]:
         """Finding them takes a look at the whole project, however little of it is to be annotated."""
-        every = [definition for module in self._index.modules for definition in module.definitions()]
-
-        def numbered() -> list[tuple[int, str]]:
-            found: dict[Definition, str] = {}
-            declared = [*self._decorated_by_readers(), *self._subclasses_of_readers()]
-            for definition, reason in (*declared, *self._passed_to_readers(), *self._reflected()):
-                found.setdefault(definition, reason)
-            return [(number, found[each]) for number, each in enumerate(every) if each in found]
-
-        names = [module.name for module in self._index.modules]
-        given = ascii([names, self._settings.annotation_readers, self._settings.harmless_decorators])
-        sources = (module.source for module in self._index.modules)
-        cached = self._index.notes.about_all(sources, "readers", given, numbered)
-        return {every[number]: reason for number, reason in cached}
+        found: dict[Definition, str] = {}
+        declared = [*self._decorated_by_readers(), *self._subclasses_of_readers()]
+        for definition, reason in (*declared, *self._passed_to_readers(), *self._reflected()):
+            found.setdefault(definition, reason)
+        return found
 
     @cached_property
     def _decorated(self) -> list[tuple[Definition, Decorator]]:

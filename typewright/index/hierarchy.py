@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from typewright.index.symbols import Class, Function, Module, Scope, Symbol, last_name
@@ -40,6 +40,15 @@ class Hierarchy:
             # Keeping each ancestor's last place puts shared bases after all their subclasses, as C3 does.
             self._orders[cls] = [cls, *reversed(dict.fromkeys(a for a in reversed(lines) if a is not cls))]
         return self._orders[cls]
+
+    def known_mro(self, cls: Class, after: Class | None = None) -> Iterator[Class]:
+        """The order from past ``after``, up to where a base that we cannot read may come next."""
+        order = self.mro(cls)
+        for ancestor in order[order.index(after) if after in order else 0 :]:
+            if ancestor is not after:
+                yield ancestor
+            if not isinstance(next(iter(self.bases(ancestor)), ancestor), Class):
+                return
 
     def has_unknown_base(self, cls: Class) -> bool:
         return any(not isinstance(base, Class) for ancestor in self.mro(cls) for base in self.bases(ancestor))

@@ -6,9 +6,10 @@ import ast
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
+from typewright.index.attributes import attribute_stores
 from typewright.index.context import context_files
 from typewright.index.dependencies import Installed, stdlib_module
 from typewright.index.hierarchy import Hierarchy
@@ -31,12 +32,8 @@ from typewright.report.errors import TypewrightError
 from typewright.workspace.collector import collector_paused
 from typewright.workspace.files import PYTHON_SUFFIXES, walk
 from typewright.workspace.layout import location_under
-from typewright.workspace.notes import Notes
 from typewright.workspace.source import read_source
 from typewright.workspace.workspace import Workspace
-
-# With fewer files around those that were asked for, notes on them save no time worth having.
-_MANY_FILES = 50
 
 
 class Index:
@@ -51,7 +48,6 @@ class Index:
         self,
         modules: Iterable[Module],
         failures: Iterable[TypewrightError] = (),
-        notes: Notes | None = None,
         *,
         context: Iterable[Module] = (),
         find_installed: Callable[[str], Module | None] = lambda name: None,
@@ -64,9 +60,9 @@ class Index:
         self._installed = installed
         self.by_path = {module.path: module for module in self.modules}
         self.hierarchy = Hierarchy(self.modules, self.resolve)
-        self.notes = notes or Notes()
-        self.mentions = Mentions(self.modules, self.notes)
-        self.context_mentions = Mentions(self.context, Notes())
+        self.stores = cache(attribute_stores)
+        self.mentions = Mentions(self.modules)
+        self.context_mentions = Mentions(self.context)
         self.context_hierarchy = Hierarchy(self.context, self.resolve)
         self._context_by_name: dict[str, list[Module]] = {}
         for module in self.context:
@@ -85,9 +81,7 @@ class Index:
         """The same project, whose imports lead to the code of installed packages instead of their types."""
         if self._installed is None:
             return self
-        view = Index(
-            self.modules, notes=self.notes, context=self.context, find_installed=self._installed.source
-        )
+        view = Index(self.modules, context=self.context, find_installed=self._installed.source)
         view.mentions, view.context_mentions = self.mentions, self.context_mentions
         return view
 
@@ -244,7 +238,7 @@ def _decisive(bindings: list[Binding]) -> Binding:
 def build_index(
     workspace: Workspace, files: Iterable[Path], *, installed_types: bool = False, context: bool = False
 ) -> Index:
-    """Index the files, and the whole of the packages that they are in. The caller saves the notes.
+    """Index the files, and the whole of the packages that they are in.
 
     With ``installed_types``, imports of typed third parties resolve. With ``context``, tests and examples are
     read as such, even those among ``files``; one that cannot be read is passed over.
@@ -267,7 +261,6 @@ def build_index(
     return Index(
         [module for module in modules if not module.is_context],
         failures,
-        Notes(workspace.cache if len(paths) - len(asked) >= _MANY_FILES else None),
         context=[module for module in modules if module.is_context],
         find_installed=installed.types if installed_types else lambda name: None,
         installed=installed,

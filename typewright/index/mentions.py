@@ -9,7 +9,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from typewright.index.symbols import Function, Module, Scope
-from typewright.workspace.notes import Notes
 
 Mention = tuple[Scope, ast.expr]
 # Past this many names, reading every module once is cheaper than searching all the text again.
@@ -19,12 +18,10 @@ _MOST_SEARCHES = 150
 class Mentions:
     """``modules`` has those with code that runs: no stubs."""
 
-    def __init__(self, modules: Sequence[Module], notes: Notes) -> None:
+    def __init__(self, modules: Sequence[Module]) -> None:
         self.modules = [module for module in modules if not module.is_stub]
         self._found: dict[str, list[Mention]] = {}
         self._is_complete = False
-        self._notes = notes
-        self._vocabularies: dict[Module, str] = {}
 
     def of(self, name: str) -> Sequence[Mention]:
         """Each ``name`` that is read and each ``x.name``, whatever they refer to."""
@@ -40,20 +37,11 @@ class Mentions:
         # The pattern starts with the word, which makes the search many times faster.
         whole = re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})\b")
         for module in self.modules:
-            if self.may_say(module, word) and whole.search(module.source.text):
+            if whole.search(module.source.text):
                 numbered = enumerate(module.source.lines, 1)
                 yield from _holding(
                     module, [at for at, line in numbered if word in line and whole.search(line)]
                 )
-
-    def may_say(self, module: Module, word: str) -> bool:
-        """False where the module's text surely lacks the word."""
-        if not self._notes.are_kept:
-            return word in module.source.text
-        if module not in self._vocabularies:
-            source = module.source
-            self._vocabularies[module] = self._notes.about(source, "words", lambda: _vocabulary(source.text))
-        return f" {word} " in self._vocabularies[module]
 
     def read_everything(self) -> None:
         """Cheaper than searching, for a run that will ask for many names."""
@@ -64,10 +52,6 @@ class Mentions:
             for attribute in scope.body.attributes:
                 found[attribute.attr].append((scope, attribute))
         self._found, self._is_complete = found, True
-
-
-def _vocabulary(text: str) -> str:
-    return " ".join(["", *set(re.findall(r"\w+", text)), ""])
 
 
 def _holding(module: Module, lines: list[int]) -> Iterator[Scope]:

@@ -131,6 +131,10 @@ class Kind(enum.Enum):
     KEYWORD_ONLY = enum.auto()
     VAR_KEYWORD = enum.auto()
 
+    @property
+    def takes_keyword(self) -> bool:
+        return self is Kind.ORDINARY or self is Kind.KEYWORD_ONLY
+
 
 _STARS = {Kind.VAR_POSITIONAL: "*", Kind.VAR_KEYWORD: "**"}
 _POSITIONAL = (Kind.ORDINARY, Kind.POSITIONAL_ONLY)

@@ -1,15 +1,18 @@
-"""What an expression that is called, or used as a decorator, stands for: instances included."""
+"""What value an expression has, found by following assignments and ``return`` where names alone do not say.
+
+After ``app = make_app()``, where that returns ``App()``, ``app.route`` is the callee ``App.route``.
+"""
 
 from __future__ import annotations
 
 import ast
 from dataclasses import dataclass
 
-from typewright.index.bodies import parent
 from typewright.index.calls import Callee, receiver_class
 from typewright.index.index import Index
 from typewright.index.symbols import Class, External, Function, Parameter, Scope, Symbol, Variable
 
+# Assignments can form cycles, and real chains are far shorter than this.
 _MAX_STEPS = 12
 
 
@@ -88,8 +91,9 @@ def _member(index: Index, holder: Target | None, name: str, steps: int) -> Targe
     cls = holder.cls if isinstance(holder, Instance) else holder
     if symbol := index.member(cls, name):
         return _of_symbol(index, symbol, isinstance(holder, Instance), steps)
-    for method, node in own_attributes(index, cls, name):
-        if isinstance(statement := parent(node), ast.Assign) and isinstance(node.ctx, ast.Store):
-            return target_of(index, method, statement.value, steps - 1)
+    for owner in index.hierarchy.mro(cls):
+        for store in index.stores(owner).get(name, ()):
+            if store.value:
+                return target_of(index, store.scope, store.value, steps - 1)
     bases = (base for owner in index.hierarchy.mro(cls) for base in index.hierarchy.bases(owner))
     return next((f"{base.full_name}.{name}" for base in bases if isinstance(base, External)), None)

@@ -68,9 +68,8 @@ class Signs:
         return len(self._stems) > _MOST_SEARCHES or any(stem in text for stem in self._stems)
 
     def may_be_said_by(self, module: Module) -> bool:
-        may_say = self._index.mentions.may_say
         return len(self._stems) > _MOST_SEARCHES or any(
-            may_say(module, stem.lstrip(".")) for stem in self._stems
+            stem.lstrip(".") in module.source.text for stem in self._stems
         )
 
     @cached_property

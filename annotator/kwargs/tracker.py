@@ -6,23 +6,23 @@ import ast
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from typewright.annotator.kwargs.constants import Constant, Constants, Listing
+from typewright.annotator.kwargs.constants import Constant, Constants, KeyList
 from typewright.annotator.kwargs.keysets import KeySet, only
-from typewright.annotator.kwargs.model import Entry, How, Leak, Located, Path, Summary, Use, View
+from typewright.annotator.kwargs.model import Entry, Escape, Located, Path, Summary, Use, UseKind, View
 from typewright.index.bodies import ancestors
 from typewright.index.symbols import Function
 
 
-class Trail:
+class Tracker:
     """``scope`` is the function being read, or one nested in it; ``path`` is the current point."""
 
     def __init__(self, scope: Function, constants: Constants) -> None:
         self.scope = scope
         self.path = Path({})
         self.uses: list[Use] = []
-        self.leaks: list[Leak] = []
+        self.escapes: list[Escape] = []
         self.reached: set[Function] = set()
-        self.ever: dict[str, View] = {}
+        self.all_states: dict[str, View] = {}
         self._constants = constants
         self._watched: set[tuple[Function, str]] = set()
         self._involved: set[ast.AST] = set()
@@ -43,7 +43,7 @@ class Trail:
             names[name] = value
             self._watch(name)
         if isinstance(value, View):
-            self.ever[name] = self.ever.get(name, value).either(value)
+            self.all_states[name] = self.all_states.get(name, value).either(value)
         self.path = replace(self.path, names=names)
 
     def _watch(self, name: str) -> None:
@@ -66,9 +66,9 @@ class Trail:
             return held.key if isinstance(held, Entry) and not held.is_value else None
         return self._constants.value(self.scope, node)
 
-    def listing(self, node: ast.expr) -> Listing | None:
+    def key_list(self, node: ast.expr) -> KeyList | None:
         found = self.constant(node)
-        return found if isinstance(found, Listing) else None
+        return found if isinstance(found, KeyList) else None
 
     def entry(self, node: ast.expr) -> Entry | None:
         """The key that the expression is: a known string, or the variable of a loop over the keys."""
@@ -78,21 +78,23 @@ class Trail:
         text = self.constant(node)
         return Entry(only([text])) if isinstance(text, str) else None
 
-    def note(self, view: View, key: str, how: How, node: Located, default: ast.expr | None = None) -> None:
-        self.accept(view, [Use(key, how, self.scope, node, default, matters=how is not How.ASSIGNED)])
+    def note(
+        self, view: View, key: str, kind: UseKind, node: Located, default: ast.expr | None = None
+    ) -> None:
+        self.accept(view, [Use(key, kind, self.scope, node, default, matters=kind is not UseKind.ASSIGNED)])
 
     def accept(self, view: View, uses: Iterable[Use]) -> None:
         for use in uses:
             if use.key in view.may and use.key in self.path.allowed:
                 self.uses.append(replace(use, matters=False) if use.key in view.overwritten else use)
 
-    def leak(self, keys: KeySet, node: Located, what: str) -> None:
-        self.leaks.append(Leak(keys & self.path.allowed, self.scope, node, what))
+    def keys_escape(self, keys: KeySet, node: Located, what: str) -> None:
+        self.escapes.append(Escape(keys & self.path.allowed, self.scope, node, what))
 
-    def lose(self, view: View | None, node: Located, what: str) -> None:
+    def dict_escapes(self, view: View | None, node: Located, what: str) -> None:
         """The object itself goes where we cannot follow."""
         if view:
-            self.leak(view.may, node, what)
+            self.keys_escape(view.may, node, what)
             self.change(view, View.uncertain)
 
     def need(self, view: View, keys: Iterable[str]) -> None:
@@ -104,13 +106,13 @@ class Trail:
         """From here on, the keys are known not to be in the dict."""
         self.path = replace(self.path, allowed=self.path.allowed - (keys & view.must))
 
-    def undergo(self, view: View, summary: Summary, call: ast.Call) -> None:
+    def apply_summary(self, view: View, summary: Summary, call: ast.Call) -> None:
         """The dict goes through a function that does what the summary says."""
         self.accept(view, (use for use in summary.uses if use.key in summary.allowed))
-        for leak in summary.leaks:
-            keys = leak.keys & summary.allowed & view.may & self.path.allowed
-            if keys.endless:
-                self.leaks.append(replace(leak, keys=keys, via=call))
+        for escape in summary.escapes:
+            keys = escape.keys & summary.allowed & view.may & self.path.allowed
+            if keys.is_infinite:
+                self.escapes.append(replace(escape, keys=keys, via=call))
                 break
         self.forbid(view, ~summary.allowed)
         self.need(view, summary.needed)
