@@ -13,6 +13,7 @@ from typewright.annotator.inference.inference import Inference
 from typewright.annotator.inference.narrowing import tested_classes
 from typewright.annotator.model.plan import Slot
 from typewright.index.bodies import ancestors, parent
+from typewright.index.endings import LOOPS
 from typewright.index.symbols import Function, Variable, dotted_name
 from typewright.types import NONE, Type
 
@@ -47,10 +48,29 @@ def reads_of(inference: Inference, slot: Slot) -> list[ast.expr]:
 def untouched_reads(inference: Inference, slot: Slot) -> list[ast.expr]:
     """The reads that no assignment and no ``isinstance`` test can have come before."""
     reads = inference.cached(reads_of, slot)
-    statements = (flow.statement_of(store) for store in slot.function.body.stores.get(slot.name, ()))
-    lines = [s.end_lineno or 0 for s in statements if s and not _fills_default(s, slot.name)]
-    lines += (read.lineno for read in reads if _is_class_test(read))
-    return [read for read in reads if read.lineno <= min(lines, default=1 << 30) and not _is_class_test(read)]
+    tested = min((read.lineno for read in reads if _is_class_test(read)), default=1 << 30)
+    early = (read for read in reads if read.lineno <= tested and not _is_class_test(read))
+    return [read for read in early if is_before_rebinding(slot.function, read, but_defaults=True)]
+
+
+def is_before_rebinding(function: Function, read: ast.expr, *, but_defaults: bool = False) -> bool:
+    """Whether no assignment to the parameter can have run before this read of it."""
+    name = dotted_name(read)
+    for store in function.body.stores.get(name, ()):
+        statement = flow.statement_of(store)
+        if but_defaults and statement and _fills_default(statement, name):
+            continue
+        done = statement if isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign) else store
+        end = getattr(done, "end_lineno", 0), getattr(done, "end_col_offset", 0)
+        around = set(ancestors(read))
+        repeats = any(
+            isinstance(n, ast.comprehension) or (isinstance(n, LOOPS) and n in around)
+            for n in ancestors(store)
+        )
+        is_nested = read not in function.body.loads.get(name, ())  # such a function may run at any time
+        if end <= (read.lineno, read.col_offset) or repeats or is_nested:
+            return False
+    return True
 
 
 def _fills_default(statement: ast.stmt, name: str) -> bool:

@@ -57,7 +57,7 @@ def draft_of(plan: Plan, renderer: Renderer, ignores: Ignores | None = None) -> 
     return Draft(plan, rendered, written)
 
 
-def obeying(plan: Plan, corrections: Corrections, left_out: Collection[Module]) -> Plan:
+def corrected(plan: Plan, corrections: Corrections, left_out: Collection[Module]) -> Plan:
     """The plan with every correction in force, whichever part of planning made it, less some modules."""
     decisions, bare = dict(plan.decisions), dict(plan.bare)
     for slot in list(decisions) if left_out else corrections.slots():

@@ -11,8 +11,7 @@ from pathlib import Path
 
 from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.errors import Error, new_errors
-from typewright.annotator.verify.running import Runner
-from typewright.annotator.verify.shadows import Shadows
+from typewright.annotator.verify.running import Runner, Shadows
 from typewright.annotator.verify.sites import site_of
 from typewright.annotator.verify.strict_check import State
 from typewright.checkers.mypy.config import GLOBAL, read_mypy_config
@@ -28,7 +27,7 @@ _USUAL_NEIGHBOURS = ("test", "tests", "*.py")
 _CERTAIN_CODES = frozenset({"import-not-found", "import-untyped", "name-defined", "no-redef"})
 
 
-class OwnCheck:
+class ProjectCheck:
     """The files are those that the configuration names, or else the indexed packages.
 
     Tests and scripts beside those packages are kept passing too, if they pass.
@@ -39,19 +38,19 @@ class OwnCheck:
         self._runner = Runner(workspace, index, shadows, "verify-own")
         self.config = read_mypy_config(workspace.root)
 
-    def passes(self, surveyed: State) -> bool:
-        """``surveyed`` is the stricter run, which may settle the matter."""
-        if not self.config.sections and any(map(_is_certain, surveyed.errors)):
+    def passes(self, strict: State) -> bool:
+        """``strict`` is the stricter run, which may settle the matter."""
+        if not self.config.sections and any(map(_is_certain, strict.errors)):
             return False
-        if self.is_implied_by(surveyed):
+        if self.is_implied_by(strict):
             return True
         errors = [error.path for error in self._before]
         return all(path in self._neighbours for path in [*errors, *self._runner.hidden])
 
-    def is_implied_by(self, surveyed: State) -> bool:
+    def is_implied_by(self, strict: State) -> bool:
         """Whether the stricter run has shown that this one would find nothing."""
-        is_whole = surveyed.is_whole and not self._index.failures
-        return is_whole and not surveyed.errors and not self.config.sections and not self._neighbours
+        is_whole = strict.is_whole and not self._index.failures
+        return is_whole and not strict.errors and not self.config.sections and not self._neighbours
 
     def new_errors(self, draft: Draft) -> list[Error]:
         before = self._before

@@ -1,27 +1,31 @@
-"""Plans, checks and corrects, until a draft is left that nothing contradicts."""
+"""Plans, checks and corrects, until a draft is left that nothing contradicts.
+
+With ``x: int`` planned and a call ``f("a")``, round 1 widens it to ``int | str``. If a contradiction of that
+type turns up in round 2, and no wider one can be written, the slot stays bare and round 3 finds nothing.
+"""
 
 from __future__ import annotations
 
 import itertools
 import logging
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from typewright.annotator.model.plan import BODY_ERROR, Corrections, Slot, slots_of
 from typewright.annotator.render.renderer import Renderer
 from typewright.annotator.solve.planner import Planner
 from typewright.annotator.verify.blame.contradictions import contradictions
-from typewright.annotator.verify.blame.inquiry import Contradiction, Inquiry
+from typewright.annotator.verify.blame.plan_view import Contradiction, PlanView
 from typewright.annotator.verify.blame.remedies import CONTRADICTED, correct, withdraw
 from typewright.annotator.verify.blame.suspects import Suspects
 from typewright.annotator.verify.blame.typetext import TypeReader
-from typewright.annotator.verify.drafts import Draft, draft_of, obeying
+from typewright.annotator.verify.drafts import Draft, corrected, draft_of
 from typewright.annotator.verify.errors import Error, new_errors, unseen
-from typewright.annotator.verify.project_check import OwnCheck
-from typewright.annotator.verify.running import Spoilt
+from typewright.annotator.verify.project_check import ProjectCheck
+from typewright.annotator.verify.running import CheckerBlocked
 from typewright.annotator.verify.sites import site_of
-from typewright.annotator.verify.strict_check import State, Survey
+from typewright.annotator.verify.strict_check import State, StrictCheck
 from typewright.checkers.diagnostics import Blocked
 from typewright.index.symbols import Module
 from typewright.report import progress
@@ -30,7 +34,7 @@ from typewright.workspace.settings import BodyErrors
 _log = logging.getLogger("typewright")
 # From this round on, a slot that is contradicted gets no further try.
 _LAST_LENIENT_ROUND = 6
-_MOST_REHEARSALS = 5
+_MOST_REHEARSALS = 5  # each costs a run of mypy; real projects need one or two
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,7 @@ class Outcome:
     corrections: Corrections = field(default_factory=Corrections)
     ignored: Sequence[Error] = ()
     unresolved: Sequence[Error] = ()
+    is_stable: bool = True
 
     @property
     def withdrawn(self) -> set[Slot]:
@@ -55,15 +60,15 @@ class Rounds:
 
     planner: Planner
     renderer: Renderer
-    survey: Survey
-    own: OwnCheck
+    strict: StrictCheck
+    project: ProjectCheck
     targets: Collection[Module]
     before: Callable[[], State]
     mode: Callable[[], BodyErrors]
 
     def __post_init__(self) -> None:
         self._reader = TypeReader(self.planner.knowledge.index, self.planner.knowledge.annotations)
-        self._proofs: dict[Slot, list[Error]] = {}
+        self._refutations: dict[Slot, list[Error]] = {}
 
     def run(self) -> Outcome:
         """An annotation may be withdrawn for a reason that then goes away, and a second run would write it.
@@ -73,12 +78,12 @@ class Rounds:
         outcome = self._settle(Corrections(), None)
         for _ in range(_MOST_REHEARSALS):
             if not outcome.withdrawn:
-                break
+                return outcome
             settled = Corrections(keys=dict(outcome.corrections.keys))
             earlier, outcome = outcome, self._settle(settled, outcome)
             if outcome.state.draft.written.keys() <= earlier.state.draft.written.keys():
-                break
-        return outcome
+                return outcome
+        return replace(outcome, is_stable=not outcome.withdrawn)
 
     def _settle(self, corrections: Corrections, earlier: Outcome | None) -> Outcome:
         state = earlier.state if earlier else None
@@ -88,97 +93,95 @@ class Rounds:
         for number in itertools.count(1):
             progress.stage("Planning")
             plan = self.planner.plan(corrections, kept) if number == 1 else self.planner.revise(corrections)
-            draft = draft_of(obeying(plan, corrections, self._unreadable()), self.renderer)
+            draft = draft_of(corrected(plan, corrections, self._unreadable()), self.renderer)
             start = earlier.state if earlier else self.before()
             if not self._unreadable().isdisjoint(draft.rendered):
-                draft = draft_of(obeying(plan, corrections, self._unreadable()), self.renderer)
+                draft = draft_of(corrected(plan, corrections, self._unreadable()), self.renderer)
             if not draft.changed_modules(start.draft):
                 return earlier or Outcome(State(draft, start.errors, start.is_whole), draft, corrections)
             settled = start.draft.written
             open_ = {slot: decision for slot, decision in draft.written.items() if slot not in settled}
-            inquiry = Inquiry(
-                self.planner.knowledge, self._reader, draft.plan, open_, self.mode() != "report"
-            )
-            judged = partial(self._contradictions, inquiry, start, ignored, harmless)
+            view = PlanView(self.planner.knowledge, self._reader, draft.plan, open_, self.mode() != "report")
+            judged = partial(self._contradictions, view, start, ignored, harmless)
             progress.stage("Verifying with mypy")
             try:
                 # Most of what a rehearsal tries fails where it failed before, which is quick to see.
-                proofs = [error for slot in open_ for error in self._proofs.get(slot, ())] if earlier else []
-                found = judged(self.survey.errors_near(proofs, draft)) if proofs else []
+                refutations = (
+                    [error for slot in open_ for error in self._refutations.get(slot, ())] if earlier else []
+                )
+                found = judged(self.strict.errors_near(refutations, draft)) if refutations else []
                 if not found:
-                    state = self.survey.after(
-                        draft, _nearest(draft, state, start), inquiry.knowledge.assignable
-                    )
+                    state = self.strict.after(draft, _nearest(draft, state, start), view.knowledge.assignable)
                     found = judged(state.errors)
-                    if not found and (outcome := self._deal_with_body_errors(state, inquiry, corrections)):
+                    if not found and (outcome := self._deal_with_body_errors(state, view, corrections)):
                         return outcome
                 _log.debug("round %d: %d contradictions", number, len(found))
-                correct(inquiry, found, corrections, last=number >= _LAST_LENIENT_ROUND)
-            except Spoilt as spoilt:
-                self._withdraw_unreadable(spoilt.error, inquiry, corrections)
+                correct(view, found, corrections, last=number >= _LAST_LENIENT_ROUND)
+            except CheckerBlocked as blocked:
+                self._withdraw_unreadable(blocked.error, view, corrections)
             if earlier and _repeats(earlier, draft, corrections):
                 return earlier
         raise AssertionError
 
     def _contradictions(
         self,
-        inquiry: Inquiry,
+        view: PlanView,
         start: State,
         ignored: Sequence[Error],
         harmless: set[Error],
         errors: Sequence[Error],
     ) -> list[Contradiction]:
-        found = contradictions(inquiry, _not_silenced(unseen(errors, start.errors), ignored), harmless)
+        found = contradictions(view, _not_silenced(unseen(errors, start.errors), ignored), harmless)
         for error, each in found.items():
-            self._proofs.setdefault(each.slot, []).append(error)
+            self._refutations.setdefault(each.slot, []).append(error)
             _log.debug("%s: `%s`: %s", each.slot.function.full_name, each.slot.name, each.reason)
         return list(found.values())
 
     def _unreadable(self) -> set[Module]:
         by_path = self.planner.knowledge.index.by_path
-        return {by_path[path] for path in self.survey.runner.hidden if path in by_path}
+        return {by_path[path] for path in self.strict.runner.hidden if path in by_path}
 
     def _deal_with_body_errors(
-        self, state: State, inquiry: Inquiry, corrections: Corrections
+        self, state: State, view: PlanView, corrections: Corrections
     ) -> Outcome | None:
         """None where annotations had to go, and the plan must be made again."""
         draft, mode = state.draft, self.mode()
-        if mode == "report" or self.own.is_implied_by(state):
+        if mode == "report" or self.project.is_implied_by(state):
             return Outcome(state, draft, corrections)
-        errors = self.own.new_errors(draft)
+        errors = self.project.new_errors(draft)
         can_edit = set(self.targets) - self._unreadable() if mode == "ignore" else set()
         ignored = [error for error in errors if error.module in can_edit and not _is_our_mistake(error)]
         left = [error for error in errors if error not in ignored]
-        if self._withdraw_for(left, inquiry, corrections):
+        if self._withdraw_for(left, view, corrections):
             return None
         if ignored:
             draft = draft_of(draft.plan, self.renderer, _ignores(ignored))
-            left = self.own.new_errors(draft)
-            if self._withdraw_for(left, inquiry, corrections):
+            left = self.project.new_errors(draft)
+            if self._withdraw_for(left, view, corrections):
                 return None
         return Outcome(state, draft, corrections, ignored, left)
 
-    def _withdraw_for(self, errors: Sequence[Error], inquiry: Inquiry, corrections: Corrections) -> bool:
+    def _withdraw_for(self, errors: Sequence[Error], view: PlanView, corrections: Corrections) -> bool:
         if not errors:
             return False
-        suspects = Suspects(inquiry)
+        suspects = Suspects(view)
         caused = set(new_errors(errors, self.before().errors))
         blamed = {slot: e for e in reversed(errors) for slot in suspects.of(e, was_unread=e not in caused)}
         for slot, error in blamed.items():
             reason = f"mypy would say at {error.place}: {error.message}"
-            withdraw(inquiry.plan, slot, BODY_ERROR, reason, corrections, for_good=True)
+            withdraw(view.plan, slot, BODY_ERROR, reason, corrections, for_good=True)
         return bool(blamed)
 
-    def _withdraw_unreadable(self, error: Error, inquiry: Inquiry, corrections: Corrections) -> None:
+    def _withdraw_unreadable(self, error: Error, view: PlanView, corrections: Corrections) -> None:
         site = site_of(error)
         near = slots_of(site.header) if site and site.header else ()
-        in_module = (slot for slot in inquiry.open if slot.function.module is error.module)
-        slots = [slot for slot in near if slot in inquiry.open] or list(in_module)
+        in_module = (slot for slot in view.open if slot.function.module is error.module)
+        slots = [slot for slot in near if slot in view.open] or list(in_module)
         if not slots:
             raise Blocked.by("mypy", (error.said,))
         for slot in slots:
             reason = f"mypy cannot read the result: {error.message}"
-            withdraw(inquiry.plan, slot, CONTRADICTED, reason, corrections, for_good=True)
+            withdraw(view.plan, slot, CONTRADICTED, reason, corrections, for_good=True)
 
 
 def _nearest(draft: Draft, last: State | None, start: State) -> State:
@@ -190,7 +193,7 @@ def _nearest(draft: Draft, last: State | None, start: State) -> State:
 
 def _repeats(earlier: Outcome, draft: Draft, corrections: Corrections) -> bool:
     """Whether a rehearsal has withdrawn it all again, and so can only end the same way."""
-    left = obeying(draft.plan, corrections, ()).decisions
+    left = corrected(draft.plan, corrections, ()).decisions
     return not any(slot in left for slot in earlier.withdrawn)
 
 

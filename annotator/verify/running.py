@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import re
 import shutil
+import tempfile
+import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.errors import Error, placed
 from typewright.annotator.verify.examples import Example
-from typewright.annotator.verify.shadows import Shadows
 from typewright.annotator.verify.slicing.slices import Slice
 from typewright.checkers.diagnostics import Blocked, Diagnostic
 from typewright.checkers.mypy.run import run_mypy
@@ -20,6 +22,7 @@ from typewright.index.scopes import read_module
 from typewright.index.symbols import Module
 from typewright.report.errors import TypewrightError
 from typewright.snippets.modules.package import write_package
+from typewright.workspace.cache import Cache, digest
 from typewright.workspace.source import read_source
 from typewright.workspace.workspace import Workspace
 
@@ -27,10 +30,11 @@ _ANYTHING = b"from typing import Any\ndef __getattr__(name: str) -> Any: ...\n"
 _EXAMPLES = "verify-examples"
 _SKIP = {"follow_imports": "skip", "follow_imports_for_stubs": "True"}
 _FOLLOW = {"follow_imports": "silent"}
+_SECONDS_IN_THIRTY_YEARS = 2**30
 
 
-class Spoilt(Exception):
-    """mypy could read a file, but not what the draft made of it."""
+class CheckerBlocked(Exception):
+    """A blocking error in the draft of a file that mypy could read before."""
 
     def __init__(self, error: Error) -> None:
         self.error = error
@@ -52,7 +56,7 @@ class Runner:
         # With a cache each, a repeated run finds both states as it left them.
         self.caches = f"{name}-before", f"{name}-after"
         self.hidden: dict[Path, Diagnostic | None] = {}
-        self._outsiders: dict[Path, Module | None] = {}
+        self._unindexed: dict[Path, Module | None] = {}
 
     def before(self, files: Sequence[Path], *, part: Slice | None = None, like: str = "") -> list[Error]:
         """``like`` names a cache to start from, if this one is empty."""
@@ -67,10 +71,10 @@ class Runner:
         examples: Sequence[Example] = (),
         *,
         part: Slice | None = None,
-        beside: bool = False,
+        is_second: bool = False,
     ) -> list[Error]:
-        """``beside``: another call is under way, so this one needs a cache of its own."""
-        cache = self.caches[1] + "-beside" * beside
+        """``is_second``: another call is under way, so this one needs a cache of its own."""
+        cache = f"{self.caches[1]}-second" if is_second else self.caches[1]
         self._seed(cache, self.caches[0])
         if not examples:
             return self._run(cache, files, draft, {}, part)
@@ -103,7 +107,7 @@ class Runner:
             except Blocked as blocked:
                 first = blocked.diagnostics[0]
                 if first.path in drafted and first.path not in self.hidden:
-                    raise Spoilt(next(self._placed([first], draft, {}))) from None
+                    raise CheckerBlocked(next(self._placed([first], draft, {}))) from None
                 if not examples.pop(first.path, None) and not self._hide(first):
                     raise
             else:
@@ -131,16 +135,16 @@ class Runner:
             if said.path in examples:
                 yield from examples[said.path].errors(said)
             else:
-                module = self._index.by_path.get(said.path) or self._outsider(said.path)
+                module = self._index.by_path.get(said.path) or self._read_unindexed(said.path)
                 yield placed(said, module, draft.rendered.get(module) if module else None)
 
-    def _outsider(self, path: Path) -> Module | None:
+    def _read_unindexed(self, path: Path) -> Module | None:
         """A file of the project that is in none of the indexed packages, such as a test."""
-        if path not in self._outsiders:
-            self._outsiders[path] = None
+        if path not in self._unindexed:
+            self._unindexed[path] = None
             with contextlib.suppress(TypewrightError, RecursionError):
-                self._outsiders[path] = read_module(read_source(path), self._workspace.layout.locate(path))
-        return self._outsiders[path]
+                self._unindexed[path] = read_module(read_source(path), self._workspace.layout.locate(path))
+        return self._unindexed[path]
 
     def _seed(self, name: str, source: str) -> None:
         """The standard library and the third parties are the same in every run, and most of a small one."""
@@ -151,3 +155,36 @@ class Runner:
                     shutil.rmtree(folder / "mypy-cache", ignore_errors=True)
                     shutil.copytree(origin / "mypy-cache", folder / "mypy-cache")
                     cache.store(f"{name}.stamps", cache.load(f"{source}.stamps"))
+
+
+class Shadows:
+    """Texts for mypy to read in place of the user's files, which verification never touches."""
+
+    def __init__(self, cache: Cache) -> None:
+        parent = cache.folder("verify-texts")
+        try:
+            self._folder = Path(tempfile.mkdtemp(dir=parent))
+        except OSError as error:
+            raise TypewrightError(f"cannot write: {error.strerror}", parent, code="cannot-write") from None
+        self._files: dict[bytes, Path] = {}
+        self._lock = threading.Lock()
+
+    def file_with(self, content: bytes) -> Path:
+        with self._lock:
+            if content not in self._files:
+                name = digest(content)
+                path = self._folder / f"{name}.py"
+                # mypy's cache goes by size and time, so the time has to follow the content.
+                moment = int(name, 16) % _SECONDS_IN_THIRTY_YEARS
+                try:
+                    path.write_bytes(content)
+                    os.utime(path, (moment, moment))
+                except OSError as error:
+                    raise TypewrightError(
+                        f"cannot write: {error.strerror}", path, code="cannot-write"
+                    ) from None
+                self._files[content] = path
+            return self._files[content]
+
+    def remove(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)

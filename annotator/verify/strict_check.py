@@ -19,11 +19,9 @@ from typewright.annotator.verify.blame.contradictions import CODES
 from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.errors import Error
 from typewright.annotator.verify.examples import Example, Examples
-from typewright.annotator.verify.running import Runner
-from typewright.annotator.verify.shadows import Shadows
-from typewright.annotator.verify.slicing.loosening import errors_at_calls, is_loosened
+from typewright.annotator.verify.running import Runner, Shadows
 from typewright.annotator.verify.slicing.pieces import Piece, Pieces
-from typewright.annotator.verify.slicing.reach import Reach
+from typewright.annotator.verify.slicing.reach import Reach, errors_at_calls, is_loosened
 from typewright.annotator.verify.slicing.slices import slice_for
 from typewright.index.index import Index
 from typewright.index.symbols import Function, Module
@@ -33,9 +31,10 @@ from typewright.workspace.workspace import Workspace
 
 # In lines. Below the first, checking everything costs little more than starting mypy.
 _SMALL_PROJECT = 25_000
-_WORTH_SHARING = 30_000
+_WORTH_SPLITTING = 30_000
 # Beside a busy main thread, the many small reads before mypy starts would take far longer.
 _HEAD_START_SECONDS_PER_FILE = 0.001
+_CHANGED_FUNCTION_IN = 4  # with more changed, nearly everything is affected
 _ONE_MODULE_IN = 4  # of a whole check goes to the second run, which has the examples too
 _FIRST_SHARE = 0.58  # the first run also starts first
 _OPTIONS = {
@@ -58,7 +57,7 @@ class State:
     is_whole: bool
 
 
-class Survey:
+class StrictCheck:
     """``pool`` runs mypy beside the main thread, which alone may read the index."""
 
     def __init__(
@@ -72,12 +71,12 @@ class Survey:
         self._is_small = _lines(index.modules) < _SMALL_PROJECT
         # One file of each package is always named, so that mypy knows where they all are.
         tops = {m.location.top_level: m for m in sorted(index.modules, key=lambda m: -len(m.name))}
-        self._anchors = frozenset(tops.values())
-        self._territory = (
-            None if self._is_small or 2 * len(targets) > len(index.modules) else self._in_reach()
+        self._package_roots = frozenset(tops.values())
+        self._affected = (
+            None if self._is_small or 2 * len(targets) > len(index.modules) else self._affected_statements()
         )
 
-    def _in_reach(self) -> dict[Piece, None]:
+    def _affected_statements(self) -> dict[Piece, None]:
         """Whatever a draft can matter to. Only there are the earlier errors known."""
         slots = (slot for module in self._targets for f in module.functions for slot in slots_of(f))
         reach = Reach(self._index, self._pieces, Draft(), (slot for slot in slots if slot.annotation is None))
@@ -86,22 +85,26 @@ class Survey:
 
     def start(self) -> Callable[[], State]:
         """Start mypy on the project as it is. The result waits for it."""
-        if self._territory is None:
+        if self._affected is None:
             files, part = _paths(self._index.modules), None
         else:
             part = slice_for(
-                self._index, self._pieces, Draft(), self._territory, [*self._targets, *self._anchors]
+                self._index,
+                self._pieces,
+                Draft(),
+                self._affected,
+                [*self._targets, *self._package_roots],
             )
-            files = _paths({*self._targets, *self._anchors, *_homes(self._territory)})
+            files = _paths({*self._targets, *self._package_roots, *_modules_of(self._affected)})
         running = self._begin(lambda: self.runner.before(files, part=part), len(files))
 
         @functools.cache
         def finished() -> State:
-            if self._territory is None:
+            if self._affected is None:
                 self._examples.read_ahead(until=running.done)
             errors = [error for error in running.result() if error.path in self._index.by_path]
-            if self._territory is not None:
-                errors = [e for e in errors if e.code in _IMPORT_CODES or self._is_in(e, self._territory, ())]
+            if self._affected is not None:
+                errors = [e for e in errors if e.code in _IMPORT_CODES or self._is_in(e, self._affected, ())]
             return State(Draft(), errors, part is None and not self.runner.hidden)
 
         return finished
@@ -113,14 +116,17 @@ class Survey:
             return State(draft, earlier.errors, earlier.is_whole)
         slots = draft.changed_slots(earlier.draft)
         functions = sum(len(module.functions) for module in self._index.modules)
-        if self._territory is None and 4 * len({slot.function for slot in slots}) > functions:
+        if (
+            self._affected is None
+            and _CHANGED_FUNCTION_IN * len({slot.function for slot in slots}) > functions
+        ):
             return self._whole(draft, earlier, None)
         loosened = {slot for slot in slots if is_loosened(slot, earlier.draft, draft, fit)}
-        relieved = (
+        at_calls = (
             self._pieces.at(e.module, e.line) for e in errors_at_calls(earlier.errors, loosened) if e.module
         )
         reach = Reach(
-            self._index, self._pieces, draft, slots, loosened, dict.fromkeys(filter(None, relieved))
+            self._index, self._pieces, draft, slots, loosened, dict.fromkeys(filter(None, at_calls))
         )
         return (
             self._whole(draft, earlier, reach)
@@ -129,23 +135,23 @@ class Survey:
         )
 
     def _whole(self, draft: Draft, earlier: State, reach: Reach | None) -> State:
-        def job(modules: Sequence[Module], examples: Sequence[Example] = (), beside: bool = False) -> _Job:
-            own, files = set(modules), _paths({*modules, *self._anchors})
+        def job(modules: Sequence[Module], examples: Sequence[Example] = (), is_second: bool = False) -> _Job:
+            own, files = set(modules), _paths({*modules, *self._package_roots})
             return lambda: [
                 error
-                for error in self.runner.after(files, draft, examples, beside=beside)
+                for error in self.runner.after(files, draft, examples, is_second=is_second)
                 if error.shown_at or error.module in own
             ]
 
         modules = self._index.modules
-        if not _is_worth_sharing(_lines(modules)):
+        if not _is_worth_splitting(_lines(modules)):
             examples = self._examples.within(reach, earlier.errors)
             found = job(modules, examples)()
         else:
             second = set(modules[::_ONE_MODULE_IN])
             first = self._begin(job([module for module in modules if module not in second]), len(modules))
             examples = self._examples.within(reach, earlier.errors)
-            found = job(list(second), examples, beside=True)()
+            found = job(list(second), examples, is_second=True)()
             self._pieces.read_ahead(draft, modules, until=first.done)
             found += first.result()
         kept = _in_other_examples(earlier.errors, examples)
@@ -161,9 +167,7 @@ class Survey:
         return self._checked(draft, pieces, examples, ()) if pieces or examples else []
 
     def _sliced(self, draft: Draft, earlier: State, reach: Reach, changed: Collection[Module]) -> State:
-        pieces = {
-            piece: None for piece in reach.pieces if self._territory is None or piece in self._territory
-        }
+        pieces = {piece: None for piece in reach.pieces if self._affected is None or piece in self._affected}
         examples = self._examples.within(reach, earlier.errors)
         found = self._checked(draft, pieces, examples, changed)
         kept = [e for e in earlier.errors if not (e.shown_at or self._is_in(e, pieces, changed))]
@@ -176,26 +180,28 @@ class Survey:
         examples: Sequence[Example],
         changed: Collection[Module],
     ) -> list[Error]:
-        def job(modules: Collection[Module], examples: Sequence[Example] = (), beside: bool = False) -> _Job:
+        def job(
+            modules: Collection[Module], examples: Sequence[Example] = (), is_second: bool = False
+        ) -> _Job:
             own = {piece: None for piece in pieces if piece.scope.module in modules}
             edited = {module for module in modules if module in changed}
             scripts = (example.module for example in examples)
-            part = slice_for(self._index, self._pieces, draft, own, {*edited, *self._anchors}, scripts)
-            files = _paths({*modules, *self._anchors})
+            part = slice_for(self._index, self._pieces, draft, own, {*edited, *self._package_roots}, scripts)
+            files = _paths({*modules, *self._package_roots})
             return lambda: [
                 error
-                for error in self.runner.after(files, draft, examples, part=part, beside=beside)
+                for error in self.runner.after(files, draft, examples, part=part, is_second=is_second)
                 if error.shown_at or self._is_in(error, own, edited)
             ]
 
-        homes = {*_homes(pieces), *changed}
+        homes = {*_modules_of(pieces), *changed}
         in_examples = _lines(example.module for example in examples)
-        if not _is_worth_sharing(in_examples + sum(len(span) for piece in pieces for span in piece.lines)):
+        if not _is_worth_splitting(in_examples + sum(len(span) for piece in pieces for span in piece.lines)):
             return job(homes, examples)()
         modules = [module for module in self._index.modules if module in homes]
         share = _first_share(modules, pieces, in_examples)
         first = self._begin(job(share), len(modules))
-        return [*job(homes - share, examples, beside=True)(), *first.result()]
+        return [*job(homes - share, examples, is_second=True)(), *first.result()]
 
     def _is_in(self, error: Error, pieces: Collection[Piece], edited: Collection[Module]) -> bool:
         """Whether checking the pieces, and the additions to the edited modules, decides on the error."""
@@ -234,11 +240,11 @@ def _in_other_examples(errors: Iterable[Error], examples: Iterable[Example]) -> 
     return [error for error in errors if error.shown_at and error.path.stem not in names]
 
 
-def _is_worth_sharing(lines: int) -> bool:
-    return lines >= _WORTH_SHARING and (os.cpu_count() or 1) > 1
+def _is_worth_splitting(lines: int) -> bool:
+    return lines >= _WORTH_SPLITTING and (os.cpu_count() or 1) > 1
 
 
-def _homes(pieces: Iterable[Piece]) -> set[Module]:
+def _modules_of(pieces: Iterable[Piece]) -> set[Module]:
     return {piece.scope.module for piece in pieces}
 
 

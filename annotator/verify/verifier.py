@@ -15,11 +15,11 @@ from typewright.annotator.solve.planner import Planner
 from typewright.annotator.verify.blame.contradictions import VARIABLE_AS_TYPE
 from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.errors import Error, new_errors
-from typewright.annotator.verify.project_check import OwnCheck
+from typewright.annotator.verify.project_check import ProjectCheck
 from typewright.annotator.verify.rounds import Outcome, Rounds
-from typewright.annotator.verify.shadows import Shadows
+from typewright.annotator.verify.running import Shadows
 from typewright.annotator.verify.sites import site_of
-from typewright.annotator.verify.strict_check import Survey
+from typewright.annotator.verify.strict_check import StrictCheck
 from typewright.index.index import Index
 from typewright.index.symbols import Module
 from typewright.report.finding import Finding, display_path
@@ -28,6 +28,7 @@ from typewright.workspace.workspace import Workspace
 
 # How mypy shows a name that it could not take for a type.
 _UNREAD_TYPE = re.compile(r"\w\?(?:[\s\],\"]|$)")
+_UNSETTLED = "what is written is verified, but verification had not settled: another run may add more"
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,11 @@ class Verifier:
         self._shadows = Shadows(self._workspace.cache)
         self._pool = concurrent.futures.ThreadPoolExecutor(1)
         try:
-            self._survey = Survey(self._workspace, self._index, self._targets, self._shadows, self._pool)
-            self._own = OwnCheck(self._workspace, self._index, self._shadows, self._survey.runner.caches[0])
-            self._before = self._survey.start()
+            self._strict = StrictCheck(self._workspace, self._index, self._targets, self._shadows, self._pool)
+            self._project = ProjectCheck(
+                self._workspace, self._index, self._shadows, self._strict.runner.caches[0]
+            )
+            self._before = self._strict.start()
         except BaseException:
             self.__exit__()
             raise
@@ -63,27 +66,31 @@ class Verifier:
 
     def verify(self, planner: Planner, renderer: Renderer) -> Verified:
         mode = functools.cache(self._mode)
-        rounds = Rounds(planner, renderer, self._survey, self._own, self._targets, self._before, mode)
+        rounds = Rounds(planner, renderer, self._strict, self._project, self._targets, self._before, mode)
         outcome = rounds.run()
         is_changed = any(rendered.is_changed for rendered in outcome.final.rendered.values())
         errors = self._body_errors(outcome) if is_changed and mode() == "report" else outcome.unresolved
         findings = [*self._unreadable(), *dict.fromkeys(_findings(errors, outcome.final))]
+        if not outcome.is_stable:
+            findings.append(
+                Finding(display_path(self._targets[0].path), 1, 1, "warning", "unsettled", _UNSETTLED)
+            )
         return Verified(outcome.final.plan, dict(outcome.final.rendered), findings)
 
     def _mode(self) -> BodyErrors:
         chosen = self._workspace.settings.body_errors
         if chosen != "auto":
             return chosen
-        return "ignore" if self._own.passes(self._before()) else "report"
+        return "ignore" if self._project.passes(self._before()) else "report"
 
     def _body_errors(self, outcome: Outcome) -> list[Error]:
         """The new errors, and the old ones in functions that the project's mypy passed over until now."""
-        disabled = self._own.config.items("disable_error_code")
+        disabled = self._project.config.items("disable_error_code")
         errors = [error for error in outcome.state.errors if not (error.shown_at or error.code in disabled)]
         new = set(new_errors(errors, self._before().errors))
         typed = {slot.function for slot in outcome.final.written}
         opened = {function for function in typed if not function.is_annotated}
-        homes = set() if self._own.reads_untyped_functions() else {function.module for function in opened}
+        homes = set() if self._project.reads_untyped_functions() else {function.module for function in opened}
 
         def is_uncovered(error: Error) -> bool:
             site = site_of(error) if error.module in homes else None
@@ -93,7 +100,7 @@ class Verifier:
 
     def _unreadable(self) -> Iterator[Finding]:
         for module in self._targets:
-            if blocker := self._survey.runner.hidden.get(module.path):
+            if blocker := self._strict.runner.hidden.get(module.path):
                 cause = f"left as it was: mypy cannot read it: {blocker.message}"
                 yield Finding(
                     display_path(module.path), blocker.line, blocker.column, "error", "blocked", cause

@@ -6,8 +6,8 @@ import pytest
 
 from tests.verify import test_contradictions
 from tests.verify.scripted import verify
-from typewright.annotator.verify import strict_check
-from typewright.annotator.verify.slicing.words import words_in
+from typewright.annotator.verify import rounds, strict_check
+from typewright.annotator.verify.slicing.pieces import words_in
 
 BYSTANDERS = {f"pkg/other{n}.py": "def unrelated(x: int) -> str:\n    return x\n" for n in range(3)}
 
@@ -179,3 +179,19 @@ def test_words_come_from_code_and_quoted_types_but_not_from_prose():
     found = words_in('a.b.c(self.d, "E[F]", "some words", f"no {g.h}")  # i\n"""j\nk"""\nl().m')
     assert found.plain == {"a", ".b", ".c", "self", "self.d", "E", "F", "g", ".h", "l", ".m"}
     assert found.chains == {"a.b.c", "g.h"}
+
+
+@pytest.mark.parametrize("small_project", [0, 25_000])
+def test_two_processes_give_the_verdicts_of_one(project, monkeypatch, small_project):
+    monkeypatch.setattr(strict_check, "_SMALL_PROJECT", small_project)
+    monkeypatch.setattr(strict_check, "_is_worth_splitting", lambda lines: True)
+    project.write({**FAR_AWAY, **BYSTANDERS, "pkg/documented.py": test_contradictions.EXAMPLES})
+    result = verify("pkg/m.py", "pkg/documented.py", body_errors="report")
+    assert result.surprises() == {}
+    assert (project.root / ".typewright_cache" / "verify-after-second" / "mypy-cache").is_dir()
+
+
+def test_a_rehearsal_that_gives_up_is_reported(project, monkeypatch):
+    monkeypatch.setattr(rounds, "_MOST_REHEARSALS", 0)
+    project.write({"pkg/m.py": COMES_BACK})
+    assert "unsettled" in [finding.code for finding in verify("pkg", body_errors="report").verified.findings]

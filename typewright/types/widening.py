@@ -3,21 +3,38 @@
 from __future__ import annotations
 
 from typewright import types
-from typewright.types import NONE, Type, union, widened
+from typewright.types import NONE, Named, Type, union, widened
 from typewright.types.system import TypeSystem
 
 
-def widened_for(system: TypeSystem, type_: Type, value: Type) -> Type:
-    """A union of literals gains a literal; any other type gains the value's class."""
+def widened_for(system: TypeSystem, type_: Type, value: Type, *, keep_kind: bool = False) -> Type:
+    """A union of literals gains a literal; any other type gains the value's class.
+
+    Lists and tuples merge into a ``Sequence``; with ``keep_kind``, not two lists or two tuples.
+    """
     kinds = {getattr(member, "kind", None) for member in types.alternatives(type_)}
     if getattr(value, "kind", NONE) not in kinds:
         value = widened(value)
     if value == types.FLOAT and types.INT in types.members(type_):
         return union(value if member == types.INT else member for member in types.members(type_))
     sequences = [m for m in (*types.members(type_), value) if types.is_a(m, types.LIST, types.TUPLE)]
-    if len(sequences) == 2 and value in sequences:
+    is_one_kind = len({getattr(each, "name", "") for each in sequences}) == 1
+    if len(sequences) == 2 and value in sequences and not (keep_kind and is_one_kind):
         items = (system.generics.arguments_as(each, types.SEQUENCE) for each in sequences)
         known = [item[0] for item in items if item and item[0] != types.ANY]
         merged = types.SEQUENCE.of(system.join(known)) if known else types.SEQUENCE
         return union(merged if member in sequences else member for member in types.members(type_))
     return union([type_, value])
+
+
+def widened_at(system: TypeSystem, type_: Type, value: Type, part: Type | None) -> Type:
+    """Widens one argument, such as the ``int`` of ``list[int]``; with no ``part``, the whole type."""
+    if part is None:
+        return system.join([widened_for(system, type_, value, keep_kind=True)])
+
+    def opened(inner: Type) -> Type:
+        if not isinstance(inner, Named):
+            return inner
+        return inner.of(*(system.join([arg, value]) if arg == part else arg for arg in inner.args))
+
+    return types.transformed(type_, opened)

@@ -7,30 +7,30 @@ from collections.abc import Callable, Iterable
 
 from typewright import types
 from typewright.annotator.verify.blame import operations, overrides, values
-from typewright.annotator.verify.blame.inquiry import Contradiction, Inquiry
+from typewright.annotator.verify.blame.plan_view import Contradiction, PlanView
 from typewright.annotator.verify.errors import Error
 from typewright.annotator.verify.sites import Site, site_of
 
-_Check = Callable[[Inquiry, Site, re.Match[str]], Contradiction | None]
+_Check = Callable[[PlanView, Site, re.Match[str]], Contradiction | None]
 _GOT, _WANTED = r'(?P<got>".*?"|Module|overloaded function)', r'(?P<wanted>".*"|Module)'
 VARIABLE_AS_TYPE = r'Variable "(?P<name>[\w.]+)" is not valid as a type'
 _BASE = r'supertype "(?P<base>[\w.]+)"'
 
 
-def _unusable(inquiry: Inquiry, site: Site, _: re.Match[str]) -> Contradiction | None:
+def _unusable(view: PlanView, site: Site, _: re.Match[str]) -> Contradiction | None:
     """mypy does not take what was written for a type."""
-    slot = inquiry.weakest([site.error.slot])
+    slot = view.weakest([site.error.slot])
     return slot and Contradiction(slot, f"mypy does not accept the annotation: {site.error.message}")
 
 
-def _variable(inquiry: Inquiry, site: Site, said: re.Match[str]) -> Contradiction | None:
+def _variable(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction | None:
     """``Tensor = native.Tensor`` is the right type, and the fault is in that one line."""
-    return _unusable(inquiry, site, said) if inquiry.must_pass else None
+    return _unusable(view, site, said) if view.must_pass else None
 
 
-def _overlapping(inquiry: Inquiry, site: Site, _: re.Match[str]) -> Contradiction | None:
-    slots = (slot for slot in inquiry.open if slot.function is site.header)
-    slot = next((slot for slot in slots if types.is_a(inquiry.open[slot].type, types.UNPACK)), None)
+def _overlapping(view: PlanView, site: Site, _: re.Match[str]) -> Contradiction | None:
+    slots = (slot for slot in view.open if slot.function is site.header)
+    slot = next((slot for slot in slots if types.is_a(view.open[slot].type, types.UNPACK)), None)
     return slot and Contradiction(slot, f"mypy does not accept the annotation: {site.error.message}")
 
 
@@ -98,13 +98,13 @@ CODES = tuple(dict.fromkeys(code for code, _, _ in _CHECKS))
 
 
 def contradictions(
-    inquiry: Inquiry, errors: Iterable[Error], harmless: set[Error]
+    view: PlanView, errors: Iterable[Error], harmless: set[Error]
 ) -> dict[Error, Contradiction]:
     """Those that hold by themselves. One that rests on a slot which is about to change can wait.
 
     ``harmless`` gathers the errors that prove nothing. They stay so until their code is checked again.
     """
-    verdicts = {error: _examine(inquiry, error) for error in errors if error not in harmless}
+    verdicts = {error: _examine(view, error) for error in errors if error not in harmless}
     harmless.update(error for error, verdict in verdicts.items() if verdict is None)
     # Their order shows in a widened type, and must not depend on how mypy's work was shared out.
     found = sorted(((error, each) for error, each in verdicts.items() if each), key=lambda it: _order(it[0]))
@@ -118,9 +118,9 @@ def _order(error: Error) -> tuple[object, ...]:
     return bool(error.shown_at), str(path), line, error.start, error.code, error.message
 
 
-def _examine(inquiry: Inquiry, error: Error) -> Contradiction | None:
+def _examine(view: PlanView, error: Error) -> Contradiction | None:
     for code, pattern, check in _CHECKS:
         if code == error.code and (said := re.match(pattern, error.message)):
             site = site_of(error)
-            return check(inquiry, site, said) if site else None
+            return check(view, site, said) if site else None
     return None

@@ -7,50 +7,50 @@ from collections.abc import Iterator
 
 from typewright import types
 from typewright.annotator.model.plan import RETURN, Slot
-from typewright.annotator.verify.blame.inquiry import Contradiction, Inquiry
+from typewright.annotator.verify.blame.plan_view import Contradiction, PlanView
 from typewright.annotator.verify.sites import Site
 from typewright.index.symbols import Function, Kind
 from typewright.types import Type
 from typewright.types.assignability import Assignable
 
 
-def parameter(inquiry: Inquiry, site: Site, said: re.Match[str]) -> Contradiction | None:
+def parameter(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction | None:
     method, place = site.header, int(said["number"]) - 1
     if method is None or place >= len(method.arguments):
         return None
     own = Slot(method, method.arguments[place].name)
-    inherited = dict(_pairs(method, _base(inquiry, method, said))).get(own)
-    return _clash(inquiry, site, said, own, inherited, inquiry.read(said["wanted"], site))
+    inherited = dict(_pairs(method, _base(view, method, said))).get(own)
+    return _clash(view, site, said, own, inherited, view.read(said["wanted"], site))
 
 
-def result(inquiry: Inquiry, site: Site, said: re.Match[str]) -> Contradiction | None:
+def result(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction | None:
     if site.header is None:
         return None
-    base = _base(inquiry, site.header, said)
-    return _clash(inquiry, site, said, Slot(site.header, RETURN), Slot(base, RETURN) if base else None)
+    base = _base(view, site.header, said)
+    return _clash(view, site, said, Slot(site.header, RETURN), Slot(base, RETURN) if base else None)
 
 
-def signature(inquiry: Inquiry, site: Site, said: re.Match[str]) -> Contradiction | None:
+def signature(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction | None:
     """Parameters that differ in number or name are no fault of any type, and stay a body error."""
     method = site.header
-    base = _base(inquiry, method, said) if method else None
+    base = _base(view, method, said) if method else None
     if method is None or base is None:
         return None
     for own, inherited in [*_pairs(method, base), (Slot(method, RETURN), Slot(base, RETURN))]:
-        ours, theirs = inquiry.knowledge.type_of(own), inquiry.knowledge.type_of(inherited)
+        ours, theirs = view.knowledge.type_of(own), view.knowledge.type_of(inherited)
         if own.parameter and own.parameter.kind is Kind.VAR_KEYWORD:
-            closed = next(filter(inquiry.is_closed_kwargs, (own, inherited)), None)
+            closed = next(filter(view.is_closed_kwargs, (own, inherited)), None)
             if closed and method.parameters.keys() == base.parameters.keys():
                 return Contradiction(closed, f"at {site.error.place}: {site.error.message}")
         elif ours and theirs and inherited.name == own.name:
-            fit = inquiry.knowledge.assignable(*((ours, theirs) if own.name == RETURN else (theirs, ours)))
-            if fit is Assignable.NO and (found := _clash(inquiry, site, said, own, inherited, theirs)):
+            fit = view.knowledge.assignable(*((ours, theirs) if own.name == RETURN else (theirs, ours)))
+            if fit is Assignable.NO and (found := _clash(view, site, said, own, inherited, theirs)):
                 return found
     return None
 
 
-def _base(inquiry: Inquiry, method: Function, said: re.Match[str]) -> Function | None:
-    overridden = inquiry.knowledge.index.hierarchy.overridden(method)
+def _base(view: PlanView, method: Function, said: re.Match[str]) -> Function | None:
+    overridden = view.knowledge.index.hierarchy.overridden(method)
     return next((base for base in overridden if base.parent.name == said["base"].rpartition(".")[2]), None)
 
 
@@ -69,7 +69,7 @@ def _pairs(method: Function, base: Function | None) -> Iterator[tuple[Slot, Slot
 
 
 def _clash(
-    inquiry: Inquiry,
+    view: PlanView,
     site: Site,
     said: re.Match[str],
     own: Slot,
@@ -77,12 +77,12 @@ def _clash(
     promised: Type | None = None,
 ) -> Contradiction | None:
     """A base's result and an override's parameter are the sides that can give way by widening."""
-    blamed = inquiry.weakest([own, inherited])
+    blamed = view.weakest([own, inherited])
     if blamed is None:
         return None
     value = None
     if own.name == RETURN and blamed == inherited:
-        value = inquiry.knowledge.type_of(own)
+        value = view.knowledge.type_of(own)
     elif own.name != RETURN and blamed == own:
         value = promised
     if value and any(p == types.SELF or isinstance(p, types.TypeVariable) for p in types.parts(value)):

@@ -7,35 +7,34 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from typewright import types
 from typewright.annotator.model.plan import RETURN, Bare, Corrections, Decision, Key, NewTypedDict, Plan, Slot
-from typewright.annotator.verify.blame.inquiry import Contradiction, Inquiry
+from typewright.annotator.verify.blame.plan_view import Contradiction, PlanView
 from typewright.annotator.verify.blame.typetext import is_unplaced
 from typewright.types import ANY, ELLIPSIS, NONE, UNPACK, Literal, Named, Type
 from typewright.types.printing import describe
+from typewright.types.widening import widened_at
 
 CONTRADICTED = "contradicted"
 # A type that callers contradict in more ways than this was not nearly right.
 _MOST_ADDED = 2
 
 
-def correct(
-    inquiry: Inquiry, found: Iterable[Contradiction], corrections: Corrections, *, last: bool
-) -> None:
+def correct(view: PlanView, found: Iterable[Contradiction], corrections: Corrections, *, last: bool) -> None:
     """With ``last``, nothing else is tried for these slots, so that the rounds come to an end."""
     groups: dict[tuple[Slot, str], list[Contradiction]] = {}
     for each in found:
         groups.setdefault((each.slot, each.key), []).append(each)
     for (slot, name), group in groups.items():
-        decision, reason = inquiry.open[slot], group[0].reason
-        key = next((key for key in _keys(inquiry.plan, decision.type) if key.name == name), None)
+        decision, reason = view.open[slot], group[0].reason
+        key = next((key for key in _keys(view.plan, decision.type) if key.name == name), None)
         if last:
-            withdraw(inquiry.plan, slot, CONTRADICTED, reason, corrections, for_good=True)
+            withdraw(view.plan, slot, CONTRADICTED, reason, corrections, for_good=True)
         elif key and (slot, name, key.type) not in corrections.keys:
-            corrections.keys[slot, name, key.type] = _wider(inquiry, key.type, group) or ANY
-        elif not inquiry.is_closed_kwargs(slot) and (wider := _wider(inquiry, decision.type, group)):
+            corrections.keys[slot, name, key.type] = _wider(view, key.type, group) or ANY
+        elif not view.is_closed_kwargs(slot) and (wider := _wider(view, decision.type, group)):
             said = f"{decision.reason}; widened because {reason}"
             corrections.widened[slot, decision.type] = Decision(wider, decision.evidence, said)
         else:
-            withdraw(inquiry.plan, slot, CONTRADICTED, reason, corrections)
+            withdraw(view.plan, slot, CONTRADICTED, reason, corrections)
 
 
 def withdraw(
@@ -61,14 +60,14 @@ def _keys(plan: Plan, type_: Type) -> Iterator[Key]:
                     yield from _keys(plan, base)
 
 
-def _wider(inquiry: Inquiry, planned: Type, group: Sequence[Contradiction]) -> Type | None:
+def _wider(view: PlanView, planned: Type, group: Sequence[Contradiction]) -> Type | None:
     slot = group[0].slot
     wider = types.NEVER if _refutes_every_return(group) else planned
     for each in group:
         value = each.value and _plain(each.value, keep_literals=_has_literals(each.part or planned))
         if value is None or any(map(is_unplaced, types.parts(value))):
             return None
-        wider = _admitting(inquiry, wider, value, each.part)
+        wider = widened_at(view.knowledge, wider, value, each.part)
     added = [
         m for m in types.members(wider) if m not in types.members(planned) and not isinstance(m, Literal)
     ]
@@ -77,27 +76,7 @@ def _wider(inquiry: Inquiry, planned: Type, group: Sequence[Contradiction]) -> T
     kinds = [m for m in types.members(wider) if m != NONE and not isinstance(m, Literal)]
     if slot.name == RETURN and len(kinds) > _MOST_ADDED:
         return None  # every caller would have to tell them apart
-    return wider if inquiry.knowledge.can_spell(slot.function, wider) else None
-
-
-def _admitting(inquiry: Inquiry, type_: Type, value: Type, part: Type | None) -> Type:
-    join = inquiry.knowledge.join
-    if part is not None:
-
-        def opened(inner: Type) -> Type:
-            if not isinstance(inner, Named):
-                return inner
-            return inner.of(*(join([arg, value]) if arg == part else arg for arg in inner.args))
-
-        return types.transformed(type_, opened)
-    members = list(types.members(type_))
-    for place, member in enumerate(members):
-        pair = [each for each in (member, value) if isinstance(each, Named)]
-        if len(pair) == 2 and {each.of() for each in pair} == {types.LIST, types.TUPLE}:
-            items = [arg for each in pair for arg in each.args if arg not in (ELLIPSIS, ANY)]
-            members[place] = types.SEQUENCE.of(join(items) if items else ANY)
-            return join(members)
-    return join([*members, value])
+    return wider if view.knowledge.can_spell(slot.function, wider) else None
 
 
 def _refutes_every_return(group: Sequence[Contradiction]) -> bool:

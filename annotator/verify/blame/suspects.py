@@ -8,31 +8,30 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from typewright.annotator.model.plan import Slot, slots_of
-from typewright.annotator.verify.blame.callees import callee_at, parameter_taking
-from typewright.annotator.verify.blame.inquiry import Inquiry
-from typewright.annotator.verify.blame.origins import slot_behind
+from typewright.annotator.verify.blame.origins import callee_at, parameter_taking, slot_behind
+from typewright.annotator.verify.blame.plan_view import PlanView
 from typewright.annotator.verify.errors import Error
 from typewright.annotator.verify.sites import Site, site_of
 from typewright.annotator.verify.slicing.pieces import attributes_set
-from typewright.annotator.verify.slicing.reach import Signs
+from typewright.annotator.verify.slicing.reach import AffectedNames
 from typewright.index.symbols import Function, Parameter
 
 
 class Suspects:
-    def __init__(self, inquiry: Inquiry) -> None:
-        self._inquiry = inquiry
+    def __init__(self, view: PlanView) -> None:
+        self._inquiry = view
 
     def of(self, error: Error, *, was_unread: bool) -> list[Slot]:
         """The nearest that are left; if the error outlives them, the next round gets the next nearest.
 
         ``was_unread``: the fault was there all along, in a function that mypy passed over as untyped.
         """
-        for circle in self._circles(error, was_unread):
-            if found := [slot for slot in dict.fromkeys(circle) if slot and slot in self._inquiry.open]:
+        for group in self._by_distance(error, was_unread):
+            if found := [slot for slot in dict.fromkeys(group) if slot and slot in self._inquiry.open]:
                 return found
         return []
 
-    def _circles(self, error: Error, was_unread: bool) -> Iterator[Iterable[Slot | None]]:
+    def _by_distance(self, error: Error, was_unread: bool) -> Iterator[Iterable[Slot | None]]:
         site = site_of(error)
         if site is not None:
             scopes = (site.header, site.scope, *site.scope.enclosing())
@@ -88,17 +87,17 @@ class Suspects:
 
     @cached_property
     def _words(self) -> dict[Function, set[str]]:
-        """What code must say to meet each function's types."""
+        """The names by which code uses each function."""
         found = {}
         for function in dict.fromkeys(
             slot.function for slot in self._inquiry.open if not slot.function.is_local
         ):
-            signs = Signs(self._inquiry.knowledge.index)
-            signs.add_function(function)
+            affected = AffectedNames(self._inquiry.knowledge.index)
+            affected.add_function(function)
             found[function] = {
-                *signs.names,
-                *(f".{name}" for name in signs.names),
-                *signs.members,
+                *affected.names,
+                *(f".{name}" for name in affected.names),
+                *affected.members,
                 *(f".{name}" for name, _ in attributes_set(function)),
             }
         return found

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from typewright import types
 from typewright.index.index import Index
-from typewright.index.symbols import Class, Import, Module, dotted_name
-from typewright.types import ELLIPSIS, NONE, Named, Parameters, Type
+from typewright.index.symbols import Class, Import, Module, Scope, dotted_name
+from typewright.types import ELLIPSIS, Named, Type
 from typewright.types.reading import Annotations, external_type
 from typewright.workspace.source import quoted_expression
 
@@ -24,50 +24,33 @@ def is_unplaced(type_: Type) -> bool:
     return isinstance(type_, Named) and type_.module == _UNKNOWN_MODULE
 
 
-class TypeReader:
-    def __init__(self, index: Index, annotations: Annotations) -> None:
-        self._index, self._annotations = index, annotations
+class TypeReader(Annotations):
+    """Reads them as annotations whose names need no import. ``annotations`` reads the source's."""
 
-    def read(self, text: str, near: Module) -> Type | None:
+    def __init__(self, index: Index, annotations: Annotations) -> None:
+        super().__init__(index)
+        self._annotations = annotations
+
+    def in_message(self, text: str, near: Module) -> Type | None:
         """mypy shortens names unless two in one message clash; those of ``near`` are tried first."""
         text = text.strip('"')
         if text.startswith(("def ", "overloaded function")):
             return _ANY_CALLABLE
         if text == "Module":
             return Named("types", "ModuleType")
-        node = quoted_expression(text)
-        found = self._type(node, near) if node else None
+        node = quoted_expression(text.replace("tuple[()]", "tuple"))
+        found = self.read(near, node) if node else None
         return found or (_ANY_CALLABLE if text.startswith("Callable[") else None)
 
-    def _type(self, node: ast.expr, near: Module) -> Type | None:
+    def read(self, scope: Scope, node: ast.expr) -> Type | None:
         match node:
-            case ast.Constant(None):
-                return NONE
-            case ast.Constant(value) if value is ...:
-                return ELLIPSIS
+            case ast.Subscript(ast.Name("Literal" | "Optional" | "Union" as form), inside):
+                nodes = inside.elts if isinstance(inside, ast.Tuple) else [inside]
+                is_enum = form == "Literal" and any(map(dotted_name, nodes))
+                return None if is_enum else self._applied(scope, types.special(form), nodes)
             case ast.Name() | ast.Attribute():
-                return self._named(dotted_name(node), near)
-            case ast.BinOp(left, ast.BitOr(), right):
-                sides = self._all([left, right], near)
-                return types.union(sides) if sides else None
-            case ast.List(items):
-                inner = self._all(items, near)
-                return None if inner is None else Parameters(inner)
-            case ast.Subscript(ast.Name("Literal"), inside):
-                return _literals(inside)
-            case ast.Subscript(head, inside):
-                generic = self._type(head, near)
-                args = self._all(inside.elts if isinstance(inside, ast.Tuple) else [inside], near)
-                if not isinstance(generic, Named) or args is None:
-                    return None
-                if generic in (types.special("Union"), types.special("Optional")):  # older versions
-                    return types.union([*args, NONE] if generic.name == "Optional" else args)
-                return generic.of(*args)
-        return None
-
-    def _all(self, nodes: list[ast.expr], near: Module) -> tuple[Type, ...] | None:
-        found = tuple(filter(None, (self._type(node, near) for node in nodes)))
-        return found if len(found) == len(nodes) else None
+                return self._named(dotted_name(node), scope.module)
+        return super().read(scope, node)
 
     def _named(self, name: str, near: Module) -> Type | None:
         if "." in name:
@@ -76,7 +59,7 @@ class TypeReader:
             return _ANY_CALLABLE
         if name in ("Any", "Never", "Self"):
             return types.NEVER if name == "Never" else types.special(name)
-        own = self._classes.get(name, [])
+        own = self._by_short_name.get(name, [])
         # We add imports for checkers ourselves, and a second run must read the name as this one does.
         is_added = any(getattr(each, "for_checking_only", False) for each in near.bindings.get(name, ()))
         seen = None if is_added else self._index.lookup(near, name)
@@ -95,24 +78,10 @@ class TypeReader:
         # Type variables are not classes, and may stand for anything.
         return types.ANY if len(name.strip("_")) == 1 else Named(_UNKNOWN_MODULE, name)
 
-    def classes_called(self, name: str) -> list[Class]:
-        return self._classes.get(name.rpartition(".")[2], [])
-
     @cached_property
-    def _classes(self) -> dict[str, list[Class]]:
+    def _by_short_name(self) -> dict[str, list[Class]]:
         found: dict[str, list[Class]] = {}
         for module in self._index.modules:
             for cls in module.classes:
                 found.setdefault(cls.name, []).append(cls)
         return found
-
-
-def _literals(node: ast.expr) -> Type | None:
-    try:
-        given = ast.literal_eval(node)
-    except (ValueError, TypeError):  # a member of an enumeration
-        return None
-    values = given if isinstance(given, tuple) else (given,)
-    if not all(value is None or isinstance(value, str | bytes | int) for value in values):
-        return None
-    return types.union(NONE if value is None else types.literal(value) for value in values)

@@ -7,9 +7,15 @@ import re
 
 from typewright import types
 from typewright.annotator.model.plan import RETURN, Slot
-from typewright.annotator.verify.blame.callees import callee_at, class_called, parameter_taking
-from typewright.annotator.verify.blame.inquiry import Contradiction, Inquiry
-from typewright.annotator.verify.blame.origins import is_reliable, parameter_behind, slot_behind
+from typewright.annotator.verify.blame.origins import (
+    callee_at,
+    class_called,
+    is_reliable,
+    parameter_behind,
+    parameter_taking,
+    slot_behind,
+)
+from typewright.annotator.verify.blame.plan_view import Contradiction, PlanView
 from typewright.annotator.verify.sites import Site
 from typewright.index.symbols import Function, Kind, last_name
 from typewright.types import Type
@@ -20,7 +26,7 @@ _SUBSCRIPTS: dict[type, str] = {ast.Store: "__setitem__", ast.Del: "__delitem__"
 _EXPECTING_FAILURE = re.compile(r"raises|assertRaises\w*")
 
 
-def argument(inquiry: Inquiry, site: Site, said: re.Match[str]) -> Contradiction | None:
+def argument(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction | None:
     """A value given to a call; or an item of a display, wherever that display goes."""
     top = site.node
     while isinstance(site.holder(top), _DISPLAYS):
@@ -28,82 +34,82 @@ def argument(inquiry: Inquiry, site: Site, said: re.Match[str]) -> Contradiction
     is_item = "item" in said.groupdict()
     holder = site.holder(top)
     if is_item and isinstance(holder, ast.Return) and site.function:
-        return _clash(inquiry, site, said, Slot(site.function, RETURN), "returns")
+        return _clash(view, site, said, Slot(site.function, RETURN), "returns")
     keyword = holder.arg if isinstance(holder, ast.keyword) else None
     call = site.holder(holder) if keyword else holder
     if not isinstance(call, ast.Call) or top is call.func or _is_meant_to_fail(site):
         return None
-    callee = callee_at(inquiry, site, call)
+    callee = callee_at(view, site, call)
     parameter = callee and parameter_taking(callee, call, top)
     slot = Slot(parameter.function, parameter.name) if parameter else None
-    key = keyword if slot and inquiry.is_closed_kwargs(slot) else None
-    return _clash(inquiry, site, said, slot, "passes", key or "")
+    key = keyword if slot and view.is_closed_kwargs(slot) else None
+    return _clash(view, site, said, slot, "passes", key or "")
 
 
-def returned(inquiry: Inquiry, site: Site, said: re.Match[str]) -> Contradiction | None:
+def returned(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction | None:
     if site.function is None or any(isinstance(node, ast.Lambda) for node in site.chain):
         return None
-    return _clash(inquiry, site, said, Slot(site.function, RETURN), "returns")
+    return _clash(view, site, said, Slot(site.function, RETURN), "returns")
 
 
-def yielded(inquiry: Inquiry, site: Site, said: re.Match[str]) -> Contradiction | None:
-    return _clash(inquiry, site, said, _result(site.function), "yields")
+def yielded(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction | None:
+    return _clash(view, site, said, _result(site.function), "yields")
 
 
-def returns_nothing(inquiry: Inquiry, site: Site, _: re.Match[str]) -> Contradiction | None:
-    slot = inquiry.weakest([_result(site.function)])
-    if slot is None or types.admits_none(inquiry.open[slot].type):
+def returns_nothing(view: PlanView, site: Site, _: re.Match[str]) -> Contradiction | None:
+    slot = view.weakest([_result(site.function)])
+    if slot is None or types.admits_none(view.open[slot].type):
         return None
     return Contradiction(slot, f"{site.error.place} returns None", types.NONE, statement=site.statement)
 
 
-def wrong_kind_of_result(inquiry: Inquiry, site: Site, _: re.Match[str]) -> Contradiction | None:
-    slot = inquiry.weakest([_result(site.header or site.function)])
+def wrong_kind_of_result(view: PlanView, site: Site, _: re.Match[str]) -> Contradiction | None:
+    slot = view.weakest([_result(site.header or site.function)])
     if slot is None or any(isinstance(node, ast.Lambda) for node in site.chain):
         return None
     return Contradiction(slot, f"at {site.error.place}: {site.error.message}")
 
 
-def default(inquiry: Inquiry, site: Site, said: re.Match[str]) -> Contradiction | None:
-    slot = inquiry.weakest([Slot(site.header, said["name"])]) if site.header else None
-    value = inquiry.read(said["got"], site)
-    if slot is None or value is None or not inquiry.cannot_fit(value, inquiry.open[slot].type):
+def default(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction | None:
+    slot = view.weakest([Slot(site.header, said["name"])]) if site.header else None
+    value = view.read(said["got"], site)
+    if slot is None or value is None or not view.cannot_fit(value, view.open[slot].type):
         return None
     return Contradiction(slot, f"its default is {describe(value)}", value)
 
 
-def index(inquiry: Inquiry, site: Site, said: re.Match[str]) -> Contradiction | None:
+def index(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction | None:
     """A subscript, which is a call of the container's method."""
     holder = site.holder(site.node)
     name = _SUBSCRIPTS.get(type(getattr(holder, "ctx", None)), "__getitem__")
-    cls = class_called(inquiry, site, said["owner"])
+    cls = class_called(view, site, said["owner"])
     return _clash(
-        inquiry, site, said, _first_parameter(cls and inquiry.knowledge.index.member(cls, name)), "passes"
+        view, site, said, _first_parameter(cls and view.knowledge.index.member(cls, name)), "passes"
     )
 
 
-def assigned(inquiry: Inquiry, site: Site, said: re.Match[str]) -> Contradiction | None:
+def assigned(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction | None:
     """An assignment to a property, which is a call of its setter."""
     match site.statement:
         case ast.Assign([ast.Attribute(receiver, name)], value) if value is site.node:
-            cls = inquiry.knowledge.annotations.class_of(inquiry.knowledge.infer(site.scope, receiver))
-            getter = cls and inquiry.knowledge.index.member(cls, name)
+            cls = view.knowledge.annotations.class_of(view.knowledge.infer(site.scope, receiver))
+            getter = cls and view.knowledge.index.member(cls, name)
             for method in getter.parent.bindings[name] if isinstance(getter, Function) else ():
                 if isinstance(method, Function) and "setter" in method.decorator_names:
-                    return _clash(inquiry, site, said, _first_parameter(method), "assigns")
+                    return _clash(view, site, said, _first_parameter(method), "assigns")
     return None
 
 
-def keywords(inquiry: Inquiry, site: Site, said: re.Match[str]) -> Contradiction | None:
+def keywords(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction | None:
     """The project's own call has a keyword too many or too few. In an example, that is the example's bug."""
     call = next((node for node in reversed(site.chain) if isinstance(node, ast.Call)), None)
-    callee = callee_at(inquiry, site, call) if call else None
+    callee = callee_at(view, site, call) if call else None
     if callee is None or _is_meant_to_fail(site) or said["name"] in callee.function.parameters:
         return None
     if site.error.shown_at and said["fault"] == "Unexpected keyword":
         return None
     rest = (Slot(callee.function, p.name) for p in callee.parameters if p.kind is Kind.VAR_KEYWORD)
-    slot = next(filter(inquiry.is_closed_kwargs, rest), None)
+    slot = next(filter(view.is_closed_kwargs, rest), None)
     return slot and Contradiction(slot, f"at {site.error.place}: {site.error.message}")
 
 
@@ -123,24 +129,24 @@ def _is_meant_to_fail(site: Site) -> bool:
 
 
 def _clash(
-    inquiry: Inquiry, site: Site, said: re.Match[str], receiver: Slot | None, verb: str, key: str = ""
+    view: PlanView, site: Site, said: re.Match[str], receiver: Slot | None, verb: str, key: str = ""
 ) -> Contradiction | None:
     """Blames the slot that takes the value, or the parameter that the value is, whichever is less sure."""
     node = site.node.value if isinstance(site.node, ast.Return | ast.Yield) and site.node.value else site.node
-    giver = parameter_behind(inquiry, site.scope, node)
-    if receiver not in inquiry.open and giver not in inquiry.open:
+    giver = parameter_behind(view, site.scope, node)
+    if receiver not in view.open and giver not in view.open:
         return None
-    value, wanted = inquiry.read(said["got"], site), inquiry.read(said["wanted"], site)
+    value, wanted = view.read(said["got"], site), view.read(said["wanted"], site)
     is_part = "item" in said.groupdict()
     if receiver and not (is_part or key):
-        wanted = inquiry.knowledge.type_of(receiver) or wanted
-    if value is None or wanted is None or not inquiry.cannot_fit(value, wanted):
+        wanted = view.knowledge.type_of(receiver) or wanted
+    if value is None or wanted is None or not view.cannot_fit(value, wanted):
         return None
-    if not is_reliable(inquiry, site.scope, node):
+    if not is_reliable(view, site.scope, node):
         return None
-    if giver and not _is_whole(inquiry, giver, value, wanted):
+    if giver and not _is_whole(view, giver, value, wanted):
         giver = None
-    blamed = inquiry.weakest([receiver, giver])
+    blamed = view.weakest([receiver, giver])
     if blamed is None:
         return None
     if blamed != receiver:
@@ -152,14 +158,14 @@ def _clash(
         value,
         part=wanted if is_part else None,
         key=key,
-        rests_on=slot_behind(inquiry, site.scope, node),
+        rests_on=slot_behind(view, site.scope, node),
         statement=site.statement if verb == "returns" else None,
     )
 
 
-def _is_whole(inquiry: Inquiry, giver: Slot, value: Type, wanted: Type) -> bool:
+def _is_whole(view: PlanView, giver: Slot, value: Type, wanted: Type) -> bool:
     """A test may have narrowed the parameter to the one member that does not fit."""
-    if giver not in inquiry.open:
+    if giver not in view.open:
         return False
-    planned = inquiry.open[giver].type
-    return inquiry.cannot_fit(planned, wanted) and not inquiry.cannot_fit(value, planned)
+    planned = view.open[giver].type
+    return view.cannot_fit(planned, wanted) and not view.cannot_fit(value, planned)

@@ -1,26 +1,44 @@
-"""Which pieces of code a change of annotations can matter to, going by the words that they say."""
+"""Which pieces of code a change of annotations can affect, going by the names that they use.
+
+A new result for ``load`` affects ``self.data = load()`` in ``Store.__init__``. That changes the type which
+mypy infers for the attribute, so the next step adds the code that uses ``.data`` and names ``Store``.
+"""
 
 from __future__ import annotations
 
 import ast
+import re
 from collections import defaultdict
-from collections.abc import Collection, Container, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from functools import cache, cached_property
 
+from typewright.annotator.evidence.sources import SOURCES
 from typewright.annotator.model.plan import Slot
 from typewright.annotator.verify.drafts import Draft
-from typewright.annotator.verify.slicing.pieces import Piece, Pieces, attributes_set, span_of, text_of
-from typewright.annotator.verify.slicing.words import Words, through_modules
+from typewright.annotator.verify.errors import Error
+from typewright.annotator.verify.slicing.pieces import (
+    Piece,
+    Pieces,
+    Words,
+    attributes_set,
+    span_of,
+    text_of,
+    through_modules,
+)
 from typewright.index.index import Index
 from typewright.index.symbols import Class, Function, Module, Scope, Variable
+from typewright.types import Type
+from typewright.types.assignability import Assignable
 
 # With more names than this, taking a text apart is cheaper than searching it for each.
 _MOST_SEARCHES = 60
 _CONSTRUCTORS = ("__init__", "__new__")
+_AT_CALLS = ("arg-type", "call-overload", "dict-item", "index", "list-item", "operator", "typeddict-item")
+_CALLEE = re.compile(r' to "(\w+)"')
 
 
-class Signs:
-    """What code must say to meet some changed types.
+class AffectedNames:
+    """Names whose use needs a recheck.
 
     Attributes:
         names: A module's names, which count where they are imported or taken from a module.
@@ -64,7 +82,7 @@ class Signs:
         self._add_inside(owner, name)
 
     def may_be_in(self, text: str) -> bool:
-        """A quick test, for use once all the signs are added."""
+        """A quick test, for use once all the names are added."""
         return len(self._stems) > _MOST_SEARCHES or any(stem in text for stem in self._stems)
 
     def may_be_said_by(self, module: Module) -> bool:
@@ -128,51 +146,58 @@ class Reach:
         self._index, self._pieces, self._draft = index, pieces, draft
         self.pieces: dict[Piece, None] = {}
         self._texts: dict[Piece, str] = {}
-        self._waves: list[Signs] = []
+        self._steps: list[AffectedNames] = []
         self._followed: set[tuple[Scope, str]] = set()
-        self._next, self._relief = Signs(index), Signs(index)
+        self._next, self._loosened = AffectedNames(index), AffectedNames(index)
         for slot in changed:
-            self._change(slot.function, self._relief if slot in loosened else self._next)
+            self._change(slot.function, self._loosened if slot in loosened else self._next)
             if slot.parameter:
                 self._follow_attributes(slot.function, {slot.name, *slot.function.bindings})
-        self.pieces.update({piece: None for piece in with_errors if self._found_in(piece, self._relief)})
+        self.pieces.update({piece: None for piece in with_errors if self._found_in(piece, self._loosened)})
         while self._next:
-            self._waves.append(signs := self._next)
-            self._next = Signs(index)
-            self._search(signs)
+            self._steps.append(affected := self._next)
+            self._next = AffectedNames(index)
+            self._search(affected)
 
     def may_be_in(self, text: str) -> bool:
-        return any(signs.may_be_in(text) for signs in self._waves)
+        return any(affected.may_be_in(text) for affected in self._steps)
 
     def may_be_said_by(self, module: Module) -> bool:
-        return any(signs.may_be_said_by(module) for signs in self._waves)
+        return any(affected.may_be_said_by(module) for affected in self._steps)
 
     def is_in(self, script: Module, *, has_errors: bool) -> bool:
         """For a module outside the project, such as an example."""
         words = self._pieces.words_in(script.source.text)
-        return any(signs.among(words, script) for signs in [*self._waves, *[self._relief] * has_errors])
+        steps = [*self._steps, self._loosened] if has_errors else self._steps
+        return any(affected.among(words, script) for affected in steps)
 
-    def _change(self, function: Function, signs: Signs) -> None:
+    def _change(self, function: Function, affected: AffectedNames) -> None:
         overrides = [] if function.name in _CONSTRUCTORS else self._index.hierarchy.overrides(function)
         for each in (function, *overrides):
             self.pieces[self._pieces.around(each)] = None
-        if not function.is_local and self._is_new(function, "relief" if signs is self._relief else ""):
-            signs.add_function(function)
+        if not function.is_local and self._is_new(function, "loosened" if affected is self._loosened else ""):
+            affected.add_function(function)
 
-    def _search(self, signs: Signs) -> None:
-        homes = {scope.module for scope in signs.inside if scope}
+    def _search(self, affected: AffectedNames) -> None:
+        homes = {scope.module for scope in affected.inside if scope}
         for module in self._index.modules:
-            for piece in self._pieces.of(module) if module in homes or signs.may_be_said_by(module) else ():
-                if found := self._found_in(piece, signs):
+            for piece in (
+                self._pieces.of(module) if module in homes or affected.may_be_said_by(module) else ()
+            ):
+                if found := self._found_in(piece, affected):
                     self.pieces[piece] = None
                     self._follow(piece, found)
 
-    def _found_in(self, piece: Piece, signs: Signs) -> set[str]:
+    def _found_in(self, piece: Piece, affected: AffectedNames) -> set[str]:
         if piece not in self._texts:
             self._texts[piece] = text_of(self._draft, piece.scope.module, piece.lines)
         text = self._texts[piece]
-        may_have = piece.scope in signs.inside or piece.scope.parent in signs.inside or signs.may_be_in(text)
-        return signs.among(self._pieces.words_in(text), piece.scope) if may_have else set()
+        may_have = (
+            piece.scope in affected.inside
+            or piece.scope.parent in affected.inside
+            or affected.may_be_in(text)
+        )
+        return affected.among(self._pieces.words_in(text), piece.scope) if may_have else set()
 
     def _follow(self, piece: Piece, found: set[str]) -> None:
         scope = piece.scope
@@ -212,3 +237,23 @@ def _variables_bound(piece: Piece, words: Words) -> Iterator[str]:
         for each in piece.scope.bindings[name]:
             if isinstance(each, Variable) and not each.annotation and each.statement.lineno in piece.span:
                 yield name
+
+
+def is_loosened(slot: Slot, old: Draft, new: Draft, fit: Callable[[Type, Type], Assignable]) -> bool:
+    was, now = old.written.get(slot), new.written.get(slot)
+    if was is None or was.evidence not in SOURCES or slot.parameter is None or slot.function.is_accessor:
+        return False
+    return now is None or fit(was.type, now.type) is Assignable.YES
+
+
+def errors_at_calls(errors: Iterable[Error], slots: Iterable[Slot]) -> Iterator[Error]:
+    """The errors that may be about a value for one of the parameters."""
+    names = {slot.function.name for slot in slots}
+    has_constructor = not names.isdisjoint(("__init__", "__new__", "__call__"))
+    for error in errors:
+        callee = _CALLEE.search(error.message) if error.code == "arg-type" else None
+        is_likely = (
+            callee is None or callee[1] in names or (has_constructor and callee[1].lstrip("_")[:1].isupper())
+        )
+        if error.code in _AT_CALLS and is_likely and not error.shown_at:
+            yield error

@@ -1,7 +1,8 @@
-"""The least that mypy must read to check some pieces: their bodies, and the declarations behind their words.
+"""The least that mypy must read to check some pieces: their bodies, and the declarations that they use.
 
-Every other function body is blanked, every other definition of a module left out, and every other module
-skipped. A name that is missed here is ``Any`` to mypy, so it can hide an error, but hardly make one.
+For ``make().size`` it needs the header of ``make``, the class that it returns, and the method that first sets
+``self.size``. Other bodies are blanked, other definitions left out, and other modules skipped. A name that is
+missed here is ``Any`` to mypy, so it can hide an error, but hardly make one.
 """
 
 from __future__ import annotations
@@ -9,14 +10,20 @@ from __future__ import annotations
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Container, Iterable
 from dataclasses import dataclass
 from functools import cache, partial
 
 from typewright.annotator.verify.drafts import Draft
-from typewright.annotator.verify.slicing.blanking import blanked
-from typewright.annotator.verify.slicing.pieces import Piece, Pieces, attributes_set, span_of, text_of
-from typewright.annotator.verify.slicing.words import Words, through_modules
+from typewright.annotator.verify.slicing.pieces import (
+    Piece,
+    Pieces,
+    Words,
+    attributes_set,
+    span_of,
+    text_of,
+    through_modules,
+)
 from typewright.index.index import Index
 from typewright.index.symbols import Binding, Class, Function, Import, Module, Scope, Variable, last_name
 
@@ -49,7 +56,7 @@ def slice_for(
         needs.read(script, pieces.words_in(script.source.text))
     needs.finish()
     own = (module for module in index.modules if module in needs.modules)
-    return Slice({module: blanked(module, draft, needs.bodies, needs.spare_in(module)) for module in own})
+    return Slice({module: _blanked(module, draft, needs.bodies, needs.spare_in(module)) for module in own})
 
 
 class _Needs:
@@ -65,7 +72,7 @@ class _Needs:
         self._names: dict[Module, set[str]] = {}
         self._seen: set[object] = set()
         self._pending: list[Callable[[], None]] = []
-        self._holders, self._globals = cache(_holders), cache(_globals)
+        self._setters, self._globals = cache(_setters), cache(_globals)
 
     def check(self, piece: Piece) -> None:
         scope = piece.scope
@@ -222,7 +229,7 @@ class _Needs:
     def _class(self, cls: Class) -> None:
         self._declare(cls)
         is_structural = any(last_name(base) == "Protocol" for base in cls.node.bases)
-        for name in {*cls.bindings, *self._holders(cls)}:
+        for name in {*cls.bindings, *self._setters(cls)}:
             is_field = any(getattr(each, "annotation", None) for each in cls.bindings.get(name, ()))
             if name in self._said or name.endswith("__") or is_field:
                 self._later(self._member, cls, name)
@@ -238,7 +245,7 @@ class _Needs:
         for binding in cls.bindings.get(name, ()):
             self._later(self._binding, binding)
         # The first method to set an attribute gives it its type, unless that leaves it empty.
-        for method in self._holders(cls).get(name, ()):
+        for method in self._setters(cls).get(name, ()):
             values = [getattr(node, "value", None) for each, node in attributes_set(method) if each == name]
             if values:
                 self._later(self._body, method)
@@ -246,7 +253,7 @@ class _Needs:
                 break
 
 
-def _holders(cls: Class) -> dict[str, list[Function]]:
+def _setters(cls: Class) -> dict[str, list[Function]]:
     """The methods that may set each attribute, in order. Going by their text spares us parsing most."""
     found: dict[str, list[Function]] = {}
     for method in sorted(cls.methods, key=lambda method: method.node.lineno):
@@ -272,3 +279,38 @@ def _is_empty(value: ast.AST | None) -> bool:
         case ast.Constant(None) | ast.List([]) | ast.Dict([]) | ast.Call(_, [], []):
             return True
     return False
+
+
+def _blanked(
+    module: Module, draft: Draft, kept: Container[Function], spare: Collection[Class | Function]
+) -> bytes:
+    """The draft's text without the ``spare`` definitions, and with no function's body but the ``kept``."""
+    rendered = draft.rendered.get(module)
+    source = (rendered or module).source
+    lines = list(source.lines)
+
+    def fill(original: range, filler: str) -> None:
+        span = rendered.new_span(original) if rendered else original
+        first = lines[span.start - 1]
+        indent = first[: len(first) - len(first.lstrip())]
+        blank = [indent + filler, *[""] * (len(span) - 1)]
+        lines[span.start - 1 : span.stop - 1] = (line + source.newline for line in blank)
+
+    # The new keys of a TypedDict lie beyond its old lines.
+    gone = set() if rendered and rendered.extended else set(filter(_can_go, spare))
+    for definition in gone:
+        fill(span_of(definition.node), "pass")
+    for function in module.functions:
+        if function in kept or function in gone or not function.code_lines:
+            continue
+        if not any(isinstance(outer, Function) or outer in gone for outer in function.enclosing()):
+            # `pass` would make it abstract in a protocol, and a `yield` changes what an `async def` gives.
+            filler = "yield" if function.is_async and function.body.yields else "assert False"
+            fill(function.code_lines, filler)
+    return "".join(lines).encode(source.encoding)
+
+
+def _can_go(definition: Class | Function) -> bool:
+    """Not where a decorator's ``@`` stands on an earlier line than its expression."""
+    first = definition.module.source.lines[span_of(definition.node).start - 1]
+    return not definition.node.decorator_list or first.lstrip().startswith("@")

@@ -1,4 +1,4 @@
-"""What the search for contradictions knows about one round: the plan, the types and who may be blamed."""
+"""One round's plan, as the search for contradictions sees it: its types, and which may be blamed."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ class Contradiction:
 
 
 @dataclass(frozen=True)
-class Inquiry:
+class PlanView:
     """``open`` has the decisions that may still be corrected. ``must_pass``: new errors are not allowed."""
 
     knowledge: Knowledge
@@ -50,7 +50,7 @@ class Inquiry:
     must_pass: bool
 
     def read(self, text: str, site: Site) -> Type | None:
-        return self.reader.read(text, site.scope.module)
+        return self.reader.in_message(text, site.scope.module)
 
     def cannot_fit(self, value: Type, target: Type) -> bool:
         """Given that mypy refuses the value: whether every object of its type would be wrong."""
@@ -66,9 +66,9 @@ class Inquiry:
 
     def weakest(self, slots: Iterable[Slot | None]) -> Slot | None:
         """Of those that may be corrected, the first with the least trusted evidence."""
-        return max((slot for slot in slots if slot and slot in self.open), key=self._doubt, default=None)
+        return max((slot for slot in slots if slot and slot in self.open), key=self._rank, default=None)
 
-    def _doubt(self, slot: Slot) -> int:
+    def _rank(self, slot: Slot) -> int:
         evidence = self.open[slot].evidence
         return EVIDENCE_NAMES.index(evidence) if evidence in EVIDENCE_NAMES else 0
 
