@@ -44,6 +44,7 @@ _OPTIONS = {
     "enable_error_code": ", ".join(CODES),
 }
 _ABOUT_IMPORTS = re.compile(r"^Module has no attribute|by an import\)")
+_GLOBAL = re.compile(r"global \w+(?:, *\w+)*\s*[\n#]")
 _IMPORT_CODES = ("import-not-found", "import-untyped")
 _Job = Callable[[], list[Error]]
 
@@ -136,7 +137,7 @@ class StrictCheck:
 
     def _whole(self, draft: Draft, earlier: State, reach: Reach | None) -> State:
         def job(modules: Sequence[Module], examples: Sequence[Example] = (), is_second: bool = False) -> _Job:
-            own, files = set(modules), _paths({*modules, *self._package_roots})
+            own, files = set(modules), self._files(modules, self._index.modules)
             return lambda: [
                 error
                 for error in self.runner.after(files, draft, examples, is_second=is_second)
@@ -187,7 +188,7 @@ class StrictCheck:
             edited = {module for module in modules if module in changed}
             scripts = (example.module for example in examples)
             part = slice_for(self._index, self._pieces, draft, own, {*edited, *self._package_roots}, scripts)
-            files = _paths({*modules, *self._package_roots})
+            files = self._files(modules, part.texts)
             return lambda: [
                 error
                 for error in self.runner.after(files, draft, examples, part=part, is_second=is_second)
@@ -202,6 +203,11 @@ class StrictCheck:
         share = _first_share(modules, pieces, in_examples)
         first = self._begin(job(share), len(modules))
         return [*job(homes - share, examples, is_second=True)(), *first.result()]
+
+    def _files(self, checked: Iterable[Module], read: Iterable[Module]) -> list[Path]:
+        """mypy skips the bodies of a module that is only imported, though they may give a global its type."""
+        with_globals = (module for module in read if _GLOBAL.search(module.source.text))
+        return _paths({*checked, *self._package_roots, *with_globals})
 
     def _is_in(self, error: Error, pieces: Collection[Piece], edited: Collection[Module]) -> bool:
         """Whether checking the pieces, and the additions to the edited modules, decides on the error."""
