@@ -102,4 +102,4 @@ def _may_have(view: PlanView, member: Type, name: str) -> bool:
     if any(each and knowledge.index.member(each, name) for each in family):
         return True
     # Attributes of a project's class are set in methods, by other code, and by patching the class.
-    return not cls.module.is_stdlib and view.may_be_attached(name)
+    return not cls.module.is_dependency and view.may_be_attached(name)

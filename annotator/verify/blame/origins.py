@@ -105,7 +105,7 @@ def callee_at(view: PlanView, site: Site, call: ast.Call) -> Callee | None:
 
 def class_called(view: PlanView, site: Site, name: str) -> Class | None:
     cls = view.knowledge.annotations.class_of(view.read(name, site))
-    return cls if cls and not cls.module.is_stdlib else None
+    return cls if cls and not cls.module.is_dependency else None
 
 
 def parameter_taking(callee: Callee, call: ast.Call, argument: ast.AST) -> Parameter | None:

@@ -158,7 +158,7 @@ def through_modules(index: Index, module: Module, chain: str) -> Iterator[tuple[
     for scope in dict.fromkeys([module, *local]):
         holder = index.lookup(scope, head)
         for name in rest:
-            if not isinstance(holder, Module) or holder.is_stdlib:
+            if not isinstance(holder, Module) or holder.is_dependency:
                 break
             yield holder, name
             holder = index.member(holder, name)

@@ -240,7 +240,7 @@ class _Needs:
                 self._waiting[name].append(cls)
 
     def _member(self, cls: Class, name: str) -> None:
-        if cls.module.is_stdlib:
+        if cls.module.is_dependency:
             return
         for binding in cls.bindings.get(name, ()):
             self._later(self._binding, binding)
