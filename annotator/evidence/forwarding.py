@@ -12,7 +12,8 @@ from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
 from typewright.index.bodies import parent
 from typewright.index.calls import bind
-from typewright.index.symbols import Class, Function, Kind, Variable
+from typewright.index.fields import generated_constructor
+from typewright.index.symbols import Class, Function, Kind
 from typewright.types import Type
 
 
@@ -56,18 +57,12 @@ def _receivers(
 def _field(
     knowledge: Knowledge, function: Function, call: ast.Call, read: ast.expr
 ) -> Iterator[tuple[str, Type, str]]:
-    """A dataclass or a named tuple takes its annotated fields."""
     cls = knowledge.index.resolve(function, call.func)
-    if not isinstance(cls, Class) or cls.module.is_stdlib:
-        return
-    fields = [
-        name for name, (first, *_) in cls.bindings.items() if isinstance(first, Variable) and first.annotation
-    ]
-    by_place = dict(zip(call.args, fields, strict=False))
-    name = by_place.get(read) or next((k.arg for k in call.keywords if k.value is read), None)
-    declared = name and knowledge.members.declared(cls, name)
-    if name and declared and (found := _usable(knowledge, function, declared[1], function)):
-        yield name, found, cls.name
+    if isinstance(cls, Class) and (constructor := generated_constructor(knowledge.index, cls)):
+        for field, value in bind(constructor, call):
+            declared = value is read and knowledge.members.declared(cls, field.name)
+            if declared and (found := _usable(knowledge, function, declared[1], function)):
+                yield field.name, found, cls.name
 
 
 def _usable(knowledge: Knowledge, function: Function, type_: Type, origin: Function) -> Type | None:

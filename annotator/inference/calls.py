@@ -10,7 +10,7 @@ from typewright.annotator.inference.operations import Infer, Operations
 from typewright.annotator.inference.signatures import Given
 from typewright.annotator.inference.slots import SlotTypes
 from typewright.annotator.model.plan import RETURN, Slot
-from typewright.index.calls import Callee, bind, method_of, resolve_call
+from typewright.index.calls import Callee, accepts, bind, resolve_call
 from typewright.index.symbols import Class, External, Function, Scope, last_name
 from typewright.types import ANY, SELF, Named, Type, TypeVariable
 from typewright.types.reading import external_type
@@ -32,14 +32,13 @@ class Calls:
 
     def callee(self, scope: Scope, call: ast.Call) -> Callee | None:
         """The function that a call reaches, by its names or by the type of its receiver."""
-        found = resolve_call(self._system.index, scope, call)
-        if found is not None or not isinstance(call.func, ast.Attribute):
-            return found
-        receiver = self._concrete(scope, call.func.value)
+        return resolve_call(self._system.index, scope, call, self._class_of)
+
+    def _class_of(self, scope: Scope, node: ast.expr) -> Class | None:
+        receiver = self._concrete(scope, node)
         options = types.alternatives(types.without_none(receiver)) if receiver else ()
         classes = {self._system.class_of(scope, option) for option in options}
-        cls = classes.pop() if len(classes) == 1 else None
-        return method_of(self._system.index, cls, call.func.attr) if cls else None
+        return classes.pop() if len(classes) == 1 else None
 
     def result(self, scope: Scope, call: ast.Call) -> Type | None:
         symbol = self._system.index.resolve(scope, call.func)
@@ -69,7 +68,7 @@ class Calls:
             return
         for function in overloads or [callee.function]:
             option = Callee(function, callee.bound)
-            if not overloads or _takes(option, call):
+            if not overloads or accepts(option, call):
                 pairs = bind(option, call)
                 yield (
                     function,
@@ -127,12 +126,3 @@ class Calls:
     def _concrete(self, scope: Scope, node: ast.expr) -> Type | None:
         found = self._infer(scope, node)
         return found and self._system.concrete(scope, found)
-
-
-def _takes(callee: Callee, call: ast.Call) -> bool:
-    """Whether the call has the arguments that the signature needs, and no others."""
-    filled = [parameter for parameter, _ in bind(callee, call)]
-    if any(isinstance(arg, ast.Starred) for arg in call.args) or any(not k.arg for k in call.keywords):
-        return True
-    needed = (p for p in callee.parameters if p.default is None and not p.is_variadic)
-    return len(filled) == len(call.args) + len(call.keywords) and all(p in filled for p in needed)

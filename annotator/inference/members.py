@@ -15,13 +15,10 @@ from typewright.types import NONE, Named, Type
 from typewright.types.generics import erased
 from typewright.types.system import TypeSystem
 
-Assignments = dict[str, list[tuple[Function, ast.Attribute]]]
-
 
 class Members:
     def __init__(self, system: TypeSystem, slots: SlotTypes, local_names: Locals, infer: Infer) -> None:
         self._system, self._slots, self._locals, self._infer = system, slots, local_names, infer
-        self._assignments: dict[Class, Assignments] = {}
 
     def attribute(self, scope: Scope, receiver: Type, name: str) -> Type | None:
         if name == "__class__":
@@ -42,21 +39,11 @@ class Members:
                 if isinstance(binding, Variable) and binding.annotation:
                     found = read(owner, binding.annotation) or read(owner.parent, binding.annotation)
                     return (owner, found) if found and not types.is_qualifier(found) else None
-            for method, target in self.assignments(owner).get(name, ()):
-                if isinstance(statement := parent(target), ast.AnnAssign):
-                    found = read(method, statement.annotation)
+            for store in self._system.index.stores(owner).get(name, ()):
+                if store.annotation:
+                    found = read(store.scope, store.annotation)
                     return (owner, found) if found and not types.is_qualifier(found) else None
         return None
-
-    def assignments(self, cls: Class) -> Assignments:
-        """Each ``self.name = ...`` in the class's own methods."""
-        if cls not in self._assignments:
-            found = self._assignments[cls] = {}
-            for method in () if cls.module.is_stub else cls.methods:
-                for use in method.body.loads.get(method.receiver.name, ()) if method.receiver else ():
-                    if isinstance(target := parent(use), ast.Attribute) and isinstance(target.ctx, ast.Store):
-                        found.setdefault(target.attr, []).append((method, target))
-        return self._assignments[cls]
 
     def _of_class(self, cls: Class, name: str) -> tuple[Class, Type] | None:
         member = self._system.index.member(cls, name)
@@ -66,7 +53,7 @@ class Members:
         if declared := self.declared(cls, name):
             return declared
         for owner in self._system.index.hierarchy.mro(cls):
-            if name in owner.bindings or name in self.assignments(owner):
+            if name in owner.bindings or name in self._system.index.stores(owner):
                 found = self._assigned(owner, name)
                 return (owner, found) if found else None
         return None
@@ -78,7 +65,7 @@ class Members:
         values = [getattr(binding, "value", None) for binding in cls.bindings.get(name, ())]
         first = [value and self._infer(cls, value) for value in values]
         later: list[Type | None] = []
-        for method, target in self.assignments(cls).get(name, ()):
+        for _, method, target, *_ in self._system.index.stores(cls).get(name, ()):
             if not isinstance(parent(target), ast.AugAssign):
                 found = self._locals.assigned(method, target)
                 (first if method.name == "__init__" else later).append(

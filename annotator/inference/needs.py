@@ -66,9 +66,7 @@ def has(inference: Inference, cls: Class, name: str) -> bool:
     if hasattr(object, name) or (hierarchy.has_unknown_base(cls) and not cls.module.is_stdlib):
         return True
     return any(
-        name in owner.bindings
-        or "__getattr__" in owner.bindings
-        or name in inference.members.assignments(owner)
+        name in owner.bindings or "__getattr__" in owner.bindings or name in inference.index.stores(owner)
         for owner in hierarchy.mro(cls)
     )
 
@@ -81,4 +79,4 @@ def is_used_as(inference: Inference, slot: Slot, cls: Class) -> bool:
 
 def attributes_of(inference: Inference, cls: Class) -> frozenset[str]:
     owners = inference.index.hierarchy.mro(cls)
-    return frozenset().union(*(o.bindings for o in owners), *map(inference.members.assignments, owners))
+    return frozenset().union(*(o.bindings for o in owners), *map(inference.index.stores, owners))
