@@ -17,10 +17,10 @@ from typewright.types import ANY, Type
 
 
 class Declarer:
-    """``is_lazy`` says that the module's annotations are not evaluated."""
+    """``is_postponed`` says that the module's annotations are not evaluated."""
 
-    def __init__(self, module: Module, speller: Speller, is_lazy: bool) -> None:
-        self._module, self._speller, self._is_lazy = module, speller, is_lazy
+    def __init__(self, module: Module, speller: Speller, is_postponed: bool) -> None:
+        self._module, self._speller, self._is_postponed = module, speller, is_postponed
         self._style, self._top = speller.style, Place(module)
 
     def declared(self, declaration: Declaration) -> list[list[str]]:
@@ -50,7 +50,7 @@ class Declarer:
 
     def _variable(self, variable: NewTypeVariable) -> list[str]:
         maker = self._typing("ParamSpec" if variable.is_param_spec else "TypeVar")
-        bound = f", bound={self._value(variable.bound, is_run=False)}" if variable.bound else ""
+        bound = f", bound={self._value(variable.bound, is_evaluated=False)}" if variable.bound else ""
         call = f"{maker}({self._style.string(variable.name)}{bound})"
         return wrap(self._style, self._style.indent, f"{variable.name} = ", call)
 
@@ -59,7 +59,7 @@ class Declarer:
         arguments = ", ".join([*(bases or [self._typing("TypedDict")]), *["total=False"] * (not is_total)])
         place = Place(self._module, frozenset(key.name for key in keys))
         fields = [
-            line for key in keys for line in self._field(place, key, is_total, indent * 2, is_run=False)
+            line for key in keys for line in self._field(place, key, is_total, indent * 2, is_evaluated=False)
         ]
         return [
             *wrap(self._style, indent, "class ", f"{name}({arguments})", ":"),
@@ -68,7 +68,7 @@ class Declarer:
 
     def _call(self, name: str, keys: Sequence[Key]) -> list[str]:
         is_total = all(key.required for key in keys)
-        fields = ", ".join(self._item(key, is_total, is_run=False) for key in keys)
+        fields = ", ".join(self._item(key, is_total, is_evaluated=False) for key in keys)
         arguments = f"{self._style.string(name)}, {{{fields}}}{', total=False' * (not is_total)}"
         return wrap(
             self._style, self._style.indent, f"{name} = ", f"{self._typing('TypedDict')}({arguments})"
@@ -81,7 +81,7 @@ class Declarer:
         first = cls.node.body[0]
         indent = source.lines[first.lineno - 1][: source.character_offset(first.lineno, first.col_offset)]
         if indent.strip():  # the body is on the class's own line
-            row, at = source.lines[end - 1], source.character_offset(end, last.end_col_offset or 0)
+            row, at = source.lines[end - 1], source.end_of(last)[1]
             fields = "".join(f"; {key.name}: {self._annotation(place, key, is_total, True)}" for key in keys)
             return Splice(end - 1, end, [row[:at] + fields + row[at:]])
         return insertion(
@@ -89,13 +89,12 @@ class Declarer:
         )
 
     def _into_call(self, fields: ast.Dict, keys: Sequence[Key], is_total: bool) -> Splice:
-        source, items = self._module.source, [self._item(key, is_total, is_run=True) for key in keys]
-        end = fields.end_lineno or fields.lineno
-        row, at = source.lines[end - 1], source.character_offset(end, (fields.end_col_offset or 1) - 1)
+        source, items = self._module.source, [self._item(key, is_total, is_evaluated=True) for key in keys]
+        end, at = source.end_of(fields)
+        row, at = source.lines[end - 1], at - len("}")
         if fields.values:
-            last = fields.values[-1]
-            line = last.end_lineno or last.lineno
-            after = source.lines[line - 1][source.character_offset(line, last.end_col_offset or 0) :]
+            line, column = source.end_of(fields.values[-1])
+            after = source.lines[line - 1][column:]
             if line < end and not row[:at].strip() and after.startswith(","):
                 return insertion(end - 1, [f"{indentation(source.lines[line - 1])}{item}," for item in items])
             end, row = line, source.lines[line - 1]
@@ -104,17 +103,21 @@ class Declarer:
                 raise Unspellable
         return Splice(end - 1, end, [row[:at] + ", ".join(items) + row[at:]])
 
-    def _field(self, place: Place, key: Key, is_total: bool, indent: str, is_run: bool) -> list[str]:
-        return wrap(self._style, indent, f"{key.name}: ", self._annotation(place, key, is_total, is_run))
-
-    def _annotation(self, place: Place, key: Key, is_total: bool, is_run: bool) -> str:
-        type_ = self._key_type(place, key, is_total)
-        return self._speller.spell(place, type_) if self._is_lazy else self._value(type_, is_run, place)
-
-    def _item(self, key: Key, is_total: bool, is_run: bool) -> str:
-        return (
-            f"{self._style.string(key.name)}: {self._value(self._key_type(self._top, key, is_total), is_run)}"
+    def _field(self, place: Place, key: Key, is_total: bool, indent: str, is_evaluated: bool) -> list[str]:
+        return wrap(
+            self._style, indent, f"{key.name}: ", self._annotation(place, key, is_total, is_evaluated)
         )
+
+    def _annotation(self, place: Place, key: Key, is_total: bool, is_evaluated: bool) -> str:
+        type_ = self._key_type(place, key, is_total)
+        return (
+            self._speller.spell(place, type_)
+            if self._is_postponed
+            else self._value(type_, is_evaluated, place)
+        )
+
+    def _item(self, key: Key, is_total: bool, is_evaluated: bool) -> str:
+        return f"{self._style.string(key.name)}: {self._value(self._key_type(self._top, key, is_total), is_evaluated)}"
 
     def _key_type(self, place: Place, key: Key, is_total: bool) -> Type:
         type_ = key.type if self._speller.can_spell(place, key.type) else ANY
@@ -124,10 +127,10 @@ class Declarer:
             else types.special("Required" if key.required else "NotRequired", type_)
         )
 
-    def _value(self, type_: Type, is_run: bool, place: Place | None = None) -> str:
+    def _value(self, type_: Type, is_evaluated: bool, place: Place | None = None) -> str:
         """A type where Python expects a value. Code that is not run only has to avoid names defined below."""
         place = place or self._top
-        if is_run:
+        if is_evaluated:
             is_plain = self._speller.always_evaluates(place, type_)
         else:
             has_bar = any(isinstance(part, types.Union) for part in types.parts(type_))

@@ -53,12 +53,12 @@ class Generics:
         return [each for each in found if isinstance(each, TypeVariable)]
 
     def _for_variables(self, variables: list[TypeVariable]) -> tuple[Type, ...]:
-        makers = [self._maker(variable) for variable in variables]
+        makers = [self._declaring_call(variable) for variable in variables]
         if all(maker and any(keyword.arg == "default" for keyword in maker.keywords) for maker in makers):
             return ()
         return tuple(_filler(last_name(maker) if maker else "") for maker in makers)
 
-    def _maker(self, variable: TypeVariable) -> ast.Call | None:
+    def _declaring_call(self, variable: TypeVariable) -> ast.Call | None:
         module = self._index.module(variable.module)
         found = module and self._index.member(module, variable.name)
         return found.value if isinstance(found, Variable) and isinstance(found.value, ast.Call) else None

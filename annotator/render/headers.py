@@ -1,93 +1,81 @@
-"""Puts annotations into a ``def`` header by position, and has it laid out again if it grows too long."""
+"""Adds annotations to a ``def`` header. libcst reads and rewrites the header's own lines, and no others."""
 
 from __future__ import annotations
 
 import ast
-import re
+import functools
 from collections.abc import Mapping
+
+import libcst
 
 from typewright.annotator.model.plan import RETURN
 from typewright.annotator.render.header_layout import laid_out
 from typewright.annotator.render.splices import Splice, indentation, line_end
-from typewright.annotator.render.style import Style, is_pragma
+from typewright.annotator.render.style import Style
+from typewright.annotator.render.wrapping import code
 from typewright.index.symbols import Function
-from typewright.workspace.source import Source, split_lines
+from typewright.report.errors import TypewrightError
 
-# Outside its expressions, a header has no strings: only names, punctuation and comments.
-_PUNCTUATION = re.compile(r"#[^\r\n]*|[():]")
-_EQUALS = re.compile(r"[ \t]*=[ \t]*(?=[^\s#\\])")
-_FORMATTER_SWITCH = re.compile(r"^\s*#\s*(?:fmt|yapf):\s*(off|on|disable|enable)\b")
-_FORMATTER_SKIP = re.compile(r"#\s*(?:fmt:\s*skip|yapf:\s*disable)")
+_BODY = " ...\n"
 
 
 def annotated_header(function: Function, annotations: Mapping[str, str], style: Style) -> Splice:
-    """``annotations`` has the text for each slot, by its name."""
-    header = _Header(function)
-    old = header.text
-    edits = (
-        [(header.closer + 1, header.closer + 1, f" -> {annotations[RETURN]}")]
-        if RETURN in annotations
-        else []
-    )
-    for name, parameter in function.parameters.items():
-        if name in annotations:
-            end = header.end_of(parameter.node)
-            equals = _EQUALS.match(old, end)
-            edits.append(
-                (end, equals.end() if equals else end, f": {annotations[name]}{' = ' * bool(equals)}")
-            )
-    new = old[: header.colon + 1]
-    for start, stop, text in sorted(edits, reverse=True):
-        new = new[:start] + text + new[stop:]
-    tail = "".join(split_lines(old[header.colon + 1 :])[:1])
-    start = function.node.lineno - 1
-    lines = split_lines(new + tail)
-    stop = start + len(lines)
-    source = function.module.source
-    grown = (line for line, was in zip(lines, source.lines[start:stop], strict=True) if line != was)
-    if all(style.fits(_measured(line)) for line in grown) or (
-        style.has_formatter_marks and not _may_be_formatted(source, start, stop)
-    ):
+    """``annotations`` has the text for each slot, by its name. A header that outgrows its lines is wrapped."""
+    source, start = function.module.source, function.node.lineno - 1
+    stop, column = _colon(function)
+    old = source.lines[start:stop]
+    *above, last = (line.rstrip("\r\n") for line in old)
+    text, tail = "\n".join([*above, last[: column + 1]]), last[column + 1 :]
+    margin, header = text[: function.node.col_offset], text[function.node.col_offset :]
+    try:
+        node = _annotated(
+            libcst.ensure_type(libcst.parse_statement(header + _BODY), libcst.FunctionDef), annotations
+        )
+    except libcst.ParserSyntaxError as error:
+        cause = f"left as it was: libcst cannot read the header of `{function.qualname}`"
+        raise TypewrightError(cause, source.path, code="cannot-write") from error
+    header = code(node).removesuffix(_BODY)
+    lines = [new + line_end(was) for new, was in zip((margin + header + tail).split("\n"), old, strict=True)]
+    fits = all(style.fits_without_pragma(new) for new, was in zip(lines, old, strict=True) if new != was)
+    if fits or style.is_unformatted(start, stop):
         return Splice(start, stop, lines)
-    wrapped = laid_out(new, tail.rstrip("\r\n"), indentation(lines[0]), style)
-    return Splice(start, stop, [line + line_end(lines[0]) for line in wrapped] if wrapped else lines)
+    wrapped = laid_out(node, header, tail, indentation(margin), style)
+    return Splice(start, stop, [line + line_end(old[0]) for line in wrapped] if wrapped else lines)
 
 
-class _Header:
-    """The text from the ``def`` line to the body's first, with the places of the final ``)`` and ``:``."""
-
-    def __init__(self, function: Function) -> None:
-        node, self._source = function.node, function.module.source
-        self._first_line = node.lineno
-        self._lines = self._source.lines[node.lineno - 1 : node.body[0].lineno]
-        self.text = "".join(self._lines)
-        parameters = function.parameters.values()
-        inside = [*getattr(node, "type_params", ()), *(p.default or p.node for p in parameters)]
-        at = self.end_of(inside[-1]) if inside else 0
-        if node.returns is not None:
-            at = self.end_of(node.returns)
-        self.closer = self.colon = -1
-        for found in _PUNCTUATION.finditer(self.text, at):
-            if found.group() == ":":
-                self.colon = found.start()
-                break
-            if found.group() == ")":
-                self.closer = found.start()
-
-    def end_of(self, node: ast.arg | ast.expr) -> int:
-        assert node.end_lineno is not None and node.end_col_offset is not None
-        above = sum(map(len, self._lines[: node.end_lineno - self._first_line]))
-        return above + self._source.character_offset(node.end_lineno, node.end_col_offset)
+def _colon(function: Function) -> tuple[int, int]:
+    """The line and column of the header's colon. Past its last expression, a ``#`` can only start a comment."""
+    node, source = function.node, function.module.source
+    inside: list[ast.arg | ast.expr] = [*getattr(node, "type_params", ())]
+    inside += [each.default or each.node for each in function.parameters.values()]
+    inside += filter(None, [node.returns])
+    line, column = source.end_of(inside[-1]) if inside else (node.lineno, 0)
+    while (found := source.lines[line - 1][column:].partition("#")[0].find(":")) < 0:
+        line, column = line + 1, 0
+    return line, column + found
 
 
-def _measured(line: str) -> str:
-    code, mark, comment = line.partition("  #")
-    return code if mark and is_pragma(f"#{comment}") else line
+def _annotated(node: libcst.FunctionDef, annotations: Mapping[str, str]) -> libcst.FunctionDef:
+    def parameter(each: object) -> object:
+        if not isinstance(each, libcst.Param) or each.name.value not in annotations:
+            return each
+        # The default spacing is PEP 8's, but a line break or a comment beside the `=` has to stay.
+        is_plain = isinstance(each.equal, libcst.AssignEqual) and "\n" not in code(each.equal)
+        equal = libcst.MaybeSentinel.DEFAULT if is_plain else each.equal
+        return each.with_changes(annotation=_annotation(annotations[each.name.value]), equal=equal)
 
-
-def _may_be_formatted(source: Source, start: int, stop: int) -> bool:
-    switches = (
-        found[1] for line in reversed(source.lines[:start]) if (found := _FORMATTER_SWITCH.match(line))
+    given = node.params
+    parameters = given.with_changes(
+        posonly_params=[*map(parameter, given.posonly_params)],
+        params=[*map(parameter, given.params)],
+        star_arg=parameter(given.star_arg),
+        kwonly_params=[*map(parameter, given.kwonly_params)],
+        star_kwarg=parameter(given.star_kwarg),
     )
-    is_off = next(switches, "on") in ("off", "disable")
-    return not is_off and not _FORMATTER_SKIP.search(source.lines[stop - 1])
+    returns = _annotation(annotations[RETURN]) if RETURN in annotations else node.returns
+    return node.with_changes(params=parameters, returns=returns)
+
+
+@functools.lru_cache(maxsize=1024)
+def _annotation(text: str) -> libcst.Annotation:
+    return libcst.Annotation(libcst.parse_expression(text))

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from typewright.annotator.render.naming import NewImport
-from typewright.annotator.render.splices import Splice, insertion, line_end
+from typewright.annotator.render.splices import Splice, insertion, last_line, line_end
 from typewright.annotator.render.style import Style, is_pragma
 from typewright.index.scopes import absolute_origin
 from typewright.index.symbols import Module
@@ -33,10 +33,12 @@ class _Statement:
 
 
 class ImportWriter:
-    def __init__(self, module: Module, packages: frozenset[str], style: Style, relative_ones: bool) -> None:
+    def __init__(
+        self, module: Module, packages: frozenset[str], style: Style, prefers_relative: bool
+    ) -> None:
         self._module, self._style, self._order = module, style, style.configuration.import_order
         self._first_party = (packages - self._order.third_party) | self._order.first_party
-        self._prefers_relative = relative_ones
+        self._prefers_relative = prefers_relative
 
     def fresh(self, imports: Iterable[NewImport], indent: str) -> list[str]:
         """The lines of a run that has only these imports."""
@@ -62,7 +64,7 @@ class ImportWriter:
         self, above: _Statement | None, new: list[_Statement], below: _Statement | None, indent: str, top: int
     ) -> Iterator[Splice]:
         """New statements keep close to the neighbour whose section they are in."""
-        start = _last_line(above.node) if above and above.node else top
+        start = last_line(above.node) if above and above.node else top
         upper, lower = (each and self._section(each) for each in (above, below))
         joining = [each for each in new if upper != self._section(each) == lower]
         if others := new[: len(new) - len(joining)]:
@@ -162,7 +164,7 @@ class ImportWriter:
     def _extended(self, statement: _Statement, indent: str) -> Splice:
         node = statement.node
         assert node is not None
-        start, stop = node.lineno - 1, _last_line(node)
+        start, stop = node.lineno - 1, last_line(node)
         old = self._module.source.lines[start:stop]
         text = "".join(old)
         if "#" in "".join(old[:-1]):
@@ -218,7 +220,3 @@ def _member_text(member: _Member) -> str:
 
 def _natural(name: str) -> list[str | int]:
     return [int(piece) if at % 2 else piece for at, piece in enumerate(re.split("([0-9]+)", name.lower()))]
-
-
-def _last_line(node: ast.stmt) -> int:
-    return node.end_lineno or node.lineno

@@ -1,4 +1,8 @@
-"""Finds the text that names a symbol in a scope, importing it where the module has no name for it."""
+"""Finds the text that names a symbol in a scope, importing it where the module has no name for it.
+
+``decimal.Decimal`` is ``D`` after ``from decimal import Decimal as D``, and ``decimal.Decimal`` after
+``import decimal``. Otherwise it gets a new import: as ``Decimal``, or as ``_Decimal`` if that is taken.
+"""
 
 from __future__ import annotations
 
@@ -11,8 +15,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from typewright.annotator.render.generics import Generics
-from typewright.annotator.render.homes import Homes
-from typewright.annotator.render.leaks import Leaks
+from typewright.annotator.render.import_sources import ImportSources
+from typewright.annotator.render.star_imports import StarImports
 from typewright.index.index import Index
 from typewright.index.symbols import Class, External, Function, Import, Module, Scope, Symbol, Variable
 from typewright.types import Alias, Named, TypeVariable
@@ -39,13 +43,13 @@ class NewImport(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class NamingContext:
     """What all the modules of a project share when they are rendered."""
 
     index: Index
     annotations: Annotations
-    homes: Homes
-    leaks: Leaks
+    sources: ImportSources
+    stars: StarImports
     generics: Generics
 
 
@@ -91,10 +95,10 @@ class Place(NamedTuple):
 class Namer:
     """Names symbols for one module. ``imports`` collects what they need, by the name that each binds."""
 
-    def __init__(self, module: Module, surroundings: Surroundings, declared: frozenset[str]) -> None:
+    def __init__(self, module: Module, context: NamingContext, declared: frozenset[str]) -> None:
         self.imports: dict[str, NewImport] = {}
-        self._module, self._around, self._declared = module, surroundings, declared
-        self._index = surroundings.index
+        self._module, self._context, self._declared = module, context, declared
+        self._index = context.index
 
     def name(self, place: Place, module: str, qualname: str) -> str:
         first, dot, rest = qualname.partition(".")
@@ -110,12 +114,12 @@ class Namer:
         return (self._existing(place, module, first) or self._imported(place, module, first)) + dot + rest
 
     def is_module(self, name: str) -> bool:
-        return self._index.module(name) is not None or not self._is_ours(name)
+        return self._index.module(name) is not None or not self._is_first_party(name)
 
     def is_free(self, name: str, meaning: tuple[str, str] = ("", "")) -> bool:
         """Whether the module can be given the name without changing what it means anywhere."""
-        module, leaks = self._module, self._around.leaks
-        if name in module.bindings or name in self._declared or name in self._names_in_doubt:
+        module, stars = self._module, self._context.stars
+        if name in module.bindings or name in self._declared or name in self._hidden_bindings:
             return False
         if self._index.lookup(module, name) or (
             module.location.is_package and self._index.module(f"{module.name}.{name}")
@@ -123,8 +127,8 @@ class Namer:
             return False
         if not self._index.star_receivers(module, name):
             return True
-        replaced = leaks.meanings_replaced(module, name)
-        return not leaks.is_ambiguous(name) and all(self._identity(each) == meaning for each in replaced)
+        replaced = stars.meanings_replaced(module, name)
+        return not stars.is_ambiguous(name) and all(self._identity(each) == meaning for each in replaced)
 
     def bind(self, place: Place, wanted: NewImport, meaning: tuple[str, str]) -> str:
         """Add the import, under a private name if its own is taken."""
@@ -186,9 +190,9 @@ class Namer:
             found = None if candidate in place.hidden else self._index.lookup(place.scope, candidate)
             if found and self._identity(found) == (module, name) and self._is_import(place, candidate):
                 return candidate
-        for home in self._around.homes.of(module, name):
-            binding = self.module_binding(place, home)
-            if binding and (not self._is_ours(home) or self._writes(binding, name)):
+        for origin in self._context.sources.of(module, name):
+            binding = self.module_binding(place, origin)
+            if binding and (not self._is_first_party(origin) or self._writes(binding, name)):
                 return f"{binding}.{name}"
         if module == "collections.abc" and (binding := self.module_binding(place, "typing")):
             return f"{binding}.{name}" if f"{binding}.{name}" in self._module.source.text else None
@@ -209,18 +213,18 @@ class Namer:
         return binding not in self._index.packages and f"{binding}.{name}" in self._module.source.text
 
     def _imported(self, place: Place, module: str, name: str) -> str:
-        homes = self._around.homes.of(module, name)
-        homes = [home for home in homes if home != self._module.name] or homes
-        if not homes:
+        sources = self._context.sources.of(module, name)
+        sources = [origin for origin in sources if origin != self._module.name] or sources
+        if not sources:
             raise Unspellable
-        home = next((home for home in homes if home in self._origins), homes[0])
-        if not self._is_ours(home) and home not in _ALWAYS_BY_NAME and home not in self._origins:
-            usual = home if home == "builtins" else self._around.homes.usual_binding(home, name)
+        origin = next((origin for origin in sources if origin in self._origins), sources[0])
+        if not self._is_first_party(origin) and origin not in _ALWAYS_BY_NAME and origin not in self._origins:
+            usual = origin if origin == "builtins" else self._context.sources.usual_binding(origin, name)
             if usual:
-                return f"{self.bind(place, NewImport(home, '', usual * (usual != home)), (home, ''))}.{name}"
-        return self.bind(place, NewImport(home, name), (module, name))
+                return f"{self.bind(place, NewImport(origin, '', usual * (usual != origin)), (origin, ''))}.{name}"
+        return self.bind(place, NewImport(origin, name), (module, name))
 
-    def _is_ours(self, module: str) -> bool:
+    def _is_first_party(self, module: str) -> bool:
         return module.partition(".")[0] in self._index.packages
 
     def _identity(self, symbol: Symbol) -> tuple[str, str] | None:
@@ -229,7 +233,7 @@ class Namer:
             return symbol.name, ""
         if isinstance(symbol, External) and "." not in symbol.full_name:
             return symbol.full_name, ""
-        found = self._around.annotations.of_symbol(symbol)
+        found = self._context.annotations.of_symbol(symbol)
         if isinstance(found, Named | Alias | TypeVariable):
             return found.module, found.name
         if isinstance(symbol, Class | Function):
@@ -268,7 +272,7 @@ class Namer:
         return found
 
     @cached_property
-    def _names_in_doubt(self) -> frozenset[str]:
+    def _hidden_bindings(self) -> frozenset[str]:
         """Names that may be bound in ways that the index does not see."""
         module = self._module
         if any(self._index.module(origin) is None for origin in module.star_imports):

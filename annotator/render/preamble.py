@@ -1,4 +1,16 @@
-"""Decides where a module's new imports and declarations go, and the blank lines around them."""
+"""Decides where a module's new imports and declarations go, and the blank lines around them.
+
+Only ``__future__`` and ``typing`` are imported at run time, among the imports that open the module.
+All else goes under ``if TYPE_CHECKING:``, in the module's own guard if it has one::
+
+    from __future__ import annotations
+
+    import os
+    from typing import TYPE_CHECKING
+
+    if TYPE_CHECKING:
+        from decimal import Decimal
+"""
 
 from __future__ import annotations
 
@@ -9,8 +21,8 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from typewright.annotator.render.imports import ImportNode, ImportWriter
-from typewright.annotator.render.naming import Namer, NewImport, Place, Surroundings
-from typewright.annotator.render.splices import Splice, indentation, insertion
+from typewright.annotator.render.naming import Namer, NamingContext, NewImport, Place
+from typewright.annotator.render.splices import Splice, indentation, insertion, last_line
 from typewright.annotator.render.style import Style
 from typewright.index.scopes import absolute_origin, is_checking_guard
 from typewright.index.symbols import Import, Module
@@ -25,11 +37,11 @@ _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 class Preamble:
-    def __init__(self, module: Module, surroundings: Surroundings, style: Style) -> None:
-        self._module, self._around, self._style = module, surroundings, style
+    def __init__(self, module: Module, context: NamingContext, style: Style) -> None:
+        self._module, self._context, self._style = module, context, style
         self._lines, self._body = module.source.lines, module.node.body
         self._writer = ImportWriter(
-            module, surroundings.index.packages, style, surroundings.homes.prefers_relative(module)
+            module, context.index.packages, style, context.sources.prefers_relative(module)
         )
 
     @cached_property
@@ -62,8 +74,8 @@ class Preamble:
         if guarded or declarations:
             test, ready = self._test(namer, plain)
             guard, indent = self._guard, self._style.indent
-            home = _last_line(guard) if guard else max(self._imports_end, ready)
-            late = max([home, *(_last_line(node) for node in self._body if self._binds(node, bases))])
+            home = last_line(guard) if guard else max(self._imports_end, ready)
+            late = max([home, *(last_line(node) for node in self._body if self._binds(node, bases))])
             nearby = _separated(declarations) if late == home else []
             if guard:
                 splices += self._into_guard(guard, guarded, nearby)
@@ -73,8 +85,8 @@ class Preamble:
                 )
             if late != home:
                 blocks.append((late, _guarded(test, _separated(declarations))))
-        if self._run:
-            splices += self._first_gap(self._writer.merged(self._run, plain, "", self._top))
+        if self._leading:
+            splices += self._first_gap(self._writer.merged(self._leading, plain, "", self._top))
         elif plain:
             joined = blocks.pop(0)[1] if blocks and blocks[0][0] == self._top else []
             blocks.insert(0, (self._top, self._after_imports(self._writer.fresh(plain, ""), joined)))
@@ -83,12 +95,12 @@ class Preamble:
     def _needs_no_guard(self, new: NewImport, every: list[NewImport], has_declarations: bool) -> bool:
         """A guard would import ``typing`` anyway, so its names join an import of it, or stand alone."""
         name = new.alias or new.name
-        if new.module != "typing" or self._around.index.star_receivers(self._module, name):
+        if new.module != "typing" or self._context.index.star_receivers(self._module, name):
             return False
         is_alone = not has_declarations and all(each.module == "typing" for each in every)
         return is_alone or any(
             isinstance(node, ast.ImportFrom) and absolute_origin(self._module, node) == "typing"
-            for node in self._run
+            for node in self._leading
         )
 
     def _test(self, namer: Namer, plain: list[NewImport]) -> tuple[str, int]:
@@ -99,7 +111,9 @@ class Preamble:
         for name in (_FLAG, namer.module_binding(place, "typing")):
             bound = self._module.bindings.get(name or "", ())
             if len(bound) == 1 and isinstance(bound[0], Import) and bound[0].statement in self._body:
-                return _FLAG if name == _FLAG else f"{name}.{_FLAG}", self._run_end(bound[0].statement)
+                return _FLAG if name == _FLAG else f"{name}.{_FLAG}", self._end_of_imports_after(
+                    bound[0].statement
+                )
         if _FLAG not in self._module.bindings:
             plain.append(NewImport("typing", _FLAG))
             return _FLAG, 0
@@ -109,7 +123,7 @@ class Preamble:
 
     def _into_guard(self, guard: ast.If, imports: list[NewImport], declarations: list[str]) -> list[Splice]:
         indent = indentation(self._lines[guard.body[0].lineno - 1])
-        run, top = self._leading_imports(guard.body), _last_line(guard.test)
+        run, top = self._leading_imports(guard.body), last_line(guard.test)
         splices = []
         if run:
             splices += self._writer.merged(run, imports, indent, top)
@@ -119,7 +133,7 @@ class Preamble:
             )
         if declarations:
             lines = [line and indent + line.removeprefix(self._style.indent) for line in declarations]
-            end = _last_line(guard.body[-1])
+            end = last_line(guard.body[-1])
             wanted = 1 if guard.orelse else 2
             missing = (
                 wanted - self._blanks_after(end)
@@ -145,7 +159,7 @@ class Preamble:
         while start and not self._lines[start - 1].strip():
             start -= 1
         stop += self._blanks_after(after)
-        previous = next((node for node in reversed(self._body) if _last_line(node) <= after), None)
+        previous = next((node for node in reversed(self._body) if last_line(node) <= after), None)
         following = next((node for node in self._body if node.lineno > after), None)
         configured = self._style.configuration.import_order.lines_after_imports or 1
         above = (
@@ -165,30 +179,20 @@ class Preamble:
         return next((line for line in starts if line[:1].isidentifier()), "").startswith("class ")
 
     def _blanks_after(self, line: int) -> int:
-        return sum(
-            1
-            for _ in itertools.takewhile(
-                lambda text: not text.strip(), itertools.islice(self._lines, line, None)
-            )
-        )
+        return len(list(itertools.takewhile(str.isspace, self._lines[line:])))
 
     def _binds(self, node: ast.stmt, names: frozenset[str]) -> bool:
         bound = (each for name in names for each in self._module.bindings.get(name, ()))
         lines = (getattr(each, "statement", None) or vars(each)["node"] for each in bound)
-        return any(node.lineno <= each.lineno <= _last_line(node) for each in lines)
+        return any(node.lineno <= each.lineno <= last_line(node) for each in lines)
 
     @cached_property
     def _guard(self) -> ast.If | None:
         guards = (node for node in self._body if isinstance(node, ast.If) and is_checking_guard(node))
-        return next(
-            (
-                node
-                for node in guards
-                if node.body[0].lineno > _last_line(node.test)
-                and self._lines[_last_line(node.test) - 1].partition("#")[0].rstrip().endswith(":")
-            ),
-            None,
-        )
+        for node in guards:
+            if self._lines[last_line(node.test) - 1].partition("#")[0].rstrip().endswith(":"):
+                return node
+        return None
 
     @cached_property
     def _has_docstring(self) -> bool:
@@ -201,12 +205,12 @@ class Preamble:
         for at, node in enumerate(self._body):
             if isinstance(node, ast.ImportFrom) and node.module == "__future__" and not self._is_alone(node):
                 count = at + 1
-        while 0 < count < len(self._body) and self._body[count].lineno == _last_line(self._body[count - 1]):
+        while 0 < count < len(self._body) and self._body[count].lineno == last_line(self._body[count - 1]):
             count += 1
         return self._body[:count]
 
     @cached_property
-    def _run(self) -> list[ImportNode]:
+    def _leading(self) -> list[ImportNode]:
         """The imports with which the module begins."""
         return self._leading_imports(self._body[len(self._opening) :])
 
@@ -217,26 +221,26 @@ class Preamble:
         return [node for node in leading if isinstance(node, ImportNode)]
 
     def _is_alone(self, node: ast.stmt) -> bool:
-        rows = self._lines[node.lineno - 1 : _last_line(node)]
+        rows = self._lines[node.lineno - 1 : last_line(node)]
         return not any(";" in row.partition("#")[0] for row in rows)
 
-    def _run_end(self, node: ast.stmt) -> int:
+    def _end_of_imports_after(self, node: ast.stmt) -> int:
         rest = self._body[self._body.index(node) + 1 :]
-        end = _last_line(node)
+        end = last_line(node)
         for following in rest:
             if not isinstance(following, ImportNode) and following.lineno > end:
                 break
-            end = _last_line(following)
+            end = last_line(following)
         return end
 
     @property
     def _imports_end(self) -> int:
-        return self._run_end(self._run[-1]) if self._run else self._top
+        return self._end_of_imports_after(self._leading[-1]) if self._leading else self._top
 
     @cached_property
     def _top(self) -> int:
         """Where a first import goes: below the file's header, above the first statement's comments."""
-        floor = _last_line(self._opening[-1]) if self._opening else 0
+        floor = last_line(self._opening[-1]) if self._opening else 0
         rest = self._body[len(self._opening) :]
         if not rest:
             return len(self._lines)
@@ -264,7 +268,3 @@ def _separated(groups: list[list[str]]) -> list[str]:
         lines += [""] * (bool(lines) and not is_pair) + group
         last = group
     return lines
-
-
-def _last_line(node: ast.stmt | ast.expr) -> int:
-    return node.end_lineno or node.lineno

@@ -86,8 +86,8 @@ class Rendered:
         for old, new in self._functions.items():
             if new.node.lineno <= line <= new.node.body[0].lineno:
                 for name, first, last in _spans(new):
-                    end = self._position(last.end_lineno or line, last.end_col_offset or 0)
-                    if self._position(first.lineno, first.col_offset) <= (line, column) < end:
+                    starts_before = self._position(first.lineno, first.col_offset) <= (line, column)
+                    if starts_before and (line, column - 1) < self.source.end_of(last):
                         return Slot(old, name)
         return None
 

@@ -12,14 +12,14 @@ from typewright.annotator.render.configuration import Configuration, read_config
 from typewright.annotator.render.declarations import Declarer, extended_names
 from typewright.annotator.render.generics import Generics
 from typewright.annotator.render.headers import annotated_header
-from typewright.annotator.render.homes import Homes
 from typewright.annotator.render.ignores import with_ignores
-from typewright.annotator.render.leaks import Leaks
-from typewright.annotator.render.naming import Namer, Place, Surroundings, Unspellable
+from typewright.annotator.render.import_sources import ImportSources
+from typewright.annotator.render.naming import Namer, NamingContext, Place, Unspellable
 from typewright.annotator.render.preamble import Preamble
 from typewright.annotator.render.rendered import Rendered
 from typewright.annotator.render.spelling import Speller, is_always_spellable
 from typewright.annotator.render.splices import Splice, in_order, spliced
+from typewright.annotator.render.star_imports import StarImports
 from typewright.annotator.render.style import Style
 from typewright.annotator.safety.future import future_import_is_unsafe
 from typewright.annotator.safety.readers import OffLimits
@@ -72,7 +72,7 @@ class Renderer:
     def _annotated(self, module: Module, edits: Edits) -> Rendered:
         speller = self._speller(module, frozenset(each.name for each in edits.declarations))
         style = speller.style
-        preamble = Preamble(module, self._surroundings, style)
+        preamble = Preamble(module, self._context, style)
         slots = _writable(edits, speller)
         eager = {
             slot for slot, place in slots.items() if speller.always_evaluates(place, edits.annotations[slot])
@@ -83,13 +83,13 @@ class Renderer:
             and preamble.has_room_for_future_import
             and not future_import_is_unsafe(self._index, module, self._off_limits)
         )
-        is_lazy = add_future or preamble.has_future_import
+        is_postponed = add_future or preamble.has_future_import
         headers: dict[Function, dict[str, str]] = {}
         for slot, place in slots.items():
-            spell = speller.spell if is_lazy or slot in eager else speller.quoted
+            spell = speller.spell if is_postponed or slot in eager else speller.quoted
             headers.setdefault(slot.function, {})[slot.name] = spell(place, edits.annotations[slot])
         splices = [annotated_header(function, texts, style) for function, texts in headers.items()]
-        declarer = Declarer(module, speller, is_lazy)
+        declarer = Declarer(module, speller, is_postponed)
         extended: dict[str, Splice] = {}
         for qualname, keys in sorted(edits.new_keys.items()):
             with contextlib.suppress(Unspellable):
@@ -110,17 +110,17 @@ class Renderer:
     def _speller(self, module: Module, declared: frozenset[str]) -> Speller:
         if module not in self._styles:
             self._styles[module] = Style(module, self._configuration)
-        return Speller(Namer(module, self._surroundings, declared), self._surroundings, self._styles[module])
+        return Speller(Namer(module, self._context, declared), self._context, self._styles[module])
 
     @functools.cached_property
     def _configuration(self) -> Configuration:
         return read_configuration(self._workspace, self._index)
 
     @functools.cached_property
-    def _surroundings(self) -> Surroundings:
+    def _context(self) -> NamingContext:
         index, annotations = self._index, Annotations(self._index)
-        homes = Homes(index, self._configuration.oldest_python)
-        return Surroundings(index, annotations, homes, Leaks(index), Generics(index, annotations))
+        sources = ImportSources(index, self._configuration.oldest_python)
+        return NamingContext(index, annotations, sources, StarImports(index), Generics(index, annotations))
 
 
 def _writable(edits: Edits, speller: Speller) -> dict[Slot, Place]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from typewright import types
-from typewright.annotator.render.naming import Namer, Place, Surroundings, Unspellable
+from typewright.annotator.render.naming import Namer, NamingContext, Place, Unspellable
 from typewright.annotator.render.style import Style
 from typewright.types import Named, Type, TypeVariable, Union
 from typewright.types.printing import Nameable, Printer
@@ -32,9 +32,9 @@ def is_always_spellable(type_: Type) -> bool:
 
 
 class Speller:
-    def __init__(self, namer: Namer, surroundings: Surroundings, style: Style) -> None:
+    def __init__(self, namer: Namer, context: NamingContext, style: Style) -> None:
         self.namer, self.style = namer, style
-        self._generics = surroundings.generics
+        self._generics = context.generics
 
     def spell(self, place: Place, type_: Type, quote: str = "") -> str:
         """Raises ``Unspellable``. ``quote`` is for strings, if not the file's own."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -42,6 +43,10 @@ def spliced(source: Source, splices: Sequence[Splice]) -> str:
         done = splice.stop
     text = "".join([*pieces, *old[done:]])
     return text.removesuffix(newline) if is_open_ended else text
+
+
+def last_line(node: ast.stmt | ast.expr) -> int:
+    return node.end_lineno or node.lineno
 
 
 def line_end(line: str) -> str:

@@ -20,6 +20,8 @@ _COMMENT_OR_STRING = re.compile(
 _PRAGMA = re.compile(
     r"#\s*(?:noqa|nosec|(?:type|pyright|pyrefly|pylint|flake8|ruff|isort|ty):)", re.IGNORECASE
 )
+_FORMATTER_SWITCH = re.compile(r"\s*#\s*(?:fmt|yapf):\s*(off|on|disable|enable)\b")
+_FORMATTER_SKIP = re.compile(r"#\s*(?:fmt:\s*skip|yapf:\s*disable)")
 
 
 class Style:
@@ -45,8 +47,19 @@ class Style:
         return "    "
 
     @cached_property
-    def has_formatter_marks(self) -> bool:
-        return "fmt:" in self._module.source.text or "yapf:" in self._module.source.text
+    def _formatter_switches(self) -> dict[int, str]:
+        lines = enumerate(self._module.source.lines)
+        return {at: found[1] for at, line in lines if (found := _FORMATTER_SWITCH.match(line))}
+
+    def is_unformatted(self, start: int, stop: int) -> bool:
+        """Whether a comment tells formatters to leave these lines, counted from 0, as they are."""
+        switches = [switch for at, switch in self._formatter_switches.items() if at < start]
+        is_off = bool(switches) and switches[-1] in ("off", "disable")
+        return is_off or _FORMATTER_SKIP.search(self._module.source.lines[stop - 1]) is not None
+
+    def fits_without_pragma(self, line: str) -> bool:
+        code, _, comment = line.partition("  #")
+        return self.fits(code if is_pragma(f"#{comment}") else line)
 
     def fits(self, line: str) -> bool:
         line = line.rstrip("\r\n").expandtabs(_TAB_WIDTH)

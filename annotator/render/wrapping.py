@@ -1,15 +1,15 @@
-"""Breaks a line that is too long where black and ruff would. Only such lines pay for libcst."""
+"""Breaks a line that is too long where black and ruff would."""
 
 from __future__ import annotations
 
 import functools
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+
+import libcst
 
 from typewright.annotator.render.style import Style
 
-if TYPE_CHECKING:
-    import libcst
+_EMPTY_MODULE = libcst.Module([])
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,8 +22,8 @@ class _Brackets:
     wants_comma: bool
 
 
-_Either = tuple["_Shape", ...]
-_Shape = str | _Brackets | _Either
+_UnionShape = tuple["_Shape", ...]
+_Shape = str | _Brackets | _UnionShape
 
 
 def wrap(style: Style, indent: str, before: str, expression: str, after: str = "") -> list[str]:
@@ -61,20 +61,11 @@ def wrap_parameter(
 
 
 def code(node: libcst.CSTNode) -> str:
-    return _empty_module().code_for_node(node)
-
-
-@functools.cache
-def _empty_module() -> libcst.Module:
-    import libcst
-
-    return libcst.Module([])
+    return _EMPTY_MODULE.code_for_node(node)
 
 
 @functools.lru_cache(maxsize=1024)
 def _shape_of(expression: str) -> _Shape:
-    import libcst
-
     try:
         return _shape(libcst.parse_expression(expression))
     except libcst.ParserSyntaxError:  # such as `*Ts`, which is no expression on its own
@@ -82,8 +73,6 @@ def _shape_of(expression: str) -> _Shape:
 
 
 def _shape(node: libcst.BaseExpression) -> _Shape:
-    import libcst
-
     def brackets(opener: str, items: list[tuple[str, libcst.BaseExpression]], closer: str) -> _Shape:
         shapes = tuple((label, _shape(value)) for label, value in items)
         is_index = isinstance(node, libcst.Subscript) and len(items) == 1
@@ -144,9 +133,8 @@ def _lines(style: Style, indent: str, before: str, shape: _Shape, after: str) ->
 def _opened(style: Style, indent: str, before: str, shape: _Brackets, after: str) -> list[str]:
     deeper = indent + style.indent
     inner = [deeper + _flat_items(shape)]
-    is_display = (
-        len(shape.opener) == 1 and shape.wants_comma
-    )  # a list, tuple, set or dict never shares a line
+    # The items of a list, tuple, set or dict never share a line.
+    is_display = len(shape.opener) == 1 and shape.wants_comma
     if is_display or not style.fits(inner[0]):
         comma = "," * shape.wants_comma
         inner = [line for label, value in shape.items for line in _lines(style, deeper, label, value, comma)]

@@ -56,6 +56,11 @@ class Source:
         text = self.lines[line - 1] if 0 < line <= len(self.lines) else ""
         return byte_offset if text.isascii() else len(text.encode()[:byte_offset].decode(errors="ignore"))
 
+    def end_of(self, node: ast.stmt | ast.expr | ast.arg) -> tuple[int, int]:
+        """The node's last line, and the offset in characters that follows it there."""
+        line = node.end_lineno or node.lineno
+        return line, self.character_offset(line, node.end_col_offset or 0)
+
     def starts_line(self, statement: ast.stmt) -> bool:
         """Whether the statement is indented, with nothing else before it on its line."""
         return self.lines[statement.lineno - 1][: statement.col_offset].isspace()

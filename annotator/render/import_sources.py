@@ -26,7 +26,7 @@ _TYPING_SINCE = {
 _ABC_SINCE = {"Buffer": (3, 12)}
 
 
-class Homes:
+class ImportSources:
     def __init__(self, index: Index, oldest_python: tuple[int, int]) -> None:
         self._index, self._oldest = index, oldest_python
         self._found: dict[tuple[str, str], list[str]] = {}
@@ -47,11 +47,11 @@ class Homes:
 
     def prefers_relative(self, module: Module) -> bool:
         """Whether it imports its own package with dots; a module that does neither goes by the others."""
-        own, by_package = self._relative_leads
+        own, by_package = self._relative_counts
         return (own[module] or by_package[module.name.partition(".")[0]]) > 0
 
     @cached_property
-    def _relative_leads(self) -> tuple[Counter[Module], Counter[str]]:
+    def _relative_counts(self) -> tuple[Counter[Module], Counter[str]]:
         own: Counter[Module] = Counter()
         by_package: Counter[str] = Counter()
         for module, statement, origin in {
@@ -69,7 +69,7 @@ class Homes:
         if since and since > self._oldest:
             return ["typing_extensions"]
         definer = self._index.module(module)
-        if definer and definer.is_stdlib and not self._is_offered(definer, name):
+        if definer and definer.is_stdlib and not self._exists_at_run_time(definer, name):
             return []
         symbol = definer and not definer.is_stdlib and self._index.member(definer, name)
         if definer and symbol == External(f"{module}.{name}"):
@@ -83,12 +83,12 @@ class Homes:
             if each.name.partition(".")[0] == package and self._index.member(each, name) is symbol
         ]
 
-        def rank(home: str) -> tuple[bool, int, int, str]:
-            return is_private(home), -self._name_imports[home, name], home.count("."), home
+        def rank(origin: str) -> tuple[bool, int, int, str]:
+            return is_private(origin), -self._name_imports[origin, name], origin.count("."), origin
 
         return sorted({module, *exporters}, key=rank)
 
-    def _is_offered(self, standard: Module, name: str) -> bool:
+    def _exists_at_run_time(self, standard: Module, name: str) -> bool:
         """typeshed has helpers that no program can import."""
         if standard.name in ("typing", "collections.abc"):
             return not name.startswith("_")
@@ -104,13 +104,7 @@ class Homes:
 
     @cached_property
     def _imports(self) -> list[Import]:
-        every = (
-            binding
-            for module in self._index.modules
-            for bound in module.bindings.values()
-            for binding in bound
-        )
-        return [binding for binding in every if isinstance(binding, Import)]
+        return [each for module in self._index.modules for each in module.imports if each.scope is module]
 
     @cached_property
     def _name_imports(self) -> Counter[tuple[str, str | None]]:

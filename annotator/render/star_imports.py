@@ -12,7 +12,7 @@ from typewright.index.symbols import Module, Symbol
 _USUAL_SOURCES = ("typing", "collections")
 
 
-class Leaks:
+class StarImports:
     def __init__(self, index: Index) -> None:
         self._index = index
 
