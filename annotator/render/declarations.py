@@ -6,11 +6,14 @@ import ast
 import keyword
 from collections.abc import Sequence
 
+import libcst
+
 from typewright import types
 from typewright.annotator.model.plan import Declaration, Key, NewTypedDict, NewTypeVariable
+from typewright.annotator.render.fragments import Fragment, code, with_item
 from typewright.annotator.render.naming import Place, Unspellable
 from typewright.annotator.render.spelling import Speller
-from typewright.annotator.render.splices import Splice, indentation, insertion
+from typewright.annotator.render.splices import Splice, insertion, last_line
 from typewright.annotator.render.wrapping import wrap
 from typewright.index.symbols import Class, Module, Variable
 from typewright.types import ANY, Type
@@ -76,32 +79,28 @@ class Declarer:
 
     def _into_class(self, cls: Class, keys: Sequence[Key]) -> Splice:
         source, last = self._module.source, cls.node.body[-1]
-        place = Place(cls, frozenset(key.name for key in keys))
-        is_total, end = _is_total(cls.node.keywords), last.end_lineno or last.lineno
-        first = cls.node.body[0]
-        indent = source.lines[first.lineno - 1][: source.character_offset(first.lineno, first.col_offset)]
-        if indent.strip():  # the body is on the class's own line
-            row, at = source.lines[end - 1], source.end_of(last)[1]
-            fields = "".join(f"; {key.name}: {self._annotation(place, key, is_total, True)}" for key in keys)
-            return Splice(end - 1, end, [row[:at] + fields + row[at:]])
-        return insertion(
-            end, [line for key in keys for line in self._field(place, key, is_total, indent, True)]
-        )
+        place, is_total = Place(cls, frozenset(key.name for key in keys)), _is_total(cls.node.keywords)
+        indent = Fragment(source, cls.node.body[0]).before
+        if not indent.strip():
+            lines = [line for key in keys for line in self._field(place, key, is_total, indent, True)]
+            return insertion(last_line(last), lines)
+        # The body is on the class's own line.
+        old = Fragment(source, last)
+        fields = "; ".join(f"{key.name}: {self._annotation(place, key, is_total, True)}" for key in keys)
+        line = old.parsed(libcst.SimpleStatementLine, f"; {fields}")
+        return old.replaced(code(line).removesuffix("\n"))
 
     def _into_call(self, fields: ast.Dict, keys: Sequence[Key], is_total: bool) -> Splice:
-        source, items = self._module.source, [self._item(key, is_total, is_evaluated=True) for key in keys]
-        end, at = source.end_of(fields)
-        row, at = source.lines[end - 1], at - len("}")
-        if fields.values:
-            line, column = source.end_of(fields.values[-1])
-            after = source.lines[line - 1][column:]
-            if line < end and not row[:at].strip() and after.startswith(","):
-                return insertion(end - 1, [f"{indentation(source.lines[line - 1])}{item}," for item in items])
-            end, row = line, source.lines[line - 1]
-            at, items = len(row) - len(after), ["", *items]
-            if after.lstrip().startswith(")"):
-                raise Unspellable
-        return Splice(end - 1, end, [row[:at] + ", ".join(items) + row[at:]])
+        old = Fragment(self._module.source, fields)
+        node = old.parsed(libcst.Dict)
+        opening, items, closing = node.lbrace.whitespace_after, node.elements, node.rbrace.whitespace_before
+        for key in keys:
+            new = libcst.parse_expression(f"{{{self._item(key, is_total, is_evaluated=True)}}}")
+            (item,) = libcst.ensure_type(new, libcst.Dict).elements
+            opening, items, closing = with_item(opening, items, closing, len(items), item)
+        return old.replaced(
+            code(libcst.Dict(items, libcst.LeftCurlyBrace(opening), libcst.RightCurlyBrace(closing)))
+        )
 
     def _field(self, place: Place, key: Key, is_total: bool, indent: str, is_evaluated: bool) -> list[str]:
         return wrap(
@@ -117,7 +116,8 @@ class Declarer:
         )
 
     def _item(self, key: Key, is_total: bool, is_evaluated: bool) -> str:
-        return f"{self._style.string(key.name)}: {self._value(self._key_type(self._top, key, is_total), is_evaluated)}"
+        value = self._value(self._key_type(self._top, key, is_total), is_evaluated)
+        return f"{self._style.string(key.name)}: {value}"
 
     def _key_type(self, place: Place, key: Key, is_total: bool) -> Type:
         type_ = key.type if self._speller.can_spell(place, key.type) else ANY

@@ -6,8 +6,7 @@ It shares nothing with the code that writes them, so that one mistake cannot pas
 from __future__ import annotations
 
 import ast
-import dataclasses
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable
 from typing import Any
 
 from typewright.index.scopes import is_checking_guard
@@ -17,34 +16,17 @@ from typewright.workspace.source import Source
 
 _Test = Callable[[ast.stmt], bool]
 _ANNOTATION_FIELDS = frozenset({"annotation", "returns"})
-_MOST_ADDED_LINES = 200
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-Span = list[int]
-"""The first line and column of some statements, and the line and column at which they end."""
-
-
-def hollowed(source: Source, spans: Iterable[Span]) -> Source:
-    """With empty brackets that begin and end where each span does, so that no other position moves."""
-    lines = list(source.lines)
-    for first, start, last, end in spans:
-        opening, closing = f"{lines[first - 1][:start]}(\n", f"{')':>{end}}\n"
-        lines[first - 1 : last] = [opening, *["\n"] * (last - first - 1), closing]
-    return dataclasses.replace(source, text="".join(lines))
 
 
 def require_equivalent(original: Module, new: Source, extended: frozenset[str] = frozenset()) -> None:
     """``extended`` names the TypedDicts that may have more keys."""
     names = {name.rpartition(".")[2] for name in extended}
 
-    def is_same_with(copies: Mapping[ast.AST, Span]) -> bool:
-        try:
-            tree = hollowed(new, copies.values()).parse()
-        except TypewrightError:
-            return False
-        return _Comparison(original.source, new, names, copies).is_same_module(original.node, tree)
-
     try:
-        is_same = is_same_with(dict(_copied_bodies(original, new))) or is_same_with({})
+        is_same = _Comparison(original.source, new, names).is_same_module(original.node, new.parse())
+    except TypewrightError:
+        is_same = False
     except RecursionError:
         raise TypewrightError(
             "left as it was: nested too deeply to check", new.path, code="too-large"
@@ -54,27 +36,9 @@ def require_equivalent(original: Module, new: Source, extended: frozenset[str] =
         raise TypewrightError(cause, new.path, code="not-equivalent")
 
 
-def _copied_bodies(original: Module, new: Source) -> Iterator[tuple[ast.AST, Span]]:
-    """Where the new text has the very lines of a function's body, which then need no parsing.
-
-    This is only a guess. It is proved when brackets in that place turn out to be that function's body.
-    """
-    old, searched, line = original.source.lines, 0, 0
-    for function in (each for each in original.functions if not each.is_local and len(each.code_lines) > 1):
-        span, node = function.code_lines, function.node
-        body = old[span.start - 1 : span.stop - 1]
-        start = searched + span.start - 1 - line  # edits seldom shorten the text
-        for at in range(start, min(start + _MOST_ADDED_LINES, len(new.lines))) if span.start > line else ():
-            if new.lines[at] == body[0] and new.lines[at : at + len(body)] == body and "\\" not in body[-1]:
-                searched, line = at + len(body), span.stop - 1
-                first = node.body[function.has_docstring]
-                yield node, [at + 1, first.col_offset, searched, node.end_col_offset or 0]
-                break
-
-
 class _Comparison:
-    def __init__(self, old: Source, new: Source, extended: set[str], copies: Mapping[ast.AST, Span]) -> None:
-        self._old, self._new, self._extended, self._copies = old.lines, new.lines, extended, copies
+    def __init__(self, old: Source, new: Source, extended: set[str]) -> None:
+        self._old, self._new, self._extended = old.lines, new.lines, extended
 
     def is_same_module(self, old: ast.Module, new: ast.Module) -> bool:
         if ast.get_docstring(old, clean=False) != ast.get_docstring(new, clean=False):
@@ -116,20 +80,9 @@ class _Comparison:
             return verdict
         for name in old._fields:
             before, after = getattr(old, name, None), getattr(new, name, None)
-            if name == "body" and old in self._copies:
-                if not self._is_copy(before, after, self._copies[old]):
-                    return False
-            elif not (before is None and name in _ANNOTATION_FIELDS) and not self._is_same(before, after):
+            if not (before is None and name in _ANNOTATION_FIELDS) and not self._is_same(before, after):
                 return False
         return True
-
-    def _is_copy(self, old: Any, new: Any, span: Span) -> bool:
-        *preface, last = new
-        place = [last.lineno, last.col_offset, last.end_lineno, last.end_col_offset]
-        has_docstring = isinstance(first := old[0], ast.Expr) and isinstance(
-            getattr(first.value, "value", None), str
-        )
-        return place == span and self._is_same(old[:has_docstring], preface)
 
     def _has_same_text(self, old: ast.stmt, new: ast.stmt) -> bool:
         """A statement parsed from the same text is the same, which spares us walking most of each tree."""

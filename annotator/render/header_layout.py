@@ -15,8 +15,9 @@ from dataclasses import dataclass
 
 import libcst
 
+from typewright.annotator.render.fragments import code
 from typewright.annotator.render.style import Style, is_pragma
-from typewright.annotator.render.wrapping import code, wrap, wrap_or_parenthesize, wrap_parameter
+from typewright.annotator.render.wrapping import wrap, wrap_or_parenthesize, wrap_parameter
 
 _ParameterNode = libcst.Param | libcst.ParamSlash | libcst.ParamStar
 

@@ -1,4 +1,4 @@
-"""Adds annotations to a ``def`` header. libcst reads and rewrites the header's own lines, and no others."""
+"""Adds annotations to a ``def`` header. One that outgrows its lines is laid out again."""
 
 from __future__ import annotations
 
@@ -9,42 +9,30 @@ from collections.abc import Mapping
 import libcst
 
 from typewright.annotator.model.plan import RETURN
+from typewright.annotator.render.fragments import Fragment, code
 from typewright.annotator.render.header_layout import laid_out
-from typewright.annotator.render.splices import Splice, indentation, line_end
+from typewright.annotator.render.splices import Splice, indentation
 from typewright.annotator.render.style import Style
-from typewright.annotator.render.wrapping import code
 from typewright.index.symbols import Function
-from typewright.report.errors import TypewrightError
 
 _BODY = " ...\n"
 
 
 def annotated_header(function: Function, annotations: Mapping[str, str], style: Style) -> Splice:
-    """``annotations`` has the text for each slot, by its name. A header that outgrows its lines is wrapped."""
-    source, start = function.module.source, function.node.lineno - 1
-    stop, column = _colon(function)
-    old = source.lines[start:stop]
-    *above, last = (line.rstrip("\r\n") for line in old)
-    text, tail = "\n".join([*above, last[: column + 1]]), last[column + 1 :]
-    margin, header = text[: function.node.col_offset], text[function.node.col_offset :]
-    try:
-        node = _annotated(
-            libcst.ensure_type(libcst.parse_statement(header + _BODY), libcst.FunctionDef), annotations
-        )
-    except libcst.ParserSyntaxError as error:
-        cause = f"left as it was: libcst cannot read the header of `{function.qualname}`"
-        raise TypewrightError(cause, source.path, code="cannot-write") from error
+    """``annotations`` has the text for each slot, by its name."""
+    old = Fragment(function.module.source, function.node, _end_of_colon(function))
+    node = _annotated(old.parsed(libcst.FunctionDef, _BODY), annotations)
     header = code(node).removesuffix(_BODY)
-    lines = [new + line_end(was) for new, was in zip((margin + header + tail).split("\n"), old, strict=True)]
-    fits = all(style.fits_without_pragma(new) for new, was in zip(lines, old, strict=True) if new != was)
-    if fits or style.is_unformatted(start, stop):
-        return Splice(start, stop, lines)
-    wrapped = laid_out(node, header, tail, indentation(margin), style)
-    return Splice(start, stop, [line + line_end(old[0]) for line in wrapped] if wrapped else lines)
+    splice = old.replaced(header)
+    grown = (line for line in splice.lines if line not in old.lines)
+    if all(map(style.fits_without_pragma, grown)) or style.is_unformatted(old.start, old.stop):
+        return splice
+    wrapped = laid_out(node, header, old.after, indentation(old.before), style)
+    return old.as_lines(wrapped) if wrapped else splice
 
 
-def _colon(function: Function) -> tuple[int, int]:
-    """The line and column of the header's colon. Past its last expression, a ``#`` can only start a comment."""
+def _end_of_colon(function: Function) -> tuple[int, int]:
+    """Past the header's last expression, a ``#`` can only start a comment."""
     node, source = function.node, function.module.source
     inside: list[ast.arg | ast.expr] = [*getattr(node, "type_params", ())]
     inside += [each.default or each.node for each in function.parameters.values()]
@@ -52,7 +40,7 @@ def _colon(function: Function) -> tuple[int, int]:
     line, column = source.end_of(inside[-1]) if inside else (node.lineno, 0)
     while (found := source.lines[line - 1][column:].partition("#")[0].find(":")) < 0:
         line, column = line + 1, 0
-    return line, column + found
+    return line, column + found + 1
 
 
 def _annotated(node: libcst.FunctionDef, annotations: Mapping[str, str]) -> libcst.FunctionDef:

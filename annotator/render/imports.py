@@ -10,8 +10,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import libcst
+
+from typewright.annotator.render.fragments import Fragment, code, with_item
 from typewright.annotator.render.naming import NewImport
-from typewright.annotator.render.splices import Splice, insertion, last_line, line_end
+from typewright.annotator.render.splices import Splice, insertion, last_line
 from typewright.annotator.render.style import Style, is_pragma
 from typewright.index.scopes import absolute_origin
 from typewright.index.symbols import Module
@@ -164,37 +167,25 @@ class ImportWriter:
     def _extended(self, statement: _Statement, indent: str) -> Splice:
         node = statement.node
         assert node is not None
-        start, stop = node.lineno - 1, last_line(node)
-        old = self._module.source.lines[start:stop]
-        text = "".join(old)
-        if "#" in "".join(old[:-1]):
-            return Splice(start, stop, self._between_comments(statement, old))
-        members = [*statement.members]
-        for member in statement.added:
-            members.insert(self._member_position(members, member), member)
-        comment = found.group() if (found := re.search(r"[ \t]*#[^\r\n]*", old[-1])) else ""
-        spread = re.search(r",\s*\)", text.partition("#")[0]) is not None
-        lines = self._written(_Statement(statement.module, members), indent, spread=spread, comment=comment)
-        return Splice(start, stop, [line + line_end(old[0]) for line in lines])
-
-    def _between_comments(self, statement: _Statement, old: list[str]) -> list[str]:
-        """Adds to a parenthesized import without moving any of its comments."""
-        node, lines = statement.node, list(old)
-        assert node is not None
-        for member in sorted(statement.added, key=self._member_key, reverse=True):
-            at = self._member_position(statement.members, member)
-            neighbour = node.names[min(at, len(node.names) - 1)]
-            row, text = neighbour.lineno - node.lineno, _member_text(member)
-            column = self._module.source.character_offset(neighbour.lineno, neighbour.col_offset)
-            margin = old[row][:column]
-            if margin.strip() or (at == len(node.names) and not re.match(r"[^#]*,\s*(#|$)", old[row])):
-                lines[row] = f"{lines[row][:column]}{text}, {lines[row][column:]}"
-                continue
-            row += at == len(node.names)
-            while at < len(node.names) and old[row - 1].lstrip().startswith("#"):
-                row -= 1
-            lines.insert(row, f"{margin}{text},")
-        return lines
+        old = Fragment(self._module.source, node)
+        parsed, members = old.parsed(libcst.ImportFrom), [*statement.members]
+        assert not isinstance(parsed.names, libcst.ImportStar)
+        names, left, right = parsed.names, parsed.lpar, parsed.rpar
+        for name, alias in statement.added:
+            members.insert(at := self._member_position(members, (name, alias)), (name, alias))
+            if left and right:
+                new = libcst.ImportAlias(
+                    libcst.Name(name), libcst.AsName(libcst.Name(alias)) if alias else None
+                )
+                opening, names, closing = with_item(
+                    left.whitespace_after, names, right.whitespace_before, at, new
+                )
+                left, right = libcst.LeftParen(opening), libcst.RightParen(closing)
+        if "#" in old.text:  # laid out anew, it would lose its comments
+            return old.replaced(code(parsed.with_changes(names=names, lpar=left, rpar=right)))
+        spread, comment = isinstance(names[-1].comma, libcst.Comma), old.after * ("#" in old.after)
+        whole = _Statement(statement.module, members)
+        return old.as_lines(self._written(whole, indent, spread=spread, comment=comment))
 
     def _member_position(self, members: list[_Member], new: _Member) -> int:
         key = self._member_key(new)

@@ -221,7 +221,8 @@ class Namer:
         if not self._is_first_party(origin) and origin not in _ALWAYS_BY_NAME and origin not in self._origins:
             usual = origin if origin == "builtins" else self._context.sources.usual_binding(origin, name)
             if usual:
-                return f"{self.bind(place, NewImport(origin, '', usual * (usual != origin)), (origin, ''))}.{name}"
+                whole = NewImport(origin, alias="" if usual == origin else usual)
+                return f"{self.bind(place, whole, (origin, ''))}.{name}"
         return self.bind(place, NewImport(origin, name), (module, name))
 
     def _is_first_party(self, module: str) -> bool:

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 
 import libcst
 
+from typewright.annotator.render.fragments import code
 from typewright.annotator.render.style import Style
-
-_EMPTY_MODULE = libcst.Module([])
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,10 +57,6 @@ def wrap_parameter(
     *above, last = wrap(style, indent, f"{name}: ", annotation, f" = {first_piece}")
     before = last.removeprefix(indent).removesuffix(first_piece)
     return [*above, *_lines(style, indent, before, shape if isinstance(shape, _Brackets) else default, after)]
-
-
-def code(node: libcst.CSTNode) -> str:
-    return _EMPTY_MODULE.code_for_node(node)
 
 
 @functools.lru_cache(maxsize=1024)

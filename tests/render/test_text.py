@@ -223,7 +223,6 @@ def test_places_in_the_new_text_lead_back(project):
         ("a", "a\nif TYPE_CHECKING:\n    import b\nelse:\n    b = 1"),
         ("class A:\n    a: int", "class A:\n    a: int\n    b: int"),
         ("a", "a ="),
-        # A body whose lines are all there again is not parsed, unless something around them is amiss.
         ("def f():\n    a\n    b\n", "def f():\n    a\n    c\n"),
         ("def f():\n    a\n    b\n", "def f():\n    a\n    b\n    c\n"),
         ("def f():\n    a\n    b\n", "def f():\n    c\n    a\n    b\n"),
