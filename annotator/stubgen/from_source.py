@@ -20,8 +20,7 @@ from typewright.decorators.applied import Decorators
 from typewright.index.index import Index
 from typewright.index.symbols import External, Import, Module, Variable
 from typewright.runtime.probe import Runtime
-from typewright.runtime.signatures import Definition
-from typewright.runtime.signatures_source import Platform, read_interface
+from typewright.runtime.signatures import Definition, is_reexport
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,6 @@ class SourceStubs:
     decorators: Decorators
     runtime: Runtime
     homes: Homes
-    platform: Platform
 
     @cached_property
     def _borrowed(self) -> frozenset[tuple[str, str | None]]:
@@ -58,8 +56,7 @@ class SourceStubs:
         writer = ScopeWriter(syntax, Variables(syntax, types), RuntimeWriter(self.runtime, types))
         lookup = seen.get if actual else None
         blocks = {n: writer.definition(module, n, lookup) for n in own if n not in imports}
-        source = read_interface(module.source, module.name, self.platform)
-        for name in actual.public_names(source) if actual else ():
+        for name in actual.public_names(module) if actual else ():
             if not blocks.get(name) and name not in origins and not self._comes_by_star(module, seen[name]):
                 blocks[name] = writer.from_runtime.member(seen[name])
         for name, found in imports.items():
@@ -119,10 +116,13 @@ class SourceStubs:
             return exists or found.attribute is not None
         if not exists:
             return False
-        is_marked = any(alias.asname == alias.name == found.name for alias in found.statement.names)
         is_ours = found.origin.partition(".")[0] == module.name.partition(".")[0]
         is_listed = isinstance(exported, list | tuple) and found.name in exported
-        return is_marked or is_listed or (is_ours and found.attribute is not None and found.name[0] != "_")
+        return (
+            is_reexport(found)
+            or is_listed
+            or (is_ours and found.attribute is not None and found.name[0] != "_")
+        )
 
 
 def _is_future(module: Module, name: str) -> bool:

@@ -11,9 +11,11 @@ from pathlib import Path
 
 from typewright.index.index import Index
 from typewright.index.symbols import Class, Symbol, Variable, last_name
+from typewright.runtime.printed_types import PrintedTypes
 from typewright.runtime.probe import Runtime
 from typewright.runtime.signatures import Definition, is_private, is_spellable
 from typewright.runtime.signatures_runtime import RuntimeClass, RuntimeModule
+from typewright.types import Named
 
 Home = tuple[str, str]
 """A module, and a qualified name in it."""
@@ -33,6 +35,7 @@ class Homes:
         self, runtime: Runtime, index: Index, native: Iterable[RuntimeModule], path: Sequence[Path] = ()
     ) -> None:
         self._runtime, self._index, self._path = runtime, index, path
+        self.types = PrintedTypes(index, lambda name: (home := self.of_name(name)) and Named(*home))
         self._modules = {module.name: module for module in native}
         self._by_key: dict[str, Home] = {}
         sightings = [

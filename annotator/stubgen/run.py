@@ -22,7 +22,6 @@ from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report, display_path
 from typewright.report.text import counted
 from typewright.runtime.probe import Interpreter, Runtime, inspect_modules, is_within, locate, module_names
-from typewright.runtime.signatures_source import Platform
 from typewright.workspace.settings import DEFAULT_STUBS
 from typewright.workspace.workspace import StrPath, Workspace, open_workspace
 
@@ -114,8 +113,7 @@ def _describe(
         findings += [error.as_finding() for name, error in unread.items() if name in written]
     native = [module for name, module in runtime.modules.items() if name not in written]
     homes = Homes(runtime, index, native, interpreter.path)
-    platform = Platform(interpreter.version, interpreter.platform)
-    from_source = SourceStubs(index, Decorators(index, workspace.settings), runtime, homes, platform)
+    from_source = SourceStubs(index, Decorators(index, workspace.settings), runtime, homes)
     stubs = {module.name: native_stub(module, runtime, homes) for module in native}
     for module in progress.tracked("Describing", [each for each in index.modules if each.name in written]):
         try:

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from typewright.annotator.stubgen import text
 from typewright.annotator.stubgen.from_runtime import RuntimeWriter
 from typewright.annotator.stubgen.source_syntax import Syntax, default_text
-from typewright.annotator.stubgen.source_variables import Variables, instance_attributes
+from typewright.annotator.stubgen.source_variables import Variables
 from typewright.annotator.stubgen.text import Block, Names
 from typewright.decorators.wrappers import Passing
+from typewright.index.attributes import Store
 from typewright.index.symbols import Binding, Class, Function, Scope, Variable, dotted_name, last_name
 from typewright.runtime.signatures import Definition, is_dunder
 from typewright.runtime.signatures_runtime import RuntimeClass
@@ -92,7 +93,7 @@ class ScopeWriter:
             and any(last_name(b).endswith(("Enum", "Flag")) for b in scope.node.bases)
         ):
             return [f"{name} = {default_text(variable.value) or '...'}"]
-        is_assigned_later = isinstance(scope, Class) and name in instance_attributes(scope)
+        is_assigned_later = isinstance(scope, Class) and name in self.variables.instance_attributes(scope)
         kind = self.names.unknown if is_assigned_later else self.variables.plain(assignments, seen)
         return [
             f"{name}: {self.names.of('typing', 'ClassVar')}[{kind}]"
@@ -151,7 +152,7 @@ class ScopeWriter:
         lineage = self.from_runtime.runtime.lineage(actual) if actual else []
         decorators, bases = list(self.syntax.decorator_lines(cls)), self._bases(cls, actual)
         is_record = not _RECORDS.isdisjoint(map(last_name, cls.node.bases))
-        attributes = {} if is_record else instance_attributes(cls)
+        attributes = {} if is_record else self.variables.instance_attributes(cls)
         own = [name for name in source_order(cls) if is_dunder(name) or not name.startswith("__")]
         with self.names.inside_class([*own, *attributes, *(actual.public_names() if actual else ())]):
             blocks = {
@@ -175,11 +176,11 @@ class ScopeWriter:
         return decorators + text.class_block(self.syntax.head("class", cls), bases, [*members, *extras])
 
     def _attribute(
-        self, cls: Class, name: str, stores: list[tuple[Function, ast.Attribute]], lineage: list[RuntimeClass]
+        self, cls: Class, name: str, stores: list[Store], lineage: list[RuntimeClass]
     ) -> str | None:
         ancestors = self.syntax.index.hierarchy.mro(cls)[1:]
         is_inherited = any(name in each.members for each in lineage[1:]) or any(
-            name in each.bindings or name in instance_attributes(each) for each in ancestors
+            name in each.bindings or name in self.variables.instance_attributes(each) for each in ancestors
         )
         if is_inherited:
             return None

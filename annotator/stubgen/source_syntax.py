@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -50,58 +51,50 @@ class Syntax:
         )
 
     def type(self, scope: Scope, node: ast.expr | None) -> str:
-        """A type expression, without quotes, and with its names imported."""
-        match node:
-            case None:
-                return ""
-            case ast.Name(name):
-                inner = scope.bindings.get(name, ()) if isinstance(scope, Class) else ()
-                return name if any(isinstance(each, Class) for each in inner) else self.names.local(name)
-            case ast.Attribute(owner, name) if dotted_name(node):
-                # `a.b.C` runs once anything has imported `a.b`; a checker wants the import here.
-                home = self.index.resolve(scope, owner) if isinstance(owner, ast.Attribute) else None
-                if isinstance(home, Module) and isinstance(self.index.member(home, name), Class):
-                    return self.names.of(home.name, name)
-                return f"{self.type(scope, owner)}.{name}"
-            case ast.Constant(str(quoted)):
-                inner_node = quoted_expression(quoted)
-                return self.type(scope, inner_node) if inner_node else self.names.unknown
-            case ast.Constant(value) if value is None or value is ...:
-                return ast.unparse(node)
-            case ast.BinOp(left, ast.BitOr(), right):
-                return f"{self.type(scope, left)} | {self.type(scope, right)}"
-            case ast.List(items):
-                return f"[{', '.join(self.type(scope, item) for item in items)}]"
-            case ast.Tuple([]):
-                return "()"
-            case ast.Starred(value):
-                return f"*{self.type(scope, value)}"
-            case ast.Subscript(head, inner_node):
-                parts = (
-                    inner_node.elts if isinstance(inner_node, ast.Tuple) and inner_node.elts else [inner_node]
-                )
-                if last_name(head) == "Annotated":  # the rest is for the running program
-                    return self.type(scope, parts[0])
-                spell = self.value if last_name(head) == "Literal" else self.type
-                return f"{self.type(scope, head)}[{', '.join(spell(scope, part) for part in parts)}]"
-        return self.names.unknown
+        """The author's own annotation, without quotes, and with its names imported."""
+        return self.value(scope, node, is_type=True) if node else ""
 
-    def value(self, scope: Scope, node: ast.expr) -> str:
-        """An argument of ``Literal``, of a decorator or of a call such as ``TypeVar``."""
-        if literal(written := ast.unparse(node)):
-            return text.double_quoted(written)
+    def value(self, scope: Scope, node: ast.expr, *, is_type: bool = False) -> str:
+        """An argument of a decorator or of a call such as ``TypeVar``."""
+        return text.double_quoted(ast.unparse(self._for_stub(scope, node, is_type)))
+
+    def _for_stub(self, scope: Scope, node: ast.expr, is_type: bool) -> ast.expr:
+        """A copy of the expression, with its names as the stub spells them."""
+        if not is_type and literal(ast.unparse(node)):
+            return node
+        inner = functools.partial(self._for_stub, scope)
         match node:
+            case ast.Name() | ast.Attribute() if dotted_name(node):
+                return ast.Name(self._name(scope, node))
+            case ast.Constant(str(quoted)) if unquoted := quoted_expression(quoted):
+                return inner(unquoted, True)
+            case ast.Constant(value) if value is None or value is ...:
+                return node
+            case ast.BinOp(left, ast.BitOr(), right):
+                return ast.BinOp(inner(left, True), node.op, inner(right, True))
             case ast.List(items) | ast.Tuple(items):
-                inner = ", ".join(self.value(scope, item) for item in items)
-                return f"[{inner}]" if isinstance(node, ast.List) else f"({inner}{',' * (len(items) == 1)})"
+                return type(node)([inner(item, is_type) for item in items])
             case ast.Dict(keys, values):
-                pairs = (
-                    f"{self.value(scope, k)}: {self.type(scope, v)}"
-                    for k, v in zip(keys, values, strict=True)
-                    if k
-                )
-                return f"{{{', '.join(pairs)}}}"
-        return self.type(scope, node)
+                return ast.Dict([k and inner(k, False) for k in keys], [inner(v, True) for v in values])
+            case ast.Starred(value):
+                return ast.Starred(inner(value, True))
+            case ast.Subscript(head, ast.Tuple([first, *_])) if last_name(head) == "Annotated":
+                return inner(first, True)  # the rest is for the running program
+            case ast.Subscript(head, argument):
+                return ast.Subscript(inner(head, True), inner(argument, last_name(head) != "Literal"))
+        return ast.Name(self.names.unknown)
+
+    def _name(self, scope: Scope, node: ast.expr) -> str:
+        if not isinstance(node, ast.Attribute):
+            name = dotted_name(node)
+            inner = scope.bindings.get(name, ()) if isinstance(scope, Class) else ()
+            is_nested_class = any(isinstance(each, Class) for each in inner)
+            return name if is_nested_class else self.names.local(name)
+        # `a.b.C` runs once anything has imported `a.b`; a checker wants the import here.
+        home = self.index.resolve(scope, node.value) if isinstance(node.value, ast.Attribute) else None
+        if isinstance(home, Module) and isinstance(self.index.member(home, node.attr), Class):
+            return self.names.of(home.name, node.attr)
+        return f"{self._name(scope, node.value)}.{node.attr}"
 
     def call(self, scope: Scope, node: ast.Call, *, takes_types: bool = False) -> str:
         """With ``takes_types``, a string after the first argument is a type in quotes."""

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from typewright.annotator.stubgen.runtime_types import RuntimeTypes
 from typewright.annotator.stubgen.source_syntax import Syntax, default_text
-from typewright.index.bodies import parent
+from typewright.index.attributes import Store
 from typewright.index.scopes import is_type_statement
 from typewright.index.symbols import (
     Class,
@@ -21,16 +20,10 @@ from typewright.index.symbols import (
     last_name,
 )
 from typewright.runtime.signatures import UNKNOWN_VALUE, Definition, literal
+from typewright.runtime.signatures_runtime import TYPE_OBJECTS
 
 _TYPE_MAKERS = frozenset(f"typing.{name}" for name in ("NewType", "ParamSpec", "TypeVar", "TypeVarTuple"))
 _CLASS_MAKERS = frozenset({"collections.namedtuple", "typing.NamedTuple", "typing.TypedDict"})
-_TYPE_OBJECTS = (
-    "typing.",
-    "typing_extensions.",
-    "types.GenericAlias",
-    "types.UnionType",
-    "collections.abc._",
-)
 
 
 @dataclass(frozen=True)
@@ -78,7 +71,7 @@ class Variables:
         if not isinstance(value, ast.Subscript | ast.BinOp | ast.Attribute | ast.Name):
             return False
         if seen is not None:
-            return seen.annotation.startswith(_TYPE_OBJECTS) or (
+            return seen.annotation.startswith(TYPE_OBJECTS) or (
                 seen.kind == "class" and isinstance(value, ast.Subscript)
             )
         while isinstance(value, ast.BinOp) and isinstance(value.op, ast.BitOr):
@@ -121,17 +114,18 @@ class Variables:
             self.types.of_value(seen.annotation, seen.value) if seen else self.types.of_value("", written[-1])
         )
 
-    def attribute(self, stores: list[tuple[Function, ast.Attribute]]) -> str | None:
+    def attribute(self, stores: list[Store]) -> str | None:
         """The type of an instance attribute: as annotated, or the one that all of its values have."""
         found = set()
-        for method, target in stores:
-            statement = parent(target)
-            if isinstance(statement, ast.AnnAssign):
-                return self.syntax.type(method.parent, statement.annotation)
-            if isinstance(statement, ast.Assign):
-                found.add(self._type_of(method, statement.value))
-            elif not isinstance(statement, ast.AugAssign):
-                found.add(None)
+        for store in stores:
+            if store.annotation:
+                return self.syntax.type(store.method.parent, store.annotation)
+            if not isinstance(store.statement, ast.AugAssign):
+                found.add(
+                    store.value and self._type_of(store.method, store.value)
+                    if store.scope is store.method
+                    else None
+                )
         kinds = found - {"None"}
         if len(kinds) != 1 or not (kind := kinds.pop()):
             return None
@@ -154,18 +148,8 @@ class Variables:
         lacks_none = annotation and default_text(given.default) == "None" and "None" not in annotation
         return annotation + " | None" * bool(lacks_none and "Optional[" not in annotation) or None
 
-
-def instance_attributes(cls: Class) -> dict[str, list[tuple[Function, ast.Attribute]]]:
-    """Where the class's methods assign each attribute of ``self``."""
-    found: dict[str, list[tuple[Function, ast.Attribute]]] = {}
-    for method in cls.methods:
-        for target in _stores(method):
-            found.setdefault(target.attr, []).append((method, target))
-    return found
-
-
-def _stores(method: Function) -> Iterator[ast.Attribute]:
-    if method.receiver is not None and not method.takes_class:
-        for node in method.body.attributes:
-            if isinstance(node.ctx, ast.Store) and dotted_name(node.value) == method.receiver.name:
-                yield node
+    def instance_attributes(self, cls: Class) -> dict[str, list[Store]]:
+        """Where the class's methods assign each attribute of ``self``."""
+        stores = self.syntax.index.stores(cls).items()
+        found = {name: [each for each in every if not each.method.takes_class] for name, every in stores}
+        return {name: kept for name, kept in found.items() if kept}

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from typewright.checks.stubs.definitions import Comparison, noun, qualifier, wrong_kind
+from typewright.checks.stubs.declarations import Declaration
+from typewright.checks.stubs.definitions import Comparison, noun, wrong_kind
 from typewright.checks.stubs.drift import Difference, Drift, Place, drifts
-from typewright.checks.stubs.library import Declared, Lineage
+from typewright.index.symbols import Class
 from typewright.runtime.signatures import UNKNOWN_VALUE, Definition, Signature, is_private
 from typewright.runtime.signatures_runtime import RuntimeClass
 
@@ -30,15 +31,15 @@ def undeclared(place: Place, what: str) -> Drift:
 
 
 def compare_definition(
-    run: Comparison, place: Place, found: Declared, theirs: Definition, *, in_class: bool = False
+    run: Comparison, place: Place, found: Declaration, theirs: Definition, *, in_class: bool = False
 ) -> Iterator[Drift]:
     run.counts["definitions"] += 1
-    if "conditional" in found.definition.traits:  # we cannot tell which branch of the stub applies
+    if "conditional" in found.traits:  # we cannot tell which branch of the stub applies
         run.counts["not_verifiable"] += 1
-    elif found.definition.kind != "class":
+    elif not isinstance(found.symbol, Class):
         yield from drifts(place, run.differences(found, theirs, in_class=in_class))
     elif theirs.kind == "class" and theirs.target in run.runtime.classes:
-        yield from _ClassCheck(run, place, found, run.runtime.classes[theirs.target]).drifts()
+        yield from _ClassCheck(run, place, found, found.symbol, run.runtime.classes[theirs.target]).drifts()
     elif theirs.kind in ("opaque", "property") or "callable" in theirs.traits:
         run.counts["not_verifiable"] += 1
     else:
@@ -49,12 +50,29 @@ def compare_definition(
 class _ClassCheck:
     run: Comparison
     place: Place
-    found: Declared
+    found: Declaration
+    cls: Class
     actual: RuntimeClass
 
     @cached_property
-    def ours(self) -> Lineage:
-        return self.run.library.lineage(self.found)
+    def members(self) -> dict[str, Declaration]:
+        return self.run.stubs.members(self.cls)
+
+    @cached_property
+    def ours(self) -> list[Class]:
+        """The class, and its ancestors in the stubs under check."""
+        return [
+            cls for cls in self.run.index.hierarchy.mro(self.cls) if self.run.index.is_checked(cls.module)
+        ]
+
+    @cached_property
+    def has_unknown(self) -> bool:
+        hierarchy = self.run.index.hierarchy
+        foreign = {cls.name for cls in hierarchy.mro(self.cls) if cls not in self.ours} - {"ABC"}
+        return bool(foreign) or hierarchy.has_unknown_base(self.cls)
+
+    def inherited(self, name: str) -> Declaration | None:
+        return next((self.run.stubs.members(cls)[name] for cls in self.ours if name in cls.bindings), None)
 
     @cached_property
     def theirs(self) -> list[RuntimeClass]:
@@ -63,10 +81,10 @@ class _ClassCheck:
     @cached_property
     def not_in_stub(self) -> list[RuntimeClass]:
         """The running class, and the ancestors that the stub leaves out and so must stand in for."""
-        named = {cls.definition.name for cls in self.ours.classes[1:]}
+        named = {cls.name for cls in self.ours[1:]}
         kept = [cls for cls in self.theirs[1:] if _short(cls) in named]
         covered = {id(each) for cls in kept for each in self.run.runtime.lineage(cls)}
-        if self.ours.has_unknown:
+        if self.has_unknown:
             return [self.actual]
         package = self.actual.home.partition(".")[0]
         others = (cls for cls in self.theirs[1:] if id(cls) not in covered and cls.home != "builtins")
@@ -76,32 +94,31 @@ class _ClassCheck:
         return next((cls.members[name] for cls in self.theirs[start:] if name in cls.members), None)
 
     def drifts(self) -> Iterator[Drift]:
-        for name, member in self.found.definition.members.items():
-            yield from self._declared(self.place.inner(name, member), Declared(self.found.stub, member))
+        for name, member in self.members.items():
+            yield from self._declared(self.place.inner(name, member), member)
         yield from drifts(self.place, self._bases())
-        if "__getattr__" not in self.found.definition.members:
+        if "__getattr__" not in self.members:
             yield from self._undeclared()
-        if self.found.definition.members.keys().isdisjoint(_CONSTRUCTORS):
+        if self.members.keys().isdisjoint(_CONSTRUCTORS):
             yield from self._implied_constructor()
 
-    def _declared(self, place: Place, member: Declared) -> Iterator[Drift]:
-        ours = member.definition
+    def _declared(self, place: Place, ours: Declaration) -> Iterator[Drift]:
         if ours.name in _CONSTRUCTORS:
             self.run.counts["definitions"] += 1
-            yield from drifts(place, self.run.signatures(member, self._constructor(ours.name)))
+            yield from drifts(place, self.run.signatures(ours, self._constructor(ours.name)))
             return
         mangled = f"_{_short(self.actual).lstrip('_')}{ours.name}"
         theirs = self.lookup(ours.name) or (self.lookup(mangled) if ours.name.startswith("__") else None)
         if theirs:
-            yield from compare_definition(self.run, place, member, theirs, in_class=True)
-        elif ours.name not in _NEED_NOT_EXIST and not self.run.library.is_helper(member):
+            yield from compare_definition(self.run, place, ours, theirs, in_class=True)
+        elif ours.name not in _NEED_NOT_EXIST and not self.run.stubs.is_helper(ours):
             self.run.counts["definitions"] += 1
             yield from self._not_on_the_class(place, ours)
 
-    def _not_on_the_class(self, place: Place, ours: Definition) -> Iterator[Drift]:
+    def _not_on_the_class(self, place: Place, ours: Declaration) -> Iterator[Drift]:
         is_enum = "enum" in self.actual.traits
         has_value = ours.value not in ("", UNKNOWN_VALUE) or (is_enum and bool(ours.value))
-        on_class = qualifier(ours) == "ClassVar" or has_value or ours.kind == "class"
+        on_class = ours.qualifier == "ClassVar" or has_value or ours.kind == "class"
         mentions = [cls.mentions for cls in self.theirs]
         if not on_class and any(ours.name in names for names in mentions) and "open" in self.actual.traits:
             return  # a method sets it on the instance
@@ -116,13 +133,13 @@ class _ClassCheck:
 
     def _undeclared(self) -> Iterator[Drift]:
         for name in dict.fromkeys(name for cls in self.not_in_stub for name in cls.public_names()):
-            theirs, inherited = self.lookup(name), self.ours.member(name)
-            if theirs is None or name in self.found.definition.members:
+            theirs, inherited = self.lookup(name), self.inherited(name)
+            if theirs is None or name in self.members:
                 continue
             if inherited is None:
-                if not (self.ours.has_unknown and self.lookup(name, start=1)):
+                if not (self.has_unknown and self.lookup(name, start=1)):
                     yield undeclared(self.place.inner(name), _member_noun(theirs))
-            elif inherited.definition.kind == "function":
+            elif inherited.kind == "function":
                 yield from self._overridden(name, self.run.differences(inherited, theirs, in_class=True))
 
     def _overridden(self, name: str, differences: Iterator[Difference]) -> Iterator[Drift]:
@@ -143,38 +160,33 @@ class _ClassCheck:
 
     def _implied_constructor(self) -> Iterator[Drift]:
         """The constructor that a stub's class has by its fields, by inheritance, or from ``object``."""
-        ours, theirs = self.found.definition, self._constructor()
+        ours, theirs = self.found, self._constructor()
         if ours.signatures:
-            fields = Declared(self.found.stub, replace(ours, name="__init__"))
+            fields = replace(ours, name="__init__")
             yield from drifts(self.place.inner("__init__"), self.run.signatures(fields, theirs))
             return
         is_own = any(cls.members.get(theirs.name) is theirs for cls in self.not_in_stub)
         if (
             not is_own
             or "enum" in self.actual.traits
-            or self.ours.has_trait("fields")
+            or self.run.stubs.has_trait(self.cls, "fields")
             or "shape" in ours.traits
         ):
             return
-        if inherited := self.ours.member("__init__") or self.ours.member("__new__"):
+        if inherited := self.inherited("__init__") or self.inherited("__new__"):
             yield from self._overridden("__init__", self.run.signatures(inherited, theirs))
             return
-        above = self.lookup(theirs.name, start=1) if self.ours.has_unknown else None
+        above = self.lookup(theirs.name, start=1) if self.has_unknown else None
         if _names(theirs) - _names(above):
             yield undeclared(self.place.inner(theirs.name), "a constructor with parameters")
 
     def _bases(self) -> Iterator[Difference]:
         actual = {_short(cls) for cls in self.theirs}
-        for written in self.found.definition.bases:
-            base = self.run.library.resolve(self.found.stub, written)
-            if (
-                base is None
-                or base.definition.kind != "class"
-                or base.definition.traits & {"shape", "type-only"}
-            ):
+        for base in filter(None, map(self.run.stubs.of, self.run.index.hierarchy.bases(self.cls))):
+            if base.symbol not in self.ours or base.traits & {"shape", "type-only"}:
                 continue
-            name = base.definition.name
-            if name not in actual and not is_private(name) and not self.ours.has_trait("keys"):
+            name = base.name
+            if name not in actual and not is_private(name) and not self.run.stubs.has_trait(self.cls, "keys"):
                 yield Difference(
                     "stub-base", f"derives from `{name}` in the stub, but not at run time", "warning"
                 )

@@ -2,26 +2,19 @@
 
 from __future__ import annotations
 
-import ast
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
+from typewright.checks.stubs.declarations import Declaration, Declarations
 from typewright.checks.stubs.drift import Difference
-from typewright.checks.stubs.library import Declared, Library
 from typewright.checks.stubs.overloads import as_operator, compare_signatures
+from typewright.checks.stubs.stub_index import StubIndex
 from typewright.checks.stubs.values import cannot_fit, outline, plain_types_differ, values_differ
+from typewright.runtime.printed_types import PrintedTypes
 from typewright.runtime.probe import Runtime
-from typewright.runtime.signatures import (
-    UNKNOWN_VALUE,
-    Definition,
-    Parameter,
-    Signature,
-    dotted_name,
-    is_operator,
-    last_name,
-)
-from typewright.workspace.source import expression
+from typewright.runtime.signatures import Definition, Signature, is_operator
+from typewright.types.reading import Annotations
 
 _IMPLICITLY_BOUND = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
 _METHODS = {"instance": "an instance method", "class": "a class method", "static": "a static method"}
@@ -36,24 +29,23 @@ def wrong_kind(ours: str, theirs: str) -> Difference:
     return Difference("stub-kind", f"is {ours} in the stub, but {theirs} at run time")
 
 
-def qualifier(definition: Definition) -> str:
-    """``Final``, ``ClassVar`` or whatever else a variable's annotation starts with."""
-    return last_name(expression(definition.annotation))
-
-
-@dataclass(frozen=True)
 class Comparison:
     """Both sides of a run. ``counts`` has the ``definitions`` compared, and those ``not_verifiable``."""
 
-    library: Library
-    runtime: Runtime
-    counts: Counter[str] = field(default_factory=Counter)
+    def __init__(self, index: StubIndex, runtime: Runtime) -> None:
+        self.index, self.runtime = index, runtime
+        self.counts: Counter[str] = Counter()
+        annotations = Annotations(index)
+        self.stubs = Declarations(index, annotations)
+        self._printed = PrintedTypes(
+            index, lambda name: annotations.of_symbol(index.find(name if "." in name else f"builtins.{name}"))
+        )
 
-    def differences(self, found: Declared, theirs: Definition, *, in_class: bool) -> Iterator[Difference]:
+    def differences(self, ours: Declaration, theirs: Definition, *, in_class: bool) -> Iterator[Difference]:
         """For anything but a class."""
-        ours = found.definition
+        theirs = replace(theirs, type=self._printed.parse(theirs.annotation))
         if ours.kind == "function":
-            yield from self._function(found, theirs, in_class)
+            yield from self._function(ours, theirs, in_class)
         elif ours.kind == "property":
             yield from _property(ours, theirs)
         elif ours.kind == "variable":
@@ -61,8 +53,7 @@ class Comparison:
         elif ours.kind == "opaque":  # under a decorator that we do not know
             self.counts["not_verifiable"] += 1
 
-    def _function(self, found: Declared, theirs: Definition, in_class: bool) -> Iterator[Difference]:
-        ours = found.definition
+    def _function(self, ours: Declaration, theirs: Definition, in_class: bool) -> Iterator[Difference]:
         if theirs.kind not in ("function", "class", "opaque") and "callable" not in theirs.traits:
             yield wrong_kind("a method" if in_class else "a function", noun(theirs))
             return
@@ -72,41 +63,24 @@ class Comparison:
                 return
             if None not in (ours.is_async, theirs.is_async) and ours.is_async != theirs.is_async:
                 yield wrong_kind(*("`async`" if side.is_async else "not `async`" for side in (ours, theirs)))
-        yield from self.signatures(found, theirs)
+        yield from self.signatures(ours, theirs)
 
-    def signatures(self, found: Declared, theirs: Definition) -> Iterator[Difference]:
-        ours, actual = found.definition.signatures, theirs.signatures
+    def signatures(self, found: Declaration, theirs: Definition) -> Iterator[Difference]:
+        ours, actual = found.signatures, tuple(map(self._typed, theirs.signatures))
         if not actual or all(signature.takes_anything for signature in actual):
             self.counts["not_verifiable"] += 1
             return
-        if is_operator(found.definition.name):
+        if is_operator(found.name):
             if any(signature.of_kind("*args") for signature in (*ours, *actual)):
                 return  # `__exit__(self, *args)` is as good as any spelling
             ours, actual = tuple(map(as_operator, ours)), tuple(map(as_operator, actual))
         if not any(signature.of_kind("**kwargs") for signature in actual):
-            ours = tuple(self._unpacked(found, signature) for signature in ours)
+            ours = tuple(map(self.stubs.unpacked, ours))
         yield from compare_signatures(ours, actual, is_native="native" in theirs.traits)
 
-    def _unpacked(self, found: Declared, signature: Signature) -> Signature:
-        """The signature with a keyword for each key of its ``**kwargs: Unpack[...]``."""
-        node = next((expression(parameter.annotation) for parameter in signature.of_kind("**kwargs")), None)
-        if not (isinstance(node, ast.Subscript) and last_name(node) == "Unpack"):
-            return signature
-        shape = self.library.resolve(found.stub, dotted_name(node.slice))
-        keys = [
-            Parameter(
-                key.name, "keyword-only", default="" if _is_required(cls.definition, key) else UNKNOWN_VALUE
-            )
-            for cls in (self.library.lineage(shape).classes if shape else ())
-            for key in cls.definition.members.values()
-        ]
-        return replace(signature, parameters=(*signature.parameters[:-1], *keys)) if shape else signature
-
-
-def _is_required(shape: Definition, key: Definition) -> bool:
-    return qualifier(key) == "Required" or (
-        qualifier(key) != "NotRequired" and "optional-keys" not in shape.traits
-    )
+    def _typed(self, signature: Signature) -> Signature:
+        parameters = tuple(replace(p, type=self._printed.parse(p.annotation)) for p in signature.parameters)
+        return replace(signature, parameters=parameters, result=self._printed.parse(signature.returns))
 
 
 def _bindings_differ(ours: Definition, theirs: Definition) -> bool:
@@ -128,27 +102,27 @@ def _property(ours: Definition, theirs: Definition) -> Iterator[Difference]:
         yield from _types(ours, theirs)
 
 
-def _variable(ours: Definition, theirs: Definition) -> Iterator[Difference]:
-    if theirs.kind in ("function", "class", "module") and outline(ours.annotation):
+def _variable(ours: Declaration, theirs: Definition) -> Iterator[Difference]:
+    if theirs.kind in ("function", "class", "module") and outline(ours.type):
         yield wrong_kind(f"of type `{ours.annotation}`", noun(theirs))
     elif theirs.kind == "property":
-        is_constant = qualifier(ours) in ("Final", "ClassVar", "ReadOnly") or theirs.binding == "static"
+        is_constant = ours.qualifier in ("Final", "ClassVar", "ReadOnly") or theirs.binding == "static"
         if theirs.is_writable is False and not is_constant:
             text = "can be assigned in the stub, but is a read-only property at run time"
             yield Difference("stub-writable", text)
         yield from _types(ours, theirs)
     elif theirs.kind == "variable":
         is_member = "enum-member" in theirs.traits
-        is_fixed = is_member or qualifier(ours) == "Final"
+        is_fixed = is_member or ours.qualifier == "Final"
         if is_fixed and ours.value and values_differ(ours.value, theirs.value):
             text = f"is `{ours.value}` in the stub, but `{theirs.value}` at run time"
             yield Difference("stub-value", text, "error" if is_member else "warning")
-        elif cannot_fit(theirs.annotation, ours.annotation):
+        elif cannot_fit(theirs.type, ours.type):
             yield _type_warning(ours, theirs)
 
 
 def _types(ours: Definition, theirs: Definition) -> Iterator[Difference]:
-    if plain_types_differ(ours.annotation, theirs.annotation):
+    if plain_types_differ(ours.type, theirs.type):
         yield _type_warning(ours, theirs)
 
 

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from typewright.checks.stubs.declarations import Declaration
 from typewright.report.finding import Finding, Severity, display_path
-from typewright.runtime.signatures import Definition, Signature
+from typewright.runtime.signatures import Signature
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Place:
     line: int = 1
     column: int = 1
 
-    def inner(self, name: str, definition: Definition | None = None) -> Place:
+    def inner(self, name: str, definition: Declaration | None = None) -> Place:
         at = definition or self
         return Place(f"{self.name}.{name}", self.path, at.line, at.column)
 

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from typewright.checks.stubs.drift import Difference
-from typewright.checks.stubs.values import bare_name, cannot_fit, plain_types_differ, values_differ
+from typewright.checks.stubs.values import cannot_fit, plain_types_differ, values_differ
 from typewright.runtime.signatures import UNKNOWN_VALUE, Parameter, ParameterKind, Signature, is_private
+from typewright.types import BYTES, NONE, STR, alternatives
 
 _VARIADIC: tuple[ParameterKind, ...] = ("*args", "**kwargs")
 
@@ -55,13 +56,13 @@ class Pairing:
 
     @cached_property
     def types_clash(self) -> bool:
-        return any(cannot_fit(ours.annotation, theirs.annotation) for ours, theirs in self.pairs.items())
+        return any(cannot_fit(ours.type, theirs.type) for ours, theirs in self.pairs.items())
 
     @property
     def likeness(self) -> int:
         """How many types agree, to choose among overloads that have one shape."""
-        types = [(ours.annotation, theirs.annotation) for ours, theirs in self.pairs.items()]
-        return sum((bare_name(a) == bare_name(b)) - plain_types_differ(a, b) for a, b in types)
+        types = [(ours.type, theirs.type) for ours, theirs in self.pairs.items()]
+        return sum((a == b) - plain_types_differ(a, b) for a, b in types)
 
     @cached_property
     def broken_promises(self) -> list[Difference]:
@@ -86,15 +87,15 @@ class Pairing:
 
     def type_warnings(self) -> Iterator[Difference]:
         for ours, theirs in self.pairs.items():
-            ignored = {"None"} if "None" in (ours.default, theirs.default) else set()
-            if self.is_native and "str" in ours.annotation:  # a C++ string takes both
-                ignored.add("bytes")
-            if plain_types_differ(ours.annotation, theirs.annotation, ignored):
+            ignored = {NONE} if "None" in (ours.default, theirs.default) else set()
+            if self.is_native and STR in alternatives(ours.type):  # a C++ string takes both
+                ignored.add(BYTES)
+            if plain_types_differ(ours.type, theirs.type, ignored):
                 text = (
                     f"types `{ours.name}` as `{ours.annotation}`, but the runtime says `{theirs.annotation}`"
                 )
                 yield Difference("stub-type", text, "warning")
-        if plain_types_differ(self.stub.returns, self.runtime.returns):
+        if plain_types_differ(self.stub.result, self.runtime.result):
             text = f"returns `{self.stub.returns}`, but the runtime says `{self.runtime.returns}`"
             yield Difference("stub-type", text, "warning")
 

@@ -8,16 +8,16 @@ from typewright.checks.stubs.allowlist import Allowlist
 from typewright.checks.stubs.classes import absent
 from typewright.checks.stubs.definitions import Comparison
 from typewright.checks.stubs.drift import Drift, Place
-from typewright.checks.stubs.library import Library, Stub
 from typewright.checks.stubs.locating import stub_trees
 from typewright.checks.stubs.modules import compare_module
+from typewright.checks.stubs.stub_index import StubIndex
+from typewright.index.symbols import Module
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report, display_path
 from typewright.report.text import counted
 from typewright.runtime.probe import ImportFailure, inspect_modules, is_within, locate, module_names
 from typewright.runtime.signatures import is_private
-from typewright.runtime.signatures_source import Platform
 from typewright.workspace.settings import DEFAULT_STUBS
 from typewright.workspace.workspace import StrPath, Workspace, open_workspace
 
@@ -47,9 +47,9 @@ def check_stubs(
     names = module_names(modules)
     workspace = open_workspace(config=config, python=python, stubs=stubs, allowlist=allowlist)
     allowed = Allowlist.read(workspace.settings.allowlist) if workspace.settings.allowlist else Allowlist()
-    library, found = _find_stubs(workspace, names)
-    wanted = {name: list(library.offered(stub)) for name, stub in found.items()}
-    run = Comparison(library, inspect_modules(workspace, wanted))
+    index, found = _find_stubs(workspace, names)
+    wanted = {name: list(index.offered(stub)) for name, stub in found.items()}
+    run = Comparison(index, inspect_modules(workspace, wanted))
     drifts: list[Drift] = []
     failed: dict[str, Finding] = {}
     for name, stub in progress.tracked("Comparing", found.items()):
@@ -59,19 +59,19 @@ def check_stubs(
         elif any(is_within(asked, failure.module) for asked in names):
             failed.setdefault(failure.module, _import_finding(failure, stub))
         elif failure.is_absent:
-            drifts += _stub_without_module(library, name, stub)
+            drifts += _stub_without_module(run, name, stub)
         elif allowed.lists(failure.module):
             run.counts["skipped"] += 1
         else:
             failed.setdefault(failure.module, _import_finding(failure, stub))
-    failed |= {name: error.as_finding() for name, error in library.failures.items()}
+    failed |= {name: error.as_finding() for name, error in index.unread.items()}
     drifts = _once_each(drifts, found)
     kept = [drift.as_finding() for drift in drifts if not allowed.allows(drift.place.name)]
     run.counts["allowed"] = len(drifts) - len(kept)
     return _report(run, [*kept, *failed.values(), *allowed.unused(names, failed)], incomplete=bool(failed))
 
 
-def _find_stubs(workspace: Workspace, names: list[str]) -> tuple[Library, dict[str, Stub]]:
+def _find_stubs(workspace: Workspace, names: list[str]) -> tuple[StubIndex, dict[str, Module]]:
     folder = workspace.settings.stubs
     if folder is not None and not folder.is_dir():
         raise TypewrightError("no such folder of stubs", folder)
@@ -80,7 +80,7 @@ def _find_stubs(workspace: Workspace, names: list[str]) -> tuple[Library, dict[s
     for top, places in trees.items() if folder is None else ():
         if not any(any(tree.below(top)) for tree in places):  # then where `generate` writes by default
             places += stub_trees(top, interpreter, workspace.root / DEFAULT_STUBS)
-    library = Library(trees, Platform(interpreter.version, interpreter.platform))
+    index = StubIndex(trees, interpreter.platform)
     modules: set[str] = set()
     for name in names:
         top = name.partition(".")[0]
@@ -95,23 +95,25 @@ def _find_stubs(workspace: Workspace, names: list[str]) -> tuple[Library, dict[s
             )
             raise TypewrightError(f"found no stubs for `{name}` {where}")
         modules.update(below)
-    stubs = {name: library.stub(name) for name in progress.tracked("Reading stubs", sorted(modules))}
-    return library, {name: stub for name, stub in stubs.items() if stub}
+    stubs = {name: index.stub(name) for name in progress.tracked("Reading stubs", sorted(modules))}
+    return index, {name: stub for name, stub in stubs.items() if stub}
 
 
-def _import_finding(failure: ImportFailure, stub: Stub) -> Finding:
+def _import_finding(failure: ImportFailure, stub: Module) -> Finding:
     cause = f"`{failure.module}` could not be imported, so it was not checked: {failure.cause}"
     return TypewrightError(cause, stub.path, code="cannot-import").as_finding()
 
 
-def _stub_without_module(library: Library, name: str, stub: Stub) -> Iterator[Drift]:
+def _stub_without_module(run: Comparison, name: str, stub: Module) -> Iterator[Drift]:
     """A private module may exist only to hold helpers for the other stubs."""
-    helpers = (library.is_helper(each) or library.is_shape(each) for each in library.offered(stub).values())
+    helpers = (
+        run.stubs.is_helper(each) or run.stubs.is_shape(each) for each in run.stubs.offered(stub).values()
+    )
     if not any(map(is_private, name.split("."))) or not all(helpers):
         yield absent(Place(name, stub.path))
 
 
-def _once_each(drifts: list[Drift], stubs: dict[str, Stub]) -> list[Drift]:
+def _once_each(drifts: list[Drift], stubs: dict[str, Module]) -> list[Drift]:
     """A definition that several modules export is reported under the name that its own stub gives it."""
     homes = {stub.path: name for name, stub in stubs.items()}
     unique: dict[object, Drift] = {}

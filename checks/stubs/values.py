@@ -1,77 +1,51 @@
-"""Comparing types and values that are given as text, only as far as that is certain."""
+"""Comparing the stub's types and values with the runtime's, only as far as that is certain."""
 
 from __future__ import annotations
 
-import ast
-import functools
 import math
 import re
 from collections.abc import Iterable
 
-from typewright.runtime.signatures import UNKNOWN_VALUE, last_name, literal
-from typewright.workspace.source import expression
+from typewright import types
+from typewright.runtime.signatures import UNKNOWN_VALUE, literal
+from typewright.types import BOOL, BYTES, COMPLEX, FLOAT, INT, MAPPING, NONE, SEQUENCE, STR, Named, Type
 
-_PLAIN = {name: name for name in ("bool", "int", "float", "complex", "str", "bytes", "None")} | {
-    "NoneType": "None",
-    "SupportsIndex": "int",
-    "SupportsInt": "int",
-    "SupportsFloat": "float",
-    "SupportsComplex": "complex",
-    "LiteralString": "str",
-}
-_COLLECTIONS = dict.fromkeys("list List Sequence tuple Tuple set Set frozenset".split(), "sequence")
-_COLLECTIONS |= dict.fromkeys("dict Dict Mapping MutableMapping".split(), "mapping")
-_NUMBERS = ("bool", "int", "float", "complex")  # each is accepted for those after it
+_NUMBERS = (BOOL, INT, FLOAT, COMPLEX)  # each is accepted for those after it
+_OUTLINES: dict[Type, Type] = {each: each for each in (*_NUMBERS, STR, BYTES, NONE)}
+_OUTLINES |= {types.special("SupportsIndex"): INT}
+_OUTLINES |= {types.special(f"Supports{each.name.title()}"): each for each in _NUMBERS[1:]}
+_OUTLINES |= dict.fromkeys(
+    [SEQUENCE, types.LIST, types.TUPLE, types.SET, types.builtin("frozenset")], SEQUENCE
+)
+_OUTLINES |= dict.fromkeys([MAPPING, types.DICT, types.abstract("MutableMapping")], MAPPING)
 _ENUM_MEMBER = re.compile(r"(?:\w+\.)*(\w+)\.([^\W\d]\w*)")
 
 
-@functools.lru_cache(maxsize=4096)
-def outline(annotation: str) -> frozenset[str] | None:
+def outline(type_: Type) -> frozenset[Type] | None:
     """The plain types and sorts of collection in a union; None where it has anything else."""
-    names, waiting = set[str](), [expression(annotation)]
-    while waiting:
-        match node := waiting.pop():
-            case ast.BinOp(left, ast.BitOr(), right):
-                waiting += [left, right]
-            case ast.Constant(str(text)):
-                waiting.append(expression(text))
-            case ast.Constant(None):
-                names.add("None")
-            case ast.Subscript(_, inner) if last_name(node) in ("Optional", "Union", "Final", "ClassVar"):
-                waiting += inner.elts if isinstance(inner, ast.Tuple) else [inner]
-                names.update(["None"] if last_name(node) == "Optional" else [])
-            case _ if name := _PLAIN.get(last_name(node)) or _COLLECTIONS.get(last_name(node)):
-                names.add(name)
-            case _:
-                return None
-    return frozenset(names)
+    found = [_OUTLINES.get(m.of()) if isinstance(m, Named) else None for m in types.alternatives(type_)]
+    return frozenset(filter(None, found)) if all(found) else None
 
 
-def _plain(annotation: str) -> frozenset[str] | None:
-    names = outline(annotation)
-    if names is None or not names.isdisjoint(_COLLECTIONS.values()):
+def _plain(type_: Type) -> frozenset[Type] | None:
+    found = outline(type_)
+    if found is None or not found.isdisjoint((SEQUENCE, MAPPING)):
         return None
-    numbers = [name for name in _NUMBERS if name in names]
-    return names.difference(numbers[:-1])
+    return found.difference([each for each in _NUMBERS if each in found][:-1])
 
 
-def plain_types_differ(stub: str, runtime: str, ignored: Iterable[str] = ()) -> bool:
+def plain_types_differ(stub: Type, runtime: Type, ignored: Iterable[Type] = ()) -> bool:
     ours, theirs = _plain(stub), _plain(runtime)
     return bool(ours and theirs and (ours ^ theirs).difference(ignored))
 
 
-def cannot_fit(value: str, target: str) -> bool:
+def cannot_fit(value: Type, target: Type) -> bool:
     """Whether no value of the first type is one of the second."""
     given, wanted = outline(value), outline(target)
-    if not given or not wanted or given == {"None"}:
+    if not given or not wanted or given == {NONE}:
         return False
-    promoted = {wider for name in given.intersection(_NUMBERS) for wider in _NUMBERS[_NUMBERS.index(name) :]}
+    promoted = {wider for at, each in enumerate(_NUMBERS) if each in given for wider in _NUMBERS[at:]}
     return wanted.isdisjoint(given | promoted)
-
-
-def bare_name(annotation: str) -> str:
-    """The annotation without its modules and namespaces, which stubs and binders spell differently."""
-    return re.sub(r"\w+(?:\.|::)|\s", "", annotation)
 
 
 def values_differ(stub: str, runtime: str, *, is_native: bool = False) -> bool:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import ast
-import operator
 import sys
 from collections.abc import Iterator
 
+from typewright.index.platforms import Platform
 from typewright.index.symbols import (
     Binding,
     Class,
@@ -23,11 +23,15 @@ from typewright.workspace.layout import ModuleLocation
 from typewright.workspace.source import Source
 
 _BINDING_NOTHING = frozenset({ast.Expr, ast.Return, ast.AugAssign, ast.Assert, ast.Raise})
-_COMPARISONS = {ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge}
+_OURS = Platform(tuple(sys.version_info[:3]))
 
 
-def read_module(source: Source, location: ModuleLocation, role: Role = Role.PROJECT) -> Module:
+def read_module(
+    source: Source, location: ModuleLocation, role: Role = Role.PROJECT, platform: Platform | None = None
+) -> Module:
+    """With a platform, only its branches are read. Others' stubs are read for our own Python version."""
     module = Module(location.name, "", None, source.parse(), source, location, role)
+    module.platform = platform or (_OURS if module.is_dependency and module.is_stub else None)
     try:
         _read_block(module, module.node.body, for_checking=False)
     except RecursionError:
@@ -68,8 +72,8 @@ def _inner_blocks(statement: ast.stmt, module: Module) -> list[tuple[list[ast.st
     """Fallbacks come first, so that the last binding of a name is the one that usually holds."""
     match statement:
         case ast.If(test, body, orelse):
-            if module.is_dependency and module.is_stub and (holds := _version_test(test)) is not None:
-                return [(body if holds else orelse, False)]
+            if module.platform and (holds := module.platform.decide(test)) is not None:
+                return [(body if holds else orelse, holds and is_checking_guard(statement))]
             return [(orelse, False), (body, is_checking_guard(statement))]
         case ast.Try() | ast.TryStar():
             blocks = [*(h.body for h in statement.handlers), statement.body, statement.orelse]
@@ -81,15 +85,6 @@ def _inner_blocks(statement: ast.stmt, module: Module) -> list[tuple[list[ast.st
         case ast.Match():
             return [(case.body, False) for case in statement.cases]
     return []
-
-
-def _version_test(test: ast.expr) -> bool | None:
-    match test:
-        case ast.Compare(ast.Attribute(attr="version_info"), [op], [ast.Tuple(parts)]):
-            version = tuple(part.value for part in parts if isinstance(part, ast.Constant))
-            if type(op) in _COMPARISONS and all(isinstance(part, int) for part in version):
-                return bool(_COMPARISONS[type(op)](sys.version_info[:3], version))
-    return None
 
 
 def _bindings(scope: Scope, statement: ast.stmt, for_checking: bool) -> Iterator[Binding]:
@@ -170,5 +165,7 @@ def _read_exports(module: Module, statement: ast.stmt) -> None:
             earlier = module.exports or []
         case _:
             return
+    parts = value.elts if isinstance(value, ast.List | ast.Tuple) else [value]
+    module.has_computed_exports |= not all(isinstance(part, ast.Constant) for part in parts)
     constants = (node.value for node in ast.walk(value) if isinstance(node, ast.Constant))
     module.exports = [*earlier, *(name for name in constants if isinstance(name, str))]

@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from typewright.index.bodies import Body, read_body
+from typewright.index.platforms import Platform
 from typewright.workspace.layout import ModuleLocation
 from typewright.workspace.source import Source
 
@@ -84,6 +85,8 @@ class Module(Scope):
     imports: list[Import] = field(default_factory=list)
     star_imports: list[str] = field(default_factory=list)
     exports: list[str] | None = None
+    has_computed_exports: bool = False
+    platform: Platform | None = None
     stub: Module | None = None
 
     @property

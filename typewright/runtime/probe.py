@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from typewright.index.platforms import Platform
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
 from typewright.runtime.signatures import is_spellable
@@ -35,8 +36,7 @@ class Interpreter:
     """``locations`` has each top-level package's folders, or a lone module's file."""
 
     path: tuple[Path, ...]
-    version: tuple[int, ...]
-    platform: str
+    platform: Platform
     locations: Mapping[str, tuple[Path, ...]]
     native_suffixes: tuple[str, ...]
 
@@ -99,8 +99,7 @@ def locate(workspace: Workspace, modules: Iterable[str]) -> Interpreter:
     facts = _ask(workspace, sorted({name.partition(".")[0] for name in modules}), {})[0][0]
     return Interpreter(
         tuple(map(Path, facts["path"])),
-        tuple(facts["version"]),
-        facts["platform"],
+        Platform(tuple(facts["version"]), facts["platform"]),
         {name: tuple(map(Path, places)) for name, places in facts["found"].items()},
         tuple(facts["suffixes"]),
     )

@@ -1,16 +1,18 @@
-"""One model of a module's interface, filled from source, from a stub or from the running module."""
+"""One model of a module's interface, filled from a stub or from the running module."""
 
 from __future__ import annotations
 
 import ast
 import keyword
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
 
+from typewright.index.symbols import Import
+from typewright.types import ANY, Type
 from typewright.workspace.source import expression
 
 ParameterKind = Literal["positional-only", "positional or keyword", "*args", "keyword-only", "**kwargs"]
+PARAMETER_KINDS = get_args(ParameterKind)  # in the order of inspect's, and of the index's
 # `descriptor` is an attribute of instances that is neither a function nor a property, such as a slot.
 # `opaque` exists, and nothing more is known of it.
 Kind = Literal[
@@ -22,7 +24,8 @@ UNKNOWN_VALUE = "..."
 
 @dataclass(frozen=True)
 class Parameter:
-    """``annotation`` and ``default`` are source text, empty where there is none.
+    """``annotation`` and ``default`` are source text, empty where there is none; ``type`` is the
+    annotation's meaning.
 
     ``is_named`` is false where a binding generator made the name up, as with ``arg0``.
     """
@@ -32,6 +35,7 @@ class Parameter:
     annotation: str = ""
     default: str = ""
     is_named: bool = True
+    type: Type = ANY
 
     @property
     def by_position(self) -> bool:
@@ -57,6 +61,7 @@ class Signature:
 
     parameters: tuple[Parameter, ...]
     returns: str = ""
+    result: Type = ANY
     line: int = 0
     column: int = 0
 
@@ -96,40 +101,26 @@ class Definition:
         signatures: A function's overloads; none where the runtime does not tell.
         is_async: None where either spelling would be right.
         is_writable: Whether a property has a setter; None where that is unknown.
-        annotation: A variable's or a property's type, as text.
+        annotation: A variable's or a property's type, as text; ``type`` is its meaning.
         value: A variable's value, as text.
-        target: What an import or an alias stands for; at run time, the key of a class or a module's name.
+        target: At run time, the key of a class or a module's name.
         home: The module that a runtime object says it comes from.
-        bases: Dotted names as written; at run time, keys of classes.
         traits: Facts with no field of their own, such as ``enum``, ``native`` or ``type-only``.
     """
 
     name: str
     kind: Kind
-    line: int = 1
-    column: int = 1
     signatures: tuple[Signature, ...] = ()
     binding: Binding = "instance"
     is_async: bool | None = None
     is_writable: bool | None = None
     annotation: str = ""
+    type: Type = ANY
     value: str = ""
     target: str = ""
     home: str = ""
     doc: str = ""
-    bases: tuple[str, ...] = ()
-    members: Mapping[str, Definition] = field(default_factory=dict)
     traits: frozenset[str] = frozenset()
-
-
-@dataclass(frozen=True, kw_only=True)
-class Interface:
-    """A module's names. ``exported`` is its ``__all__``, and ``stars`` the modules that it imports whole."""
-
-    name: str
-    members: Mapping[str, Definition]
-    exported: tuple[str, ...] | None = None
-    stars: tuple[str, ...] = ()
 
 
 def is_dunder(name: str) -> bool:
@@ -154,19 +145,9 @@ def is_library_module(name: str) -> bool:
     return is_spellable(name) and name not in ("__main__", "conftest", "test", "tests")
 
 
-def dotted_name(node: ast.expr | None) -> str:
-    """``a.b`` for ``a.b``, ``a.b[c]`` and ``a.b(c)``; empty for anything else."""
-    while isinstance(node, ast.Subscript | ast.Call):
-        node = node.value if isinstance(node, ast.Subscript) else node.func
-    parts = []
-    while isinstance(node, ast.Attribute):
-        parts.append(node.attr)
-        node = node.value
-    return ".".join([node.id, *reversed(parts)]) if isinstance(node, ast.Name) else ""
-
-
-def last_name(node: ast.expr | None) -> str:
-    return dotted_name(node).rpartition(".")[2]
+def is_reexport(found: Import) -> bool:
+    """Whether it is written as ``import a as a`` or ``from m import a as a``."""
+    return any(alias.asname == alias.name == found.name for alias in found.statement.names)
 
 
 def literal(text: str) -> tuple[object] | None:

@@ -6,19 +6,21 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
+from typewright.index.symbols import Import, Module, Variable
 from typewright.runtime.native_signatures import parse_docstring, parse_signature
 from typewright.runtime.signatures import (
+    PARAMETER_KINDS,
     Definition,
-    Interface,
     Parameter,
-    ParameterKind,
     Signature,
+    is_reexport,
     is_spellable,
 )
 
-_KINDS = get_args(ParameterKind)  # in the order of inspect's
+TYPE_OBJECTS = ("typing.", "typing_extensions.", "types.GenericAlias", "types.UnionType", "collections.abc._")
+"""How the classes of aliases and type variables begin."""
 _NEVER_AN_INSTANCE = re.compile(r"(?:bool|bytes|float|int|str|typing\.Supports\w+)(?: |$)")
 _ARITHMETIC = "add sub mul matmul truediv floordiv mod divmod pow lshift rshift and or xor".split()
 _PROTOCOLS = """call len iter next reversed contains getitem setitem delitem enter exit aenter aexit aiter
@@ -30,12 +32,17 @@ PROTOCOL_METHODS = frozenset(
 
 
 @dataclass(frozen=True, kw_only=True)
-class RuntimeModule(Interface):
+class RuntimeModule:
+    """``exported`` is its ``__all__``."""
+
+    name: str
+    members: Mapping[str, Definition]
+    exported: tuple[str, ...] | None
     file: Path | None
     is_native: bool
     submodules: tuple[str, ...]
 
-    def public_names(self, source: Interface | None) -> list[str]:
+    def public_names(self, source: Module | None) -> list[str]:
         """What the module offers to others. Its source tells that from what it imported for itself."""
         if self.exported is not None:
             return [name for name in self.exported if name in self.members]
@@ -43,26 +50,35 @@ class RuntimeModule(Interface):
             name for name, member in self.members.items() if name[:1] != "_" and self._owns(member, source)
         ]
 
-    def _owns(self, member: Definition, source: Interface | None) -> bool:
+    def _owns(self, member: Definition, source: Module | None) -> bool:
         if member.kind == "module" or not is_spellable(member.name):
             return False
         if self.is_native:
             return True
         if source is None:
             return member.home == self.name
-        if written := source.members.get(member.name):
-            if written.kind == "import":
-                return "exported" in written.traits
-            is_scaffolding = member.kind == "variable" and "conditional" in written.traits
-            return "type-only" not in written.traits and not is_scaffolding
+        if written := source.bindings.get(member.name):
+            imports = [each for each in written if isinstance(each, Import)]
+            if imports and (len(imports) == len(written) or member.home != self.name):
+                return any(map(is_reexport, imports))
+            if member.kind != "variable":
+                return True
+            # What only a loop, a `try` or an `if` sets is mostly the module's own working.
+            statements = (each.statement for each in written if isinstance(each, Variable))
+            is_plain = any(each in source.node.body and not hasattr(each, "body") for each in statements)
+            return is_plain and not member.annotation.startswith(TYPE_OBJECTS)
         top = self.name.partition(".")[0]
-        return member.home == self.name or (member.home in source.stars and member.home.startswith(f"{top}."))
+        return member.home == self.name or (
+            member.home in source.star_imports and member.home.startswith(f"{top}.")
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
 class RuntimeClass(Definition):
-    """``ancestors`` are keys, in lookup order. ``mentions`` are the names that its methods' code uses."""
+    """``bases`` and ``ancestors`` are keys, in lookup order. ``mentions`` are the names in its methods."""
 
+    members: Mapping[str, Definition]
+    bases: tuple[str, ...]
     ancestors: tuple[str, ...]
     mentions: frozenset[str]
 
@@ -148,6 +164,8 @@ def _signatures(entry: Mapping[str, Any]) -> tuple[tuple[Signature, ...], str]:
         parsed = tuple(filter(None, map(parse_signature, entry["texts"])))
         return (parsed if len(parsed) == len(entry["texts"]) else ()), doc
     if "parameters" in entry:
-        parameters = tuple(Parameter(name, _KINDS[kind], *rest) for name, kind, *rest in entry["parameters"])
+        parameters = tuple(
+            Parameter(name, PARAMETER_KINDS[kind], *rest) for name, kind, *rest in entry["parameters"]
+        )
         return (Signature(parameters, entry["returns"]),), doc
     return (), doc

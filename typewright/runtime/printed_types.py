@@ -1,0 +1,91 @@
+"""Types as a running module prints them, read into type values.
+
+``Annotated[list[c10d::Work], FixedSize(2)] | None`` is read as ``list[Incomplete] | None``.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+import typing
+from collections.abc import Callable
+
+from typewright import types
+from typewright.index.index import Index
+from typewright.index.symbols import Scope, dotted_name
+from typewright.types import Named, Type
+from typewright.types.reading import Annotations
+from typewright.workspace.source import expression
+
+INCOMPLETE = Named("_typeshed", "Incomplete")
+_BUFFER = Named("typing_extensions", "Buffer")
+# What binders print, and what a person would write for it.
+_SYNONYMS = {
+    "typing.SupportsInt": types.INT,
+    "typing.SupportsIndex": types.INT,
+    "typing.SupportsFloat": types.FLOAT,
+    "typing.SupportsComplex": types.COMPLEX,
+    "types.CapsuleType": types.OBJECT,
+    "collections.abc.Buffer": _BUFFER,
+    "Buffer": _BUFFER,
+    "buffer": _BUFFER,
+    "capsule": types.OBJECT,
+    "handle": types.OBJECT,
+    "function": types.CALLABLE,
+    "iterable": types.ITERABLE,
+    "iterator": types.ITERATOR,
+    "sequence": types.SEQUENCE,
+    "module": Named("types", "ModuleType"),
+    "NoneType": types.NONE,
+}
+_GENERIC_HOMES = frozenset("builtins collections collections.abc numpy.typing os re typing".split())
+_SCALARS = (types.BOOL, types.INT, types.FLOAT, types.STR)
+_CPP_NAME = re.compile(
+    r"(?:\(anonymous namespace\)|\w*)(?:::(?:\(anonymous namespace\)|\w+))+(?: const)?[ *&]*"
+)
+_LONGEST_TYPE = 2000
+
+
+class PrintedTypes(Annotations):
+    """``find`` gives the class that has a full name. Each part that is not Python becomes ``Incomplete``."""
+
+    def __init__(self, index: Index, find: Callable[[str], Type | None]) -> None:
+        super().__init__(index)
+        self._find = find
+        self._parsed: dict[str, Type] = {}
+
+    def parse(self, text: str) -> Type:
+        if text not in self._parsed:
+            node = expression(_as_python(text)) if len(text) < _LONGEST_TYPE else None
+            builtins = self._index.module("builtins")
+            found = self.read(builtins, node) if node and builtins else INCOMPLETE
+            is_type = found != types.ELLIPSIS and not isinstance(found, types.Parameters)
+            self._parsed[text] = found if is_type else INCOMPLETE
+        return self._parsed[text]
+
+    def read(self, scope: Scope, node: ast.expr) -> Type:
+        if name := dotted_name(node):
+            return self._named(name) or INCOMPLETE
+        found = super().read(scope, node)
+        if isinstance(node, ast.Subscript) and isinstance(found, Named | None):
+            head = self.read(scope, node.value)
+            # `int[3]` is an older binder's way to give the length of an array.
+            if isinstance(head, Named) and (head in _SCALARS or head.module not in _GENERIC_HOMES):
+                return head
+            return found or (head if head == types.TUPLE else INCOMPLETE)
+        return found or INCOMPLETE
+
+    def _named(self, name: str) -> Type | None:
+        if name in typing.__all__ and len(name) > 1:  # older binders leave the module out
+            name = f"typing.{name}"
+        if name in _SYNONYMS:
+            return _SYNONYMS[name]
+        return self.of_symbol(self._index.find(name)) if name.startswith("typing.") else self._find(name)
+
+
+def _as_python(text: str) -> str:
+    """The text with a placeholder for each C++ name, and without an array's ``[dtype=..., shape=...]``."""
+    count = 1
+    while count:
+        text, count = re.subn(r"<[^<>]*>", "::template", text)
+    return re.sub(r"\[[^][=]*=[^][]*\]", "", _CPP_NAME.sub("_unknown_", text))
