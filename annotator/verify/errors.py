@@ -10,6 +10,7 @@ from pathlib import Path
 from typewright.annotator.model.plan import Slot
 from typewright.annotator.render.renderer import Rendered
 from typewright.checkers.diagnostics import Diagnostic
+from typewright.checkers.mypy.messages import Message, parse_message
 from typewright.index.symbols import Module
 from typewright.report.finding import display_path
 
@@ -50,6 +51,10 @@ class Error:
     @property
     def message(self) -> str:
         return self.said.message
+
+    @property
+    def parsed(self) -> Message:
+        return parse_message(self.code, self.message)
 
     @property
     def path(self) -> Path:

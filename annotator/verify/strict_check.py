@@ -15,7 +15,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from typewright.annotator.model.plan import slots_of
-from typewright.annotator.verify.blame.contradictions import CODES
 from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.errors import Error
 from typewright.annotator.verify.examples import Example, Examples
@@ -23,6 +22,7 @@ from typewright.annotator.verify.running import Runner, Shadows
 from typewright.annotator.verify.slicing.pieces import Piece, Pieces
 from typewright.annotator.verify.slicing.reach import Reach, errors_at_calls, is_loosened
 from typewright.annotator.verify.slicing.slices import slice_for
+from typewright.checkers.mypy.messages import CODES, depends_on_imports
 from typewright.index.index import Index
 from typewright.index.symbols import Function, Module
 from typewright.types import Type
@@ -43,7 +43,6 @@ _OPTIONS = {
     "follow_imports": "silent",
     "enable_error_code": ", ".join(CODES),
 }
-_ABOUT_IMPORTS = re.compile(r"^Module has no attribute|by an import\)")
 _GLOBAL = re.compile(r"global \w+(?:, *\w+)*\s*[\n#]")
 _IMPORT_CODES = ("import-not-found", "import-untyped")
 _Job = Callable[[], list[Error]]
@@ -211,7 +210,7 @@ class StrictCheck:
 
     def _is_in(self, error: Error, pieces: Collection[Piece], edited: Collection[Module]) -> bool:
         """Whether checking the pieces, and the additions to the edited modules, decides on the error."""
-        if error.path not in self._index.by_path or _depends_on_imports(error):
+        if error.path not in self._index.by_path or depends_on_imports(error.code, error.message):
             return False
         piece = self._pieces.at(self._index.by_path[error.path], error.line)
         is_added = error.is_in_new_text and (piece is None or not isinstance(piece.scope, Function))
@@ -234,11 +233,6 @@ def _first_share(modules: Sequence[Module], pieces: Iterable[Piece], other_lines
         for module, total in zip(sizes, itertools.accumulate(sizes.values()), strict=True)
         if total <= limit
     }
-
-
-def _depends_on_imports(error: Error) -> bool:
-    """Skipping a module can make or hide such an error, and an annotation cannot."""
-    return error.code == "import-untyped" or bool(_ABOUT_IMPORTS.search(error.message))
 
 
 def _in_other_examples(errors: Iterable[Error], examples: Iterable[Example]) -> list[Error]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import concurrent.futures
 import functools
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -12,7 +11,6 @@ from typing import Self
 from typewright.annotator.model.plan import BODY_ERROR, Plan
 from typewright.annotator.render.renderer import Rendered, Renderer
 from typewright.annotator.solve.planner import Planner
-from typewright.annotator.verify.blame.contradictions import VARIABLE_AS_TYPE
 from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.errors import Error, new_errors
 from typewright.annotator.verify.project_check import ProjectCheck
@@ -20,14 +18,13 @@ from typewright.annotator.verify.rounds import Outcome, Rounds
 from typewright.annotator.verify.running import Shadows
 from typewright.annotator.verify.sites import site_of
 from typewright.annotator.verify.strict_check import StrictCheck
+from typewright.checkers.mypy.messages import Kind, has_unread_type
 from typewright.index.index import Index
 from typewright.index.symbols import Module
 from typewright.report.finding import Finding, display_path
 from typewright.workspace.settings import BodyErrors
 from typewright.workspace.workspace import Workspace
 
-# How mypy shows a name that it could not take for a type.
-_UNREAD_TYPE = re.compile(r"\w\?(?:[\s\],\"]|$)")
 _UNSETTLED = "what is written is verified, but verification had not settled: another run may add more"
 
 
@@ -111,9 +108,9 @@ def _findings(errors: Sequence[Error], draft: Draft) -> Iterator[Finding]:
     """A class that mypy takes for a variable is one finding, however often it is named or used."""
     variables: dict[str, list[Error]] = {}
     for error in sorted(errors, key=lambda error: (str(error.path), error.start)):
-        if said := re.match(VARIABLE_AS_TYPE, error.message):
-            variables.setdefault(said["name"], []).append(error)
-        elif not _UNREAD_TYPE.search(error.message):
+        if error.parsed.kind is Kind.VARIABLE_AS_TYPE:
+            variables.setdefault(error.parsed.name, []).append(error)
+        elif not has_unread_type(error.message):
             yield _finding(error, draft, BODY_ERROR, f"{error.message} ({error.code})")
     for name, uses in variables.items():
         message = (

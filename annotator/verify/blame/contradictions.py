@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable
 
 from typewright import types
@@ -10,91 +9,54 @@ from typewright.annotator.verify.blame import operations, overrides, values
 from typewright.annotator.verify.blame.plan_view import Contradiction, PlanView
 from typewright.annotator.verify.errors import Error
 from typewright.annotator.verify.sites import Site, site_of
+from typewright.checkers.mypy.messages import Kind, Message
 
-_Check = Callable[[PlanView, Site, re.Match[str]], Contradiction | None]
-_GOT, _WANTED = r'(?P<got>".*?"|Module|overloaded function)', r'(?P<wanted>".*"|Module)'
-VARIABLE_AS_TYPE = r'Variable "(?P<name>[\w.]+)" is not valid as a type'
-_BASE = r'supertype "(?P<base>[\w.]+)"'
+_Check = Callable[[PlanView, Site, Message], Contradiction | None]
 
 
-def _unusable(view: PlanView, site: Site, _: re.Match[str]) -> Contradiction | None:
+def _unusable(view: PlanView, site: Site, _: Message) -> Contradiction | None:
     """mypy does not take what was written for a type."""
     slot = view.weakest([site.error.slot])
     return slot and Contradiction(slot, f"mypy does not accept the annotation: {site.error.message}")
 
 
-def _variable(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction | None:
+def _variable(view: PlanView, site: Site, said: Message) -> Contradiction | None:
     """``Tensor = native.Tensor`` is the right type, and the fault is in that one line."""
     return _unusable(view, site, said) if view.must_pass else None
 
 
-def _overlapping(view: PlanView, site: Site, _: re.Match[str]) -> Contradiction | None:
+def _overlapping(view: PlanView, site: Site, _: Message) -> Contradiction | None:
     slots = (slot for slot in view.open if slot.function is site.header)
     slot = next((slot for slot in slots if types.is_a(view.open[slot].type, types.UNPACK)), None)
     return slot and Contradiction(slot, f"mypy does not accept the annotation: {site.error.message}")
 
 
-# An empty group called `item` marks a message about a part of the slot's type.
-_CHECKS: tuple[tuple[str, str, _Check], ...] = (
-    (
-        "arg-type",
-        rf'Argument 1 to "__delitem__" of "(?P<owner>.*?)" has incompatible type {_GOT}; expected {_WANTED}',
-        values.index,
-    ),
-    ("arg-type", rf"Argument .* has incompatible type {_GOT}; expected {_WANTED}", values.argument),
-    (
-        "list-item",
-        rf"List item \d+ has (?P<item>)incompatible type {_GOT}; expected {_WANTED}",
-        values.argument,
-    ),
-    ("index", rf'Invalid index type {_GOT} for "(?P<owner>.*?)"; expected type {_WANTED}', values.index),
-    ("call-arg", r'(?P<fault>Unexpected keyword|Missing named) argument "(?P<name>\w+)"', values.keywords),
-    (
-        "assignment",
-        rf'Incompatible default for \w+ "(?P<name>\w+)" \(default has type {_GOT},',
-        values.default,
-    ),
-    ("assignment", rf".*\(expression has type {_GOT}, variable has type {_WANTED}\)", values.assigned),
-    ("return-value", rf"Incompatible return value type \(got {_GOT}, expected {_WANTED}\)", values.returned),
-    ("return-value", "Return value expected", values.returns_nothing),
-    ("return-value", "No return value expected", values.wrong_kind_of_result),
-    ("exit-return", "", values.wrong_kind_of_result),
-    ("misc", rf'.* in "yield.*(?P<item>)\(actual type {_GOT}, expected type {_WANTED}\)', values.yielded),
-    ("misc", "The return type of|Yield value expected|Return statement in", values.wrong_kind_of_result),
-    ("misc", 'Implicit return in|Incompatible return type for "__new__"', values.wrong_kind_of_result),
-    (
-        "override",
-        rf"Argument (?P<number>\d+) of .* is incompatible with {_BASE}.* type as {_WANTED}",
-        overrides.parameter,
-    ),
-    ("override", rf"Return type .* in {_BASE}", overrides.result),
-    ("override", rf"Signature of .* incompatible with {_BASE}", overrides.signature),
-    ("attr-defined", r'.* has no attribute "(?P<name>\w+)"', operations.attribute),
-    ("union-attr", r'.* has no attribute "(?P<name>\w+)"', operations.attribute),
-    ("index", "Value of type .* is not indexable", operations.subscripted),
-    ("operator", ".* not callable", operations.called),
-    ("operator", "Unsupported right operand type for in ", operations.searched),
-    (
-        "operator",
-        r'Unsupported operand types for \W+ \("(?P<left>.*)" and "(?P<right>.*)"\)',
-        operations.operands,
-    ),
-    ("call-overload", rf"No overload variant .* matches argument type {_GOT}$", operations.overloaded),
-    ("misc", ".* object is not iterable|Expected iterable as variadic", operations.iterated),
-    ("misc", r"Overlap between .* TypedDict items", _overlapping),
-    (
-        "misc",
-        "Unpack item in|Invalid location for ParamSpec|Self type|Static methods cannot use Self",
-        _unusable,
-    ),
-    ("valid-type", VARIABLE_AS_TYPE, _variable),
-    ("valid-type", "", _unusable),
-    ("name-defined", "", _unusable),
-    ("type-var", "", _unusable),
-    ("type-arg", "(?!Missing type)", _unusable),
-)
-CODES = tuple(dict.fromkeys(code for code, _, _ in _CHECKS))
-"""The error codes that can prove an annotation wrong."""
+_CHECKS: dict[Kind, _Check] = {
+    Kind.ARGUMENT: values.argument,
+    Kind.LIST_ITEM: values.argument,
+    Kind.INDEX: values.index,
+    Kind.UNEXPECTED_KEYWORD: values.keywords,
+    Kind.MISSING_KEYWORD: values.keywords,
+    Kind.DEFAULT: values.default,
+    Kind.ASSIGNMENT: values.assigned,
+    Kind.RETURN_VALUE: values.returned,
+    Kind.BARE_RETURN: values.returns_nothing,
+    Kind.YIELD_VALUE: values.yielded,
+    Kind.WRONG_KIND_OF_RESULT: values.wrong_kind_of_result,
+    Kind.OVERRIDE_PARAMETER: overrides.parameter,
+    Kind.OVERRIDE_RESULT: overrides.result,
+    Kind.OVERRIDE_SIGNATURE: overrides.signature,
+    Kind.NO_ATTRIBUTE: operations.attribute,
+    Kind.NOT_INDEXABLE: operations.subscripted,
+    Kind.NOT_CALLABLE: operations.called,
+    Kind.NOT_CONTAINER: operations.searched,
+    Kind.NOT_ITERABLE: operations.iterated,
+    Kind.OPERANDS: operations.operands,
+    Kind.NO_OVERLOAD: operations.overloaded,
+    Kind.OVERLAPPING_KEYWORDS: _overlapping,
+    Kind.VARIABLE_AS_TYPE: _variable,
+    Kind.INVALID_ANNOTATION: _unusable,
+}
 
 
 def contradictions(
@@ -119,8 +81,6 @@ def _order(error: Error) -> tuple[object, ...]:
 
 
 def _examine(view: PlanView, error: Error) -> Contradiction | None:
-    for code, pattern, check in _CHECKS:
-        if code == error.code and (said := re.match(pattern, error.message)):
-            site = site_of(error)
-            return check(view, site, said) if site else None
-    return None
+    check = _CHECKS.get(error.parsed.kind)
+    site = site_of(error) if check else None
+    return check(view, site, error.parsed) if check and site else None

@@ -3,61 +3,61 @@
 from __future__ import annotations
 
 import ast
-import re
 
 from typewright import types
 from typewright.annotator.model.plan import Slot
 from typewright.annotator.verify.blame.origins import is_reliable, parameter_behind
 from typewright.annotator.verify.blame.plan_view import Contradiction, PlanView
 from typewright.annotator.verify.sites import Site
+from typewright.checkers.mypy.messages import Message
 from typewright.index.symbols import Class
 from typewright.types import Named, Type
 
 _CONTAINERS = (types.LIST, types.TUPLE, types.DICT, types.SET, types.STR)
 
 
-def attribute(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction | None:
+def attribute(view: PlanView, site: Site, said: Message) -> Contradiction | None:
     node = site.node
-    if isinstance(node, ast.Attribute) and node.attr == said["name"]:
+    if isinstance(node, ast.Attribute) and node.attr == said.name:
         return _lacking(view, site, node.value, node.attr) if isinstance(node.ctx, ast.Load) else None
-    return _lacking(view, site, node, said["name"])
+    return _lacking(view, site, node, said.name)
 
 
-def subscripted(view: PlanView, site: Site, _: re.Match[str]) -> Contradiction | None:
+def subscripted(view: PlanView, site: Site, _: Message) -> Contradiction | None:
     return (
         _lacking(view, site, site.node.value, "__getitem__") if isinstance(site.node, ast.Subscript) else None
     )
 
 
-def called(view: PlanView, site: Site, _: re.Match[str]) -> Contradiction | None:
+def called(view: PlanView, site: Site, _: Message) -> Contradiction | None:
     return _lacking(view, site, site.node.func, "__call__") if isinstance(site.node, ast.Call) else None
 
 
-def iterated(view: PlanView, site: Site, _: re.Match[str]) -> Contradiction | None:
+def iterated(view: PlanView, site: Site, _: Message) -> Contradiction | None:
     node = site.node.value if isinstance(site.node, ast.Assign | ast.Starred) else site.node
     return _lacking(view, site, node, "__iter__")
 
 
-def searched(view: PlanView, site: Site, _: re.Match[str]) -> Contradiction | None:
+def searched(view: PlanView, site: Site, _: Message) -> Contradiction | None:
     node = site.node.comparators[-1] if isinstance(site.node, ast.Compare) else site.node
     return _lacking(view, site, node, "__iter__")
 
 
-def operands(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction | None:
+def operands(view: PlanView, site: Site, said: Message) -> Contradiction | None:
     """Only between plain builtin values: classes take part in operators in too many ways."""
     for node in reversed(site.chain[-2:]):
         match node:
             case ast.BinOp(left, _, right) | ast.Compare(left, [_], [right]):
                 if all(is_reliable(view, site.scope, side) for side in (left, right)):
-                    return _refused(view, site, [left, right], [said["left"], said["right"]])
+                    return _refused(view, site, [left, right], [said.got, said.wanted])
     return None
 
 
-def overloaded(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction | None:
+def overloaded(view: PlanView, site: Site, said: Message) -> Contradiction | None:
     """A call with one argument, which fits none of the callee's signatures."""
     match site.node:
         case ast.Call(_, [given], []) | ast.Subscript(_, given):
-            return _refused(view, site, [given], [said["got"]])
+            return _refused(view, site, [given], [said.got])
     return None
 
 

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import ast
-import re
 
 from typewright.annotator.inference.uses import is_before_rebinding
 from typewright.annotator.model.plan import RETURN, Slot
 from typewright.annotator.verify.blame.plan_view import PlanView
 from typewright.annotator.verify.sites import Site
+from typewright.checkers.mypy.messages import callee_in
 from typewright.index.bodies import parent
 from typewright.index.calls import Callee, bind, constructor, method_of
 from typewright.index.symbols import Class, Parameter, Scope, Variable
 
 _DEEPEST = 6  # assignments to follow; it also ends `a = b; b = a`
-_CALLEE = re.compile(r'(?:to|for|in call to) "(?P<name>\w+)"(?: of "(?P<owner>[\w.]+)")?')
 
 
 def parameter_behind(view: PlanView, scope: Scope, node: ast.AST) -> Slot | None:
@@ -88,11 +87,11 @@ def _is_set_once(scope: Scope, attribute: str) -> bool:
 
 def callee_at(view: PlanView, site: Site, call: ast.Call) -> Callee | None:
     """What the call reaches, as long as that agrees with the name in mypy's message."""
-    named = _CALLEE.search(site.error.message)
+    named = callee_in(site.error.message)
     found = view.knowledge.callee(site.scope, call)
     if named is None:
         return found
-    name, owner = named["name"], named["owner"]
+    name, owner = named
     if found and name in (found.function.name, found.creates and found.creates.name):
         holder = found.function.owner
         if not owner or (holder and holder.name == owner):

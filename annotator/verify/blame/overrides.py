@@ -2,35 +2,35 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from typewright import types
 from typewright.annotator.model.plan import RETURN, Slot
 from typewright.annotator.verify.blame.plan_view import Contradiction, PlanView
 from typewright.annotator.verify.sites import Site
+from typewright.checkers.mypy.messages import Message
 from typewright.index.symbols import Function, Kind
 from typewright.types import Type
 from typewright.types.assignability import Assignable
 
 
-def parameter(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction | None:
-    method, place = site.header, int(said["number"]) - 1
+def parameter(view: PlanView, site: Site, said: Message) -> Contradiction | None:
+    method, place = site.header, int(said.name) - 1
     if method is None or place >= len(method.arguments):
         return None
     own = Slot(method, method.arguments[place].name)
     inherited = dict(_pairs(method, _base(view, method, said))).get(own)
-    return _clash(view, site, said, own, inherited, view.read(said["wanted"], site))
+    return _clash(view, site, said, own, inherited, view.read(said.wanted, site))
 
 
-def result(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction | None:
+def result(view: PlanView, site: Site, said: Message) -> Contradiction | None:
     if site.header is None:
         return None
     base = _base(view, site.header, said)
     return _clash(view, site, said, Slot(site.header, RETURN), Slot(base, RETURN) if base else None)
 
 
-def signature(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction | None:
+def signature(view: PlanView, site: Site, said: Message) -> Contradiction | None:
     """Parameters that differ in number or name are no fault of any type, and stay a body error."""
     method = site.header
     base = _base(view, method, said) if method else None
@@ -49,9 +49,9 @@ def signature(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction 
     return None
 
 
-def _base(view: PlanView, method: Function, said: re.Match[str]) -> Function | None:
+def _base(view: PlanView, method: Function, said: Message) -> Function | None:
     overridden = view.knowledge.index.hierarchy.overridden(method)
-    return next((base for base in overridden if base.parent.name == said["base"].rpartition(".")[2]), None)
+    return next((base for base in overridden if base.parent.name == said.owner.rpartition(".")[2]), None)
 
 
 def _pairs(method: Function, base: Function | None) -> Iterator[tuple[Slot, Slot]]:
@@ -71,7 +71,7 @@ def _pairs(method: Function, base: Function | None) -> Iterator[tuple[Slot, Slot
 def _clash(
     view: PlanView,
     site: Site,
-    said: re.Match[str],
+    said: Message,
     own: Slot,
     inherited: Slot | None,
     promised: Type | None = None,
@@ -87,5 +87,5 @@ def _clash(
         value = promised
     if value and any(p == types.SELF or isinstance(p, types.TypeVariable) for p in types.parts(value)):
         value = None
-    reason = f"the override at {site.error.place} clashes with {said['base'].rpartition('.')[2]}"
+    reason = f"the override at {site.error.place} clashes with {said.owner.rpartition('.')[2]}"
     return Contradiction(blamed, reason, value, rests_on=inherited if blamed == own else own)

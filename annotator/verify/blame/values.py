@@ -17,7 +17,8 @@ from typewright.annotator.verify.blame.origins import (
 )
 from typewright.annotator.verify.blame.plan_view import Contradiction, PlanView
 from typewright.annotator.verify.sites import Site
-from typewright.index.symbols import Function, Kind, last_name
+from typewright.checkers.mypy.messages import Kind, Message
+from typewright.index.symbols import Function, last_name
 from typewright.types import Type
 from typewright.types.printing import describe
 
@@ -26,12 +27,12 @@ _SUBSCRIPTS: dict[type, str] = {ast.Store: "__setitem__", ast.Del: "__delitem__"
 _EXPECTING_FAILURE = re.compile(r"raises|assertRaises\w*")
 
 
-def argument(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction | None:
+def argument(view: PlanView, site: Site, said: Message) -> Contradiction | None:
     """A value given to a call; or an item of a display, wherever that display goes."""
     top = site.node
     while isinstance(site.holder(top), _DISPLAYS):
         top = site.holder(top)
-    is_item = "item" in said.groupdict()
+    is_item = said.is_about_item
     holder = site.holder(top)
     if is_item and isinstance(holder, ast.Return) and site.function:
         return _clash(view, site, said, Slot(site.function, RETURN), "returns")
@@ -46,49 +47,49 @@ def argument(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction |
     return _clash(view, site, said, slot, "passes", key or "")
 
 
-def returned(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction | None:
+def returned(view: PlanView, site: Site, said: Message) -> Contradiction | None:
     if site.function is None or any(isinstance(node, ast.Lambda) for node in site.chain):
         return None
     return _clash(view, site, said, Slot(site.function, RETURN), "returns")
 
 
-def yielded(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction | None:
+def yielded(view: PlanView, site: Site, said: Message) -> Contradiction | None:
     return _clash(view, site, said, _result(site.function), "yields")
 
 
-def returns_nothing(view: PlanView, site: Site, _: re.Match[str]) -> Contradiction | None:
+def returns_nothing(view: PlanView, site: Site, _: Message) -> Contradiction | None:
     slot = view.weakest([_result(site.function)])
     if slot is None or types.admits_none(view.open[slot].type):
         return None
     return Contradiction(slot, f"{site.error.place} returns None", types.NONE, statement=site.statement)
 
 
-def wrong_kind_of_result(view: PlanView, site: Site, _: re.Match[str]) -> Contradiction | None:
+def wrong_kind_of_result(view: PlanView, site: Site, _: Message) -> Contradiction | None:
     slot = view.weakest([_result(site.header or site.function)])
     if slot is None or any(isinstance(node, ast.Lambda) for node in site.chain):
         return None
     return Contradiction(slot, f"at {site.error.place}: {site.error.message}")
 
 
-def default(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction | None:
-    slot = view.weakest([Slot(site.header, said["name"])]) if site.header else None
-    value = view.read(said["got"], site)
+def default(view: PlanView, site: Site, said: Message) -> Contradiction | None:
+    slot = view.weakest([Slot(site.header, said.name)]) if site.header else None
+    value = view.read(said.got, site)
     if slot is None or value is None or not view.cannot_fit(value, view.open[slot].type):
         return None
     return Contradiction(slot, f"its default is {describe(value)}", value)
 
 
-def index(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction | None:
+def index(view: PlanView, site: Site, said: Message) -> Contradiction | None:
     """A subscript, which is a call of the container's method."""
     holder = site.holder(site.node)
     name = _SUBSCRIPTS.get(type(getattr(holder, "ctx", None)), "__getitem__")
-    cls = class_called(view, site, said["owner"])
+    cls = class_called(view, site, said.owner)
     return _clash(
         view, site, said, _first_parameter(cls and view.knowledge.index.member(cls, name)), "passes"
     )
 
 
-def assigned(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction | None:
+def assigned(view: PlanView, site: Site, said: Message) -> Contradiction | None:
     """An assignment to a property, which is a call of its setter."""
     match site.statement:
         case ast.Assign([ast.Attribute(receiver, name)], value) if value is site.node:
@@ -100,15 +101,15 @@ def assigned(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction |
     return None
 
 
-def keywords(view: PlanView, site: Site, said: re.Match[str]) -> Contradiction | None:
+def keywords(view: PlanView, site: Site, said: Message) -> Contradiction | None:
     """The project's own call has a keyword too many or too few. In an example, that is the example's bug."""
     call = next((node for node in reversed(site.chain) if isinstance(node, ast.Call)), None)
     callee = callee_at(view, site, call) if call else None
-    if callee is None or _is_meant_to_fail(site) or said["name"] in callee.function.parameters:
+    if callee is None or _is_meant_to_fail(site) or said.name in callee.function.parameters:
         return None
-    if site.error.shown_at and said["fault"] == "Unexpected keyword":
+    if site.error.shown_at and said.kind is Kind.UNEXPECTED_KEYWORD:
         return None
-    rest = (Slot(callee.function, p.name) for p in callee.parameters if p.kind is Kind.VAR_KEYWORD)
+    rest = (Slot(callee.function, p.name) for p in callee.parameters if p.is_variadic)
     slot = next(filter(view.is_closed_kwargs, rest), None)
     return slot and Contradiction(slot, f"at {site.error.place}: {site.error.message}")
 
@@ -129,15 +130,15 @@ def _is_meant_to_fail(site: Site) -> bool:
 
 
 def _clash(
-    view: PlanView, site: Site, said: re.Match[str], receiver: Slot | None, verb: str, key: str = ""
+    view: PlanView, site: Site, said: Message, receiver: Slot | None, verb: str, key: str = ""
 ) -> Contradiction | None:
     """Blames the slot that takes the value, or the parameter that the value is, whichever is less sure."""
     node = site.node.value if isinstance(site.node, ast.Return | ast.Yield) and site.node.value else site.node
     giver = parameter_behind(view, site.scope, node)
     if receiver not in view.open and giver not in view.open:
         return None
-    value, wanted = view.read(said["got"], site), view.read(said["wanted"], site)
-    is_part = "item" in said.groupdict()
+    value, wanted = view.read(said.got, site), view.read(said.wanted, site)
+    is_part = said.is_about_item
     if receiver and not (is_part or key):
         wanted = view.knowledge.type_of(receiver) or wanted
     if value is None or wanted is None or not view.cannot_fit(value, wanted):

@@ -7,7 +7,6 @@ mypy infers for the attribute, so the next step adds the code that uses ``.data`
 from __future__ import annotations
 
 import ast
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from functools import cache, cached_property
@@ -25,6 +24,7 @@ from typewright.annotator.verify.slicing.pieces import (
     text_of,
     through_modules,
 )
+from typewright.checkers.mypy.messages import callee_in
 from typewright.index.index import Index
 from typewright.index.symbols import Class, Function, Module, Scope, Variable
 from typewright.types import Type
@@ -34,7 +34,6 @@ from typewright.types.assignability import Assignable
 _MOST_SEARCHES = 60
 _CONSTRUCTORS = ("__init__", "__new__")
 _AT_CALLS = ("arg-type", "call-overload", "dict-item", "index", "list-item", "operator", "typeddict-item")
-_CALLEE = re.compile(r' to "(\w+)"')
 
 
 class AffectedNames:
@@ -251,9 +250,9 @@ def errors_at_calls(errors: Iterable[Error], slots: Iterable[Slot]) -> Iterator[
     names = {slot.function.name for slot in slots}
     has_constructor = not names.isdisjoint(("__init__", "__new__", "__call__"))
     for error in errors:
-        callee = _CALLEE.search(error.message) if error.code == "arg-type" else None
+        callee = callee_in(error.message) if error.code == "arg-type" else None
         is_likely = (
-            callee is None or callee[1] in names or (has_constructor and callee[1].lstrip("_")[:1].isupper())
+            callee is None or callee[0] in names or (has_constructor and callee[0].lstrip("_")[:1].isupper())
         )
         if error.code in _AT_CALLS and is_likely and not error.shown_at:
             yield error
