@@ -12,8 +12,8 @@ from typewright.annotator.verify.blame.origins import callee_at, parameter_takin
 from typewright.annotator.verify.blame.plan_view import PlanView
 from typewright.annotator.verify.errors import Error
 from typewright.annotator.verify.sites import Site, site_of
-from typewright.annotator.verify.slicing.pieces import attributes_set
 from typewright.annotator.verify.slicing.reach import AffectedNames
+from typewright.index.attributes import stores_in
 from typewright.index.symbols import Function, Parameter
 
 
@@ -98,7 +98,7 @@ class Suspects:
                 *affected.names,
                 *(f".{name}" for name in affected.names),
                 *affected.members,
-                *(f".{name}" for name, _ in attributes_set(function)),
+                *(f".{store.target.attr}" for store in stores_in(function)),
             }
         return found
 

@@ -15,7 +15,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from typewright.annotator.verify.drafts import Draft
-from typewright.index.bodies import parent
 from typewright.index.index import Index
 from typewright.index.symbols import Class, Function, Module, Scope, first_line
 
@@ -80,13 +79,6 @@ def text_of(draft: Draft, module: Module, lines: Sequence[range]) -> str:
     text = (rendered or module).source.lines
     spans = map(rendered.new_span, lines) if rendered else lines
     return "".join(["".join(text[span.start - 1 : span.stop - 1]) for span in spans])
-
-
-def attributes_set(method: Function) -> Iterator[tuple[str, ast.AST | None]]:
-    """The name in each ``self.name = ...``, and the node that assigns it."""
-    for use in method.body.loads.get(method.receiver.name, ()) if method.receiver else ():
-        if isinstance(target := parent(use), ast.Attribute) and isinstance(target.ctx, ast.Store):
-            yield target.attr, parent(target)
 
 
 def span_of(node: ast.stmt) -> range:

@@ -19,12 +19,12 @@ from typewright.annotator.verify.slicing.pieces import (
     Piece,
     Pieces,
     Words,
-    attributes_set,
     span_of,
     text_of,
     through_modules,
 )
 from typewright.checkers.mypy.messages import callee_in
+from typewright.index.attributes import stores_in
 from typewright.index.index import Index
 from typewright.index.symbols import Class, Function, Module, Scope, Variable
 from typewright.types import Type
@@ -217,7 +217,8 @@ class Reach:
 
     def _follow_attributes(self, method: Function, sources: set[str]) -> None:
         """Those whose values come from one of the sources."""
-        for name, statement in attributes_set(method) if method.owner else ():
+        for store in stores_in(method):
+            name, statement = store.target.attr, store.statement
             if isinstance(statement, ast.Assign):
                 words = self._pieces.words(self._draft, method.module, [span_of(statement)])
                 if sources.isdisjoint(words.plain - {f"self.{name}"}):

@@ -19,11 +19,11 @@ from typewright.annotator.verify.slicing.pieces import (
     Piece,
     Pieces,
     Words,
-    attributes_set,
     span_of,
     text_of,
     through_modules,
 )
+from typewright.index.attributes import stores_in
 from typewright.index.index import Index
 from typewright.index.symbols import Binding, Class, Function, Import, Module, Scope, Variable, last_name
 
@@ -246,7 +246,7 @@ class _Needs:
             self._later(self._binding, binding)
         # The first method to set an attribute gives it its type, unless that leaves it empty.
         for method in self._setters(cls).get(name, ()):
-            values = [getattr(node, "value", None) for each, node in attributes_set(method) if each == name]
+            values = [store.value for store in stores_in(method) if store.target.attr == name]
             if values:
                 self._later(self._body, method)
             if not all(map(_is_empty, values)):
