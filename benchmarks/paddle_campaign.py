@@ -1,0 +1,10 @@
+"""Paddle's campaign, apart from the others because it takes minutes."""
+
+from __future__ import annotations
+
+from benchmarks.campaigns.releases import CAMPAIGNS
+from benchmarks.campaigns.tables import compare
+
+
+def main() -> None:
+    compare([CAMPAIGNS["paddle"]], ["typewright", "pyrefly"])
