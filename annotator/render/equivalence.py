@@ -53,7 +53,7 @@ class _Comparison:
         for node in new:
             if matched < len(old) and self._is_same_or_grown(old[matched], node, is_addition):
                 matched += 1
-            elif not is_addition(node):
+            elif not is_addition(node) and not (matched < len(old) and _declares(node, old[matched])):
                 return False
         return matched == len(old)
 
@@ -68,9 +68,13 @@ class _Comparison:
         return self._is_same(old, new)
 
     def _is_same(self, old: Any, new: Any) -> bool:
+        if isinstance(old, ast.Assign) and isinstance(new, ast.AnnAssign):
+            return self._is_same([old.targets, old.value], [[new.target], new.value])
         if type(old) is not type(new):
             return False
         if isinstance(old, list):
+            if old and isinstance(old[0], ast.stmt):
+                return self._is_extension(old, new, lambda _: False)
             return len(old) == len(new) and all(map(self._is_same, old, new))
         if not isinstance(old, ast.AST):
             return bool(old == new)
@@ -121,6 +125,14 @@ def _is_top_level_addition(node: ast.stmt) -> bool:
 
 def _is_declaration(node: ast.stmt) -> bool:
     return isinstance(node, ast.Import | ast.ImportFrom | ast.ClassDef | ast.Assign)
+
+
+def _declares(node: ast.stmt, assignment: ast.stmt) -> bool:
+    """Whether it only gives a type to a name, or to an attribute of a name, that the assignment binds."""
+    match node, assignment:
+        case ast.AnnAssign(ast.Name() | ast.Attribute(ast.Name()) as target, _, None), ast.Assign(targets):
+            return any(ast.dump(part) == ast.dump(target) for each in targets for part in ast.walk(each))
+    return False
 
 
 def _is_field(node: ast.stmt) -> bool:

@@ -6,6 +6,7 @@ libcst takes far longer over a module than ``ast`` does, so it is given only the
 from __future__ import annotations
 
 import ast
+import functools
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -17,6 +18,7 @@ from typewright.workspace.source import Source
 
 _Node = TypeVar("_Node", bound=libcst.CSTNode)
 _Gap = libcst.BaseParenthesizableWhitespace
+_Equal = libcst.AssignEqual | libcst.MaybeSentinel
 _EMPTY_MODULE = libcst.Module([])
 
 
@@ -58,6 +60,17 @@ class Fragment:
 
 def code(node: libcst.CSTNode) -> str:
     return _EMPTY_MODULE.code_for_node(node)
+
+
+@functools.lru_cache(maxsize=1024)
+def annotation(text: str) -> libcst.Annotation:
+    return libcst.Annotation(libcst.parse_expression(text))
+
+
+def spaced(equal: _Equal) -> _Equal:
+    """The ``=`` after an annotation. It gets the default spaces, unless it has a line break."""
+    has_break = isinstance(equal, libcst.AssignEqual) and "\n" in code(equal)
+    return equal if has_break else libcst.MaybeSentinel.DEFAULT
 
 
 def with_item(

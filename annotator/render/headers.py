@@ -3,24 +3,26 @@
 from __future__ import annotations
 
 import ast
-import functools
 from collections.abc import Mapping
 
 import libcst
 
 from typewright.annotator.model.plan import RETURN
-from typewright.annotator.render.fragments import Fragment, code
+from typewright.annotator.render.fragments import Fragment, annotation, code, spaced
 from typewright.annotator.render.header_layout import laid_out
 from typewright.annotator.render.splices import Splice, indentation
 from typewright.annotator.render.style import Style
 from typewright.index.symbols import Function
+from typewright.workspace.source import Source
 
 _BODY = " ...\n"
 
 
-def annotated_header(function: Function, annotations: Mapping[str, str], style: Style) -> Splice:
-    """``annotations`` has the text for each slot, by its name."""
-    old = Fragment(function.module.source, function.node, _end_of_colon(function))
+def annotated_header(
+    source: Source, function: Function, annotations: Mapping[str, str], style: Style
+) -> Splice:
+    """``annotations`` has the text for each slot, by its name. ``source`` has the header where it was."""
+    old = Fragment(source, function.node, _end_of_colon(function))
     node = _annotated(old.parsed(libcst.FunctionDef, _BODY), annotations)
     header = code(node).removesuffix(_BODY)
     splice = old.replaced(header)
@@ -47,10 +49,9 @@ def _annotated(node: libcst.FunctionDef, annotations: Mapping[str, str]) -> libc
     def parameter(each: object) -> object:
         if not isinstance(each, libcst.Param) or each.name.value not in annotations:
             return each
-        # The default spacing is PEP 8's, but a line break or a comment beside the `=` has to stay.
-        is_plain = isinstance(each.equal, libcst.AssignEqual) and "\n" not in code(each.equal)
-        equal = libcst.MaybeSentinel.DEFAULT if is_plain else each.equal
-        return each.with_changes(annotation=_annotation(annotations[each.name.value]), equal=equal)
+        return each.with_changes(
+            annotation=annotation(annotations[each.name.value]), equal=spaced(each.equal)
+        )
 
     given = node.params
     parameters = given.with_changes(
@@ -60,10 +61,5 @@ def _annotated(node: libcst.FunctionDef, annotations: Mapping[str, str]) -> libc
         kwonly_params=[*map(parameter, given.kwonly_params)],
         star_kwarg=parameter(given.star_kwarg),
     )
-    returns = _annotation(annotations[RETURN]) if RETURN in annotations else node.returns
+    returns = annotation(annotations[RETURN]) if RETURN in annotations else node.returns
     return node.with_changes(params=parameters, returns=returns)
-
-
-@functools.lru_cache(maxsize=1024)
-def _annotation(text: str) -> libcst.Annotation:
-    return libcst.Annotation(libcst.parse_expression(text))

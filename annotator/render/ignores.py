@@ -11,7 +11,7 @@ from typewright.annotator.render.splices import line_end
 from typewright.workspace.source import split_lines
 
 _IGNORE = re.compile(r"#\s*type:\s*ignore\b(?:\s*\[([^\]]*)\])?")
-_TYPE_COMMENT = re.compile(r"#\s*type:.*?(?=\s*#|\s*$)")
+TYPE_COMMENT = re.compile(r"#\s*type:(?!\s*ignore\b).*?(?=\s*#|\s*$)")
 
 
 def with_ignores(text: str, ignores: Mapping[int, frozenset[str]]) -> tuple[str, frozenset[int]]:
@@ -53,5 +53,5 @@ def _comment(old: str, codes: frozenset[str]) -> str:
         )
     ignore = f"# type: ignore[{', '.join(sorted(codes))}]" if codes else "# type: ignore"
     # Checkers read the marker only at the start of a comment, or straight after a type comment.
-    at = found.end() if (found := _TYPE_COMMENT.match(old)) else 0
+    at = found.end() if (found := TYPE_COMMENT.match(old)) else 0
     return "  ".join(filter(None, [old[:at], ignore, old[at:].strip()]))

@@ -67,14 +67,18 @@ class Place(NamedTuple):
     type_parameters_of: frozenset[str] = frozenset()
 
     @staticmethod
-    def in_header(function: Function) -> Place:
+    def in_body(scope: Scope) -> Place:
         generic = {
             level.full_name: given
-            for level in (function, *function.enclosing())
+            for level in (scope, *scope.enclosing())
             if (given := getattr(level.node, "type_params", None))
         }
         names = frozenset(each.name for given in generic.values() for each in given)
-        return Place(function.parent, names, frozenset(generic))
+        return Place(scope, names, frozenset(generic))
+
+    @staticmethod
+    def in_header(function: Function) -> Place:
+        return Place.in_body(function)._replace(scope=function.parent)
 
     @property
     def is_in_class(self) -> bool:

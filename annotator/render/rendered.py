@@ -9,9 +9,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from typewright.annotator.model.plan import RETURN, Slot
+from typewright.annotator.model.plan import RETURN, Slot, VariableSlot
 from typewright.annotator.render.naming import NewImport
-from typewright.annotator.render.splices import Splice
+from typewright.annotator.render.splices import Splice, indentation, last_line
 from typewright.index.scopes import read_module
 from typewright.index.symbols import Function, Module
 from typewright.workspace.source import Source
@@ -27,6 +27,8 @@ class Rendered:
         splices: What was replaced.
         extended: The existing TypedDicts that got new keys.
         skipped: The slots that could not be written.
+        skipped_variables: The variables that could not be annotated.
+        variables: Those that were.
         imports: The new imports, by the name that each binds.
         unplaced_ignores: The lines that can take no comment, being inside a string or continued.
     """
@@ -36,6 +38,8 @@ class Rendered:
     splices: Sequence[Splice] = ()
     extended: frozenset[str] = frozenset()
     skipped: frozenset[Slot] = frozenset()
+    skipped_variables: frozenset[VariableSlot] = frozenset()
+    variables: Sequence[VariableSlot] = ()
     imports: Mapping[str, NewImport] = field(default_factory=dict)
     unplaced_ignores: frozenset[int] = frozenset()
 
@@ -91,8 +95,16 @@ class Rendered:
                         return Slot(old, name)
         return None
 
-    def position_of(self, slot: Slot) -> tuple[int, int]:
-        """Where the slot is in the new text. A bare return is at its ``def``."""
+    def variables_at(self, line: int) -> list[VariableSlot]:
+        """The annotated variables whose assignment, or the declaration above it, has this new line."""
+        old = self.original_line(line)
+        return [each for each in self.variables if each.statement.lineno <= old <= last_line(each.statement)]
+
+    def position_of(self, slot: Slot | VariableSlot) -> tuple[int, int]:
+        """Where the slot is in the new text. A bare return is at its ``def``, a variable at its statement."""
+        if isinstance(slot, VariableSlot):
+            line = self.new_line(slot.statement.lineno)
+            return line, len(indentation(self.source.lines[line - 1])) + 1
         new = Slot(self._functions[slot.function], slot.name) if self.splices else slot
         node = new.parameter.node if new.parameter else new.annotation or new.function.node
         return self._position(node.lineno, node.col_offset)

@@ -5,9 +5,10 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import functools
+from collections.abc import Mapping
 
 from typewright import types
-from typewright.annotator.model.plan import Edits, Slot
+from typewright.annotator.model.plan import Edits, Slot, VariableSlot
 from typewright.annotator.render.configuration import Configuration, read_configuration
 from typewright.annotator.render.declarations import Declarer, extended_names
 from typewright.annotator.render.generics import Generics
@@ -21,6 +22,7 @@ from typewright.annotator.render.spelling import Speller, is_always_spellable
 from typewright.annotator.render.splices import Splice, in_order, spliced
 from typewright.annotator.render.star_imports import StarImports
 from typewright.annotator.render.style import Style
+from typewright.annotator.render.variables import annotated_assignments, takes_annotation
 from typewright.annotator.safety.future import future_import_is_unsafe
 from typewright.annotator.safety.readers import OffLimits
 from typewright.index.index import Index
@@ -32,6 +34,8 @@ from typewright.workspace.source import Source
 from typewright.workspace.workspace import Workspace
 
 __all__ = ["Rendered", "Renderer"]
+
+_AnySlot = Slot | VariableSlot
 
 
 class Renderer:
@@ -47,18 +51,24 @@ class Renderer:
 
     def can_spell(self, function: Function, type_: Type) -> bool:
         """Whether the type can be named in the function's header."""
-        if is_always_spellable(type_):
-            return True
-        module = function.module
+        return is_always_spellable(type_) or self._can_spell(self._place(function), type_)
+
+    def can_annotate(self, variable: VariableSlot, type_: Type) -> bool:
+        """Whether the assignment can take an annotation, and the type can be named there."""
+        return takes_annotation(variable) and self._can_spell(Place.in_body(variable.scope), type_)
+
+    def _can_spell(self, place: Place, type_: Type) -> bool:
+        module = place.scope.module
         if module not in self._trials:
             self._trials[module] = self._speller(module, frozenset())
-        return self._trials[module].can_spell(self._place(function), type_, quote='"')
+        return self._trials[module].can_spell(place, type_, quote='"')
 
     def render(self, module: Module, edits: Edits) -> Rendered:
         """Raises ``TypewrightError`` if the module cannot be changed, as when its encoding is in the way."""
         # Unions are equal in any order, but are not written alike.
-        orders = [types.members(part) for type_ in edits.annotations.values() for part in types.parts(type_)]
-        key = dict(edits.annotations), orders, repr([edits.declarations, edits.new_keys])
+        wanted = _wanted(edits)
+        orders = [types.members(part) for type_ in wanted.values() for part in types.parts(type_)]
+        key = wanted, orders, repr([edits.declarations, edits.new_keys])
         if module not in self._last or self._last[module][0] != key:
             self._last[module] = key, self._annotated(module, edits)
         rendered = self._last[module][1]
@@ -73,10 +83,9 @@ class Renderer:
         speller = self._speller(module, frozenset(each.name for each in edits.declarations))
         style = speller.style
         preamble = Preamble(module, self._context, style)
-        slots = _writable(edits, speller)
-        eager = {
-            slot for slot, place in slots.items() if speller.always_evaluates(place, edits.annotations[slot])
-        }
+        wanted = _wanted(edits)
+        slots = _writable(wanted, speller)
+        eager = {slot for slot, place in slots.items() if speller.always_evaluates(place, wanted[slot])}
         add_future = (
             len(eager) < len(slots)
             and not preamble.has_future_import
@@ -84,11 +93,11 @@ class Renderer:
             and not future_import_is_unsafe(self._index, module, self._off_limits)
         )
         is_postponed = add_future or preamble.has_future_import
-        headers: dict[Function, dict[str, str]] = {}
-        for slot, place in slots.items():
-            spell = speller.spell if is_postponed or slot in eager else speller.quoted
-            headers.setdefault(slot.function, {})[slot.name] = spell(place, edits.annotations[slot])
-        splices = [annotated_header(function, texts, style) for function, texts in headers.items()]
+        texts = {
+            slot: (speller.spell if is_postponed or slot in eager else speller.quoted)(place, wanted[slot])
+            for slot, place in slots.items()
+        }
+        splices = _annotation_splices(module, texts, style)
         declarer = Declarer(module, speller, is_postponed)
         extended: dict[str, Splice] = {}
         for qualname, keys in sorted(edits.new_keys.items()):
@@ -104,8 +113,16 @@ class Renderer:
             [*splices, *extended.values(), *preamble.splices(speller.namer, declarations, bases, add_future)]
         )
         source = _with_text(module.source, spliced(module.source, splices))
-        skipped = frozenset(edits.annotations.keys() - slots.keys())
-        return Rendered(module, source, splices, frozenset(extended), skipped, speller.namer.imports)
+        return Rendered(
+            module,
+            source,
+            splices,
+            extended=frozenset(extended),
+            skipped=frozenset(edits.annotations.keys() - slots.keys()),
+            skipped_variables=frozenset(edits.variables.keys() - slots.keys()),
+            variables=[slot for slot in slots if isinstance(slot, VariableSlot)],
+            imports=speller.namer.imports,
+        )
 
     def _speller(self, module: Module, declared: frozenset[str]) -> Speller:
         if module not in self._styles:
@@ -123,17 +140,40 @@ class Renderer:
         return NamingContext(index, annotations, sources, StarImports(index), Generics(index, annotations))
 
 
-def _writable(edits: Edits, speller: Speller) -> dict[Slot, Place]:
+def _wanted(edits: Edits) -> dict[_AnySlot, Type]:
+    return dict([*edits.annotations.items(), *edits.variables.items()])
+
+
+def _writable(wanted: Mapping[_AnySlot, Type], speller: Speller) -> dict[_AnySlot, Place]:
     """The slots that can take their types, in source order: the first to want a name gets it."""
-    places: dict[Function, Place | None] = {}
-    found = {}
-    for slot in sorted(edits.annotations, key=lambda slot: (slot.function.node.lineno, slot.name)):
-        if slot.function not in places:
-            places[slot.function] = None if slot.function.has_type_comment else Place.in_header(slot.function)
-        place = places[slot.function]
-        if place and slot.annotation is None and speller.can_spell(place, edits.annotations[slot]):
+    found: dict[_AnySlot, Place] = {}
+    in_header = functools.cache(Place.in_header)
+    for slot in sorted(wanted, key=_source_order):
+        if isinstance(slot, VariableSlot):
+            is_open, place = takes_annotation(slot), Place.in_body(slot.scope)
+        else:
+            is_open = slot.annotation is None and not slot.function.has_type_comment
+            place = in_header(slot.function)
+        if is_open and speller.can_spell(place, wanted[slot]):
             found[slot] = place
     return found
+
+
+def _source_order(slot: _AnySlot) -> tuple[int, str]:
+    return (slot.target if isinstance(slot, VariableSlot) else slot.function.node).lineno, slot.name
+
+
+def _annotation_splices(module: Module, texts: Mapping[_AnySlot, str], style: Style) -> list[Splice]:
+    headers: dict[Function, dict[str, str]] = {}
+    for slot, text in texts.items():
+        if isinstance(slot, Slot):
+            headers.setdefault(slot.function, {})[slot.name] = text
+    variables = {slot: text for slot, text in texts.items() if isinstance(slot, VariableSlot)}
+    source, assignments = annotated_assignments(module.source, variables, style)
+    splices = [annotated_header(source, function, each, style) for function, each in headers.items()]
+    # A header takes along a body that is on its last line.
+    taken = {splice.stop for splice in splices}
+    return [*splices, *(splice for splice in assignments if splice.stop not in taken)]
 
 
 def _with_text(original: Source, text: str) -> Source:

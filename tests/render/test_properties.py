@@ -7,7 +7,7 @@ import tokenize
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.render.helpers import DECIMAL, PATH, bench
+from tests.render.helpers import DECIMAL, PATH, bench, variables_of
 from typewright import types
 from typewright.annotator.model.plan import Edits, Key, NewTypedDict, slots_of
 from typewright.annotator.render.equivalence import require_equivalent
@@ -66,7 +66,14 @@ def functions(draw):
     )
     body = draw(
         st.sampled_from(
-            [" pass\n", " return (1,\n 2)\n", "  # noqa\n\t\tpass\n", "\n\t\t@id\n\t\tdef g(): ...\n"]
+            [
+                " pass\n",
+                " u = v = 1; w = [\n]; z = 2\n",
+                "\n\t\tu, *v = w = 'é', 1\n\t\tz=\\\n1  # e\n",
+                " return (1,\n 2)\n",
+                "  # noqa\n\t\tpass\n",
+                "\n\t\t@id\n\t\tdef g(): ...\n",
+            ]
         )
     )
     holder = draw(st.sampled_from(["", "async ", "class C:\n\tlist = 1\n\t", "if 1:\n\t"]))
@@ -112,11 +119,12 @@ def test_rendering_keeps_the_program_means_the_types_and_is_stable(project, sour
     first = bench(project, source, {"pyproject.toml": "[tool.typewright]\nline-length = 50\n"})
     module = first.index.module("pkg.m")
     wanted = {slot: data.draw(TYPES) for function in module.functions for slot in slots_of(function)}
+    variables = {each: data.draw(TYPES) for scope in module.scopes() for each in variables_of(scope)}
     keys = data.draw(
         st.lists(st.builds(Key, st.text(max_size=3), TYPES), max_size=2, unique_by=lambda k: k.name)
     )
     declarations = [NewTypedDict("_Options", tuple(keys))] if keys else []
-    rendered = first.renderer.render(module, Edits(wanted, declarations))
+    rendered = first.renderer.render(module, Edits(wanted, variables, declarations))
     new = rendered.source.data
 
     assert not rendered.skipped
@@ -130,7 +138,10 @@ def test_rendering_keeps_the_program_means_the_types_and_is_stable(project, sour
     )
     ast.parse(new, feature_version=(3, 8))
     assert (
-        first.renderer.render(module, Edits(dict(reversed(wanted.items())), declarations)).source.data == new
+        first.renderer.render(
+            module, Edits(dict(reversed(wanted.items())), dict(reversed(variables.items())), declarations)
+        ).source.data
+        == new
     )
 
     second = bench(project, new)

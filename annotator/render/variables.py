@@ -1,0 +1,106 @@
+"""Adds annotations to assignments.
+
+An assignment with one target takes its annotation in place. One that cannot, or whose line would grow too
+long, stays as it is below a declaration, which binds nothing::
+
+    self.size: int | None = None        self.head: Link | None
+                                        self.tail: Link | None
+                                        self.head = self.tail = None
+"""
+
+from __future__ import annotations
+
+import ast
+import dataclasses
+from collections.abc import Mapping
+
+import libcst
+
+from typewright.annotator.model.plan import VariableSlot
+from typewright.annotator.render.fragments import Fragment, annotation, code, spaced
+from typewright.annotator.render.ignores import TYPE_COMMENT
+from typewright.annotator.render.splices import Splice, indentation, line_end
+from typewright.annotator.render.style import Style
+from typewright.annotator.render.wrapping import wrap
+from typewright.index.symbols import Function, Variable
+from typewright.workspace.source import Source
+
+# Before Python 3.8, these need parentheses to follow an annotation.
+_BARE_VALUES, _BARE_VALUES_SINCE = (ast.Tuple, ast.Yield, ast.YieldFrom), (3, 8)
+
+
+def takes_annotation(variable: VariableSlot) -> bool:
+    """Whether Python and the checkers allow an annotation there, and nothing has declared the name yet."""
+    scope, target, name = variable.scope, variable.target, variable.name
+    if isinstance(target, ast.Attribute):
+        receiver = scope.receiver if isinstance(scope, Function) and not scope.takes_class else None
+        if receiver is None or not isinstance(target.value, ast.Name) or target.value.id != receiver.name:
+            return False
+    elif name in scope.body.shared or (isinstance(scope, Function) and name in scope.parameters):
+        return False
+    bound = variable.owner.bindings.get(name, ())
+    if not all(isinstance(each, Variable) and each.annotation is None for each in bound):
+        return False
+    return not TYPE_COMMENT.search(Fragment(scope.module.source, variable.statement).after)
+
+
+def annotated_assignments(
+    source: Source, annotations: Mapping[VariableSlot, str], style: Style
+) -> tuple[Source, list[Splice]]:
+    """The edits, and the source with those made that share a line with other code, such as a header.
+
+    Those move no line, and no column to their left.
+    """
+    statements: dict[ast.Assign, dict[str, str]] = {}
+    for variable in sorted(annotations, key=lambda each: (each.target.lineno, each.target.col_offset)):
+        target = Fragment(source, variable.target).text
+        target = ast.unparse(variable.target) if "\n" in target else target
+        statements.setdefault(variable.statement, {})[target] = annotations[variable]
+    splices: dict[int, Splice] = {}
+    for statement, declared in reversed(statements.items()):
+        old = Fragment(source, statement)
+        is_alone = _is_alone(source, old)
+        first = _in_place(statement, old, declared, style)
+        if first and (not is_alone or _is_tidy(first, old, style)):
+            lines = [first]
+        elif is_alone:
+            indent = indentation(old.before)
+            above = (wrap(style, indent, f"{target}: ", text) for target, text in declared.items())
+            lines = [*(line for each in above for line in each), old.lines[0].rstrip("\r\n")]
+        else:
+            declarations = "".join(f"{target}: {text}; " for target, text in declared.items())
+            lines = [old.replaced(declarations + old.text).lines[0].rstrip("\r\n")]
+        splice = Splice(old.start, old.start + 1, [line + line_end(old.lines[0]) for line in lines])
+        splices[old.start] = splice
+        if not is_alone:
+            text = "".join([*source.lines[: splice.start], *splice.lines, *source.lines[splice.stop :]])
+            source = dataclasses.replace(source, text=text)
+    return source, list(splices.values())
+
+
+def _is_alone(source: Source, old: Fragment) -> bool:
+    is_continued = old.start > 0 and source.lines[old.start - 1].rstrip("\r\n").endswith("\\")
+    return not (is_continued or old.before.strip() or old.after.lstrip().startswith(";"))
+
+
+def _is_tidy(first: str, old: Fragment, style: Style) -> bool:
+    """Whether a formatter would object to the new first line no more than to the old."""
+    was_too_long = not style.fits_without_pragma(old.lines[0])
+    return style.fits_without_pragma(first) or was_too_long or style.is_unformatted(old.start, old.stop)
+
+
+def _in_place(statement: ast.Assign, old: Fragment, declared: Mapping[str, str], style: Style) -> str | None:
+    """The statement's new first line, if it can take the annotation itself and no other line changes."""
+    (target, text), *_ = declared.items()
+    if len(statement.targets) > 1 or isinstance(statement.targets[0], ast.Tuple | ast.List):
+        return None
+    is_too_new = (
+        isinstance(statement.value, _BARE_VALUES) and style.configuration.oldest_python < _BARE_VALUES_SINCE
+    )
+    if is_too_new or not old.text.startswith(target):
+        return None
+    node = old.parsed(libcst.Assign)
+    (left,) = node.targets
+    equal = libcst.AssignEqual(left.whitespace_before_equal, left.whitespace_after_equal)
+    new = libcst.AnnAssign(left.target, annotation(text), node.value, spaced(equal))
+    return old.replaced(code(new)).lines[0].rstrip("\r\n")
