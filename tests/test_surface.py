@@ -40,7 +40,8 @@ FLAGS = {
 SETTINGS = """
 exclude source-roots python cache-dir checker public-only body-errors skip-evidence docstring-types
 parameter-types harmless-decorators annotation-readers line-length context prelude isolated
-warn-unused-ignores baseline min-coverage stubs allowlist import-timeout
+warn-unused-ignores undefined-names disable-codes
+baseline min-coverage stubs allowlist import-timeout
 """
 EVIDENCE = """
 decorators settings stubs dunders bases attributes habits docstring guards returns callers forwarding

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from typewright.checks.examples.extraction import Example, is_python
+from typewright.checks.examples.model import Example, is_python
 from typewright.workspace.files import PYTHON_SUFFIXES
 from typewright.workspace.workspace import Workspace
 

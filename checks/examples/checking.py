@@ -14,7 +14,7 @@ from typewright.checkers.mypy.run import run_mypy
 from typewright.checkers.pyright.config import read_pyright_config
 from typewright.checkers.pyright.run import run_pyright
 from typewright.checks.examples.batches import Batch, batches, is_installed
-from typewright.checks.examples.extraction import Example
+from typewright.checks.examples.model import Example
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
 from typewright.snippets.modules.model import PACKAGE, ExampleModule, Fault
@@ -45,6 +45,7 @@ class Checked:
     faults: dict[Example, list[Fault]] = field(default_factory=dict)
     failures: list[TypewrightError] = field(default_factory=list)
     unchecked: set[Example] = field(default_factory=set)
+    error_lines: dict[Example, set[int]] = field(default_factory=dict)
 
 
 def check(workspace: Workspace, examples: Iterable[Example]) -> Checked:
@@ -73,6 +74,7 @@ def check(workspace: Workspace, examples: Iterable[Example]) -> Checked:
                 faults.append(_blocking_fault(example.module, blockers[file]))
                 checked.unchecked.add(example)
             checked.faults[example] = sorted(set(faults))
+            checked.error_lines[example] = {item.line for item in errors[file]}
         checked.failures += (_failure(item) for file, item in blockers.items() if file not in errors)
     return checked
 

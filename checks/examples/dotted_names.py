@@ -4,24 +4,21 @@ from __future__ import annotations
 
 import contextlib
 import difflib
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from typewright.checkers.process import run_process
 from typewright.checks.examples.batches import project_roots
-from typewright.checks.examples.extraction import Example
+from typewright.checks.examples.model import Example
 from typewright.index.index import Index
 from typewright.index.scopes import read_module
 from typewright.index.symbols import Class, Function, Module, Symbol, Variable
 from typewright.report.errors import TypewrightError
 from typewright.workspace.files import PYTHON_SUFFIXES, walk
 from typewright.workspace.layout import ModuleLocation
+from typewright.workspace.search_path import search_path
 from typewright.workspace.source import read_bytes, read_source
 from typewright.workspace.workspace import Workspace
-
-_PRINT_PATH = "import sys; sys.path[:] = filter(None, sys.path); import json; print(json.dumps(sys.path))"
 
 
 class _LazyIndex(Index):
@@ -116,12 +113,7 @@ def find_name(workspace: Workspace, dotted: str) -> Name:
 def _roots(workspace: Workspace) -> Iterator[Path]:
     yield from project_roots(workspace, Path.cwd())
     yield workspace.layout.import_root(Path.cwd())
-    output = run_process([workspace.python, "-c", _PRINT_PATH], workspace.root)
-    try:
-        yield from map(Path, json.loads(output.stdout.splitlines()[-1]))
-    except (ValueError, IndexError, TypeError):
-        cause = f"is not a working Python 3 interpreter {output.describe()}"
-        raise TypewrightError(cause, workspace.python) from None
+    yield from search_path(workspace.python)
 
 
 def _all_files(base: Path) -> list[Path]:

@@ -1,67 +1,159 @@
-"""A file's examples, remembered by its content."""
+"""A file's examples, with those of the files that it includes, remembered by its content."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import functools
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 
+from typewright.checks.examples.batches import project_roots
+from typewright.checks.examples.includes import find_included, shown_lines
+from typewright.checks.examples.model import Example, PassedOver, is_python, passed_over
+from typewright.checks.examples.project_modules import project_modules
 from typewright.report.errors import TypewrightError
-from typewright.snippets.examples import DOCUMENT_SUFFIXES, document_examples, python_examples
-from typewright.snippets.markup.docstrings import may_hold_examples
+from typewright.snippets.code.blocks import Block, Reason, Subject, Unit
+from typewright.snippets.code.lines import ANYTHING, file_lines
+from typewright.snippets.code.parsing import parse_block
+from typewright.snippets.examples import DOCUMENT_SUFFIXES, build, document_unit
+from typewright.snippets.markup.docstrings import docstring_units, may_hold_examples
+from typewright.snippets.markup.notebooks import Notebook, read_notebook
+from typewright.snippets.markup.prompts import code_block
 from typewright.snippets.modules.context import ContextLoader
+from typewright.snippets.modules.implicit_names import ExampleContext, HostModule
 from typewright.snippets.modules.model import ExampleModule
 from typewright.workspace.cache import digest, own_version
 from typewright.workspace.files import PYTHON_SUFFIXES
-from typewright.workspace.source import Source, decode_source, read_bytes, read_document
+from typewright.workspace.source import MAX_FILE_BYTES, Source, decode_source, read_bytes, read_document
 from typewright.workspace.workspace import Workspace
 
-SUFFIXES = (*PYTHON_SUFFIXES, *DOCUMENT_SUFFIXES)
+_NOTEBOOK = ".ipynb"
+SUFFIXES = (*PYTHON_SUFFIXES, *DOCUMENT_SUFFIXES, _NOTEBOOK)
+_MAX_NOTEBOOK_BYTES = 10 * MAX_FILE_BYTES  # its outputs hold images
+_IPYTHON_NAMES = {name: f"{name} = {ANYTHING}" for name in ("display", "get_ipython")}
 
 
-@dataclass(frozen=True, eq=False)
-class Example:
-    """A checkable module, the file that it came from, and the digest of that file's bytes."""
+@dataclass
+class Extracted:
+    """``documents`` are the files that this one includes as text."""
 
-    path: Path
-    content: str
-    module: ExampleModule
-
-
-def is_python(path: Path) -> bool:
-    return path.name.endswith(PYTHON_SUFFIXES)
+    examples: list[Example] = field(default_factory=list)
+    passed_over: list[PassedOver] = field(default_factory=list)
+    documents: list[Path] = field(default_factory=list)
 
 
 def read_file(path: Path) -> Source:
-    return decode_source(path, read_bytes(path)) if is_python(path) else read_document(path)
+    if is_python(path):
+        return decode_source(path, read_bytes(path))
+    return read_document(path, _MAX_NOTEBOOK_BYTES if _is_notebook(path) else MAX_FILE_BYTES)
+
+
+def _is_notebook(path: Path) -> bool:
+    return path.suffix.lower() == _NOTEBOOK
+
+
+def file_units(source: Source) -> tuple[Sequence[Unit], Notebook | None]:
+    if is_python(source.path):  # parsed only if need be, so that a test of newer syntax does not fail the run
+        return docstring_units(source, source.parse()) if may_hold_examples(source) else [], None
+    if _is_notebook(source.path):
+        notebook = read_notebook(source)
+        return [notebook.unit], notebook
+    return [document_unit(source)], None
+
+
+def included_blocks(source: Source, shown: Sequence[int] = ()) -> list[Block]:
+    """The whole file, whose other lines define names. Where that does not parse, only the ``shown`` lines."""
+    lines = file_lines(source.lines)
+    blocks = list(code_block(lines))
+    if shown and any(parse_block(block).broken for block in blocks):
+        blocks = list(code_block([lines[number - 1] for number in shown]))
+    return [replace(block, is_fragment=True) for block in blocks]
 
 
 class Extractor:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._contexts = ContextLoader(workspace)
+        self._project_modules = functools.cache(project_modules)
+        self._included: dict[tuple[Path, tuple[int, ...]], list[Example]] = {}
 
     def examples(self, path: Path) -> list[Example]:
-        source = read_file(path)
-        content = digest(source.data)
-        location = self._workspace.layout.locate(path) if is_python(path) else None
-        key = digest(content, own_version(), ascii((location, self._contexts.around(path.parent))))
-        entry = f"examples-{digest(str(path))}"
-        match self._workspace.cache.load(entry):
-            case [stored, list(values)] if stored == key:
-                modules = list(map(ExampleModule.from_json, values))
-            case _:
-                modules = self.modules(source)
-                self._workspace.cache.store(entry, [key, [module.to_json() for module in modules]])
-        return [Example(path, content, module) for module in modules]
+        return self.extract(path).examples
 
-    def modules(self, source: Source) -> list[ExampleModule]:
-        path = source.path
-        if is_python(path) and not may_hold_examples(source):
-            return []  # unparsed, so that a test of newer syntax does not fail the run
-        context = self._contexts.around(path.parent)
+    def extract(self, path: Path) -> Extracted:
         try:
-            if is_python(path):
-                return python_examples(source, source.parse(), self._workspace.layout.locate(path), context)
-            return document_examples(source, context)
+            return self._extract(read_file(path))
         except RecursionError:
             raise TypewrightError("is nested too deeply to be read", path, code="too-large") from None
+
+    def _extract(self, source: Source) -> Extracted:
+        path, cache = source.path, self._workspace.cache
+        location = self._workspace.layout.locate(path) if is_python(path) else None
+        context = self._contexts.around(path.parent) if location else self._document_context(path)
+        content = digest(source.data)
+        key, entry = (
+            digest(content, own_version(), ascii((location, context))),
+            f"examples-{digest(str(path))}",
+        )
+        found = Extracted()
+        match cache.load(entry):
+            case [stored, list(values), list(unchecked)] if stored == key:
+                modules = list(map(ExampleModule.from_json, values))
+                left = [(Subject.from_json(subject), line, Reason(why)) for subject, line, why in unchecked]
+                notebook = read_notebook(source) if _is_notebook(path) else None
+            case _:
+                units, notebook = file_units(source)
+                host = HostModule.of(source.parse(), location) if location and units else HostModule()
+                resolved = [self._with_includes(unit, path, context, found) for unit in units]
+                modules, blocks = build(resolved, host, context)
+                left = [
+                    (subject, each.line, each.passed_over) for subject, each in blocks if each.passed_over
+                ]
+                if not any(
+                    block.include for unit in units for block in unit.blocks
+                ):  # else the key is too weak
+                    listed = [(astuple(subject), line, why) for subject, line, why in left]
+                    cache.store(entry, [key, [module.to_json() for module in modules], listed])
+        found.examples[:0] = (Example(path, content, module, notebook) for module in modules)
+        found.passed_over += (passed_over(path, notebook, *each) for each in left)
+        return found
+
+    def _document_context(self, path: Path) -> ExampleContext:
+        context = self._contexts.around(path.parent)
+        roots = tuple(project_roots(self._workspace, path.parent))
+        provided = {**_IPYTHON_NAMES, **context.provided} if _is_notebook(path) else context.provided
+        return replace(context, provided=provided, modules=self._project_modules(roots, self._workspace.root))
+
+    def _with_includes(self, unit: Unit, document: Path, context: ExampleContext, found: Extracted) -> Unit:
+        """Included code is checked in its own file. In the document it only defines names."""
+        blocks: list[Block] = []
+        for block in unit.blocks:
+            blocks += self._include(block, document, context, found)
+        return replace(unit, blocks=tuple(blocks))
+
+    def _include(
+        self, block: Block, document: Path, context: ExampleContext, found: Extracted
+    ) -> Iterable[Block]:
+        if block.include is None:
+            return [block]
+        path = Reason.SKIPPED if block.skipped_at else find_included(self._workspace, document, block.include)
+        if isinstance(path, Reason):
+            return [replace(block, passed_over=path)]
+        if not block.include.is_code:
+            found.documents.append(path)
+            return []
+        source = read_file(path)
+        shown = tuple(shown_lines(source, block.include.options))
+        if source.lines and not shown:
+            return [replace(block, passed_over=Reason.INCLUDE_MISSING)]
+        code = included_blocks(source, shown)
+        if (path, shown) not in self._included:
+            package = self._workspace.layout.locate(path.with_name("m.py")).name.rpartition(".")[0]
+            host = HostModule(package=package)  # for its relative imports
+            modules, _ = build([Unit(Subject("", 1, ((1, len(source.lines)),)), tuple(code))], host, context)
+            self._included[path, shown] = [
+                Example(path, digest(source.data), module.limited_to(set(shown)), is_included=True)
+                for module in modules
+            ]
+        found.examples += self._included[path, shown]
+        return [replace(each, is_context=True) for each in code]

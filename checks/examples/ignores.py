@@ -7,33 +7,37 @@ import bisect
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 
-from typewright.checks.examples.extraction import Extractor, is_python, read_file
+from typewright.checks.examples.extraction import file_units, included_blocks, read_file
+from typewright.checks.examples.model import is_python
 from typewright.checks.examples.results import ExampleResult
 from typewright.report.errors import TypewrightError
+from typewright.snippets.code.blocks import Block
 from typewright.snippets.code.lines import Position
-from typewright.snippets.code.markers import IGNORE, CommentPlace, comment_places
-from typewright.snippets.examples import document_units
-from typewright.snippets.markup.docstrings import docstring_units
+from typewright.snippets.code.markers import IGNORE, TYPE_COMMENT, CommentPlace, block_markers, comment_places
+from typewright.snippets.markup.notebooks import Notebook
 from typewright.snippets.modules.model import Fault
 from typewright.workspace.cache import digest
 from typewright.workspace.source import Source
 from typewright.workspace.writing import write_file
 
 
-def add_ignores(extractor: Extractor, results: Sequence[ExampleResult]) -> tuple[list[ExampleResult], int]:
+def add_ignores(results: Sequence[ExampleResult]) -> tuple[list[ExampleResult], int]:
     """Mark the faults of one file. Gives the results on the new file, and the number of markers written."""
     example = results[0].example
     source = read_file(example.path)
     if digest(source.data) != example.content:
         raise _left_alone(source, "it was changed by something else during the run")
-    wanted = _codes_by_place(source, (fault for result in results for fault in result.faults))
+    blocks, notebook = _blocks(source, results)
+    wanted = _codes_by_place(blocks, (fault for result in results for fault in result.faults))
     insertions = dict(_insertion(place, codes) for place, codes in wanted.items())
+    if notebook:
+        insertions = {notebook.locate(at)[0]: marker for at, marker in insertions.items()}
     text = _inserted(source.lines, insertions)
     marked = Source(source.path, source.encode(text), text, source.encoding)
     if _outline(marked) != _outline(source):
         raise _left_alone(source, "a marker would change more than an example's comments")
     # Only the markers that are read back count, so a second run reports what this one does.
-    markers = tuple(marker for module in extractor.modules(marked) for marker in module.markers)
+    markers = tuple(marker for block in _blocks(marked, results)[0] for marker in block_markers(block))
     whole_file = dataclasses.replace(example.module, markers=markers)
     after = []
     for result in results:
@@ -49,10 +53,16 @@ def _left_alone(source: Source, cause: str) -> TypewrightError:
     return TypewrightError(f"left as it was: {cause}", source.path, code="cannot-write")
 
 
-def _codes_by_place(source: Source, faults: Iterable[Fault]) -> dict[CommentPlace, set[str]]:
-    units = docstring_units(source, source.parse()) if is_python(source.path) else document_units(source)
-    every = (place for unit in units for block in unit.blocks for place in comment_places(block))
-    ordered = sorted(every, key=_end)
+def _blocks(source: Source, results: Sequence[ExampleResult]) -> tuple[list[Block], Notebook | None]:
+    """A Python file may have examples in its docstrings, be shown in a document, or both."""
+    included = {result.example.is_included for result in results}
+    units, notebook = file_units(source) if False in included else ([], None)
+    blocks = [block for unit in units for block in unit.blocks if block.is_checked and block.takes_markers]
+    return [*blocks, *(included_blocks(source) if True in included else ())], notebook
+
+
+def _codes_by_place(blocks: Iterable[Block], faults: Iterable[Fault]) -> dict[CommentPlace, set[str]]:
+    ordered = sorted((place for block in blocks for place in comment_places(block)), key=_end)
     wanted: dict[CommentPlace, set[str]] = {}
     for fault in faults:
         index = bisect.bisect_left(ordered, (fault.line, fault.column), key=_end)
@@ -66,12 +76,13 @@ def _end(place: CommentPlace) -> Position:
 
 
 def _insertion(place: CommentPlace, codes: set[str]) -> tuple[Position, str]:
-    """The marker goes before any other comment: doctest reads all that follows its own as options."""
+    """The marker goes before any comment but a type's: doctest reads all that follows its own as options."""
     line, listed = place.line, ", ".join(sorted(codes))
     for found in IGNORE.finditer(line.text, place.code_length):
         if found.group(1) == "type" and (present := (found.group(2) or "").rstrip(", \t")):
             return line.position(found.start(2) + len(present)), f", {listed}"
-    end = len(line.text[: place.code_length].rstrip())
+    typed = TYPE_COMMENT.match(line.text, place.code_length)
+    end = len(line.text[: typed.end() if typed else place.code_length].rstrip())
     gap = "  " if line.text[end : end + 1] == "#" else ""
     return line.position(end), f"  # type: ignore[{listed}]{gap}"
 

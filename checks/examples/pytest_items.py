@@ -12,7 +12,8 @@ from typing import Any
 
 import pytest
 
-from typewright.checks.examples.extraction import SUFFIXES, Example, Extractor, is_python
+from typewright.checks.examples.extraction import SUFFIXES, Extractor
+from typewright.checks.examples.model import Example, is_python
 from typewright.checks.examples.results import example_results
 from typewright.report.errors import TypewrightError
 from typewright.report.text import finding_line
@@ -77,7 +78,7 @@ class ExamplesPlugin:
 
     def _check(self, items: list[ExamplesItem]) -> _Results:
         results, failures = example_results(
-            self.workspace, [example for item in items for example in item.examples]
+            self.workspace, dict.fromkeys(example for item in items for example in item.examples)
         )
         findings = {result.example: result.findings() for result in results}
         # Any example may rest on a file that the checker could not read, so none of them has passed.
@@ -105,15 +106,15 @@ class ExamplesFile(pytest.File):
         self.plugin = plugin
 
     def collect(self) -> Iterator[ExamplesItem]:
-        units: dict[Subject, list[Example]] = {}
+        units: dict[Subject | None, list[Example]] = {}
         try:
             for example in self.plugin.extractor.examples(self.path):
-                units.setdefault(example.module.subject, []).append(example)
+                units.setdefault(example.module.subject if is_python(self.path) else None, []).append(example)
         except TypewrightError as error:
             raise self.CollectError(f"typewright: {error}") from None
         seen: Counter[str] = Counter()
         for subject, examples in units.items():
-            name = subject.name or ("__doc__" if is_python(self.path) else "examples")
+            name = (subject.name or "__doc__") if subject else "examples"
             seen[name] += 1
             name += f"-{seen[name]}" if seen[name] > 1 else ""
             yield ExamplesItem.from_parent(self, name=name, plugin=self.plugin, examples=examples)

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from typewright.checks.examples.checking import check
-from typewright.checks.examples.extraction import Example
+from typewright.checks.examples.checking import Checked, check
+from typewright.checks.examples.model import Example
+from typewright.checks.examples.severities import Severities
 from typewright.report.errors import TypewrightError
-from typewright.report.finding import Finding, display_path
+from typewright.report.finding import Finding
+from typewright.snippets.code.lines import Position
 from typewright.snippets.code.markers import Marker, is_pyright_rule
 from typewright.snippets.modules.model import Fault
 from typewright.workspace.settings import Checker
 from typewright.workspace.workspace import Workspace
 
 _UNUSED = "unused-ignore"
+# Each costs a warm run of the checker. After that many, narrowing is given up for the rest of an example.
+_MAX_RECHECKS = 3
 
 
 @dataclass(frozen=True)
@@ -27,11 +31,18 @@ class ExampleResult:
     used_markers: int
     is_skipped: bool
     is_unparsable: bool
+    placeholders: tuple[Fault, ...]
 
     def findings(self) -> list[Finding]:
-        faults = (*self.faults, *self.unused)
-        path = display_path(self.example.path) if faults else ""
-        return [Finding(path, each.line, each.column, "error", each.code, each.message) for each in faults]
+        """Its errors. Warnings are given for a whole document; see ``warnings``."""
+        return [finding for finding, _ in self.located_faults()]
+
+    def located_faults(self) -> Iterator[tuple[Finding, Fault]]:
+        for each in (*self.faults, *self.unused):
+            yield (
+                self.example.finding(Position(each.line, each.column), "error", each.code, each.message),
+                each,
+            )
 
 
 def example_results(
@@ -39,7 +50,8 @@ def example_results(
 ) -> tuple[list[ExampleResult], list[TypewrightError]]:
     """The result of each example, and the files that kept the checker from doing all of its job."""
     settings = workspace.settings
-    checked = check(workspace, examples)
+    checked = _check_to_the_end(workspace, examples)
+    severities = Severities(workspace)
     results = []
     for example, faults in checked.faults.items():
         hiding = {fault: example.module.markers_hiding(fault) for fault in faults}
@@ -48,12 +60,38 @@ def example_results(
             used.setdefault(marker, set()).add(code)
         can_tell = settings.warn_unused_ignores and not checked.failures and example not in checked.unchecked
         unused = _unused_markers(example.module.markers, used, settings.checker) if can_tell else ()
-        shown = tuple(fault for fault in faults if no_ignores or not hiding[fault])
+        is_blocked = example in checked.unchecked  # which no setting may turn into a pass
+        levels = {
+            fault: "error" if is_blocked else severities.of(example, fault)
+            for fault in faults
+            if no_ignores or not hiding[fault]
+        }
+        shown = tuple(fault for fault, level in levels.items() if level == "error")
+        warned = tuple(fault for fault, level in levels.items() if level == "warning")
         is_skipped = example.module.is_skipped and not no_ignores
-        is_unparsable = example in checked.unchecked or any(fault in shown for fault in example.module.broken)
+        is_unparsable = is_blocked or any(fault in shown for fault in example.module.broken)
         markers = 0 if no_ignores else len(used)
-        results.append(ExampleResult(example, shown, tuple(unused), markers, is_skipped, is_unparsable))
+        results.append(
+            ExampleResult(example, shown, tuple(unused), markers, is_skipped, is_unparsable, warned)
+        )
     return results, checked.failures
+
+
+def _check_to_the_end(workspace: Workspace, examples: Iterable[Example]) -> Checked:
+    """Where the checker took the rest of an example for unreachable, check it again with that mended."""
+    checked = check(workspace, examples)
+    latest = {example: example for example in checked.faults if example not in checked.unchecked}
+    lines = checked.error_lines
+    for left in reversed(range(_MAX_RECHECKS)):
+        mended = {}
+        for current, original in latest.items():
+            if missed := [probe for probe in current.module.probes if probe.line not in lines[current]]:
+                module = current.module.with_branches(missed[:1] if left else missed)
+                mended[replace(current, module=module)] = original
+        again = check(workspace, mended)
+        checked.faults.update({original: again.faults[current] for current, original in mended.items()})
+        latest, lines = mended, again.error_lines
+    return checked
 
 
 def _unused_markers(

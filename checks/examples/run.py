@@ -8,19 +8,25 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from typewright.checks.examples.batches import is_installed
+from typewright.checks.examples.block_counts import count_blocks
 from typewright.checks.examples.changes import Changes, changes_since
-from typewright.checks.examples.dotted_names import find_name, is_dotted_name
-from typewright.checks.examples.extraction import SUFFIXES, Example, Extractor
+from typewright.checks.examples.dotted_names import Name, find_name, is_dotted_name
+from typewright.checks.examples.extraction import SUFFIXES, Extracted, Extractor
 from typewright.checks.examples.ignores import add_ignores as mark_file
+from typewright.checks.examples.model import Example, PassedOver, is_python
 from typewright.checks.examples.results import ExampleResult, example_results
 from typewright.checks.examples.summary import summarise
+from typewright.checks.examples.warnings import warnings
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Report
+from typewright.snippets.code.blocks import Subject
 from typewright.workspace.collector import collector_paused
 from typewright.workspace.files import find_files
 from typewright.workspace.settings import Checker
 from typewright.workspace.workspace import StrPath, Workspace, as_list, open_workspace
+
+_FILE_FAILURES = ("syntax", "too-large", "unreadable")
 
 
 def check_examples(
@@ -35,7 +41,7 @@ def check_examples(
     python: StrPath | None = None,
     config: StrPath | None = None,
 ) -> Report:
-    """Type-check the examples in docstrings, Markdown and reStructuredText, without running anything.
+    """Type-check the examples in docstrings, documents and notebooks, without running anything.
 
     Args:
         paths: Files, folders or dotted names such as ``pkg.nn.Linear``. By default, the working folder.
@@ -70,16 +76,18 @@ def check_examples(
     if places:
         workspace = dataclasses.replace(workspace, paths=tuple(Path(os.path.abspath(at)) for at in places))
     run = _Run(workspace, None if since is None else changes_since(since, workspace.root))
-    examples = run.read(find_files(workspace, SUFFIXES)) if places or not names else []
+    if places or not names:
+        run.add_files(find_files(workspace, SUFFIXES))
     for name in [find_name(workspace, dotted) for dotted in names]:
-        examples += name.select(workspace, run.read(name.files, only_changed=False))
-    return run.report(examples, add_ignores=add_ignores, no_ignores=no_ignores)
+        run.add_name(name)
+    return run.report(add_ignores=add_ignores, no_ignores=no_ignores)
 
 
-def check_workspace(workspace: Workspace) -> Report:
+def check_workspace(workspace: Workspace) -> tuple[Report, list[ExampleResult]]:
     """Check every example in the workspace's paths, as its settings say."""
     run = _Run(workspace, None)
-    return run.report(run.read(find_files(workspace, SUFFIXES)))
+    run.add_files(find_files(workspace, SUFFIXES))
+    return run.report(), run.results
 
 
 def _as_name(target: StrPath) -> str:
@@ -94,37 +102,78 @@ class _Run:
     def __init__(self, workspace: Workspace, changes: Changes | None) -> None:
         self._workspace, self._changes = workspace, changes
         self._extractor = Extractor(workspace)
-        self._examples: dict[Path, list[Example]] = {}
+        self._extracted: dict[Path, Extracted] = {}
         self._failures: dict[object, TypewrightError] = {}
+        self._examples: list[Example] = []
+        self._passed_over: list[PassedOver] = []
+        self.results: list[ExampleResult] = []
 
-    def read(self, files: Sequence[Path], *, only_changed: bool = True) -> list[Example]:
-        if self._changes and only_changed:
-            files = list(filter(self._changes.has, files))
+    def add_files(self, files: Sequence[Path]) -> None:
+        if changes := self._changes:  # an unchanged document may include a file that did change
+            files = [file for file in files if changes.has(file) or not is_python(file)]
+        for file, found in self._read(files).items():
+            is_new = self._changes is not None and self._changes.has(file)
+            self._examples += (
+                each
+                for each in found.examples
+                if (is_new and each.is_included) or self._is_selected(each.path, each.module.subject)
+            )
+            self._passed_over += (each for each in found.passed_over if self._is_selected(file, each.subject))
+
+    def add_name(self, name: Name) -> None:
+        read = self._read(name.files).values()
+        chosen = name.select(self._workspace, [example for found in read for example in found.examples])
+        units = {(example.path, example.module.subject) for example in chosen}
+        self._examples += (each for each in chosen if self._is_selected(each.path, each.module.subject))
+        self._passed_over += (
+            each
+            for found in read
+            for each in found.passed_over
+            if (name.index is None or (each.path, each.subject) in units)
+            and self._is_selected(each.path, each.subject)
+        )
+
+    def _is_selected(self, path: Path, subject: Subject) -> bool:
+        return self._changes is None or self._changes.touch(path, subject.spans)
+
+    def _read(self, files: Sequence[Path]) -> dict[Path, Extracted]:
+        """The files, and the documents that they include."""
+        read: dict[Path, Extracted] = {}
         with collector_paused():
-            for file in progress.tracked("Reading examples", files):
-                try:
-                    self._examples[file] = self._examples.get(file) or self._extractor.examples(file)
-                except TypewrightError as error:
-                    if error.path != file:
-                        raise
-                    self._failures[file] = error
-        return [example for file in files for example in self._examples.get(file, ())]
+            while files:
+                read |= {file: self._extract(file) for file in progress.tracked("Reading examples", files)}
+                known = set(map(os.path.realpath, read))
+                included = {os.path.realpath(path): path for file in files for path in read[file].documents}
+                files = [path for real, path in included.items() if real not in known]
+        return read
 
-    def report(
-        self, examples: list[Example], *, add_ignores: bool = False, no_ignores: bool = False
-    ) -> Report:
-        if changes := self._changes:
-            examples = [each for each in examples if changes.touch(each.path, each.module.subject.spans)]
-        results, failures = example_results(self._workspace, dict.fromkeys(examples), no_ignores=no_ignores)
+    def _extract(self, file: Path) -> Extracted:
+        if file not in self._extracted:
+            try:
+                self._extracted[file] = self._extractor.extract(file)
+            except TypewrightError as error:
+                if error.code not in _FILE_FAILURES:
+                    raise
+                if is_python(file) or self._changes is None or self._changes.has(error.path or file):
+                    self._failures[error.path] = error
+        return self._extracted.setdefault(file, Extracted())
+
+    def report(self, *, add_ignores: bool = False, no_ignores: bool = False) -> Report:
+        results, failures = example_results(
+            self._workspace, dict.fromkeys(self._examples), no_ignores=no_ignores
+        )
         self._failures = {failure.path: failure for failure in failures} | self._failures
         added = None
         if add_ignores:
             results, added = self._marked(results)
-        findings = {finding for result in results for finding in result.findings()}
-        summary, text = summarise(self._workspace, results, len(findings), len(self._failures), added)
+        self.results = results
+        errors = {finding for result in results for finding in result.findings()}
+        blocks = count_blocks(results, self._passed_over, no_ignores=no_ignores)
+        summary, text = summarise(self._workspace, results, blocks, len(errors), len(self._failures), added)
+        failed = (failure.as_finding() for failure in self._failures.values())
         return Report(
             command="examples",
-            findings=(*findings, *(failure.as_finding() for failure in self._failures.values())),
+            findings=(*errors, *warnings(results, blocks), *failed),
             summary=summary,
             summary_text=text,
             incomplete=bool(self._failures),
@@ -138,7 +187,7 @@ class _Run:
         for file in progress.tracked("Writing markers", by_file):
             if any(result.faults for result in by_file[file]):
                 try:
-                    by_file[file], count = mark_file(self._extractor, by_file[file])
+                    by_file[file], count = mark_file(by_file[file])
                     added += count
                 except TypewrightError as error:
                     self._failures[file] = error

@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 
 from typewright.checks.examples.advice import advice
+from typewright.checks.examples.block_counts import BlockCounts
 from typewright.checks.examples.results import ExampleResult
 from typewright.report.text import counted
 from typewright.workspace.workspace import Workspace
 
 
 def summarise(
-    workspace: Workspace, results: Sequence[ExampleResult], errors: int, failures: int, added: int | None
+    workspace: Workspace,
+    results: Sequence[ExampleResult],
+    blocks: BlockCounts,
+    errors: int,
+    failures: int,
+    added: int | None,
 ) -> tuple[dict[str, object], str]:
     """The totals as JSON values, and as a sentence or two."""
     units: dict[object, list[ExampleResult]] = {}
@@ -22,6 +29,7 @@ def summarise(
     files = len({result.example.path for result in results})
     used = sum(result.used_markers for result in results)
     checker, checked = workspace.settings.checker, len(units) - skipped
+    reasons = Counter(each.reason for each in blocks.passed_over).most_common()
     summary: dict[str, object] = {
         "checker": checker,
         "files": files,
@@ -31,6 +39,8 @@ def summarise(
         "errors": errors,
         "markers_used": used,
         "markers_added": added or 0,
+        "blocks_checked": blocks.checked,
+        "blocks_passed_over": {reason.name.lower(): count for reason, count in reasons},
     }
     sentences = [
         f"{checker} checked {counted(checked, 'example')} in {counted(files, 'file')}: "
@@ -43,4 +53,13 @@ def summarise(
         sentences.append(f"Added {counted(added, 'marker')}.")
     if failures:
         sentences.append(f"{counted(failures, 'file')} could not be handled.")
-    return summary, "\n".join([" ".join(sentences), *advice(list(units.values()))])
+    lines = [" ".join(sentences)]
+    if reasons:
+        listed = ", ".join(f"{count:,} {reason}" for reason, count in reasons)
+        lines.append(
+            f"{counted(blocks.checked, 'block')} checked, {len(blocks.passed_over):,} passed over "
+            f"(-v lists them): {listed}."
+        )
+    elif units:
+        lines.append(f"{counted(blocks.checked, 'block')} checked, none passed over.")
+    return summary, "\n".join([*lines, *advice(list(units.values()))])

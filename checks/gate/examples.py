@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from typewright.checkers.diagnostics import Diagnostic
-from typewright.checks.examples.extraction import Extractor, read_file
+from typewright.checks.examples.extraction import read_file
+from typewright.checks.examples.results import ExampleResult
 from typewright.checks.examples.run import check_workspace
-from typewright.checks.gate.occurrences import Occurrence, by_file, entry_path, grouped, normalised
+from typewright.checks.gate.occurrences import Occurrence, entry_path, grouped, normalised
 from typewright.checks.gate.reading import query_at
 from typewright.checks.gate.statements import MODULE_SCOPE, Fingerprint, fingerprints, text_fingerprint
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report
-from typewright.snippets.modules.model import ExampleModule
+from typewright.snippets.modules.model import ExampleModule, Fault
 from typewright.snippets.modules.rebinding import VERSION_SUFFIX
 from typewright.workspace.source import Source
 from typewright.workspace.workspace import Workspace
@@ -27,17 +28,29 @@ def example_checker(workspace: Workspace) -> str:
     return f"{workspace.settings.checker}-examples"
 
 
-def example_occurrences(workspace: Workspace, anchor: Path) -> Iterator[Occurrence]:
-    report = check_workspace(workspace)
+def example_occurrences(workspace: Workspace, anchor: Path) -> tuple[list[Occurrence], tuple[Path, ...]]:
+    """The errors, and the paths that were checked: an included file may lie outside those given."""
+    report, results = check_workspace(workspace)
     if report.incomplete:
         raise _failure(report)
-    extractor = Extractor(workspace)
-    errors = [_as_diagnostic(finding) for finding in report.findings if finding.severity == "error"]
-    for path, own in by_file(errors):
-        messages = [normalised(error.message, workspace.root) for error in own]
-        modules = [example.module for example in extractor.examples(path)]
-        marks = _marks(read_file(path), modules, own, messages)
-        yield from grouped(example_checker(workspace), entry_path(path, anchor), own, messages, marks)
+    by_file: dict[Path, list[ExampleResult]] = {}
+    for result in results:
+        by_file.setdefault(result.example.path, []).append(result)
+    occurrences: list[Occurrence] = []
+    for path, own in sorted(by_file.items()):
+        faults = dict(sorted({pair for result in own for pair in result.located_faults()}))
+        if faults:
+            # A fault's message has no cell number, which a new cell would change.
+            messages = [normalised(fault.message, workspace.root) for fault in faults.values()]
+            notebook = own[0].example.notebook
+            lines = [line.text for line, _, _ in notebook.lines] if notebook else read_file(path).lines
+            marks = _marks(lines, [result.example.module for result in own], list(faults.values()), messages)
+            errors = list(map(_as_diagnostic, faults))
+            occurrences += grouped(
+                example_checker(workspace), entry_path(path, anchor), errors, messages, marks
+            )
+    outside = (path for path in by_file if not any(map(path.is_relative_to, workspace.paths)))
+    return occurrences, (*workspace.paths, *outside)
 
 
 def _failure(report: Report) -> TypewrightError:
@@ -54,15 +67,13 @@ def _as_diagnostic(finding: Finding) -> Diagnostic:
 
 
 def _marks(
-    source: Source, modules: Sequence[ExampleModule], errors: Sequence[Diagnostic], messages: Sequence[str]
+    lines: Sequence[str], modules: Sequence[ExampleModule], errors: Sequence[Fault], messages: Sequence[str]
 ) -> list[Fingerprint]:
     """An error that is on no statement, as in a block that does not parse, is known by its line's text."""
     at_line: dict[int, list[int]] = {}
     for index, error in enumerate(errors):
         at_line.setdefault(error.line, []).append(index)
-    marks = [
-        text_fingerprint(error.line, "".join(source.lines[error.line - 1 : error.line])) for error in errors
-    ]
+    marks = [text_fingerprint(error.line, "".join(lines[error.line - 1 : error.line])) for error in errors]
     for module in modules:
         numbers = {
             index: number
@@ -76,7 +87,7 @@ def _marks(
                 marks[index] = marks[index]._replace(scope=scope)
         if numbers:
             # Names are numbered by how often they were bound, which an edit elsewhere changes.
-            code = Source(source.path, b"", VERSION_SUFFIX.sub("", module.text), "utf-8")
+            code = Source(Path(module.name), b"", VERSION_SUFFIX.sub("", module.text), "utf-8")
             queries = [query_at(code.lines, numbers[at], 1, errors[at].code, messages[at]) for at in numbers]
             for index, mark in zip(numbers, fingerprints(code.parse(), queries), strict=True):
                 marks[index] = mark._replace(place=f"{module.subject.line} {mark.place}", scope=scope)

@@ -140,8 +140,8 @@ def _run_checks(workspace: Workspace, anchor: Path, *, paths_given: bool, exampl
     if examples:
         from typewright.checks.gate.examples import example_checker, example_occurrences
 
-        results.occurrences += example_occurrences(workspace, anchor)
-        results.checked[example_checker(workspace)] = workspace.paths
+        occurrences, results.checked[example_checker(workspace)] = example_occurrences(workspace, anchor)
+        results.occurrences += occurrences
     return results
 
 

@@ -117,5 +117,5 @@ def test_a_file_edited_during_the_run_is_left_alone(project):
     results, _ = example_results(workspace, extractor.examples(project.root / "free.py"))
     project.write({"free.py": '# edited meanwhile\n">>> len(2)"\n'})
     with pytest.raises(TypewrightError, match="changed by something else"):
-        add_ignores(extractor, results)
+        add_ignores(results)
     assert project.read("free.py") == '# edited meanwhile\n">>> len(2)"\n'

@@ -46,6 +46,8 @@ def test_markers_hide_errors_and_the_summary_counts_them(project):
         "errors": 1,
         "markers_used": 3,
         "markers_added": 0,
+        "blocks_checked": 1,
+        "blocks_passed_over": {"skipped": 1, "unparsable": 1},
     }
     _, report = project.report("examples", "--no-ignores")
     assert [finding["line"] for finding in report["findings"]] == [2, 4, 14, 20]
@@ -66,7 +68,8 @@ def test_pyright_judges_its_own_markers_and_is_never_off(project):
 
 def test_isolated_blocks_share_only_the_setup(project):
     blocks = [".. testsetup::\n\n   a = 1", ">>> b = a", "Then:", ">>> b + a"]
-    project.write({"guide.rst": "\n\n".join(blocks)})
+    settings = '[tool.typewright]\nundefined-names = "error"\n'
+    project.write({"guide.rst": "\n\n".join(blocks), "pyproject.toml": settings})
     assert project.run("examples").returncode == 0
     status, report = project.report("examples", "--isolated")
     assert [(f["line"], f["column"], f["code"]) for f in report["findings"]] == [(9, 5, "name-defined")]
@@ -75,7 +78,7 @@ def test_isolated_blocks_share_only_the_setup(project):
 
 def test_settings_apply_without_flags(project):
     settings = '[tool.typewright]\nprelude = ["import math as m"]\nisolated = true\nexclude = ["old/"]\n'
-    page = "```py\nx = m.pi\nm.floor('a')  # E call-overload\n```\n```py\nx  # E name-defined\n```\n"
+    page = "```py\nx = m.pi\nm.floor('a')  # E call-overload\n```\n```py\nx  # E undefined-names\n```\n"
     project.write({"pyproject.toml": settings, "page.md": page, "old/page.md": page})
     report = check_examples()
     assert (reported(report, "page.md"), len(report.findings)) == (expected("page.md"), 2)

@@ -9,8 +9,8 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from typewright.snippets.examples import document_examples, python_examples
-from typewright.snippets.modules.implicit_names import ExampleContext
+from typewright.snippets.examples import build, document_unit, python_examples
+from typewright.snippets.modules.implicit_names import ExampleContext, HostModule
 from typewright.snippets.modules.model import ExampleModule
 from typewright.workspace.layout import ModuleLocation
 from typewright.workspace.source import decode_source
@@ -84,7 +84,7 @@ def read(name, text, isolated=False):
     context = ExampleContext(isolated=isolated)
     if name.endswith(".py"):
         return source, python_examples(source, source.parse(), ModuleLocation("p.m", Path(), False), context)
-    return source, document_examples(source, context)
+    return source, build([document_unit(source)], HostModule(), context)[0]
 
 
 def assert_sound(source, modules):
@@ -141,7 +141,7 @@ def test_a_position_in_the_module_is_the_same_character_in_the_file(holder, uses
     source, [module] = read(name, frame.format(code).replace("\n", newline))
     shown = []
     for number, text in enumerate(module.text.split("\n"), 1):
-        for found in re.finditer(r"mark\d", text):
+        for found in re.finditer(r"(?<!import )mark\d", text):
             line, column = module.position(number, found.start() + 1)
             shown.append(source.lines[line - 1][column - 1 :][:5])
     assert shown == [f"mark{at}" for at in range(len(uses))]

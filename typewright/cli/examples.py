@@ -21,7 +21,7 @@ from typewright.workspace.settings import Checker
 @click.option("--since", metavar="REF", help="Check only the examples that changed since a git revision.")
 @reporting
 def command(**options: Any) -> Report:
-    """Type-check the examples in docstrings, Markdown and reStructuredText, without running them.
+    """Type-check the examples in docstrings, documents and notebooks, without running them.
 
     Give files, folders, or dotted names such as pkg.nn.Linear. The default is the working folder.
     """

@@ -16,6 +16,7 @@ from typewright.workspace.source import read_document
 
 Checker = Literal["mypy", "pyright"]
 BodyErrors = Literal["auto", "report", "ignore", "withdraw"]
+UndefinedNames = Literal["error", "warning", "ignore"]
 DEFAULT_STUBS = "typings"
 
 
@@ -44,6 +45,8 @@ class Settings:
     prelude: str = ""
     isolated: bool = False
     warn_unused_ignores: bool = False
+    undefined_names: UndefinedNames | None = None
+    disable_codes: tuple[str, ...] = ()
     # gate
     baseline: Path | None = None
     min_coverage: float | None = None
@@ -104,6 +107,8 @@ _KINDS = {
     ),
     "isolated": _SWITCH,
     "warn-unused-ignores": _SWITCH,
+    "undefined-names": _choice(UndefinedNames),
+    "disable-codes": _TEXTS,
     "baseline": _PATH,
     "min-coverage": _Kind("a number from 0 to 100", lambda value: _is_number(value, 0, 100)),
     "stubs": _PATH,

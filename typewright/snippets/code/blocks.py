@@ -2,10 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import enum
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 from typewright.snippets.code.lines import Line, Position
+
+
+class Reason(enum.StrEnum):
+    """Why a block is not checked. The names, in lower case, are keys of the JSON summary."""
+
+    OTHER_LANGUAGE = "in another language"
+    NOT_PYTHON = "unlabelled and not Python"
+    UNRELATED = "unlabelled and without the project's names"
+    COMMENTED_OUT = "commented out"
+    SKIPPED = "skipped by a marker"
+    UNPARSABLE = "unparsable"
+    NEWER_SYNTAX = "partly in syntax of Python 3.12, which must then run typewright"
+    INCLUDE_MISSING = "included from a missing file or section"
+    INCLUDE_OUTSIDE = "included from outside the project"
+    INCLUDE_EXCLUDED = "included from an excluded file"
+
+
+@dataclass(frozen=True)
+class Include:
+    """A file that the markup shows in place of a block.
+
+    Attributes:
+        path: As written.
+        options: Which part is shown, in the words of Sphinx's ``literalinclude``.
+        is_code: It is shown as Python. Otherwise it is a part of the document.
+        is_from_mkdocs: The path starts at MkDocs' base folders, not at the document.
+    """
+
+    path: str
+    options: Mapping[str, str] = field(default_factory=dict)
+    is_code: bool = True
+    is_from_mkdocs: bool = False
 
 
 @dataclass(frozen=True)
@@ -13,11 +47,18 @@ class Block:
     """Code without its prompts and its printed output.
 
     Attributes:
-        lines: The code.
+        lines: The code; never empty.
         printing: Indexes of the lines that are followed by output.
         raising: Indexes of the lines whose statement is shown to raise.
         skipped_at: Where the comment stands that skips this block.
         is_setup: It runs before the document's other blocks, wherever it stands.
+        has_prompts: It is a session, so each statement ran on its own.
+        is_unlabelled: Nothing says that it is Python, but it parses.
+        is_fragment: It is not meant to run as it stands, even in a docstring.
+        is_context: It only defines names for the other blocks.
+        takes_markers: Its lines can grow, as those in a grid table cannot.
+        passed_over: Why it is not checked.
+        include: The file that it stands for.
     """
 
     lines: tuple[Line, ...]
@@ -25,6 +66,21 @@ class Block:
     raising: frozenset[int] = frozenset()
     skipped_at: Position | None = None
     is_setup: bool = False
+    has_prompts: bool = False
+    is_unlabelled: bool = False
+    is_fragment: bool = False
+    is_context: bool = False
+    takes_markers: bool = True
+    passed_over: Reason | None = None
+    include: Include | None = None
+
+    @property
+    def is_checked(self) -> bool:
+        return not (self.passed_over or self.include or self.is_context)
+
+    @property
+    def line(self) -> int:
+        return next((line for line in self.lines if not line.is_blank), self.lines[0]).first
 
 
 @dataclass(frozen=True)
@@ -43,6 +99,11 @@ class Subject:
     line: int
     spans: tuple[tuple[int, int], ...]
     is_attached: bool = False
+
+    @classmethod
+    def from_json(cls, value: Any) -> Subject:
+        name, line, spans, is_attached = value
+        return cls(name, line, tuple(map(tuple, spans)), is_attached)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,9 @@ from typing import NamedTuple
 HOLE = "\ufffc"
 """Stands for the part of a docstring that is only filled in at run time."""
 
+ANYTHING = "_tw_any"
+"""A variable of type ``Any`` that every generated module has."""
+
 Anchor = tuple[int, int, int]
 """An index into a line's text, and the real line and column from which the text runs on evenly."""
 
@@ -97,8 +100,8 @@ class Line(NamedTuple):
         return Line(self.text)
 
 
-def file_lines(lines: Iterable[str]) -> list[Line]:
-    return [Line(text.rstrip("\r\n"), ((0, number, 1),)) for number, text in enumerate(lines, 1)]
+def file_lines(lines: Iterable[str], start: int = 1) -> list[Line]:
+    return [Line(text.rstrip("\r\n"), ((0, number, 1),)) for number, text in enumerate(lines, start)]
 
 
 def character_index(text: str, byte_offset: int) -> int:

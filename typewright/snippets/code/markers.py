@@ -12,6 +12,7 @@ from typewright.snippets.code.lexing import scan
 from typewright.snippets.code.lines import Line, Position
 
 IGNORE = re.compile(r"#\s*(type|pyright):\s*ignore(?![\w-])(?:\s*\[([^\]#]*)\])?")
+TYPE_COMMENT = re.compile(r"#\s*type:(?!\s*ignore)\s*([^#]+)")
 # mypy lets the code on the right stand for its narrower one.
 _WIDER_CODES = {
     "import-not-found": "import",

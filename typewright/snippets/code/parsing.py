@@ -3,27 +3,31 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import keyword
 import re
+import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from typewright.snippets.code.blocks import Block
+from typewright.snippets.code.fragments import without_function_statements
 from typewright.snippets.code.lexing import scan
-from typewright.snippets.code.lines import HOLE, Line, Position, character_index
-
-ANYTHING = "_tw_any"
-"""A variable of type ``Any`` that every generated module has."""
+from typewright.snippets.code.lines import ANYTHING, HOLE, Line, Position, character_index
+from typewright.snippets.code.markers import IGNORE, TYPE_COMMENT
 
 _UNWRITABLE = re.compile("[\0\r\f\ud800-\udfff]")
 _FUTURE_IMPORT = re.compile(r"from\s+__future__\s+import\b")
-_IPYTHON_MAGIC = re.compile(r"(\s*)(?:%%?[a-z]|![a-z.])")
-_TYPE_COMMENT = re.compile(r"#\s*type:\s*(?!ignore)([^#]+)")
+_IPYTHON_COMMAND = re.compile(r"(\s*)(?:%%?[a-z]|![^=]|\?+[\w.*]+\s*$|[\w.*]+\?+\s*$)")
+_IPYTHON_VALUE = re.compile(r"\s*[\w, ]+=\s*(?=%[a-z]|![^=])")
+_IPYTHON_TIME = re.compile(r"\s*(%time\s+)(?=\w)")
 _ELLIPSIS_ITEM = re.compile(r"(?:^|(?<=[(,{]))\s*\.\.\.\s*(?:,|$|(?=[)}\]]))")
+_TYPE_PARAMETERS = re.compile(r"\s*(?:(?:class|def|async def)\s+\w+\s*\[|type\s+\w+\s*[=[])")
 _CLAUSE = re.compile(r"(?:else|elif|except|finally)\b")
 _BOUND = re.compile(
-    r"\b(?:def|class|as)\s+(\w+)|\b(?:import|for)\s+\(?([\w\s,]+)|^\s*\(?([\w, ]+)\)?(?::[^=\n]+)?=(?!=)",
+    r"\b(?:def|class|as|type)\s+(\w+)|\b(?:import|for)\s+\(?([\w\s,]+)"
+    r"|^\s*\(?([\w, ]+)\)?(?::[^=\n]+)?=(?!=)",
     re.MULTILINE,
 )
 
@@ -44,6 +48,7 @@ class ParsedBlock:
     lines: tuple[Line, ...]
     broken: Broken | None = None
     unknown: tuple[str, ...] = ()
+    is_too_new: bool = False
 
 
 def parse(lines: Sequence[Line]) -> ast.Module:
@@ -80,18 +85,39 @@ def parse_block(block: Block) -> ParsedBlock:
         return ParsedBlock(tuple(lines))
     kept: list[Line] = []
     unknown: list[str] = []
-    broken = None
+    broken, is_too_new = None, False
     for statement in _statements(lines):
         is_template = any(HOLE in line.text for line in statement)
         error = syntax_error(statement)
-        if error and syntax_error(repaired := _completed(_without_placeholders(statement))) is None:
+        if error and (repaired := _repaired(statement, is_in_function=not block.has_prompts)):
             statement, error = repaired, None
-        if error and not is_template and broken is None:
+        if (
+            error
+            and sys.version_info < (3, 12)
+            and any(_TYPE_PARAMETERS.match(line.text) for line in statement)
+        ):
+            is_too_new = True
+        elif error and not is_template and broken is None:
             broken = _broken(statement, *error)
         if error or is_template:
             unknown += _names_bound(statement)
         kept += [Line("")] * len(statement) if error or is_template else statement
-    return ParsedBlock(tuple(kept), broken, tuple(dict.fromkeys(unknown)))
+    return ParsedBlock(tuple(kept), broken, tuple(dict.fromkeys(unknown)), is_too_new)
+
+
+def _repaired(statement: list[Line], *, is_in_function: bool) -> list[Line] | None:
+    """The statement as it compiles, if it fails only for what a fragment leaves out."""
+    fillers = (
+        f"**{ANYTHING},",
+        f"*{ANYTHING},",
+        "",
+    )  # for a call or a dict, a list, and after a missing comma
+    for lines in (statement, *(_completed(_without_placeholders(statement, each)) for each in fillers)):
+        with contextlib.suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+            lines = without_function_statements(parse(lines), lines) if is_in_function else lines
+            if syntax_error(lines) is None:
+                return lines
+    return None
 
 
 def _broken(statement: Sequence[Line], row: int, index: int, message: str) -> Broken:
@@ -114,8 +140,13 @@ def _plain(lines: Sequence[Line]) -> list[Line]:
             dropping = bool(_FUTURE_IMPORT.match(text)) and ";" not in text
         if dropping:
             text = ""
-        elif not continued and (magic := _IPYTHON_MAGIC.match(text)):
-            text = f"{magic.group(1)}pass"
+        elif not continued and (timed := _IPYTHON_TIME.match(text)):  # which runs the statement as it is
+            line = Line(text, line.anchors).replace(*timed.span(1), "")
+            text = line.text
+        elif not continued and (command := _IPYTHON_COMMAND.match(text)):
+            text, dropping = f"{command[1]}pass", True
+        elif not continued and (assigned := _IPYTHON_VALUE.match(text)):
+            text, dropping = assigned[0] + ANYTHING, True
         elif not continued and not end.is_open and "type:" in line.text:
             text += _type_comment(line.text, len(text))
         elif text.startswith("# mypy:"):  # inside a string, where mypy reads it all the same
@@ -136,7 +167,7 @@ def _bodies_of_comments(lines: Sequence[Line]) -> Iterator[int]:
                 yield header[0]
             is_header = not end.is_open and end.code.rstrip().endswith(":")
             header, commented = (row, indent) if is_header else None, False
-        commented |= end.code != line.text
+        commented |= end.code != line.text and not IGNORE.match(line.text, len(end.code))
         continued = end.is_open
     if header and commented:
         yield header[0]
@@ -144,7 +175,7 @@ def _bodies_of_comments(lines: Sequence[Line]) -> Iterator[int]:
 
 def _type_comment(text: str, code_length: int) -> str:
     """The comment that gives an assignment's type. Elsewhere such a comment is a syntax error to mypy."""
-    comment = _TYPE_COMMENT.match(text, code_length)
+    comment = TYPE_COMMENT.match(text, code_length)
     if comment is None or not re.match(r"\s*[\w.]+\s*=[^;]+$", text[:code_length]):
         return ""
     return "" if syntax_error([Line(f"_ = ({comment.group(1)}), {comment.group(1)}")]) else comment.group()
@@ -164,7 +195,7 @@ def _statements(lines: Sequence[Line]) -> Iterator[list[Line]]:
     yield statement
 
 
-def _without_placeholders(statement: Sequence[Line]) -> list[Line]:
+def _without_placeholders(statement: Sequence[Line], filler: str) -> list[Line]:
     """``f(a=1, ...)``, ``{"a": 1, ...}`` and ``def f(...)`` mean "and so on", but are not Python."""
     shortened = []
     for line, end in zip(statement, scan(statement), strict=True):
@@ -172,8 +203,8 @@ def _without_placeholders(statement: Sequence[Line]) -> list[Line]:
             item for item in _ELLIPSIS_ITEM.finditer(line.text) if end.depth or item.group() != line.text
         ]
         is_header = re.match(r"\s*(?:async\s+)?def\b", line.text)
-        filler = f"*{ANYTHING}s, **{ANYTHING}" if is_header else f"**{ANYTHING},"
-        shortened.append(line.edited((*item.span(), filler) for item in found))
+        text = f"*{ANYTHING}s, **{ANYTHING}" if is_header else filler
+        shortened.append(line.edited((*item.span(), text) for item in found))
     return shortened
 
 

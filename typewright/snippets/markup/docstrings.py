@@ -12,7 +12,10 @@ from typewright.snippets.markup.literals import Literal, string_lines, string_pa
 from typewright.snippets.markup.rst import markup_blocks
 from typewright.workspace.source import Source
 
-_MAY_HOLD_CODE = re.compile(r">>>|```|~~~|In \[\d|\.\.\s*(?:code|sourcecode|doctest|test)")
+_MAY_HOLD_CODE = re.compile(
+    r">>>|```|~~~|In \[\d|\.\.\s*(?:code|sourcecode|doctest|test|ipython|plot|jupyter|literalinclude)|::\s*$",
+    re.MULTILINE,
+)
 _ATTACHES_DOCSTRING = re.compile(
     r"(?:^|_)(?:add|set|attach|append|extend|update|with|replace)_?(?:\w+_)?(?:new)?doc(?:s|str|strings?)?(?:_|$)"
     r"|^_*doc(?:str|string)?$",

@@ -16,7 +16,9 @@ _LITERAL = re.compile(
     re.DOTALL,
 )
 _ESCAPE = r"\\(?:\n|N\{[^}\n]*\}|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[0-7]{1,3}|[\\'\"abfnrtv])"
+JSON = "json"
 _FIELDS = {
+    JSON: r"|\\/",
     "": "",
     "{": r"|\{\{|\}\}|\{[^{}\n]*\}",
     "%": r"|%%|%(?:\(\w+\))?[-#0 +.\d]*[sdrfgi]",
@@ -33,7 +35,7 @@ _Piece = tuple[str, int, int]
 
 
 class Literal(NamedTuple):
-    """A part of a string expression. ``style`` is the sign of its fields: ``{``, ``%`` or none."""
+    """A part of a string expression. ``style`` is ``JSON``, or its fields' sign: ``{``, ``%`` or none."""
 
     node: ast.expr
     style: str
@@ -134,8 +136,8 @@ def _pieces(source: Source, part: Literal) -> Iterator[_Piece]:
 def _value(special: str) -> str:
     if special == "\n":
         return special
-    if special in ("{{", "}}", "%%"):
-        return special[0]
+    if special in ("{{", "}}", "%%", "\\/"):
+        return special[1]
     if not special.startswith("\\"):
         return HOLE
     try:

@@ -12,7 +12,7 @@ from typewright.snippets.code.lines import Line
 from typewright.snippets.code.parsing import syntax_error
 
 _PROMPT = re.compile(r"[ \t]*(?:>>>(?:[ \t]|$|(?=[\w#]))|In \[\d+\]:(?: |$))")
-_CONTINUATION = re.compile(r"[ \t]*\.\.\.(?::(?: |$)| |$|(?=\t))")
+_CONTINUATION = re.compile(r"[ \t]*\.\.\.(?:\.*:(?: |$)| |$|(?=\t))")
 _RAISED = re.compile(r"\s*(?:Traceback \((?:most recent|innermost)|[\w.]*(?:Error|Exception)(?::|\s*$))")
 
 
@@ -100,4 +100,6 @@ class _Session:
     def finish(self) -> Iterator[Block]:
         lines = (*self.code, *dedented(self.prompted))
         if any(line.is_code for line in lines):
-            yield Block(lines, frozenset(self.printing), frozenset(self.raising))
+            yield Block(
+                lines, frozenset(self.printing), frozenset(self.raising), has_prompts=bool(self.prompted)
+            )

@@ -1,116 +1,125 @@
-"""The code blocks of reStructuredText, and of docstrings, which mix it with Markdown's fences."""
+"""The code blocks of reStructuredText, and of docstrings, which mix it with Markdown's fences.
+
+docutils is not used: its tree has no columns, and it drops the content of each directive that only Sphinx
+or an extension knows. Indentation alone gives the extent of a block, so the lines are scanned instead.
+"""
 
 from __future__ import annotations
 
-import dataclasses
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
-from typewright.snippets.code.blocks import Block
-from typewright.snippets.code.lines import Line, Position
-from typewright.snippets.markup.prompts import code_block, sessions, shows_exception
+from typewright.snippets.code.blocks import Block, Reason
+from typewright.snippets.code.lines import Line
+from typewright.snippets.markup import grid_tables
+from typewright.snippets.markup.block_list import SKIP_COMMENT, BlockList
+from typewright.snippets.markup.directives import (
+    CODE_DIRECTIVES,
+    PYTHON,
+    language_blocks,
+    passed_over,
+    split_options,
+    unlabelled_code,
+)
+from typewright.snippets.markup.prompts import is_prompt
 
-SKIP_COMMENT = re.compile(r"(?:<!--+|\.\.|%)\s*typewright:\s*skip\b")
-_PYTHON = frozenset({"python", "python3", "py", "py3", "pycon", "pycon3", "python-console", "python-repl"})
-_IPYTHON = frozenset({"ipython", "ipython3"})
-_LANGUAGE_DIRECTIVES = frozenset({"code-block", "code", "sourcecode", "code-cell"})
-_PYTHON_DIRECTIVES = frozenset({"doctest", "testcode", "testsetup", "testcleanup"})
-_OUTPUT_DIRECTIVES = frozenset({"testoutput", "math", "raw", "graphviz", "mermaid", "productionlist"})
-CODE_DIRECTIVES = _LANGUAGE_DIRECTIVES | _PYTHON_DIRECTIVES | _OUTPUT_DIRECTIVES
-
-_DIRECTIVE = re.compile(r"(\s*(?:(?:[-*+]|\d+\.|#\.)\s+)?)\.\.\s*([\w-]+)\s*::\s*(\S*)")
-_OPTION = re.compile(r"\s*:[\w-]+:(?:\s|$)")
+# What may stand before a block on its line: list bullets, and a field's name.
+_BULLETS = r"\s*(?:(?:[-*+]|\(?(?:\d+|[a-z#])[.)])\s+)*"
+_MARGIN = re.compile(_BULLETS)
+# After two spaces, the directive is in the last column of a simple table.
+_DIRECTIVE = re.compile(rf"({_BULLETS}(?::[\w ]+:\s+|\w[\w ]*  )?)\.\.\s*([\w.:+-]+?)\s*::\s*(.*)")
+_COMMENT = re.compile(r"\s*\.\.(?:\s*$|\s+[^\s_[|])")
+_LITERAL_START = re.compile(r"(?!\s*(?:>>>|\.\.\.)).*::\s*$")
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,}(?=\s*[\w{]))(.*)")
-_LANGUAGE = re.compile(r"[\s{.]*([\w+#-]*)")
-
-
-def language_blocks(info: str, body: Sequence[Line]) -> Iterator[Block]:
-    """The code in a block labelled ``info``. Without a label, only prompts show that it is Python."""
-    language = match.group(1).lower() if (match := _LANGUAGE.match(info)) else ""
-    if language in _PYTHON | _IPYTHON | {"doctest"}:
-        yield from code_block(body)
-    elif language in ("", "default"):
-        yield from sessions(body)
-
-
-def directive_blocks(name: str, argument: str, body: Sequence[Line]) -> Iterator[Block]:
-    content = _without_options(body)
-    if name in _LANGUAGE_DIRECTIVES:
-        yield from language_blocks(argument or ("python" if name == "code-cell" else ""), content)
-    elif name in _PYTHON_DIRECTIVES:
-        for block in code_block(content):
-            yield dataclasses.replace(block, is_setup=name == "testsetup")
-
-
-def _without_options(body: Sequence[Line]) -> Sequence[Line]:
-    option_indent = None
-    for index, line in enumerate(body):
-        if _OPTION.match(line.text):
-            option_indent = line.indent
-        elif line.is_blank:
-            option_indent = None
-        elif option_indent is None or line.indent <= option_indent:
-            return body[index:]
-    return ()
-
-
-class BlockList:
-    """A text's blocks, in order, with what the markup around them says about each."""
-
-    def __init__(self) -> None:
-        self.blocks: list[Block] = []
-        self._skip: Position | None = None
-
-    def note_skip(self, line: Line) -> bool:
-        """Whether the line is the comment that skips the next block."""
-        if found := SKIP_COMMENT.match(line.text, len(line.text) - len(line.text.lstrip(" \t>"))):
-            self._skip = line.position(found.start())
-        return bool(found)
-
-    def add_marked(self, blocks: Iterable[Block]) -> None:
-        """Add the code of one fence or directive. It uses up a skip comment, whatever its language."""
-        self.blocks += (
-            dataclasses.replace(block, skipped_at=block.skipped_at or self._skip) for block in blocks
-        )
-        self._skip = None
-
-    def add_directive(self, name: str, argument: str, body: Sequence[Line]) -> None:
-        if name == "testoutput" and self.blocks and any(map(shows_exception, body)):
-            code = self.blocks[-1]
-            last = max(index for index, line in enumerate(code.lines) if line.is_code)
-            self.blocks[-1] = dataclasses.replace(code, raising=code.raising | {last})
-        self.add_marked(directive_blocks(name, argument, body))
-
-    def add_prose(self, lines: Sequence[Line]) -> None:
-        for block in sessions(lines):
-            self.add_marked([block])
+_MAY_START_BLOCK = re.compile(r"\.\.|::|```|~~~|\+-|typewright:")
 
 
 def markup_blocks(lines: Sequence[Line]) -> list[Block]:
-    found = BlockList()
-    default_language = ""
-    prose_start = index = 0
-    while index < len(lines):
-        line, end = lines[index], index + 1
-        directive = _DIRECTIVE.match(line.text)
-        name = directive.group(2).lower() if directive else ""
-        fence = _FENCE.match(line.text)
-        if name in CODE_DIRECTIVES or fence or SKIP_COMMENT.match(line.text, line.margin):
-            found.add_prose(lines[prose_start:index])
-            if directive:
-                end = _end_of_body(lines, end, len(directive.group(1).expandtabs()))
-                found.add_directive(name, directive.group(3) or default_language, lines[index + 1 : end])
-            elif fence and not _is_underline(lines, index):
-                end = _closing_fence(lines, end, fence.group(1)) + 1
-                found.add_marked(language_blocks(fence.group(2), lines[index + 1 : end - 1]))
-            else:
-                found.note_skip(line)
-            prose_start = end
-        elif directive and name == "highlight":
-            default_language = directive.group(3)
-        index = end
-    found.add_prose(lines[prose_start:])
-    return found.blocks
+    return _Reader(lines).read()
+
+
+class _Reader:
+    def __init__(self, lines: Sequence[Line]) -> None:
+        self._lines = lines
+        self._found = BlockList()
+        self._done = 0
+        self._highlight = ""
+
+    def read(self) -> list[Block]:
+        for index, line in enumerate(self._lines):
+            if index >= self._done and _MAY_START_BLOCK.search(line.text):
+                self._read_at(index, line)
+        self._found.add_prose(self._lines[self._done :])
+        return self._found.blocks
+
+    def _take(self, start: int, end: int) -> Sequence[Line]:
+        """The lines of a construct after its first. What lies before it is prose."""
+        self._found.add_prose(self._lines[self._done : start])
+        self._done = end
+        return self._lines[start + 1 : end]
+
+    def _read_at(self, index: int, line: Line) -> None:
+        lines, found = self._lines, self._found
+        if directive := _DIRECTIVE.match(line.text):
+            end = _end_of_body(lines, index + 1, len(directive[1].expandtabs()))
+            self._directive(directive[2].lower(), directive[3].strip(), index, end)
+        elif fence := _FENCE.match(line.text):
+            end = index if _is_underline(lines, index) else _closing_fence(lines, index + 1, fence[1])
+            body = self._take(index, end + 1)[: end - index - 1]
+            if body:
+                found.add(language_blocks(fence[2], body))
+        elif SKIP_COMMENT.match(line.text, line.margin):
+            self._take(index, index + 1)
+            found.note_skip(line)
+        elif _COMMENT.match(line.text) and self._starts_comment(index):
+            body = self._take(index, _end_of_body(lines, index + 1, line.indent))
+            found.add_commented(markup_blocks([line.replace(line.margin, line.margin + 2, "  "), *body]))
+        elif grid_tables.BORDER.match(line.text):
+            self._table(index, grid_tables.table_end(lines, index))
+        elif _LITERAL_START.match(line.text) and (margin := _MARGIN.match(line.text)):
+            self._literal(index, _end_of_body(lines, index + 1, len(margin[0].expandtabs())))
+
+    def _starts_comment(self, index: int) -> bool:
+        """Not in a session's output, nor where ``..`` only ends a list and a quotation follows."""
+        lines = self._lines
+        is_empty = lines[index].text.strip() == ".." and all(each.is_blank for each in lines[index + 1 :][:1])
+        return not is_empty and (index == self._done or lines[index - 1].is_blank)
+
+    def _directive(self, name: str, argument: str, start: int, end: int) -> None:
+        if name == "highlight":
+            self._highlight = argument.lower()
+        elif name in CODE_DIRECTIVES:
+            if name in ("code-block", "code", "sourcecode"):
+                argument = argument or self._highlight
+            body = self._take(start, end)
+            self._found.add_directive(name, argument, self._lines[start], body)
+        elif code := unlabelled_code(split_options(self._lines[start + 1 : end])[1]):  # an extension's own
+            self._take(start, end)
+            self._found.add(code)
+
+    def _literal(self, start: int, end: int) -> None:
+        body = self._lines[start + 1 : end]
+        # Docstrings put `Examples::` above sessions and directives, which are read as anywhere else.
+        if all(line.is_blank for line in body) or any(map(_has_own_markup, body)):
+            return
+        self._take(start, end)
+        if self._highlight in PYTHON:  # but authors still write a shell command this way
+            self._found.add(replace(block, is_unlabelled=False) for block in language_blocks("", body))
+        elif self._highlight in ("", "default"):
+            self._found.add(language_blocks("", body))
+        else:
+            self._found.add(passed_over(body, Reason.OTHER_LANGUAGE))
+
+    def _table(self, start: int, end: int) -> None:
+        cells = grid_tables.cells(self._lines[start:end])
+        if blocks := [replace(block, takes_markers=False) for cell in cells for block in markup_blocks(cell)]:
+            self._take(start, end)
+            self._found.add(blocks)
+
+
+def _has_own_markup(line: Line) -> bool:
+    return is_prompt(line) or bool(_DIRECTIVE.match(line.text) or _FENCE.match(line.text))
 
 
 def _end_of_body(lines: Sequence[Line], start: int, indent: int) -> int:

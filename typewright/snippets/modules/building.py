@@ -13,17 +13,23 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from typewright.snippets.code.blocks import Block, Subject, Unit
-from typewright.snippets.code.lines import Line
+from typewright.snippets.code.blocks import Block, Reason, Subject, Unit
+from typewright.snippets.code.editing import Edits
+from typewright.snippets.code.lines import ANYTHING, Line
 from typewright.snippets.code.markers import Marker, block_markers
-from typewright.snippets.code.parsing import ANYTHING, parse, parse_block
-from typewright.snippets.modules.editing import Edits
+from typewright.snippets.code.parsing import parse, parse_block
 from typewright.snippets.modules.idioms import allow_idioms
-from typewright.snippets.modules.implicit_names import ExampleContext, HostModule, at_top_level, definitions
+from typewright.snippets.modules.implicit_names import (
+    ExampleContext,
+    HostModule,
+    at_top_level,
+    definitions,
+    submodules,
+)
 from typewright.snippets.modules.model import ExampleModule, Fault
-from typewright.snippets.modules.reachability import guarded, has_result, may_not_return, rows_of
+from typewright.snippets.modules.reachability import has_result, keep_reachable, rows_of
 from typewright.snippets.modules.rebinding import LAST_RESULT, separate_bindings
 
 # However strict the project is with its own code, an example need not be annotated.
@@ -49,7 +55,7 @@ class _Draft:
     raising: set[int] = field(default_factory=set)
     markers: list[Marker] = field(default_factory=list)
     broken: list[Fault] = field(default_factory=list)
-    has_unskipped_code: bool = False
+    blocks: list[tuple[int, Reason | None]] = field(default_factory=list)
 
     def add(self, block: Block, *, reported: bool) -> None:
         """A block that is not ``reported`` only defines names for the others."""
@@ -61,7 +67,7 @@ class _Draft:
                 marker.first for marker in markers if marker.kind in ("rest", "skip") and not marker.codes
             ]
             skipped_from = min(skips, default=block.lines[-1].last + 1)
-            self.has_unskipped_code |= any(line.is_code and line.first < skipped_from for line in block.lines)
+            is_skipped = not any(line.is_code and line.first < skipped_from for line in block.lines)
             if parsed.broken:
                 (line, column), message = parsed.broken.at, parsed.broken.message
                 cause = f"This example does not parse: {message}"
@@ -70,6 +76,9 @@ class _Draft:
                 # Of a block that is not checked, nobody can say which other markers are stale.
                 markers = [each for each in markers if is_checked or each.reaches(line, parsed.broken.last)]
             self.markers += markers
+            reason = Reason.NEWER_SYNTAX if parsed.is_too_new else None
+            reason = reason if is_checked else Reason.UNPARSABLE
+            self.blocks.append((block.line, Reason.SKIPPED if is_skipped else reason))
         self.printing.update(index + len(self.lines) for index in block.printing)
         self.raising.update(index + len(self.lines) for index in block.raising)
         self.lines += (line if is_checked else line.unreported() for line in parsed.lines)
@@ -77,31 +86,26 @@ class _Draft:
 
 
 def build_modules(unit: Unit, host: HostModule, context: ExampleContext) -> Iterator[ExampleModule]:
-    setup = [block for block in unit.blocks if block.is_setup]
-    others = [block for block in unit.blocks if not block.is_setup]
-    if not context.isolated:
-        yield _build(unit.subject, [], [*setup, *others], host, context)
-        return
-    if setup:
-        yield _build(unit.subject, [], setup, host, context)
-    for block in others:
-        yield _build(unit.subject, setup, [block], host, context)
+    blocks = [block for block in unit.blocks if block.is_checked or block.is_context]
+    setup = [block for block in blocks if block.is_setup]
+    others = [block for block in blocks if not block.is_setup]
+    groups = [[*setup, *others]]
+    if context.isolated:
+        shared = [replace(block, is_context=True) for block in setup]
+        groups = [setup, *([*shared, block] for block in others)]
+    for group in groups:
+        if any(block.is_checked for block in group):
+            yield _build(unit.subject, group, host, context)
 
 
 def _build(
-    subject: Subject,
-    setup: Sequence[Block],
-    blocks: Sequence[Block],
-    host: HostModule,
-    context: ExampleContext,
+    subject: Subject, blocks: Sequence[Block], host: HostModule, context: ExampleContext
 ) -> ExampleModule:
     draft = _Draft()
     if context.prelude:
         draft.add(Block(tuple(map(Line, context.prelude.split("\n")))), reported=False)
-    for block in setup:
-        draft.add(block, reported=False)
     for block in blocks:
-        draft.add(block, reported=True)
+        draft.add(block, reported=block.is_checked)
     tree = parse(draft.lines)
     if _drop_top_level_globals(tree, draft.lines):
         tree = parse(draft.lines)
@@ -110,21 +114,23 @@ def _build(
         for row in rows_of(statement):
             draft.lines[row] = draft.lines[row].unreported()
     edits = Edits(draft.lines)
-    exemptions = allow_idioms(tree, edits)
     _resolve_relative_imports(tree, edits, host)
     shown = _statements_at(tree, draft.printing) - raising
+    exemptions = allow_idioms(tree, edits, shown)
     results = set() if LAST_RESULT in host.names else set(filter(has_result, shown))
     names = separate_bindings(tree, edits, results)
     lines = list(map(Line, _HEADER))
     if any(f".{part}." in line.text for part in host.name.split(".")[1:] for line in draft.lines):
         lines.append(Line(f"import {host.name} as _tw_home"))  # which makes each part its parent's attribute
+    lines += (Line(f"import {name} as _tw_module") for name in submodules(draft.lines, names, context))
     guesses = []
-    for name, code, is_guess in definitions(names, subject.name, host, context):
+    fragments = [(each.line, each.lines[-1].last) for each in blocks if each.is_checked and each.is_fragment]
+    for name, code, is_guess in definitions(names, subject.name, host, context, is_fragment=bool(fragments)):
         lines.append(Line(code))
         if is_guess:
             uses = (draft.lines[row].position(at) for row, at in names.free[name] if draft.lines[row].anchors)
             guesses.append((len(lines), name, tuple(uses)))
-    lines += guarded(edits.applied(), may_not_return(tree, raising, names.results))
+    probes = keep_reachable(lines, tree, edits.applied(), raising)
     return ExampleModule(
         subject,
         "".join(f"{line.text}\n" for line in lines),
@@ -133,7 +139,10 @@ def _build(
         tuple(guesses),
         tuple(draft.markers),
         tuple(draft.broken),
-        is_skipped=not draft.has_unskipped_code,
+        is_skipped=all(reason == Reason.SKIPPED for _, reason in draft.blocks),
+        blocks=tuple(draft.blocks),
+        fragments=tuple(fragments),
+        probes=tuple(probes),
     )
 
 

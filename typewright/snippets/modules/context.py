@@ -15,8 +15,8 @@ from pathlib import Path
 from typewright.index.scopes import read_module
 from typewright.index.symbols import Import, Module, dotted_name, last_name
 from typewright.report.errors import TypewrightError
-from typewright.snippets.code.lines import Line
-from typewright.snippets.code.parsing import ANYTHING, syntax_error
+from typewright.snippets.code.lines import ANYTHING, Line
+from typewright.snippets.code.parsing import syntax_error
 from typewright.snippets.modules.implicit_names import ExampleContext, is_importable
 from typewright.workspace.files import PYTHON_SUFFIXES, walk
 from typewright.workspace.source import read_bytes, read_source

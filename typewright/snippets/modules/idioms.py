@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from typewright.index.symbols import last_name
-from typewright.snippets.code.parsing import ANYTHING
-from typewright.snippets.modules.editing import Edits
+from typewright.snippets.code.editing import Edits
+from typewright.snippets.code.lines import ANYTHING
+from typewright.snippets.modules.reads import local_names
 
 # For each idiom, what mypy and pyright say about it, as "code: message".
 _EXPECTED_ERRORS = {
@@ -20,6 +21,10 @@ _EXPECTED_ERRORS = {
     "await": r"top-level-await:|await-not-async:|(?:syntax|reportGeneralTypeIssues):.*(?:async|await)",
     "star import": r"no-redef:|assignment:|reportAssignmentType:",
     "optional import": r"import[\w-]*:|attr-defined: Module|reportMissingImports:|.*unknown import symbol",
+    "shown coroutine": r"unused-(?:coroutine|awaitable):|reportUnusedCoroutine:",
+    "custom format": r"str-format: Un(?:supported format character|recognized format specification)",
+    # For an older Python, mypy rejects `except*`, and then reads it as `except` too.
+    "exception group": r'attr-defined: .* "(?:exceptions|subgroup|split)"',
     "shown to raise": r"",
 }
 _PATTERNS = {idiom: re.compile(pattern) for idiom, pattern in _EXPECTED_ERRORS.items()}
@@ -45,9 +50,11 @@ class Exemption(NamedTuple):
         return self.first <= line <= self.last and bool(_PATTERNS[self.idiom].match(f"{code}: {message}"))
 
 
-def allow_idioms(tree: ast.Module, edits: Edits) -> list[Exemption]:
+def allow_idioms(tree: ast.Module, edits: Edits, shown: Container[ast.stmt]) -> list[Exemption]:
     """The exemptions that the code needs. Its ``...`` placeholders become values of any type."""
     exemptions = []
+    for none in _unset_placeholders(tree):
+        edits.replace(edits.start(none), "None", ANYTHING)
     meant: set[ast.AST] = set()
     for node in ast.walk(tree):  # parents come before their children
         if isinstance(node, ast.Subscript) and node.slice not in meant:
@@ -56,19 +63,46 @@ def allow_idioms(tree: ast.Module, edits: Edits) -> list[Exemption]:
             meant.add(node.value)
         elif isinstance(node, ast.Constant) and node.value is ... and node not in meant:
             edits.replace(edits.start(node), "...", ANYTHING)
-        for idiom, first, last in _idioms(node):
+        for idiom, first, last in _idioms(node, shown):
             start, end = edits.lines[first.lineno - 1], edits.lines[(last.end_lineno or last.lineno) - 1]
             if start.anchors and end.anchors:
                 exemptions.append(Exemption(idiom, start.first, end.last))
     return exemptions
 
 
-def _idioms(node: ast.AST) -> Iterator[tuple[str, _Spanned, _Spanned]]:
+def _unset_placeholders(tree: ast.Module) -> Iterator[ast.expr]:
+    """Each ``None`` that stands for a later value: one that is asserted, or that a function sets."""
+    shared = {name for node in ast.walk(tree) if isinstance(node, ast.Global) for name in node.names}
+    unset: dict[str, ast.expr] = {}
+    for statement in tree.body:
+        match statement:
+            case ast.Assign([ast.Name(name)], ast.Constant(None) as none) if name in shared:
+                yield none
+            case ast.Assign([ast.Name(name)], ast.Constant(None) as none):
+                unset[name] = none
+            case ast.Assert(test) | ast.If(test, [*_, ast.Raise()]):
+                yield from (
+                    unset.pop(name) for node in ast.walk(test) if (name := getattr(node, "id", "")) in unset
+                )
+            case _ if unset:
+                for name in local_names([statement]):
+                    unset.pop(name, None)
+
+
+def _idioms(node: ast.AST, shown: Container[ast.stmt]) -> Iterator[tuple[str, _Spanned, _Spanned]]:
     match node:
         case ast.Assign(_, value) if _is_empty(value):
             yield "empty container", node, node
+        case ast.Expr() if node in shown:
+            yield "shown coroutine", node, node
+        case ast.TryStar(_, handlers):
+            yield "exception group", handlers[0].body[0], handlers[-1].body[-1]
         case ast.Call(callee, arguments, keywords):
-            if last_name(callee) in ("print", "repr", "type"):
+            if last_name(callee) == "format" and not all(
+                isinstance(item, ast.Constant) for item in arguments
+            ):
+                yield "custom format", node, node
+            if last_name(callee) in ("print", "repr", "type", ANYTHING):
                 yield from (("shown None", item, item) for item in arguments if isinstance(item, ast.Call))
             if any(map(_is_omitted, arguments)) or any(_is_omitted(k.value) for k in keywords if not k.arg):
                 yield "omitted arguments", node, node

@@ -5,14 +5,17 @@ from __future__ import annotations
 import ast
 import builtins
 import keyword
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from typewright.snippets.code.parsing import ANYTHING
+from typewright.snippets.code.lines import ANYTHING, Line
 from typewright.snippets.modules.reads import local_names
 from typewright.snippets.modules.rebinding import LAST_RESULT, Names
 from typewright.workspace.layout import ModuleLocation
 
+_IMPLICIT = re.compile(r"__\w+__|reveal_type|reveal_locals|_tw_\w+")
+_DOTTED_NAME = re.compile(r"\w+(?:\.\w+)+")
 _OF_EVERY_MODULE = frozenset({"__name__", "__doc__", "__file__", "__package__", "__spec__"})
 
 
@@ -25,12 +28,14 @@ class ExampleContext:
         provided: A line of code that defines each name.
         isolated: Blocks do not share their names.
         alias: The short name by which the package's own examples import it.
+        modules: The project's modules, whose top-level names a document sees. Docstrings have none.
     """
 
     prelude: str = ""
     provided: Mapping[str, str] = field(default_factory=dict)
     isolated: bool = False
     alias: str = ""
+    modules: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -69,7 +74,7 @@ def is_importable(name: str) -> bool:
 
 
 def definitions(
-    names: Names, subject: str, host: HostModule, context: ExampleContext
+    names: Names, subject: str, host: HostModule, context: ExampleContext, *, is_fragment: bool
 ) -> Iterator[tuple[str, str, bool]]:
     """For each name that can be found: the name, its line of code, and whether that is only a guess."""
     top = host.name.partition(".")[0]
@@ -79,6 +84,8 @@ def definitions(
         is_builtin = name in vars(builtins) and name != LAST_RESULT
         if name in context.provided:
             yield name, context.provided[name], False
+        elif name in context.modules and not is_builtin:
+            yield name, f"import {name}", False
         elif name == context.alias and top and (name in host.imported or name not in host.names):
             yield name, f"import {top} as {name}", False  # inside the package, it may be a part of it
         elif is_builtin and is_script:
@@ -94,6 +101,18 @@ def definitions(
             yield name, f"{name} = {ANYTHING}", False
         elif host.has_star_import and not names.has_star_import and not is_builtin:
             yield name, from_module, True
+        elif is_fragment and not (names.has_star_import or is_builtin or _IMPLICIT.fullmatch(name)):
+            # A failed import makes it Any. mypy narrows all undefined names as if they were one.
+            yield name, f"from . import {name}", True
+
+
+def submodules(code: Iterable[Line], names: Names, context: ExampleContext) -> list[str]:
+    """A document that leaves out ``import pkg`` also leaves out ``import pkg.part``."""
+    packages = names.free.keys() & context.modules
+    words = (word for line in code if packages for word in _DOTTED_NAME.findall(line.text))
+    paths = (word.split(".") for word in words if word.partition(".")[0] in packages)
+    prefixes = {".".join(path[:end]) for path in paths for end in range(2, len(path) + 1)}
+    return sorted(prefixes.intersection(context.modules))
 
 
 def _owner(subject: str, host: HostModule) -> str:

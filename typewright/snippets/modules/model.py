@@ -5,15 +5,17 @@ from __future__ import annotations
 import ast
 import dataclasses
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from typewright.snippets.code.blocks import Subject
+from typewright.snippets.code.blocks import Reason, Subject
 from typewright.snippets.code.lines import Anchor, Line, Position, position_at
 from typewright.snippets.code.markers import Marker
 from typewright.snippets.code.parsing import parse
 from typewright.snippets.modules.idioms import Exemption
+from typewright.snippets.modules.reachability import Probe, in_branch
 from typewright.snippets.modules.reads import local_names
 from typewright.snippets.modules.rebinding import VERSION_SUFFIX
 from typewright.workspace.cache import digest
@@ -51,6 +53,9 @@ class ExampleModule:
         markers: The comments that hide errors. ``text`` does not have them; see ``markers_hiding``.
         broken: One fault for each block that does not parse.
         is_skipped: Markers cover all of its code.
+        blocks: The first line of each block, and why it is not checked, if it is not.
+        fragments: The first and last lines of the code in which an undefined name is only a placeholder.
+        probes: The statements that might make the rest unreachable; see ``reachability``.
     """
 
     subject: Subject
@@ -61,6 +66,9 @@ class ExampleModule:
     markers: tuple[Marker, ...]
     broken: tuple[Fault, ...]
     is_skipped: bool
+    blocks: tuple[tuple[int, Reason | None], ...]
+    fragments: tuple[tuple[int, int], ...]
+    probes: tuple[Probe, ...]
 
     @cached_property
     def name(self) -> str:
@@ -119,6 +127,26 @@ class ExampleModule:
             for code in marker.codes_hiding(fault.code)
         ]
 
+    def with_branches(self, probes: Collection[Probe]) -> ExampleModule:
+        """With the statement before each of the probes in a branch. No line moves."""
+        lines = list(map(Line, self.text.split("\n"), self.origins))
+        for opening, probe in probes:
+            lines[opening - 1 : probe] = [*in_branch(lines[opening : probe - 1]), Line("")]
+        return dataclasses.replace(
+            self,
+            text="".join(f"{line.text}\n" for line in lines),
+            origins=tuple(line.anchors for line in lines),
+            probes=tuple(probe for probe in self.probes if probe not in probes),
+        )
+
+    def limited_to(self, shown: Collection[int]) -> ExampleModule:
+        """With nothing to report outside those real lines."""
+        return dataclasses.replace(
+            self,
+            origins=tuple(anchors if anchors and anchors[0][1] in shown else () for anchors in self.origins),
+            markers=tuple(each for each in self.markers if each.at.line in shown or each.kind == "rest"),
+        )
+
     def to_json(self) -> list[object]:
         return [
             dataclasses.astuple(self.subject),
@@ -129,15 +157,17 @@ class ExampleModule:
             [dataclasses.astuple(marker) for marker in self.markers],
             [dataclasses.astuple(fault) for fault in self.broken],
             self.is_skipped,
+            self.blocks,
+            self.fragments,
+            self.probes,
         ]
 
     @classmethod
     def from_json(cls, value: Any) -> ExampleModule:
-        (name, line, spans, is_attached), text, origins, exemptions, guesses, markers, broken, is_skipped = (
-            value
-        )
+        subject, text, origins, exemptions, guesses, markers, broken, is_skipped = value[:-3]
+        blocks, fragments, probes = value[-3:]
         return cls(
-            Subject(name, line, tuple(map(tuple, spans)), is_attached),
+            Subject.from_json(subject),
             text,
             tuple(tuple(map(tuple, anchors)) for anchors in origins),
             tuple(Exemption(*exemption) for exemption in exemptions),
@@ -148,4 +178,7 @@ class ExampleModule:
             ),
             tuple(Fault(*fault) for fault in broken),
             is_skipped,
+            tuple((first, reason and Reason(reason)) for first, reason in blocks),
+            tuple(map(tuple, fragments)),
+            tuple(Probe(*probe) for probe in probes),
         )

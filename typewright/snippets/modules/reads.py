@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from typewright.index.symbols import last_name
-from typewright.snippets.modules.editing import Edits, Place
+from typewright.snippets.code.editing import Edits, Place
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -66,6 +66,11 @@ def _children(node: ast.AST, scope: _Scope) -> Iterator[tuple[ast.AST, _Scope]]:
         return
     if isinstance(node, ast.NamedExpr):
         yield from ((node.value, scope), (node.target, scope))
+        return
+    if scope.is_annotation and isinstance(node, ast.Subscript) and last_name(node) == "Annotated":
+        first_item, *metadata = getattr(node.slice, "elts", None) or [node.slice]
+        yield from ((node.value, scope), (first_item, scope))
+        yield from ((item, scope._replace(is_annotation=False)) for item in metadata)
         return
     for field, value in ast.iter_fields(node):
         inner = scope

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from typewright.index.symbols import last_name
-from typewright.snippets.modules.editing import Edits, Place
+from typewright.snippets.code.editing import Edits, Place
 from typewright.snippets.modules.reads import Read, reads
 
 VERSION_SUFFIX = re.compile(r"_tw\d+\b")
@@ -41,12 +41,11 @@ class _Version:
 
 @dataclass(frozen=True)
 class Names:
-    """``free`` has the names that are read before they are bound, and where. ``results`` became ``_``."""
+    """``free`` has the names that are read before they are bound, and where."""
 
     free: Mapping[str, Sequence[Place]]
     imported: frozenset[str]
     has_star_import: bool
-    results: frozenset[ast.stmt]
 
 
 def separate_bindings(tree: ast.Module, edits: Edits, results: Container[ast.stmt]) -> Names:
@@ -56,7 +55,7 @@ def separate_bindings(tree: ast.Module, edits: Edits, results: Container[ast.stm
     binder.block(tree.body, maybe=False)
     for name, places in binder.postponed.items():
         binder.free[name] += places
-    return Names(binder.free, frozenset(binder.imported), binder.has_star_import, frozenset(binder.kept))
+    return Names(binder.free, frozenset(binder.imported), binder.has_star_import)
 
 
 class _Binder:

@@ -1,0 +1,148 @@
+"""What a fence's language or a directive's name says about its body. Both markups share them."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from typewright.snippets.code.blocks import Block, Include, Reason, dedented
+from typewright.snippets.code.lines import Line
+from typewright.snippets.code.parsing import parse, parse_block
+from typewright.snippets.markup.includes import mkdocs_includes
+from typewright.snippets.markup.prompts import code_block, sessions
+from typewright.workspace.files import PYTHON_SUFFIXES
+
+PYTHON = frozenset(
+    "python python3 py py3 pycon pycon3 python-console python-repl doctest ipython ipython3".split()
+)
+_UNLABELLED = ("", "default")
+_LANGUAGE_DIRECTIVES = frozenset({"code-block", "code", "sourcecode", "code-cell", "code-tab"})
+_PYTHON_DIRECTIVES = frozenset(
+    "doctest testcode testsetup testcleanup ipython plot jupyter-execute jupyter-input".split()
+)
+_INCLUDE_DIRECTIVES = frozenset({"literalinclude", "include"})
+_OUTPUT_DIRECTIVES = frozenset("testoutput jupyter-output math raw graphviz mermaid productionlist".split())
+CODE_DIRECTIVES = _LANGUAGE_DIRECTIVES | _PYTHON_DIRECTIVES | _INCLUDE_DIRECTIVES | _OUTPUT_DIRECTIVES
+
+_LANGUAGE = re.compile(r"\s*(?:\{[^}]*?(?<![^\s{])\.(?=[a-z])|[\s{.]*)([\w+#-]*)")
+_OPTION = re.compile(r"\s*:([\w-]+):(?:\s+(.*)|$)")
+_YAML_OPTION = re.compile(r"""\s*([\w-]+):\s*["']?(.*?)["']?\s*$""")
+_IPYTHON_DECORATOR = re.compile(r"\s*@(?:savefig|suppress|verbatim|doctest|okexcept|okwarning)\b")
+_CELL_MAGIC = re.compile(r"\s*%%(\w+)")
+_PYTHON_CELL_MAGICS = frozenset({"time", "timeit", "capture", "prun", "debug", "python", "python3"})
+# Output, settings and shell commands often parse too, but they neither call, import nor define anything.
+_SIGNS_OF_CODE = (ast.Call, ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+
+def passed_over(body: Sequence[Line], reason: Reason) -> list[Block]:
+    return [] if all(line.is_blank for line in body) else [Block(tuple(body), passed_over=reason)]
+
+
+def language_blocks(info: str, body: Sequence[Line]) -> list[Block]:
+    """The code in a block labelled ``info``."""
+    language = match[1].lower() if (match := _LANGUAGE.match(info)) else ""
+    if language in PYTHON:
+        return list(python_blocks(body))
+    if language not in _UNLABELLED:
+        return passed_over(body, Reason.OTHER_LANGUAGE)
+    includes = mkdocs_includes(body, in_python=False).values()
+    return (
+        list(sessions(body))
+        or [block for block in includes if block and block.include and block.include.is_code]
+        or unlabelled_code(body)
+        or passed_over(body, Reason.NOT_PYTHON)
+    )
+
+
+def unlabelled_code(body: Sequence[Line]) -> list[Block]:
+    """The body as a block, if it reads as Python."""
+    if not any(line.is_code for line in body):
+        return []
+    block = Block(dedented(body), is_unlabelled=True, is_fragment=True)
+    parsed = parse_block(block)
+    if parsed.broken or not any(isinstance(node, _SIGNS_OF_CODE) for node in ast.walk(parse(parsed.lines))):
+        return []
+    return [block]
+
+
+def python_blocks(body: Sequence[Line]) -> Iterator[Block]:
+    magic = _CELL_MAGIC.match(next((line.text for line in body if not line.is_blank), ""))
+    if magic and magic[1] not in _PYTHON_CELL_MAGICS:
+        yield from passed_over(body, Reason.OTHER_LANGUAGE)
+        return
+    includes = mkdocs_includes(body, in_python=True)
+    yield from filter(None, includes.values())
+    # A comment, since an included file may be the whole body of a statement.
+    code = [
+        Line(" " * line.indent + "#", line.anchors) if at in includes else line
+        for at, line in enumerate(body)
+    ]
+    yield from code_block(code)
+
+
+def shown_to_raise(blocks: Iterable[Block]) -> Iterator[Block]:
+    """For a cell that fails as a whole, with nothing to say which statement does."""
+    return (replace(block, raising=frozenset(range(len(block.lines)))) for block in blocks)
+
+
+def directive_blocks(name: str, argument: str, head: Line, body: Sequence[Line]) -> Iterable[Block]:
+    """The code of one of the ``CODE_DIRECTIVES``, whose own line is ``head``."""
+    options, content = split_options(body)
+    first_word = next(iter(argument.split()), "")
+    if name in _INCLUDE_DIRECTIVES:
+        return _included(name, argument, head, options)
+    if name in _LANGUAGE_DIRECTIVES:
+        blocks = language_blocks(first_word or ("python" if name == "code-cell" else ""), content)
+    elif name not in _PYTHON_DIRECTIVES:
+        return []
+    elif first_word.endswith(PYTHON_SUFFIXES):  # the body is then a caption
+        return [Block((head,), include=Include(first_word))]
+    else:
+        # Only doctest's directives run alone; the others may rely on code in Sphinx's configuration.
+        is_fragment = "test" not in name
+        blocks = [
+            replace(block, is_setup=name == "testsetup", is_fragment=is_fragment)
+            for block in python_blocks(
+                list(filter(_is_not_decorator, content)) if name == "ipython" else content
+            )
+        ]
+    may_raise = (
+        not options.keys().isdisjoint({"okexcept", "raises"})
+        or "raises-exception" in options.get("tags", "")
+        or any(line.text.strip() == "@okexcept" for line in content)
+    )
+    return shown_to_raise(blocks) if may_raise else blocks
+
+
+def _is_not_decorator(line: Line) -> bool:
+    return not _IPYTHON_DECORATOR.match(line.text)
+
+
+def _included(name: str, path: str, head: Line, options: Mapping[str, str]) -> list[Block]:
+    language = options.get("language") or options.get("code")
+    is_code = language.lower() in PYTHON if language else path.endswith(PYTHON_SUFFIXES)
+    if not is_code and (name == "literalinclude" or language or "literal" in options):
+        return passed_over([head], Reason.OTHER_LANGUAGE)
+    if not path or path.startswith("<"):  # one of docutils' own files
+        return []
+    return [Block((head,), include=Include(path, options, is_code))]
+
+
+def split_options(body: Sequence[Line]) -> tuple[dict[str, str], Sequence[Line]]:
+    """A directive's options, as ``:name: value`` lines or in MyST's YAML, and its content."""
+    rules = [index for index, line in enumerate(body) if line.text.strip() == "---"]
+    if len(rules) > 1 and rules[0] == 0:
+        pairs = (_YAML_OPTION.match(line.text) for line in body[1 : rules[1]])
+        return {pair[1]: pair[2] for pair in pairs if pair}, body[rules[1] + 1 :]
+    options = {}
+    option_indent = None
+    for index, line in enumerate(body):
+        if option := _OPTION.match(line.text):
+            options[option[1]], option_indent = (option[2] or "").strip(), line.indent
+        elif line.is_blank:
+            option_indent = None
+        elif option_indent is None or line.indent <= option_indent:
+            return options, body[index:]
+    return options, ()
