@@ -164,7 +164,7 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
         plan=plan,
         changes={module: each for module, each in rendered.items() if each.is_changed},
         skipped=frozenset(slot for each in rendered.values() for slot in each.skipped),
-        findings=[*findings, *planner.findings(plan)],
+        findings=[*findings, *planner.findings(plan), *(renderer.warnings() if rendered else ())],
         verification=verification,
         is_verified=request.verify,
         failures=failures,

@@ -102,6 +102,7 @@ class NewTypeVariable:
     name: str
     is_param_spec: bool = False
     bound: Type | None = None
+    constraints: tuple[Type, ...] = ()
 
 
 Declaration = NewTypedDict | NewTypeVariable

@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
-
+from typewright.annotator.render import versions
 from typewright.index.index import Index
 from typewright.index.symbols import Module
 from typewright.report.errors import TypewrightError
@@ -19,9 +18,10 @@ from typewright.workspace.settings import read_toml, toml_table
 from typewright.workspace.source import read_document
 from typewright.workspace.workspace import Workspace
 
-OLDEST_SUPPORTED = (3, 8)
+_RUFF_DEFAULT_TARGET = (3, 10)
 _FORMATTERS_LINE_LENGTH = 88
 _USUAL_LINE_LENGTHS = (79, 80, 88, 90, 99, 100, 110, 119, 120)
+# A limit shows as enough statements in the columns up to it, and several times fewer in as many after it.
 _WINDOW, _LEAST_SAMPLE, _STEEPNESS = 8, 15, 5
 _INI_FILES = (".isort.cfg", ".flake8", "setup.cfg", "tox.ini")
 _Table = Mapping[str, Any]
@@ -41,13 +41,48 @@ class ImportOrder:
 
 
 @dataclass(frozen=True)
-class Configuration:
-    """``quote`` serves the files that show no preference of their own."""
+class Lints:
+    """The prefixes of the ruff rules that a project selects and ignores."""
 
-    oldest_python: tuple[int, int] = OLDEST_SUPPORTED
+    selected: tuple[str, ...] = ()
+    ignored: tuple[str, ...] = ()
+
+    def enforces(self, *rules: str) -> bool:
+        """Whether any of the rules is on. The longest prefix decides."""
+        return bool(self.selected) and any(
+            _longest(self.selected, rule) > _longest(self.ignored, rule) for rule in rules
+        )
+
+
+def _longest(prefixes: tuple[str, ...], rule: str) -> int:
+    family = rule.rstrip("0123456789")
+    found = (each.replace("TCH", "TC") for each in prefixes)
+    lengths = (len(each) for each in found if rule.startswith(each) and each.startswith(family))
+    return max(lengths, default=0 if "ALL" in prefixes else -1)
+
+
+@dataclass(frozen=True)
+class Configuration:
+    """What rendering needs to know of a project.
+
+    Attributes:
+        declared_python: The oldest Python that the project says it supports.
+        linted_python: The Python by which its linter judges imports from ``typing_extensions``.
+        quote: Serves the files that show no preference of their own.
+    """
+
+    declared_python: versions.Version | None = None
+    linted_python: versions.Version | None = None
     line_length: int = _FORMATTERS_LINE_LENGTH
     quote: str = '"'
     import_order: ImportOrder = ImportOrder()
+    lints: Lints = Lints()
+
+    @property
+    def oldest_python(self) -> versions.Version:
+        """Where the result runs. Python 2 has no annotations, so a project that admits it has to move on."""
+        declared = self.declared_python
+        return declared if declared and declared >= (3, 0) else versions.DEFAULT_OLDEST
 
 
 def read_configuration(workspace: Workspace, index: Index) -> Configuration:
@@ -68,14 +103,19 @@ def read_configuration(workspace: Workspace, index: Index) -> Configuration:
         isort.get("line-length"),
     ]
     linters = [ini.get(name, {}).get("max-line-length") for name in ("flake8", "pycodestyle")]
+    declared = versions.oldest_admitted(_python_requirements(root, pyproject, ini))
+    target = versions.oldest_admitted([re.sub("^py3", ">=3.", str(ruff.get("target-version")))])
+    ruff_sees_floor = "requires-python" in toml_table(pyproject, "project")
     return Configuration(
-        _oldest_python(_python_requirements(root, pyproject, ini, ruff)),
+        declared or target,
+        target or (_RUFF_DEFAULT_TARGET if ruff and not ruff_sees_floor else None),
         _first_number(lengths)
         or _observed_line_length(index)
         or _first_number(linters)
         or _FORMATTERS_LINE_LENGTH,
         "'" if toml_table(ruff, "format").get("quote-style") == "single" else '"',
         _import_order({**isort, **toml_table(ruff, "isort"), **toml_table(ruff, "lint", "isort")}),
+        _lints(ruff),
     )
 
 
@@ -133,26 +173,22 @@ def _import_order(options: _Table) -> ImportOrder:
     )
 
 
-def _python_requirements(root: Path, pyproject: _Table, ini: _Table, ruff: _Table) -> Iterator[object]:
+def _python_requirements(root: Path, pyproject: _Table, ini: _Table) -> Iterator[object]:
     yield toml_table(pyproject, "project").get("requires-python")
     yield re.sub(
         r"^[\^~](?=\d)", ">=", str(toml_table(pyproject, "tool", "poetry", "dependencies").get("python"))
     )
     yield ini.get("options", {}).get("python-requires")
     yield from re.findall(r"""python_requires\s*=\s*["']([^"']+)""", _text(root / "setup.py"))
-    yield re.sub("^py3", ">=3.", str(ruff.get("target-version")))
 
 
-def _oldest_python(requirements: Iterable[object]) -> tuple[int, int]:
-    for requirement in requirements:
-        try:
-            allowed = SpecifierSet(str(requirement))
-        except InvalidSpecifier:
-            continue
-        for minor in range(OLDEST_SUPPORTED[1], 30):
-            if any(f"3.{minor}.{patch}" in allowed for patch in range(30)):
-                return 3, minor
-    return OLDEST_SUPPORTED
+def _lints(ruff: _Table) -> Lints:
+    options = {**ruff, **toml_table(ruff, "lint")}
+
+    def prefixes(*keys: str) -> tuple[str, ...]:
+        return tuple(word for key in keys for word in re.findall(r"\w+", str(options.get(key, ""))))
+
+    return Lints(prefixes("select", "extend-select"), prefixes("ignore", "extend-ignore"))
 
 
 def _observed_line_length(index: Index) -> int | None:

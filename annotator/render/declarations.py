@@ -10,6 +10,7 @@ import libcst
 
 from typewright import types
 from typewright.annotator.model.plan import Declaration, Key, NewTypedDict, NewTypeVariable
+from typewright.annotator.render import versions
 from typewright.annotator.render.fragments import Fragment, code, with_item
 from typewright.annotator.render.naming import Place, Unspellable
 from typewright.annotator.render.spelling import Speller
@@ -30,7 +31,8 @@ class Declarer:
         """The lines of each statement that it takes, indented one level."""
         if isinstance(declaration, NewTypeVariable):
             return [self._variable(declaration)]
-        odd = tuple(key for key in declaration.keys if not _can_be_field(key))
+        has_fields = self._style.configuration.oldest_python >= versions.VARIABLE_ANNOTATIONS
+        odd = tuple(key for key in declaration.keys if not (has_fields and _can_be_field(key)))
         bases = [self._speller.spell(self._top, base) for base in declaration.bases]
         if not odd:
             return [self._class(declaration.name, bases, declaration.keys)]
@@ -54,7 +56,8 @@ class Declarer:
     def _variable(self, variable: NewTypeVariable) -> list[str]:
         maker = self._typing("ParamSpec" if variable.is_param_spec else "TypeVar")
         bound = f", bound={self._value(variable.bound, is_evaluated=False)}" if variable.bound else ""
-        call = f"{maker}({self._style.string(variable.name)}{bound})"
+        choices = "".join(f", {self._value(each, is_evaluated=False)}" for each in variable.constraints)
+        call = f"{maker}({self._style.string(variable.name)}{choices}{bound})"
         return wrap(self._style, self._style.indent, f"{variable.name} = ", call)
 
     def _class(self, name: str, bases: list[str], keys: Sequence[Key]) -> list[str]:

@@ -118,6 +118,8 @@ def _is_top_level_addition(node: ast.stmt) -> bool:
     match node:
         case ast.ImportFrom(module="__future__" | "typing", level=0) | ast.Import([ast.alias("typing")]):
             return True
+        case ast.Assign([ast.Name("TYPE_CHECKING")], ast.Constant(False)):
+            return True
         case ast.If(orelse=[]) if is_checking_guard(node):
             return all(map(_is_declaration, node.body))
     return False

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 
 import libcst
 
+from typewright.annotator.render import versions
 from typewright.annotator.render.fragments import code
 from typewright.annotator.render.style import Style, is_pragma
 from typewright.annotator.render.wrapping import wrap, wrap_or_parenthesize, wrap_parameter
@@ -63,7 +64,14 @@ def laid_out(node: libcst.FunctionDef, text: str, tail: str, indent: str, style:
         has_breaks = comment or below or any(e.comment or e.below or "\n" in e.text for e in entries)
         has_last_comma = isinstance(parameters[-1].comma, libcst.Comma)
         if has_breaks or has_last_comma or len(entries) == 1 or not style.fits(inner[0]):
-            inner = [line for entry in entries for line in _entry_lines(style, deeper, entry)]
+            is_old = style.configuration.oldest_python < versions.VARIABLE_ANNOTATIONS
+            bars_comma = is_old and any(entry.name.startswith("*") for entry in entries)
+            commas = [*"," * (len(entries) - 1), "" if bars_comma else ","]
+            inner = [
+                line
+                for pair in zip(entries, commas, strict=True)
+                for line in _entry_lines(style, deeper, *pair)
+            ]
         above = [indent + head + comment, *(deeper + line for line in below)]
         lines = [*above, *inner, *_closing(style, indent, "", returns, tail)]
     joined = "\n".join(lines)
@@ -107,13 +115,15 @@ def _closing(style: Style, indent: str, head: str, returns: str, tail: str) -> l
     return lines
 
 
-def _entry_lines(style: Style, indent: str, entry: _Entry) -> list[str]:
+def _entry_lines(style: Style, indent: str, entry: _Entry, comma: str) -> list[str]:
     counted = "" if is_pragma(entry.comment.strip()) else entry.comment
-    lines = [f"{indent}{entry.text},{counted}"]
+    lines = [f"{indent}{entry.text}{comma}{counted}"]
     if entry.annotation and "\n" not in entry.text and not style.fits(lines[0]):
         if entry.default:
-            lines = wrap_parameter(style, indent, entry.name, entry.annotation, entry.default, f",{counted}")
+            lines = wrap_parameter(
+                style, indent, entry.name, entry.annotation, entry.default, comma + counted
+            )
         else:
-            lines = wrap(style, indent, f"{entry.name}: ", entry.annotation, f",{counted}")
+            lines = wrap(style, indent, f"{entry.name}: ", entry.annotation, comma + counted)
     lines[-1] += entry.comment.removeprefix(counted)
     return [*lines, *(indent + line for line in entry.below)]

@@ -8,27 +8,15 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
+from typewright.annotator.render.versions import Version, has_name
 from typewright.index.index import Index
 from typewright.index.symbols import Class, External, Import, Module, last_name
 
-# The release in which `typing` got each name. For older targets it comes from `typing_extensions`.
-_TYPING_SINCE = {
-    name: (3, minor)
-    for minor, names in {
-        9: "Annotated",
-        10: "Concatenate ParamSpec ParamSpecArgs ParamSpecKwargs TypeAlias TypeGuard",
-        11: "LiteralString Never NotRequired Required Self TypeVarTuple Unpack",
-        12: "TypeAliasType",
-        13: "ReadOnly TypeIs",
-    }.items()
-    for name in names.split()
-}
-_ABC_SINCE = {"Buffer": (3, 12)}
-
 
 class ImportSources:
-    def __init__(self, index: Index, oldest_python: tuple[int, int]) -> None:
-        self._index, self._oldest = index, oldest_python
+    def __init__(self, index: Index, python: Version) -> None:
+        """What ``typing`` lacks in that release comes from ``typing_extensions``."""
+        self._index, self._python = index, python
         self._found: dict[tuple[str, str], list[str]] = {}
 
     def of(self, module: str, name: str) -> list[str]:
@@ -65,8 +53,7 @@ class ImportSources:
         return own, by_package
 
     def _candidates(self, module: str, name: str) -> list[str]:
-        since = {"typing": _TYPING_SINCE, "collections.abc": _ABC_SINCE}.get(module, {}).get(name)
-        if since and since > self._oldest:
+        if not has_name(self._python, module, name):
             return ["typing_extensions"]
         definer = self._index.module(module)
         if definer and definer.is_stdlib and not self._exists_at_run_time(definer, name):

@@ -102,6 +102,8 @@ class ImportWriter:
     def _position(self, statements: list[_Statement], new: _Statement) -> int:
         """Among those of its own section if there are any, so that an unsorted run gets no worse."""
         key = self._key(new)
+        if new.module == "__future__":  # `import __future__` is ordinary, and may stand anywhere
+            return sum(bool(each.members) and self._key(each) <= key for each in statements)
         keys = list(map(self._key, statements))
         peers = [at for at, other in enumerate(keys) if other[0] == key[0]]
         earlier = [at for at in peers or range(len(keys)) if keys[at] <= key]

@@ -20,6 +20,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
+from typewright.annotator.render import versions
 from typewright.annotator.render.imports import ImportNode, ImportWriter
 from typewright.annotator.render.naming import Namer, NamingContext, NewImport, Place
 from typewright.annotator.render.splices import Splice, indentation, insertion, last_line
@@ -28,6 +29,7 @@ from typewright.index.scopes import absolute_origin, is_checking_guard
 from typewright.index.symbols import Import, Module
 
 _FLAG = "TYPE_CHECKING"
+_FLAG_IMPORT = NewImport("typing", _FLAG)
 _FILE_HEADER = re.compile(
     r"^#!|coding[:=]|copyright|\(c\)|©|licen[cs]e|spdx|author|-\*-|vim?:|"
     r"(?:mypy|pyright|ruff|flake8|pylint|cython|isort|type):|^# ///",
@@ -37,7 +39,10 @@ _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 class Preamble:
-    def __init__(self, module: Module, context: NamingContext, style: Style) -> None:
+    """``is_listed`` says that code lists the module's names, so that it must gain none at run time."""
+
+    def __init__(self, module: Module, context: NamingContext, style: Style, is_listed: bool) -> None:
+        self._is_listed, self._oldest = is_listed, style.configuration.oldest_python
         self._module, self._context, self._style = module, context, style
         self._lines, self._body = module.source.lines, module.node.body
         self._writer = ImportWriter(
@@ -52,8 +57,10 @@ class Preamble:
         return any(alias.name == "annotations" for node in imports for alias in node.names)
 
     @property
-    def has_room_for_future_import(self) -> bool:
-        """A semicolon can put other code before the first line that we could add."""
+    def can_add_future_import(self) -> bool:
+        if self._is_listed or self._oldest < versions.FUTURE_ANNOTATIONS:
+            return False
+        # A semicolon can put other code before the first line that we could add.
         return all(
             isinstance(node, ast.ImportFrom) and node.module == "__future__"
             for node in self._opening[self._has_docstring :]
@@ -73,6 +80,8 @@ class Preamble:
         splices: list[Splice] = []
         if guarded or declarations:
             test, ready = self._test(namer, plain)
+            # Some older releases lack the flag. Checkers take a variable of that name for it.
+            own_flag = self._oldest < versions.VARIABLE_ANNOTATIONS and _FLAG_IMPORT in plain
             guard, indent = self._guard, self._style.indent
             home = last_line(guard) if guard else max(self._imports_end, ready)
             late = max([home, *(last_line(node) for node in self._body if self._binds(node, bases))])
@@ -85,6 +94,9 @@ class Preamble:
                 )
             if late != home:
                 blocks.append((late, _guarded(test, _separated(declarations))))
+            if own_flag:
+                plain.remove(_FLAG_IMPORT)
+                blocks[0][1].insert(0, f"{_FLAG} = False")
         if self._leading:
             splices += self._first_gap(self._writer.merged(self._leading, plain, "", self._top))
         elif plain:
@@ -95,7 +107,15 @@ class Preamble:
     def _needs_no_guard(self, new: NewImport, every: list[NewImport], has_declarations: bool) -> bool:
         """A guard would import ``typing`` anyway, so its names join an import of it, or stand alone."""
         name = new.alias or new.name
-        if new.module != "typing" or self._context.index.star_receivers(self._module, name):
+        if (
+            new.module != "typing"
+            or self._is_listed
+            or self._context.index.star_receivers(self._module, name)
+        ):
+            return False
+        if self._oldest < versions.VARIABLE_ANNOTATIONS or not versions.has_name(
+            self._oldest, "typing", new.name
+        ):
             return False
         is_alone = not has_declarations and all(each.module == "typing" for each in every)
         return is_alone or any(
@@ -111,11 +131,12 @@ class Preamble:
         for name in (_FLAG, namer.module_binding(place, "typing")):
             bound = self._module.bindings.get(name or "", ())
             if len(bound) == 1 and isinstance(bound[0], Import) and bound[0].statement in self._body:
-                return _FLAG if name == _FLAG else f"{name}.{_FLAG}", self._end_of_imports_after(
-                    bound[0].statement
-                )
+                test = _FLAG if name == _FLAG else f"{name}.{_FLAG}"
+                return test, self._end_of_imports_after(bound[0].statement)
+        if self._is_listed:
+            return f"__import__({self._style.string('typing')}).{_FLAG}", 0
         if _FLAG not in self._module.bindings:
-            plain.append(NewImport("typing", _FLAG))
+            plain.append(_FLAG_IMPORT)
             return _FLAG, 0
         name = namer.bind(place, NewImport("typing"), ("typing", ""))
         plain.append(namer.imports[name])

@@ -9,12 +9,15 @@ from collections.abc import Mapping
 
 from typewright import types
 from typewright.annotator.model.plan import Edits, Slot, VariableSlot
+from typewright.annotator.render import versions
 from typewright.annotator.render.configuration import Configuration, read_configuration
 from typewright.annotator.render.declarations import Declarer, extended_names
 from typewright.annotator.render.generics import Generics
 from typewright.annotator.render.headers import annotated_header
 from typewright.annotator.render.ignores import with_ignores
 from typewright.annotator.render.import_sources import ImportSources
+from typewright.annotator.render.lints import future_import_draws_lints
+from typewright.annotator.render.listings import listed_modules
 from typewright.annotator.render.naming import Namer, NamingContext, Place, Unspellable
 from typewright.annotator.render.preamble import Preamble
 from typewright.annotator.render.rendered import Rendered
@@ -28,6 +31,7 @@ from typewright.annotator.safety.readers import OffLimits
 from typewright.index.index import Index
 from typewright.index.symbols import Function, Module
 from typewright.report.errors import TypewrightError
+from typewright.report.finding import Finding
 from typewright.types import Type
 from typewright.types.reading import Annotations
 from typewright.workspace.source import Source
@@ -55,7 +59,27 @@ class Renderer:
 
     def can_annotate(self, variable: VariableSlot, type_: Type) -> bool:
         """Whether the assignment can take an annotation, and the type can be named there."""
-        return takes_annotation(variable) and self._can_spell(Place.in_body(variable.scope), type_)
+        return self._is_open(variable) and self._can_spell(Place.in_body(variable.scope), type_)
+
+    def warnings(self) -> list[Finding]:
+        """What a run that changes any file has to say."""
+        declared, oldest = self.configuration.declared_python, self.configuration.oldest_python
+        if declared is None or declared == oldest:
+            return []
+        needed = ".".join(map(str, oldest))
+        message = (
+            f"the project declares Python {'.'.join(map(str, declared))}, which cannot read any annotation; "
+            f"the result needs {needed}, so declare `>={needed}`, or an older Python 3 before you annotate"
+        )
+        return [Finding(".", 1, 1, "warning", "python-2", message)]
+
+    def _is_open(self, slot: _AnySlot) -> bool:
+        if isinstance(slot, Slot):
+            return slot.annotation is None and not slot.function.has_type_comment
+        if self.configuration.oldest_python < versions.VARIABLE_ANNOTATIONS:
+            return False
+        # A module's first annotation binds `__annotations__`.
+        return slot.scope not in self._listed and takes_annotation(slot)
 
     def _can_spell(self, place: Place, type_: Type) -> bool:
         module = place.scope.module
@@ -82,17 +106,22 @@ class Renderer:
     def _annotated(self, module: Module, edits: Edits) -> Rendered:
         speller = self._speller(module, frozenset(each.name for each in edits.declarations))
         style = speller.style
-        preamble = Preamble(module, self._context, style)
+        preamble = Preamble(module, self._context, style, self._is_listed(module))
         wanted = _wanted(edits)
-        slots = _writable(wanted, speller)
+        slots = _spellable({slot: wanted[slot] for slot in wanted if self._is_open(slot)}, speller)
         eager = {slot for slot, place in slots.items() if speller.always_evaluates(place, wanted[slot])}
         add_future = (
             len(eager) < len(slots)
             and not preamble.has_future_import
-            and preamble.has_room_for_future_import
+            and preamble.can_add_future_import
+            and not future_import_draws_lints(self._index, module, self.configuration)
             and not future_import_is_unsafe(self._index, module, self._off_limits)
         )
         is_postponed = add_future or preamble.has_future_import
+        if self.configuration.lints.enforces(
+            "UP037"
+        ):  # Python never evaluates these, so ruff wants no quotes
+            eager.update(s for s in slots if isinstance(s, VariableSlot) and isinstance(s.scope, Function))
         texts = {
             slot: (speller.spell if is_postponed or slot in eager else speller.quoted)(place, wanted[slot])
             for slot, place in slots.items()
@@ -124,19 +153,28 @@ class Renderer:
             imports=speller.namer.imports,
         )
 
+    def _is_listed(self, module: Module) -> bool:
+        """Whether a new public name would show in a listing, of this module or one that imports all of it."""
+        return not self._listed.isdisjoint([module, *self._index.star_receivers(module, "TYPE_CHECKING")])
+
+    @functools.cached_property
+    def _listed(self) -> frozenset[Module]:
+        return listed_modules(self._index)
+
     def _speller(self, module: Module, declared: frozenset[str]) -> Speller:
         if module not in self._styles:
-            self._styles[module] = Style(module, self._configuration)
+            self._styles[module] = Style(module, self.configuration)
         return Speller(Namer(module, self._context, declared), self._context, self._styles[module])
 
     @functools.cached_property
-    def _configuration(self) -> Configuration:
+    def configuration(self) -> Configuration:
         return read_configuration(self._workspace, self._index)
 
     @functools.cached_property
     def _context(self) -> NamingContext:
         index, annotations = self._index, Annotations(self._index)
-        sources = ImportSources(index, self._configuration.oldest_python)
+        oldest = self.configuration.oldest_python
+        sources = ImportSources(index, max(oldest, self.configuration.linted_python or oldest))
         return NamingContext(index, annotations, sources, StarImports(index), Generics(index, annotations))
 
 
@@ -144,17 +182,13 @@ def _wanted(edits: Edits) -> dict[_AnySlot, Type]:
     return dict([*edits.annotations.items(), *edits.variables.items()])
 
 
-def _writable(wanted: Mapping[_AnySlot, Type], speller: Speller) -> dict[_AnySlot, Place]:
-    """The slots that can take their types, in source order: the first to want a name gets it."""
+def _spellable(wanted: Mapping[_AnySlot, Type], speller: Speller) -> dict[_AnySlot, Place]:
+    """The slots whose types can be named, in source order: the first to want a name gets it."""
     found: dict[_AnySlot, Place] = {}
     in_header = functools.cache(Place.in_header)
     for slot in sorted(wanted, key=_source_order):
-        if isinstance(slot, VariableSlot):
-            is_open, place = takes_annotation(slot), Place.in_body(slot.scope)
-        else:
-            is_open = slot.annotation is None and not slot.function.has_type_comment
-            place = in_header(slot.function)
-        if is_open and speller.can_spell(place, wanted[slot]):
+        place = in_header(slot.function) if isinstance(slot, Slot) else Place.in_body(slot.scope)
+        if speller.can_spell(place, wanted[slot]):
             found[slot] = place
     return found
 

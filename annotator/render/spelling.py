@@ -5,6 +5,8 @@ from __future__ import annotations
 from functools import partial
 
 from typewright import types
+from typewright.annotator.render import versions
+from typewright.annotator.render.lints import without_redundancy
 from typewright.annotator.render.naming import Namer, NamingContext, Place, Unspellable
 from typewright.annotator.render.style import Style
 from typewright.types import Named, Type, TypeVariable, Union
@@ -18,7 +20,6 @@ _NEED_ARGUMENTS = frozenset(
     for name in """Annotated ClassVar Concatenate Final Generic Literal Optional Protocol TypeAlias TypedDict
     TypeGuard TypeIs Union Unpack""".split()
 )
-_SUBSCRIPTS_SINCE, _UNIONS_SINCE = (3, 9), (3, 10)
 
 
 def is_always_spellable(type_: Type) -> bool:
@@ -40,6 +41,7 @@ class Speller:
         """Raises ``Unspellable``. ``quote`` is for strings, if not the file's own."""
         if any(part in _NEED_ARGUMENTS for part in types.parts(type_)):
             raise Unspellable
+        type_ = without_redundancy(type_, self.style.configuration.lints)
         name, string = partial(self._name, place), partial(self.style.string, quote=quote)
         return Printer(name, string, self._generics.arguments).text(type_)
 
@@ -62,14 +64,16 @@ class Speller:
         """Whether the project's oldest Python can evaluate it at any moment, with nothing imported."""
         oldest = self.style.configuration.oldest_python
         if isinstance(type_, Union):
-            return oldest >= _UNIONS_SINCE and all(self.always_evaluates(place, m) for m in type_.members)
+            return oldest >= versions.UNION_OPERATOR and all(
+                self.always_evaluates(place, m) for m in type_.members
+            )
         if not isinstance(type_, Named) or type_.module != "builtins":
             return False
         if type_ not in _BARE_WORDS and not self.namer.is_builtin(place, type_.name):
             return False
         if not (arguments := self._generics.arguments(type_)):
             return type_.name in _PLAIN_BUILTINS or type_.name in _GENERIC_BUILTINS
-        is_generic = type_.name in _GENERIC_BUILTINS and oldest >= _SUBSCRIPTS_SINCE
+        is_generic = type_.name in _GENERIC_BUILTINS and oldest >= versions.BUILTIN_SUBSCRIPTS
         return is_generic and all(self.always_evaluates(place, each) for each in arguments)
 
     def _name(self, place: Place, type_: Nameable) -> str:

@@ -17,6 +17,7 @@ from collections.abc import Mapping
 import libcst
 
 from typewright.annotator.model.plan import VariableSlot
+from typewright.annotator.render import versions
 from typewright.annotator.render.fragments import Fragment, annotation, code, spaced
 from typewright.annotator.render.ignores import TYPE_COMMENT
 from typewright.annotator.render.splices import Splice, indentation, line_end
@@ -24,9 +25,6 @@ from typewright.annotator.render.style import Style
 from typewright.annotator.render.wrapping import wrap
 from typewright.index.symbols import Function, Variable
 from typewright.workspace.source import Source
-
-# Before Python 3.8, these need parentheses to follow an annotation.
-_BARE_VALUES, _BARE_VALUES_SINCE = (ast.Tuple, ast.Yield, ast.YieldFrom), (3, 8)
 
 
 def takes_annotation(variable: VariableSlot) -> bool:
@@ -94,9 +92,8 @@ def _in_place(statement: ast.Assign, old: Fragment, declared: Mapping[str, str],
     (target, text), *_ = declared.items()
     if len(statement.targets) > 1 or isinstance(statement.targets[0], ast.Tuple | ast.List):
         return None
-    is_too_new = (
-        isinstance(statement.value, _BARE_VALUES) and style.configuration.oldest_python < _BARE_VALUES_SINCE
-    )
+    is_bare = isinstance(statement.value, ast.Tuple | ast.Yield | ast.YieldFrom)
+    is_too_new = is_bare and style.configuration.oldest_python < versions.BARE_ANNOTATED_VALUES
     if is_too_new or not old.text.startswith(target):
         return None
     node = old.parsed(libcst.Assign)

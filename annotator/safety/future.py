@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 
 from typewright.annotator.safety.readers import OffLimits
+from typewright.index.bodies import parent
 from typewright.index.index import Index
 from typewright.index.symbols import Class, Function, Import, Module, Scope, Variable, last_name
 
 _NAME = "annotations"
+# `exec_` is what six and its copies call `exec`.
+_COMPILERS = ("exec", "exec_", "compile")
+_DOCTEST_READER = re.compile(r">>> .*(?:__annotations__|signature\(|get_annotations\()")
 
 
 def future_import_is_unsafe(index: Index, module: Module, off_limits: OffLimits | None = None) -> bool:
@@ -22,6 +27,8 @@ def future_import_is_unsafe(index: Index, module: Module, off_limits: OffLimits 
         "__annotations__" in s.body.loads for s in module.scopes()
     ):
         return True
+    if _compiles_text(index, module):
+        return True
     for scope in module.scopes():
         annotations = [node for node in _annotations(scope) if not isinstance(node, ast.Constant)]
         if any(_needs_evaluating(scope, node) for node in annotations):
@@ -33,8 +40,30 @@ def future_import_is_unsafe(index: Index, module: Module, off_limits: OffLimits 
     return False
 
 
+def _compiles_text(index: Index, module: Module) -> bool:
+    """``exec``, ``compile`` and doctest compile text with the future imports of the module that has it."""
+    text = module.source.text
+    if ">>>" in text and _DOCTEST_READER.search(text):
+        return True
+    for scope in module.scopes() if "exec" in text or "compile" in text else ():
+        for word in _COMPILERS:
+            for node in [
+                *scope.body.loads.get(word, ()),
+                *(a for a in scope.body.attributes if a.attr == word),
+            ]:
+                is_builtin = index.qualified(scope, node) == f"builtins.{word}"
+                if (is_builtin or word == "exec_") and not _inherits_nothing(parent(node)):
+                    return True
+    return False
+
+
+def _inherits_nothing(call: ast.AST | None) -> bool:
+    options = call.keywords if isinstance(call, ast.Call) else ()
+    return any(each.arg == "dont_inherit" and getattr(each.value, "value", None) == 1 for each in options)
+
+
 def _is_future_import(binding: object) -> bool:
-    return isinstance(binding, Import) and binding.origin == "__future__"
+    return isinstance(binding, Import) and (binding.origin, binding.attribute) == ("__future__", _NAME)
 
 
 def _needs_the_name(index: Index, module: Module) -> bool:

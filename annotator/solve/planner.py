@@ -14,6 +14,7 @@ from typewright.annotator.model.plan import Bare, Corrections, Decision, Plan, S
 from typewright.annotator.safety.readers import OffLimits
 from typewright.annotator.solve.decorator_types import hidden_annotations, plan_decorators
 from typewright.annotator.solve.eligibility import Eligibility
+from typewright.annotator.solve.stub_variables import declare_stub_variables
 from typewright.annotator.solve.weighing import Weighing
 from typewright.index.index import Index, read_stubs
 from typewright.index.symbols import Function, Kind, Module
@@ -77,6 +78,7 @@ class Planner:
             plan.new_keys = options.new_keys
             for module, declarations in options.declarations.items():
                 plan.declarations[module] = [*plan.declarations.get(module, ()), *declarations]
+        declare_stub_variables(self.knowledge, plan)
         self._explain_the_rest(rest, plan)
         return plan
 

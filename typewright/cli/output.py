@@ -18,7 +18,7 @@ from typewright.report import progress
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report
 from typewright.report.formats import FORMATS
-from typewright.report.text import finding_line, summary_lines
+from typewright.report.text import escaped, finding_line, summary_lines
 from typewright.workspace.source import read_document, read_source
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
@@ -48,8 +48,11 @@ def _print_diff(diff: str) -> None:
     if not sys.stdout.isatty():
         sys.stdout.buffer.write(diff.encode(errors="surrogateescape"))
         return
-    for line in diff.splitlines():
-        click.echo(_styled(line, {"+": "green", "-": "red", "@": "cyan"}.get(line[:1])))
+    # A file's own control characters must not drive the terminal.
+    for line in diff.removesuffix("\n").split("\n"):
+        click.echo(
+            _styled(escaped(line.removesuffix("\r")), {"+": "green", "-": "red", "@": "cyan"}.get(line[:1]))
+        )
 
 
 def _print_text(report: Report, *, err: bool) -> None:

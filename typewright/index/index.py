@@ -217,7 +217,9 @@ class Index:
             return self.member(origin, binding.attribute) or External(f"{binding.origin}.{binding.attribute}")
         is_settled = isinstance(binding, Variable) and (is_only or isinstance(binding.scope, Module))
         if is_settled and isinstance(binding, Variable) and binding.value and not binding.annotation:
-            target = self.resolve(binding.scope, binding.value)
+            is_own_name = isinstance(binding.value, ast.Name) and binding.value.id == binding.name
+            builtin = self._builtin(binding.name) if is_own_name and binding.scope.parent is None else None
+            target = builtin or self.resolve(binding.scope, binding.value)  # `str = str` offers the built-in
             if isinstance(target, Module | Class | Function):
                 return target
         return binding

@@ -42,11 +42,19 @@ class Printer:
         return f"[{', '.join(map(self.text, arguments))}]"
 
     def _union(self, members: tuple[Type, ...]) -> str:
-        """All the values share one ``Literal``, in the place of the first."""
+        """Values share one ``Literal``, and classes one ``type``, in the place of the first."""
         values = [each.value for each in members if isinstance(each, Literal)]
         written = ", ".join(self.string(v) if isinstance(v, str | bytes) else repr(v) for v in values)
-        merged = f"{self.name(types.special('Literal'))}[{written}]" if values else ""
-        return " | ".join(dict.fromkeys(merged if isinstance(m, Literal) else self.text(m) for m in members))
+        classes = [m for m in members if isinstance(m, Named) and types.is_a(m, types.TYPE) and m.args]
+
+        def member(each: Type) -> str:
+            if isinstance(each, Literal):
+                return f"{self.name(types.special('Literal'))}[{written}]"
+            if each in classes:
+                return self.text(types.TYPE.of(types.union(cls.args[0] for cls in classes)))
+            return self.text(each)
+
+        return " | ".join(dict.fromkeys(map(member, members)))
 
 
 def describe(type_: Type) -> str:
