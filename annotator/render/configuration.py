@@ -18,7 +18,9 @@ from typewright.workspace.settings import read_toml, toml_table
 from typewright.workspace.source import read_document
 from typewright.workspace.workspace import Workspace
 
-_RUFF_DEFAULT_TARGET = (3, 10)
+# What ruff 0.17 assumes, and those of its default rules that bear on what we write.
+_RUFF_DEFAULT_TARGET = (3, 11)
+_RUFF_DEFAULT_RULES = ("UP006", "UP007", "UP037", "UP045", "PYI041")
 _FORMATTERS_LINE_LENGTH = 88
 _USUAL_LINE_LENGTHS = (79, 80, 88, 90, 99, 100, 110, 119, 120)
 # A limit shows as enough statements in the columns up to it, and several times fewer in as many after it.
@@ -188,7 +190,8 @@ def _lints(ruff: _Table) -> Lints:
     def prefixes(*keys: str) -> tuple[str, ...]:
         return tuple(word for key in keys for word in re.findall(r"\w+", str(options.get(key, ""))))
 
-    return Lints(prefixes("select", "extend-select"), prefixes("ignore", "extend-ignore"))
+    selected = _RUFF_DEFAULT_RULES if ruff and "select" not in options else prefixes("select")
+    return Lints((*selected, *prefixes("extend-select")), prefixes("ignore", "extend-ignore"))
 
 
 def _observed_line_length(index: Index) -> int | None:

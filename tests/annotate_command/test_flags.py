@@ -1,5 +1,6 @@
 """Each flag of ``annotate``, and what its report says."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -102,3 +103,15 @@ def test_the_summary_says_what_to_do_about_body_errors(project):
     planned = project.run("annotate", "--diff", "--body-errors", "report").stderr
     assert "1 more error, listed above. --body-errors ignore marks" in planned
     assert "`gate --update-baseline` records" in project.run("annotate", "--body-errors", "report").stdout
+
+
+def test_a_diff_on_a_terminal_shows_control_characters_as_text(project):
+    project.write({"m.py": "def f():  # \x1b]0;title\x07 \x0c end\n    pass\n"})
+    command = [sys.executable, "-m", "typewright", "annotate", "--diff", "--no-verify"]
+    reader, terminal = os.openpty()
+    subprocess.run(command, stdout=terminal, env={**os.environ, "NO_COLOR": "1"}, check=True)
+    os.close(terminal)
+    shown = os.read(reader, 4096).decode()
+    os.close(reader)
+    assert r"+def f() -> None:  # \x1b]0;title\x07 \x0c end" in shown and "\x1b" not in shown
+    assert "# \x1b]0;title\x07 \x0c end\n" in project.run(*command[3:]).stdout

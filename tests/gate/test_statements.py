@@ -2,14 +2,12 @@
 
 import ast
 import json
-import os
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
+from tests.conftest import interpreter
 from typewright.checks.gate import statements
 from typewright.checks.gate.reading import query_at, read_fingerprints
 from typewright.workspace.source import read_source, split_lines
@@ -61,14 +59,6 @@ LINES = split_lines(CODE)
 
 def queries(numbers):
     return [query_at(LINES, number, 1, "misc", 'About "text"') for number in numbers]
-
-
-def interpreter(version):
-    installed = sorted(
-        Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv")).glob(f"versions/{version}.*")
-    )
-    found = installed[-1] / "bin" / "python" if installed else shutil.which(f"python{version}")
-    return found or pytest.skip(f"needs Python {version}")
 
 
 def test_hashes_are_pinned_as_baselines_hold_them():

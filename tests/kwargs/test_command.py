@@ -12,6 +12,7 @@ import pytest
 
 import typewright
 from benchmarks.downloads import sources
+from tests.conftest import interpreter
 
 CASES = tomllib.loads((Path(__file__).parents[1] / "cases" / "kwargs.toml").read_text("utf-8"))["case"]
 WITH_CALLERS = [case for case in CASES if "files" in case and ("accepts" in case or "rejects" in case)]
@@ -87,9 +88,7 @@ def test_pyright_agrees_at_the_call_sites(annotated_cases):
 
 
 def test_what_is_written_imports_on_python_38_alone(annotated_cases):
-    candidates = [shutil.which("python3.8"), *Path.home().glob(".pyenv/versions/3.8*/bin/python")]
-    working = (p for p in candidates if p and not subprocess.run([p, "-V"], capture_output=True).returncode)
-    python = next(working, None) or pytest.skip("needs Python 3.8")
+    python = interpreter("3.8")
     for case in WITH_CALLERS:
         if not any("Unpack" in text for text in case["files"].values()):
             names = [
