@@ -7,12 +7,12 @@ from collections.abc import Callable, Hashable, Iterable
 
 from typewright.annotator.documented.documentation import Documentation
 from typewright.annotator.inference.inference import Inference
-from typewright.annotator.inference.visibility import Visibility
 from typewright.annotator.inference.votes import Grouping, Tally
 from typewright.annotator.model.plan import Slot
 from typewright.decorators.applied import Decorators
 from typewright.index.index import Index
 from typewright.index.symbols import Function, Module
+from typewright.index.visibility import Visibility
 from typewright.types import Type
 from typewright.workspace.settings import Settings
 

@@ -12,8 +12,8 @@ from typewright import types
 from typewright.annotator.model.plan import Declaration, Key, NewTypedDict, NewTypeVariable
 from typewright.annotator.render import versions
 from typewright.annotator.render.fragments import Fragment, code, with_item
-from typewright.annotator.render.naming import Place, Unspellable
-from typewright.annotator.render.spelling import Speller
+from typewright.annotator.render.names.naming import Place, Unspellable
+from typewright.annotator.render.names.spelling import Speller
 from typewright.annotator.render.splices import Splice, insertion, last_line
 from typewright.annotator.render.wrapping import wrap
 from typewright.index.symbols import Class, Module, Variable

@@ -13,7 +13,7 @@ from typing import Any
 import libcst
 
 from typewright.annotator.render.fragments import Fragment, code, with_item
-from typewright.annotator.render.naming import NewImport
+from typewright.annotator.render.names.naming import NewImport
 from typewright.annotator.render.splices import Splice, insertion, last_line
 from typewright.annotator.render.style import Style, is_pragma
 from typewright.index.scopes import absolute_origin

@@ -22,7 +22,7 @@ from functools import cached_property
 
 from typewright.annotator.render import versions
 from typewright.annotator.render.imports import ImportNode, ImportWriter
-from typewright.annotator.render.naming import Namer, NamingContext, NewImport, Place
+from typewright.annotator.render.names.naming import Namer, NamingContext, NewImport, Place
 from typewright.annotator.render.splices import Splice, indentation, insertion, last_line
 from typewright.annotator.render.style import Style
 from typewright.index.scopes import absolute_origin, is_checking_guard

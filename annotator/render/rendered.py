@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from typewright.annotator.model.plan import RETURN, Slot, VariableSlot
-from typewright.annotator.render.naming import NewImport
+from typewright.annotator.render.names.naming import NewImport
 from typewright.annotator.render.splices import Splice, indentation, last_line
 from typewright.index.scopes import read_module
 from typewright.index.symbols import Function, Module

@@ -12,18 +12,18 @@ from typewright.annotator.model.plan import Edits, Slot, VariableSlot
 from typewright.annotator.render import versions
 from typewright.annotator.render.configuration import Configuration, read_configuration
 from typewright.annotator.render.declarations import Declarer, extended_names
-from typewright.annotator.render.generics import Generics
 from typewright.annotator.render.headers import annotated_header
 from typewright.annotator.render.ignores import with_ignores
-from typewright.annotator.render.import_sources import ImportSources
 from typewright.annotator.render.lints import future_import_draws_lints
-from typewright.annotator.render.listings import listed_modules
-from typewright.annotator.render.naming import Namer, NamingContext, Place, Unspellable
+from typewright.annotator.render.names.generics import Generics
+from typewright.annotator.render.names.import_sources import ImportSources
+from typewright.annotator.render.names.listings import listed_modules
+from typewright.annotator.render.names.naming import Namer, NamingContext, Place, Unspellable
+from typewright.annotator.render.names.spelling import Speller, is_always_spellable
+from typewright.annotator.render.names.star_imports import StarImports
 from typewright.annotator.render.preamble import Preamble
 from typewright.annotator.render.rendered import Rendered
-from typewright.annotator.render.spelling import Speller, is_always_spellable
 from typewright.annotator.render.splices import Splice, in_order, spliced
-from typewright.annotator.render.star_imports import StarImports
 from typewright.annotator.render.style import Style
 from typewright.annotator.render.variables import annotated_assignments, takes_annotation
 from typewright.annotator.safety.future import future_import_is_unsafe

@@ -14,9 +14,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from typewright.annotator.render.generics import Generics
-from typewright.annotator.render.import_sources import ImportSources
-from typewright.annotator.render.star_imports import StarImports
+from typewright.annotator.render.names.generics import Generics
+from typewright.annotator.render.names.import_sources import ImportSources
+from typewright.annotator.render.names.star_imports import StarImports
 from typewright.index.index import Index
 from typewright.index.symbols import Class, External, Function, Import, Module, Scope, Symbol, Variable
 from typewright.types import Alias, Named, TypeVariable

@@ -7,7 +7,7 @@ from functools import partial
 from typewright import types
 from typewright.annotator.render import versions
 from typewright.annotator.render.lints import without_redundancy
-from typewright.annotator.render.naming import Namer, NamingContext, Place, Unspellable
+from typewright.annotator.render.names.naming import Namer, NamingContext, Place, Unspellable
 from typewright.annotator.render.style import Style
 from typewright.types import Named, Type, TypeVariable, Union
 from typewright.types.printing import Nameable, Printer
