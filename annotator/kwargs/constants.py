@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import ast
 import re
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from typewright.index.bodies import parent
+from typewright.index.bodies import ancestors, parent
 from typewright.index.calls import receiver_class
 from typewright.index.index import Index
 from typewright.index.symbols import Function, Module, Parameter, Scope, Variable, last_name
@@ -15,6 +16,7 @@ from typewright.index.symbols import Function, Module, Parameter, Scope, Variabl
 _COPIERS = frozenset(
     {"set", "frozenset", "list", "tuple", "sorted", "dict", "OrderedDict", "copy", "deepcopy"}
 )
+_REPEATS = (ast.For, ast.AsyncFor, ast.While, ast.Lambda, ast.GeneratorExp)
 _CHANGERS = "add append clear discard extend insert pop remove setdefault update".split()
 _CHANGE = rf"\s*(?:\.(?:{'|'.join(_CHANGERS)})\(|\[[^\n]*?\]\s*=(?!=)|[-+|&]=)"
 
@@ -88,15 +90,20 @@ class Constants:
             symbols = list(dict.fromkeys(self._index.member(cls, node.attr) for cls in family))
         else:
             symbols = [self._index.resolve(scope, node)]
-        return _one_of(self._bound(s) if isinstance(s, Variable | Parameter) else None for s in symbols)
+        return _one_of(
+            self._bound(s, scope, node) if isinstance(s, Variable | Parameter) else None for s in symbols
+        )
 
-    def _bound(self, symbol: Variable | Parameter) -> Constant | None:
+    def _bound(self, symbol: Variable | Parameter, reader: Scope, use: ast.expr) -> Constant | None:
         """Any of the values that the name is ever given."""
         scope = symbol.scope if isinstance(symbol, Variable) else symbol.function
         if (scope, symbol.name) in self._pending:
             return _EMPTY  # as in `known = known or ()`, which adds nothing
         bound = scope.bindings.get(symbol.name, [])
-        if scope.module.is_stub or _is_changed(scope, symbol.name, len(bound)):
+        # A later change is of no account where this use runs once, and keeps no other name for the object.
+        runs_once = reader is scope and not any(isinstance(node, _REPEATS) for node in ancestors(use))
+        until = use.lineno if runs_once and not self._pending else sys.maxsize
+        if scope.module.is_stub or _is_changed(scope, symbol.name, len(bound), until):
             return None
         self._pending.add((scope, symbol.name))
         options = [self.value(scope, b.value) if isinstance(b, Variable) and b.value else None for b in bound]
@@ -106,11 +113,11 @@ class Constants:
         return _one_of(options)
 
 
-def _is_changed(scope: Scope, name: str, assignments: int) -> bool:
+def _is_changed(scope: Scope, name: str, assignments: int, last_line: int) -> bool:
     if not isinstance(scope, Function):
         rebound = rf"|\bglobal\b[^\n]*\b{name}\b" if isinstance(scope, Module) else ""
         return re.search(rf"\b{name}{_CHANGE}{rebound}", scope.module.source.text) is not None
-    for holder in map(parent, scope.body.loads.get(name, ())):
+    for holder in (parent(load) for load in scope.body.loads.get(name, ()) if load.lineno <= last_line):
         match holder:
             case ast.Attribute(attr=method) if method in _CHANGERS:
                 return True

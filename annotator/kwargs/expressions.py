@@ -226,6 +226,12 @@ def _own_dict(scope: Function, name: ast.Name) -> ast.expr | None:
                 isinstance(made, ast.Call) and last_name(made) in _DICT_MAKERS | _COPIERS
             )
             earlier = (parent(load) for load in scope.body.loads[name.id] if load.lineno < name.lineno)
-            if is_new and all(isinstance(use, ast.Subscript | ast.Attribute) for use in earlier):
+            if is_new and all(map(_keeps_no_reference, earlier)):
                 return made
     return None
+
+
+def _keeps_no_reference(use: ast.AST | None) -> bool:
+    if isinstance(use, ast.Call):
+        return dotted_name(use.func) in _COLLECTORS
+    return isinstance(use, ast.Subscript | ast.Attribute | ast.Compare)

@@ -1,73 +1,153 @@
-"""The TypedDicts of closed ``**kwargs``: shared where the keys are the same, extended where they grow."""
+"""The TypedDicts of closed ``**kwargs``: shared where the keys are the same, with a base where most are.
+
+``get(params, **kw)`` and ``post(data, **kw)`` both forward to ``request``, so each has all its keys but one.
+The common keys become ``_RequestKwargs``; ``_GetKwargs`` adds ``data`` to it and ``_PostKwargs`` ``params``.
+"""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from typewright.annotator.kwargs.declared import Declared, keywords_of
+from typewright.annotator.kwargs.declared import Declared
+from typewright.annotator.kwargs.naming import free_name, names_for
 from typewright.annotator.kwargs.shapes import Shape
 from typewright.annotator.model.plan import Declaration, Key, NewTypedDict
 from typewright.index.index import Index
-from typewright.index.symbols import Function, Module
+from typewright.index.symbols import Function, Module, Scope
 from typewright.types import Named
 
 # Unrelated functions of a module that have a single key in common have it by chance.
-_FEWEST_SHARED_KEYS = 2
-_NAMED_FOR_CLASS = frozenset({"__init__", "__new__", "__call__"})
+_MIN_INHERITED_KEYS = 2
+# A base that no function uses by itself costs two lines and a name, which fewer keys do not repay.
+_MIN_FACTORED_KEYS = 4
 
 
 @dataclass(eq=False)
 class _Family:
-    """The functions that share one TypedDict, which ``module`` declares."""
+    """One TypedDict and the functions that unpack it. ``keys`` has the inherited ones too."""
 
     module: Module
-    keys: tuple[Key, ...]
+    keys: dict[Key, None]
     members: list[Function] = field(default_factory=list)
     base: _Family | None = None
+    children: list[_Family] = field(default_factory=list)
     type: Named | None = None
+
+    @property
+    def own_keys(self) -> list[Key]:
+        return [key for key in self.keys if self.base is None or key not in self.base.keys]
+
+    @property
+    def users(self) -> list[Function]:
+        return [*self.members, *(user for child in self.children for user in child.users)]
 
 
 def typed_dicts_for(
     index: Index, shapes: Mapping[Function, Shape], existing: Mapping[Function, Declared]
 ) -> tuple[dict[Function, Named], dict[Module, list[Declaration]]]:
     """Each function's TypedDict, and those to declare. ``existing`` ones may be used again or extended."""
-    family_of: dict[Function, _Family] = {
-        function: _Family(found.scope.module, tuple(f.key for f in found.fields.values()), type=found.type)
+    family_of = {
+        function: _Family(found.scope.module, {f.key: None for f in found.fields.values()}, type=found.type)
         for function, found in existing.items()
     }
-    by_module: dict[Module, list[_Family]] = {}
+    homes = _shared_homes(shapes)
+    groups: defaultdict[Module, list[_Family]] = defaultdict(list)
     # Bases before subclasses: fewer keys first, and callees before the functions that forward to them.
     for function in sorted(shapes, key=lambda f: (len(shapes[f].keys), len(shapes[f].relatives))):
-        shape, neighbours = shapes[function], by_module.setdefault(function.module, [])
+        shape, home = shapes[function], homes.get(function, function.module)
         relatives = sorted(shape.relatives & family_of.keys(), key=lambda f: (f.full_name, f.node.lineno))
-        related = [family_of[f] for f in relatives if _can_import(function.module, family_of[f].module)]
-        family = _family_for(function.module, shape, related, neighbours)
-        family.members.append(function)
-        family_of[function] = family
+        related = [family_of[f] for f in relatives if _can_import(home, family_of[f].module)]
+        family_of[function] = _family_for(home, shape, related, groups[home])
+        family_of[function].members.append(function)
+    for group in groups.values():
+        _factor_out_bases(group)
+    families = sorted((family for group in groups.values() for family in group), key=lambda f: -len(f.keys))
+    for family in families:  # subclasses first
+        _place(family)
+        if family.base:
+            family.base.children.append(family)
     declarations: dict[Module, list[Declaration]] = {}
-    for function in shapes:
-        _declare(index, family_of[function], shapes, declarations)
-    return {f: named for f in shapes if (named := family_of[f].type)}, declarations
+    named = {function: _declare(index, family_of[function], shapes, declarations) for function in shapes}
+    return named, declarations
+
+
+def _shared_homes(shapes: Mapping[Function, Shape]) -> dict[Function, Module]:
+    """One module for all the functions of a package whose keys come from the same place."""
+    by_source: defaultdict[tuple[Scope, str], list[Function]] = defaultdict(list)
+    for function, shape in shapes.items():
+        source = shape.main_source(shape.keys)
+        if source and _is_importable(function.module) and len(shape.keys) >= _MIN_FACTORED_KEYS:
+            by_source[source, _package(function.module)].append(function)
+    homes = {}
+    for (source, _), functions in by_source.items():
+        modules = Counter(function.module for function in functions)
+        home = source.module if source.module in modules else modules.most_common(1)[0][0]
+        homes.update(dict.fromkeys(functions, home))
+    return homes
+
+
+def _package(module: Module) -> str:
+    return module.name.partition(".")[0]
+
+
+def _is_importable(module: Module) -> bool:
+    """A module's stub hides what is declared in the module itself."""
+    parts = module.name.split(".")
+    return all(map(str.isidentifier, parts)) and parts[-1] != "__main__" and module.stub is None
 
 
 def _can_import(module: Module, other: Module) -> bool:
-    """A module's stub hides what is declared in the module itself."""
-    is_importable = all(map(str.isidentifier, other.name.split("."))) and not other.name.endswith("__main__")
-    is_near = other.name.partition(".")[0] == module.name.partition(".")[0]
-    return other is module or (is_importable and is_near and other.stub is None)
+    return other is module or (_is_importable(other) and _package(other) == _package(module))
 
 
-def _family_for(module: Module, shape: Shape, related: list[_Family], neighbours: list[_Family]) -> _Family:
-    keys = frozenset(shape.keys)
-    if same := next((f for f in [*neighbours, *related] if keys == frozenset(f.keys)), None):
+def _family_for(home: Module, shape: Shape, related: list[_Family], group: list[_Family]) -> _Family:
+    keys = dict.fromkeys(shape.keys)
+    if same := next((family for family in [*group, *related] if family.keys == keys), None):
         return same
-    candidates = [*related, *(family for family in neighbours if len(family.keys) >= _FEWEST_SHARED_KEYS)]
-    bases = [f for f in candidates if keys > frozenset(f.keys)]
-    family = _Family(module, shape.keys, base=max(bases, key=lambda base: len(base.keys), default=None))
-    neighbours.append(family)
-    return family
+    candidates = [*related, *(family for family in group if len(family.keys) >= _MIN_INHERITED_KEYS)]
+    bases = [family for family in candidates if family.keys.keys() < keys.keys()]
+    group.append(_Family(home, keys, base=max(bases, key=lambda base: len(base.keys), default=None)))
+    return group[-1]
+
+
+def _factor_out_bases(group: list[_Family]) -> None:
+    """Give siblings a new base for their common keys, the one that saves most lines first."""
+    while True:
+        having: defaultdict[tuple[_Family | None, Key], list[_Family]] = defaultdict(list)
+        for family in group:
+            for key in family.own_keys:
+                having[family.base, key].append(family)
+        options = [
+            (siblings, [key for key in siblings[0].own_keys if all(key in each.keys for each in siblings)])
+            for siblings in dict.fromkeys(tuple(found) for found in having.values() if len(found) > 1)
+        ]
+        options = [option for option in options if _is_worth_a_base(*option)]
+        if not options:
+            return
+        siblings, common = max(options, key=lambda option: (len(option[0]) - 1) * len(option[1]))
+        first = siblings[0]
+        keys = dict.fromkeys([*(first.base.keys if first.base else ()), *common])
+        base = next((each for each in siblings if each.keys == keys), None)
+        if base is None:
+            group.append(base := _Family(first.module, keys, base=first.base))
+        for sibling in siblings:
+            if sibling is not base:
+                sibling.base = base
+
+
+def _is_worth_a_base(siblings: Sequence[_Family], common: Sequence[Key]) -> bool:
+    """Two of them must be near-identical: the common keys are most of what each declares."""
+    return len(common) >= _MIN_FACTORED_KEYS and sum(2 * len(common) > len(f.own_keys) for f in siblings) > 1
+
+
+def _place(family: _Family) -> None:
+    """Declare it in a module that uses it: linters report a private TypedDict that its module does not."""
+    modules = Counter([*(each.module for each in family.members), *(each.module for each in family.children)])
+    if family.module not in modules:
+        usable = (m for m, _ in modules.most_common() if len(modules) == 1 or _is_importable(m))
+        family.module = next(usable, family.module)
 
 
 def _declare(
@@ -75,35 +155,12 @@ def _declare(
 ) -> Named:
     if family.type is None:
         bases = (_declare(index, family.base, shapes, declared),) if family.base else ()
-        inherited = family.base.keys if family.base else ()
+        wanted = names_for(family.members, family.users, family.own_keys, shapes)
+        taken = {
+            each.name for module in {f.module for f in family.users} for each in declared.get(module, ())
+        }
         earlier = declared.setdefault(family.module, [])
-        name = _free_name(index, family.module, _stem(family, shapes), (each.name for each in earlier))
-        earlier.append(NewTypedDict(name, tuple(key for key in family.keys if key not in inherited), bases))
+        name = free_name(index, family.module, wanted, taken | {each.name for each in earlier})
+        earlier.append(NewTypedDict(name, tuple(family.own_keys), bases))
         family.type = Named(family.module.name, name)
     return family.type
-
-
-def _stem(family: _Family, shapes: Mapping[Function, Shape]) -> str:
-    """After the function, or after the one that a whole family forwards to."""
-    members = [function for function in family.members if function.module is family.module]
-    first = min(members, key=lambda function: (function.name.startswith("_"), function.node.lineno))
-    sources = {shapes[function].source for function in members}
-    namesake = (sources.pop() if len(members) > 1 and len(sources) == 1 else None) or first
-    words = [namesake.owner.name] if namesake.owner else []
-    if not (words and namesake.name in _NAMED_FOR_CLASS):
-        words.append(namesake.name)
-    keywords = keywords_of(first)
-    suffix = "Kwargs" if keywords and keywords.name.lstrip("_").startswith("k") else "Options"
-    stem = "".join(part[:1].upper() + part[1:] for word in words for part in word.split("_"))
-    return f"_{stem.removesuffix(suffix)}{suffix}"
-
-
-def _free_name(index: Index, module: Module, stem: str, taken: Iterable[str]) -> str:
-    """A name that the module does not have in any sense, not even in a string or through a star import."""
-    # A pattern that starts with the word is found many times faster.
-    used = {*taken, *re.findall(rf"{stem}(?<!\w{stem})\w*", module.source.text)}
-    name, number = stem, 1
-    while name in used or index.lookup(module, name) or index.module(f"{module.name}.{name}"):
-        number += 1
-        name = f"{stem}{number}"
-    return name

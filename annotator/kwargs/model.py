@@ -17,6 +17,8 @@ Located = ast.expr | ast.stmt | ast.arg
 
 
 def place(scope: Scope, node: Located) -> str:
+    if scope.module.is_dependency:
+        return f"`{scope.full_name}`"
     return f"{display_path(scope.module.path)}:{node.lineno}"
 
 

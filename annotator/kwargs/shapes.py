@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from typewright.annotator.documented.knowledge import Knowledge
@@ -11,7 +12,7 @@ from typewright.annotator.kwargs.key_types import type_of_key, widest
 from typewright.annotator.kwargs.model import Escape, Summary, Use, UseKind, place
 from typewright.annotator.kwargs.summaries import Summaries, named_parameters
 from typewright.annotator.model.plan import Bare, Corrections, Key, Slot
-from typewright.index.symbols import Function, Kind, dotted_name, last_name
+from typewright.index.symbols import Function, Kind, Scope, dotted_name, last_name
 from typewright.types import UNPACK, Type
 
 OPEN = "open **kwargs"
@@ -20,12 +21,21 @@ _CONSTRUCTORS = frozenset({"__init__", "__new__", "__init_subclass__", "__post_i
 
 @dataclass(frozen=True)
 class Shape:
-    """A closed ``**kwargs``. ``relatives`` are the functions that it forwards to or overrides."""
+    """A closed ``**kwargs``.
+
+    ``relatives`` are the functions that it forwards to or overrides. ``sources`` has, for each key that
+    has an effect, the function or class where it ends up.
+    """
 
     keys: tuple[Key, ...]
     relatives: frozenset[Function]
     reason: str
-    source: Function | None = None
+    sources: Mapping[str, Scope]
+
+    def main_source(self, keys: Iterable[Key]) -> Scope | None:
+        """Where most of these keys end up."""
+        counts = Counter(self.sources[key.name] for key in keys if key.name in self.sources)
+        return max(counts, key=counts.__getitem__, default=None)
 
 
 class Shapes:
@@ -82,7 +92,10 @@ class Shapes:
             }
         final = tuple(replace(key, type=self._corrected(slot, key)) for key in keys.values())
         relatives = summary.reached | frozenset(self._bases(function))
-        return Shape(final, relatives, _why_closed(evidence), _common_source(evidence))
+        sources = {
+            use.key: use.scope for use in evidence if use.matters and use.kind is not UseKind.DOCUMENTED
+        }
+        return Shape(final, relatives, _why_closed(evidence), sources)
 
     def _obstacle(self, function: Function) -> Bare | None:
         if function.overloads:
@@ -171,10 +184,3 @@ def _why_closed(uses: list[Use]) -> str:
         firsts.setdefault((use.kind, use.scope), use)
     told = [f"{use.kind.value} at {place(use.scope, use.node)}" for use in firsts.values()]
     return f"keys {', '.join(told[:3])}{' and elsewhere' * (len(told) > 3)}"
-
-
-def _common_source(uses: list[Use]) -> Function | None:
-    """The one function whose parameters all the keys are."""
-    scopes = {use.scope if use.kind is UseKind.PARAMETER else None for use in uses if use.matters}
-    source = scopes.pop() if len(scopes) == 1 else None
-    return source if isinstance(source, Function) else None

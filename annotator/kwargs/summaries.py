@@ -27,9 +27,14 @@ from typewright.index.symbols import Function, Kind, Parameter
 
 # A name that no program can use, under which we track the caller's own dict.
 _ORIGINAL = ""
+# Each call that is followed takes some twenty of Python's own thousand stack frames.
 _LONGEST_CHAIN = 30
 _READS_ALL_VARIABLES = frozenset({"locals", "vars"})
 _RUNS_TEXT = frozenset({"eval", "exec"})
+
+
+class _ChainTooLong(Exception):
+    """Abandons every query in progress, so that no answer is kept which holds only for one caller."""
 
 
 class Summaries:
@@ -42,6 +47,8 @@ class Summaries:
         # Answers that depend on a query still in progress hold only until that one is answered.
         self._in_progress: dict[Query, list[Query]] = {}
         self._depends_on: dict[Query, set[Query]] = {}
+        # The longest chain of calls below each query: a kept answer counts as deep as a fresh one.
+        self._chains: dict[Query, frozenset[Query]] = {}
 
     def of_body(self, function: Function) -> Summary:
         """What the function does with its own ``**kwargs``, whatever its annotation says."""
@@ -50,9 +57,12 @@ class Summaries:
             assert keywords is not None
             try:
                 summary = self._computed(Query(keywords))
+            except _ChainTooLong:
+                summary = _unknown(keywords, "passes it to code that is too many calls away to be followed")
             except RecursionError:
-                self._in_progress.clear()
                 summary = _unknown(keywords, "is nested too deeply to be followed")
+            for abandoned in reversed(list(self._in_progress)):
+                self._finish(abandoned)
             if summary.returned and summary.returned_at:
                 escape = Escape(summary.returned.may, function, summary.returned_at, "returns it")
                 summary = replace(summary, escapes=(*summary.escapes, escape))
@@ -64,21 +74,28 @@ class Summaries:
         if query in self._in_progress:
             self._depends_on[asking[-1]].add(query)
             return Summary()
-        if len(asking) >= _LONGEST_CHAIN:
-            return _unknown(query.parameter, "is too many calls away to be followed")
         if query not in self._answers:
+            if len(asking) >= _LONGEST_CHAIN:
+                raise _ChainTooLong
             self._answers[query] = self._as_declared(query.parameter, self._computed(query))
+        chain = self._chains[query] | {query}
+        if len(chain.union(asking)) > _LONGEST_CHAIN:
+            raise _ChainTooLong
+        self._chains[asking[-1]] = max(self._chains[asking[-1]], chain, key=len)
         for earlier in self._depends_on[query] & self._in_progress.keys():
             self._in_progress[earlier].append(query)
             self._depends_on[asking[-1]].add(earlier)
         return self._answers[query]
 
     def _computed(self, query: Query) -> Summary:
-        self._in_progress[query], self._depends_on[query] = [], set()
+        self._in_progress[query], self._depends_on[query], self._chains[query] = [], set(), frozenset()
         summary = self._read(query)
+        self._finish(query)
+        return summary
+
+    def _finish(self, query: Query) -> None:
         for provisional in self._in_progress.pop(query):
             self._answers.pop(provisional, None)
-        return summary
 
     def _read(self, query: Query) -> Summary:
         parameter, function = query.parameter, query.parameter.function

@@ -37,3 +37,15 @@ def test_code_that_is_nested_too_deeply_stays_open(project):
     branches = "".join(f"    elif n == {n}:\n        kw.get('k{n}')\n" for n in range(600))
     planned = Planned(project, f"def f(n, **kw):\n    if n is None:\n        pass\n{branches}")
     assert "too deeply" in planned.why_open()
+
+
+@pytest.mark.parametrize("step", [1, -1], ids=["callers first", "callees first"])
+def test_the_limit_on_a_chain_does_not_depend_on_order(project, step):
+    links = [f"def f{n}(**kw):\n    return f{n + 1}(**kw)\n" for n in range(50)]
+    ring = [f"def g{n}(**kw):\n    return kw.get('a') or g{(n + 1) % 20}(**kw)\n" for n in range(20)]
+    rest = ["def f50(x=1):\n    return x\n", "def into_ring(**kw):\n    return g7(**kw)\n"]
+    planned = Planned(project, "".join([*links, *ring, *rest][::step]))
+    closed = {
+        slot.function.name for slot, each in planned.plan.decisions.items() if each.evidence == "kwargs"
+    }
+    assert closed == {"into_ring", *(f"f{n}" for n in range(20, 50)), *(f"g{n}" for n in range(20))}
