@@ -41,6 +41,15 @@ class Box{n}:
 
 known_{n}: int = "an error"
 '''
+_SUBCLASS = """
+class C{n}(C{base}):
+    def __init__(self, size):
+        super().__init__(size)
+        self.size_{n} = size
+
+    def get(self, key):
+        return super().get(key)
+"""
 _COMMANDS = (
     ("coverage", "lib", "--html", "page.html"),
     ("annotate", "--check", "--no-verify", "lib"),
@@ -54,6 +63,32 @@ _COMMANDS = (
 
 def main() -> None:
     print_table(["Shape", "Command", "CPU s", "CPU s at 10x", "time ratio", "memory ratio"], _rows())
+    print_table(["Structure", "CPU s at 100", "CPU s at 1,000", "time ratio"], _structure_rows())
+
+
+def _chain(size: int) -> str:
+    root = "class C0:\n    def __init__(self, size=1): ...\n    def get(self, key=1):\n        return 1\n"
+    return root + "".join(_SUBCLASS.format(n=n, base=n - 1) for n in range(1, size))
+
+
+def _factory(size: int) -> str:
+    classes = "".join(f"class C{n}: ...\n" for n in range(size))
+    branches = "".join(f"    if kind == {n}:\n        return C{n}()\n" for n in range(size))
+    return f"{classes}def make(kind):\n{branches}    raise ValueError\n"
+
+
+def _structure_rows() -> Iterator[list[str]]:
+    for name, source in {
+        "an inheritance chain": _chain,
+        "classes that one function returns": _factory,
+    }.items():
+        seconds = []
+        for size in (100, 1000):
+            with tempfile.TemporaryDirectory() as scratch:
+                Path(scratch, "lib.py").write_text(source(size))
+                command = [*TYPEWRIGHT, "annotate", "--check", "--no-verify", "lib.py"]
+                seconds.append(timed(command, Path(scratch), exits=[0, 1]).cpu_seconds)
+        yield [name, *(f"{each:.1f}" for each in (*seconds, seconds[1] / seconds[0]))]
 
 
 def _rows() -> Iterator[list[str]]:

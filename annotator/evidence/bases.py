@@ -17,6 +17,8 @@ from typewright.types import Type
 from typewright.types.generics import erased, substituted
 
 _UNRELATED = frozenset({"__init__", "__new__", "__init_subclass__"})
+# From each end of a long chain. The methods between take their types from those above them.
+_BASES_ASKED = 10
 _QUORUM = 2, 0.9  # the fewest votes, and the least share of them
 
 
@@ -25,7 +27,8 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if function.owner is None or function.name in _UNRELATED:
         return None
     hierarchy = knowledge.index.hierarchy
-    for base in hierarchy.overridden(function):
+    bases = hierarchy.overridden(function)
+    for base in dict.fromkeys([*bases[:_BASES_ASKED], *bases[-_BASES_ASKED:]]):
         if found := _inherited(knowledge, slot, base):
             if slot.name == RETURN and _knows_better(knowledge, function, base, found):
                 return None

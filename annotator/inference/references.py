@@ -52,18 +52,15 @@ class References:
         if function.owner is None or function.name not in ("__init__", "__new__"):
             return self.uses(function.name).calls.get(function, [])
         classes = [function.owner, *self._index.hierarchy.subclasses(function.owner)]
-        # Only the family calls a constructor by its own name, which spares us reading every other one.
-        inside = (
+        through_cls = (
             CallSite(method, call, callee)
-            for cls in classes
-            for method in cls.methods
+            for method in function.owner.methods
             for call in method.body.calls
-            if getattr(call.func, "attr", "") == function.name
-            or (cls is function.owner and getattr(call.func, "id", "") == "cls")
+            if getattr(call.func, "id", "") == "cls"
             if (callee := resolve_call(self._index, method, call)) and callee.function is function
         )
-        names = dict.fromkeys(cls.name for cls in classes)
-        return [*inside, *(site for name in names for site in self.uses(name).calls.get(function, ()))]
+        names = dict.fromkeys([function.name, *(cls.name for cls in classes)])
+        return [*through_cls, *(site for name in names for site in self.uses(name).calls.get(function, ()))]
 
     def _mentions(self, name: str) -> Iterator[Mention]:
         """Under the names that modules import it as, too. A local variable of the name is no mention."""

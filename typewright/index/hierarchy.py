@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import chain
 
 from typewright.index.symbols import Class, Function, Module, Scope, Symbol, last_name
 
@@ -19,6 +20,9 @@ class Hierarchy:
         self._resolve = resolve
         self._orders: dict[Class, list[Class]] = {}
         self._bases: dict[Class, list[Symbol | None]] = {}
+        self._has_unknown_base: dict[Class, bool] = {}
+        self.overridden = cache(self._overridden)
+        self.overrides = cache(self._overrides)
 
     def bases(self, cls: Class) -> list[Symbol | None]:
         """The direct bases, without ``object``, ``Generic`` and ``Protocol``."""
@@ -35,10 +39,16 @@ class Hierarchy:
     def mro(self, cls: Class) -> list[Class]:
         """The class and its known ancestors, in the order in which attributes are looked up."""
         if cls not in self._orders:
-            self._orders[cls] = [cls]
-            lines = [a for base in self.bases(cls) if isinstance(base, Class) for a in self.mro(base)]
-            # Keeping each ancestor's last place puts shared bases after all their subclasses, as C3 does.
-            self._orders[cls] = [cls, *reversed(dict.fromkeys(a for a in reversed(lines) if a is not cls))]
+            # A loop, bases first: generated code has chains deeper than Python's stack.
+            pending = [cls]
+            while pending:
+                current = pending[-1]
+                self._orders.setdefault(current, [current])  # what a class that extends itself sees
+                bases = [base for base in self.bases(current) if isinstance(base, Class)]
+                if unseen := next((base for base in bases if base not in self._orders), None):
+                    pending.append(unseen)
+                else:
+                    self._orders[pending.pop()] = _merged(current, [self._orders[base] for base in bases])
         return self._orders[cls]
 
     def known_mro(self, cls: Class, after: Class | None = None) -> Iterator[Class]:
@@ -51,17 +61,20 @@ class Hierarchy:
                 return
 
     def has_unknown_base(self, cls: Class) -> bool:
-        return any(not isinstance(base, Class) for ancestor in self.mro(cls) for base in self.bases(ancestor))
+        if cls not in self._has_unknown_base:
+            bases = (base for ancestor in self.mro(cls) for base in self.bases(ancestor))
+            self._has_unknown_base[cls] = not all(isinstance(base, Class) for base in bases)
+        return self._has_unknown_base[cls]
 
     def subclasses(self, cls: Class) -> list[Class]:
         """Every subclass in the project, however distant."""
         return self._all_subclasses.get(cls, [])
 
-    def overridden(self, method: Function) -> list[Function]:
+    def _overridden(self, method: Function) -> list[Function]:
         """The ancestors' methods of the same name, nearest first."""
         return _namesakes(method, self.mro(method.owner)[1:]) if method.owner else []
 
-    def overrides(self, method: Function) -> list[Function]:
+    def _overrides(self, method: Function) -> list[Function]:
         """The subclasses' methods of the same name."""
         return _namesakes(method, self.subclasses(method.owner)) if method.owner else []
 
@@ -73,6 +86,13 @@ class Hierarchy:
                 for ancestor in self.mro(cls)[1:]:
                     below.setdefault(ancestor, []).append(cls)
         return below
+
+
+def _merged(cls: Class, orders: Sequence[list[Class]]) -> list[Class]:
+    """Keeping each ancestor's last place puts shared bases after all their subclasses, as C3 does."""
+    backwards = dict.fromkeys(chain.from_iterable(map(reversed, reversed(orders))))
+    backwards.pop(cls, None)
+    return [cls, *reversed(backwards)]
 
 
 def _namesakes(method: Function, classes: Sequence[Class]) -> list[Function]:

@@ -244,7 +244,7 @@ class Function(Scope):
         """Whether it is a property's getter."""
         return any(name.lower().endswith("property") for name in self.decorator_names)
 
-    @property
+    @cached_property
     def is_accessor(self) -> bool:
         """Whether it is a property's setter or deleter."""
         return not self.decorator_names.isdisjoint(("setter", "deleter"))

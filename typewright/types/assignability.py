@@ -36,8 +36,11 @@ class Assignability:
         if depth > _DEEPEST_ARGUMENT:
             return Assignable.MAYBE
         if (value, target) not in self._known:
-            wanted = types.alternatives(target)
-            found = {max(self._one(v, t, depth) for t in wanted) for v in types.alternatives(value)}
+            wanted = dict.fromkeys(types.alternatives(target))
+            found = {
+                Assignable.YES if v in wanted else max(self._one(v, t, depth) for t in wanted)
+                for v in types.alternatives(value)
+            }
             self._known[value, target] = found.pop() if len(found) == 1 else Assignable.MAYBE
         return self._known[value, target]
 
@@ -46,18 +49,31 @@ class Assignability:
         whole = union(found)
         if isinstance(whole, Named):
             return whole
-        members = list(types.members(whole))
+        members = types.members(whole)
         # An empty list beside `list[int]` is that same list.
         filled = {
             member.of() for member in types.alternatives(whole) if isinstance(member, Named) and member.args
         }
-        members = [member for member in members if member not in filled]
-        for member in members[::-1] if len(members) > 1 else ():
-            others = [other for other in members if other != member and not isinstance(other, TypeVariable)]
+        kept = dict.fromkeys(member for member in members if member not in filled)
+        # A literal covers nothing, and a plain class only its subclasses: so not every pair is compared.
+        by_class: dict[Class | None, list[Type]] = {None: []}
+        for member in kept:
+            if not isinstance(member, TypeVariable | Literal):
+                by_class.setdefault(self._plain_class(member), []).append(member)
+        for member in list(reversed(kept)):
+            classes = filter(None, map(self._annotations.class_of, types.alternatives(member)))
+            ancestors = [ancestor for cls in classes for ancestor in self._index.hierarchy.mro(cls)]
+            candidates = (other for key in (None, *ancestors) for other in by_class.get(key, ()))
+            others = [other for other in candidates if other != member and other in kept]
             is_flag = member == types.BOOL and not any(isinstance(other, types.Alias) for other in others)
             if others and not is_flag and self.assignable(member, union(others)) is Assignable.YES:
-                members.remove(member)
-        return union(members)
+                del kept[member]
+        return union(kept)
+
+    def _plain_class(self, type_: Type) -> Class | None:
+        """None for protocols, and for the standard library, whose numbers and ``object`` accept more."""
+        cls = self._annotations.class_of(type_) if isinstance(type_, Named) else None
+        return None if cls is None or cls.module.is_stdlib or _is_protocol(cls) else cls
 
     def _one(self, value: Type, target: Type, depth: int) -> Assignable:
         if value == target or target in (ANY, OBJECT) or value == types.NEVER:

@@ -19,6 +19,7 @@ class Generics:
         self._annotations = annotations
         self._bases: dict[Class, list[Named]] = {}
         self._variables: dict[Class, list[TypeVariable]] = {}
+        self._solutions: dict[tuple[Class, Class], Solution | None] = {}
 
     def variables(self, cls: Class) -> list[TypeVariable]:
         """The class's type parameters, in order."""
@@ -39,6 +40,8 @@ class Generics:
 
     def solution_in(self, instance: Type, ancestor: Class) -> Solution:
         """What the ancestor's type variables stand for in the instance; ``Any`` where that is not known."""
+        if not self.variables(ancestor):
+            return {}
         found = self._arguments(instance.kind if isinstance(instance, Literal) else instance, ancestor)
         return {**dict.fromkeys(self.variables(ancestor), ANY), **(found or {})}
 
@@ -76,12 +79,20 @@ class Generics:
         own.update(zip(self.variables(cls), args, strict=False))
         if cls is ancestor:
             return own
-        for base in self._written_bases(cls):
-            above = self._annotations.class_of(base)
-            line = self._index.hierarchy.mro(above) if above else ()
-            if ancestor in line and cls not in line:
-                return self._arguments(substituted(base, own), ancestor)
-        return None
+        inherited = self._inherited(cls, ancestor)
+        return inherited and {variable: substituted(value, own) for variable, value in inherited.items()}
+
+    def _inherited(self, cls: Class, ancestor: Class) -> Solution | None:
+        """The ancestor's variables in terms of the class's own."""
+        if (cls, ancestor) not in self._solutions:
+            self._solutions[cls, ancestor] = None
+            for base in self._written_bases(cls):
+                above = self._annotations.class_of(base)
+                line = self._index.hierarchy.mro(above) if above else ()
+                if ancestor in line and cls not in line:
+                    self._solutions[cls, ancestor] = self._arguments(base, ancestor)
+                    break
+        return self._solutions[cls, ancestor]
 
     def _written_bases(self, cls: Class) -> list[Named]:
         if cls not in self._bases:
