@@ -9,7 +9,7 @@ from typewright.annotator.model.plan import Bare, Corrections, Decision, Edits, 
 from typewright.annotator.render.renderer import Rendered, Renderer
 from typewright.index.symbols import Module
 from typewright.report import progress
-from typewright.types import UNPACK, is_a
+from typewright.types import UNPACK, Named, is_a
 
 Ignores = Mapping[Module, dict[int, frozenset[str]]]
 UNVERIFIABLE = Bare("unverifiable", "mypy cannot read the file")
@@ -28,15 +28,16 @@ class Draft:
         return {module for module in modules if self._text(module) != other._text(module)}
 
     def changed_slots(self, other: Draft) -> list[Slot]:
-        """A ``**kwargs`` counts whenever its module declares something else than before."""
+        """A ``**kwargs`` counts whenever a module that declares some of its keys has other declarations."""
         ours, theirs = self.plan.declarations, other.plan.declarations
         redeclared = {module for module in {*ours, *theirs} if ours.get(module) != theirs.get(module)}
+        affected = _typed_dicts_relying_on(self.plan, redeclared)
         old, new = other.written, self.written
         changed = [
             slot
             for slot, decision in new.items()
             if ((was := old.get(slot)) is not decision and (was is None or was.type != decision.type))
-            or (slot.function.module in redeclared and slot.parameter and slot.parameter.is_variadic)
+            or _unpacks(decision, affected)
         ]
         return changed + [slot for slot in old if slot not in new]
 
@@ -60,10 +61,11 @@ def draft_of(plan: Plan, renderer: Renderer, ignores: Ignores | None = None) -> 
 def corrected(plan: Plan, corrections: Corrections, left_out: Collection[Module]) -> Plan:
     """The plan with every correction in force, whichever part of planning made it, less some modules."""
     decisions, bare = dict(plan.decisions), dict(plan.bare)
+    lost = _typed_dicts_relying_on(plan, left_out)
     for slot in list(decisions) if left_out else corrections.slots():
         if (decision := decisions.get(slot)) is None:
             continue
-        if slot.function.module in left_out:
+        if slot.function.module in left_out or _unpacks(decision, lost):
             outcome: Decision | Bare = UNVERIFIABLE
         elif is_a(decision.type, UNPACK):
             outcome = corrections.withdrawn.get((slot, UNPACK), decision)
@@ -78,6 +80,28 @@ def corrected(plan: Plan, corrections: Corrections, left_out: Collection[Module]
         plan,
         decisions=decisions,
         bare=bare,
-        declarations={module: found for module, found in plan.declarations.items() if module not in left_out},
+        declarations={
+            module: [each for each in found if Named(module.name, each.name) not in lost]
+            for module, found in plan.declarations.items()
+            if module not in left_out
+        },
         new_keys={module: found for module, found in plan.new_keys.items() if module not in left_out},
+    )
+
+
+def _typed_dicts_relying_on(plan: Plan, modules: Collection[Module]) -> set[Named]:
+    """What these modules declare, and the TypedDicts elsewhere that extend one of those."""
+    declared = {Named(m.name, each.name): each for m, found in plan.declarations.items() for each in found}
+    names = {module.name for module in modules}
+
+    def relies(type_: Named) -> bool:
+        bases = getattr(declared.get(type_), "bases", ())
+        return type_ in declared and (type_.module in names or any(map(relies, bases)))
+
+    return set(filter(relies, declared))
+
+
+def _unpacks(decision: Decision, typed_dicts: Collection[Named]) -> bool:
+    return (
+        isinstance(unpack := decision.type, Named) and is_a(unpack, UNPACK) and unpack.args[0] in typed_dicts
     )
