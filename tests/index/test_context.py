@@ -10,6 +10,7 @@ from typewright.workspace.workspace import open_workspace
 TEST = "from pkg import Base\ndef test_it():\n    Base()\n"
 OWN = {
     "src/pkg/__init__.py": "from .examples.gallery import show\nclass Base: ...\n",
+    "src/pkg/examples/__init__.py": "",
     "src/pkg/examples/gallery.py": "def show(): ...\n",
     "src/pkg/testing/__init__.py": "def assert_close(): ...\n",
     "src/pkg/test_utils.py": "def make_server(): ...\n",
@@ -63,3 +64,10 @@ def test_the_setting_replaces_the_search(project):
     project.write({"pyproject.toml": '[tool.typewright]\ncontext = ["gone"]\n'})
     with pytest.raises(TypewrightError, match="`context`"):
         indexed(project, "src")
+
+
+@pytest.mark.parametrize("files", [["example/__init__.py", "setup.py"], ["examples/one.py", "tests/two.py"]])
+def test_a_project_that_only_looks_like_context_is_worked_on(project, files):
+    project.write(dict.fromkeys(files, ""))
+    workspace = open_workspace()
+    assert names(project, build_index(workspace, find_files(workspace), context=True).modules) == {*files}

@@ -5,12 +5,12 @@ from __future__ import annotations
 import ast
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cache, cached_property
 from pathlib import Path
 
 from typewright.index.attributes import attribute_stores
-from typewright.index.context import context_files
+from typewright.index.context import adopt_imported_context, context_files
 from typewright.index.dependencies import Installed, stdlib_module
 from typewright.index.hierarchy import Hierarchy
 from typewright.index.mentions import Mentions
@@ -249,6 +249,8 @@ def build_index(
     packages = {workspace.layout.locate(path).top_level for path in asked}
     paths = asked.union(*(walk(package, PYTHON_SUFFIXES) for package in packages if package.is_dir()))
     callers = context_files(workspace, paths) if context else set()
+    if asked <= callers:  # a project of nothing but examples, say
+        callers -= paths
     modules, failures = [], []
     with collector_paused():
         for path in progress.tracked("Reading files", sorted(paths | callers)):
@@ -258,7 +260,7 @@ def build_index(
             except TypewrightError as error:
                 if role is Role.PROJECT:
                     failures.append(error)
-    _adopt_imported_context(modules, paths)
+    adopt_imported_context(modules, paths)
     installed = Installed(workspace.python)
     return Index(
         [module for module in modules if not module.is_context],
@@ -267,26 +269,6 @@ def build_index(
         find_installed=installed.types if installed_types else lambda name: None,
         installed=installed,
     )
-
-
-def _adopt_imported_context(modules: list[Module], project_files: set[Path]) -> None:
-    """What the project's own code imports is its own code, whatever the folder is called."""
-    candidates = {each.name: each for each in modules if each.is_context and each.path in project_files}
-    own = [module for module in modules if not module.is_context]
-    for module in own:  # grows as it goes
-        for name in _imported_names(module):
-            if found := candidates.pop(name, None):
-                found.role = Role.PROJECT
-                own.append(found)
-
-
-def _imported_names(module: Module) -> Iterator[str]:
-    yield from module.star_imports
-    for each in module.imports:
-        if isinstance(each.statement, ast.Import):
-            yield from (alias.name for alias in each.statement.names)
-        else:
-            yield from (each.origin, f"{each.origin}.{each.attribute}")
 
 
 def read_stubs(folder: Path) -> dict[str, Module]:
