@@ -19,7 +19,7 @@ API = {
     "check_examples": "paths checker add_ignores no_ignores warn_unused_ignores isolated since",
     "check_stubs": "modules stubs allowlist",
     "generate_stubs": "modules output force verify",
-    "measure_coverage": "paths html",
+    "measure_coverage": "paths html public_only",
     "run_gate": "paths checker baseline update_baseline prune min_coverage examples",
 }
 CLASSES = {
@@ -33,7 +33,7 @@ FLAGS = {
     "--from-stubs --sync-kwargs",
     "examples": "--checker --add-ignores --no-ignores --warn-unused-ignores --isolated --since",
     "gate": "--checker --baseline --update-baseline --prune --min-coverage --examples",
-    "coverage": "--html",
+    "coverage": "--html --public-only",
     "stubs check": "--stubs --allowlist",
     "stubs generate": "-o --output --force --verify --no-verify",
 }

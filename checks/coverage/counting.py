@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from typewright.checks.coverage.vagueness import says_any
+from typewright.checks.coverage.variables import VariableCoverage, variables_of
 from typewright.decorators.applied import Decorator, Decorators
 from typewright.index.index import Index, build_index
 from typewright.index.symbols import Function, Module
+from typewright.index.visibility import Visibility
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
 from typewright.workspace.collector import collector_paused
@@ -59,6 +61,7 @@ class FunctionCoverage:
     function: Function
     states: dict[str, State]
     hidden_by: tuple[str, ...]
+    is_public: bool
 
     @cached_property
     def counts(self) -> Counts:
@@ -73,6 +76,7 @@ class FunctionCoverage:
 class ModuleCoverage:
     module: Module
     functions: list[FunctionCoverage]
+    variables: list[VariableCoverage]
 
     @cached_property
     def counts(self) -> Counts:
@@ -108,23 +112,32 @@ class Coverage:
     def functions(self) -> list[FunctionCoverage]:
         return [function for module in self.modules for function in module.functions]
 
+    @property
+    def variables(self) -> list[VariableCoverage]:
+        return [variable for module in self.modules for variable in module.variables]
 
-def count_slots(workspace: Workspace, files: Sequence[Path]) -> Coverage:
+
+def count_slots(workspace: Workspace, files: Sequence[Path], *, public_only: bool = False) -> Coverage:
     """A module that has a stub beside it is counted by the stub, which is all that a checker reads."""
     chosen = {stub if (stub := file.with_suffix(".pyi")).is_file() else file for file in files}
     with collector_paused():
         index = build_index(workspace, chosen)
-        decorators = Decorators(index, workspace.settings)
-        modules = [
-            ModuleCoverage(module, [_measure(index, decorators, function) for function in module.functions])
-            for module in progress.tracked("Counting slots", [m for m in index.modules if m.path in chosen])
-        ]
-    for each in modules:
-        each.functions.sort(key=lambda measured: measured.function.node.lineno)
+        decorators, visibility = Decorators(index, workspace.settings), Visibility(index)
+        modules = []
+        for module in progress.tracked("Counting slots", [m for m in index.modules if m.path in chosen]):
+            in_order = sorted(module.functions, key=lambda function: function.node.lineno)
+            functions = [_measure(index, decorators, each, visibility.is_public(each)) for each in in_order]
+            variables = list(variables_of(index, module))
+            if public_only:
+                functions = [each for each in functions if each.is_public]
+                variables = [
+                    each for each in variables if visibility.is_public_variable(each.owner, each.name)
+                ]
+            modules.append(ModuleCoverage(module, functions, variables))
     return Coverage(modules, [failure for failure in index.failures if failure.path in chosen])
 
 
-def _measure(index: Index, decorators: Decorators, function: Function) -> FunctionCoverage:
+def _measure(index: Index, decorators: Decorators, function: Function, is_public: bool) -> FunctionCoverage:
     hidden_by = tuple(_full_name(index, function, decorator) for decorator in decorators.hiding(function))
 
     def state(annotation: ast.expr | None) -> State:
@@ -135,7 +148,7 @@ def _measure(index: Index, decorators: Decorators, function: Function) -> Functi
         return "any" if says_any(index, function.parent, annotation) else "typed"
 
     states = {parameter.name: state(parameter.node.annotation) for parameter in function.arguments}
-    return FunctionCoverage(function, {**states, RETURN: state(function.node.returns)}, hidden_by)
+    return FunctionCoverage(function, {**states, RETURN: state(function.node.returns)}, hidden_by, is_public)
 
 
 def _full_name(index: Index, function: Function, decorator: Decorator) -> str:

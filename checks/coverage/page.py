@@ -14,7 +14,7 @@ from pathlib import Path
 from string import Template
 
 from typewright.checks.coverage.counting import RETURN, Coverage, FunctionCoverage, ModuleCoverage
-from typewright.index.symbols import Function, Kind
+from typewright.index.symbols import Kind
 from typewright.report.text import escaped
 from typewright.workspace.source import Source
 
@@ -54,7 +54,7 @@ def _function(each: FunctionCoverage) -> list[object]:
     """A row, not an object: a large library has tens of thousands. ``readFunction`` in page.js reads it."""
     function = each.function
     returns = [each.states[RETURN], _excerpt(function.module.source, function.node.returns)]
-    flags = [int(_is_public(function)), int(function.is_async)]
+    flags = [int(each.is_public), int(function.is_async)]
     return [function.qualname, function.node.lineno, *flags, list(_parameters(each)), returns, each.hidden_by]
 
 
@@ -84,8 +84,3 @@ def _excerpt(source: Source, node: ast.expr | None) -> str:
     line = source.lines[node.lineno - 1].encode()
     text = line[node.col_offset : node.end_col_offset if is_one_line else None].decode().rstrip()
     return text if is_one_line and len(text) <= _LONGEST_EXCERPT else f"{text[:_LONGEST_EXCERPT]}…"
-
-
-def _is_public(function: Function) -> bool:
-    words = function.full_name.split(".")
-    return not function.is_local and all(word[:1] != "_" or word.endswith("__") for word in words)

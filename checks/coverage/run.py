@@ -22,6 +22,7 @@ def measure_coverage(
     paths: StrPath | Iterable[StrPath] = (),
     *,
     html: StrPath | None = None,
+    public_only: bool = False,
     python: StrPath | None = None,
     config: StrPath | None = None,
 ) -> Report:
@@ -30,6 +31,7 @@ def measure_coverage(
     Args:
         paths: Files or folders; by default the working folder. A file's bare functions are listed as notes.
         html: Where to write a self-contained page.
+        public_only: Count only what code outside the project is meant to use.
         python: The project's interpreter.
         config: A file to read ``[tool.typewright]`` from.
 
@@ -41,7 +43,7 @@ def measure_coverage(
         raise TypewrightError("is a Python file; give --html the name of the page to write", page)
     workspace = open_workspace(paths, config=config, python=python)
     with collector_paused():
-        coverage = count_slots(workspace, find_files(workspace))
+        coverage = count_slots(workspace, find_files(workspace), public_only=public_only)
         text = as_tables(coverage)
         if page:
             write_file(page, render_page(coverage, workspace.root).encode())
@@ -49,20 +51,26 @@ def measure_coverage(
         failures = [failure.as_finding() for failure in coverage.failures]
         return Report(
             command="coverage",
-            findings=(*failures, *_bare_functions(workspace, coverage), *_untyped_decorators(coverage)),
+            findings=(*failures, *_bare_in_named_files(workspace, coverage), *_untyped_decorators(coverage)),
             summary=as_json(coverage),
             summary_text=text,
             incomplete=bool(failures),
         )
 
 
-def _bare_functions(workspace: Workspace, coverage: Coverage) -> Iterator[Finding]:
+def _bare_in_named_files(workspace: Workspace, coverage: Coverage) -> Iterator[Finding]:
     named = {path.with_suffix("") for path in workspace.paths if path.is_file()}
-    for module in coverage.modules:
-        for each in module.functions if module.module.path.with_suffix("") in named else ():
+    for module in (each for each in coverage.modules if each.module.path.with_suffix("") in named):
+        for each in module.functions:
             if each.bare:
                 yield _note(
                     each, "bare-slots", f"{each.function.qualname} has bare slots: {', '.join(each.bare)}"
+                )
+        for variable in module.variables:
+            if variable.state == "bare":
+                message = f"{variable.qualname} is bare, and its first value does not give its type"
+                yield Finding(
+                    display_path(module.module.path), variable.line, 1, "note", "bare-variable", message
                 )
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from typewright.checks.coverage.counting import Counts, Coverage, FunctionCoverage
+from typewright.checks.coverage.variables import variable_counts
 from typewright.report.finding import display_path
 from typewright.report.text import counted, escaped
 
@@ -35,7 +36,14 @@ def as_tables(coverage: Coverage) -> str:
         ],
     }
     lines = [line for title, rows in tables.items() for line in _table(title, rows)]
-    return "\n".join([*lines, headline(coverage.counts)])
+    variables = variable_counts(coverage.variables)
+    apart = (
+        "Variables and attributes, counted apart: {annotated:,} of {total:,} annotated, {inferred:,} left to "
+        "inference, {bare:,} bare."
+    )
+    return "\n".join(
+        [*lines, headline(coverage.counts), *([apart.format(**variables)] if variables["total"] else ())]
+    )
 
 
 def _distinct(packages: dict[str, Counts]) -> list[tuple[str, Counts]]:
@@ -69,11 +77,14 @@ def as_json(coverage: Coverage) -> dict[str, object]:
             "path": display_path(each.module.path),
             **each.counts.as_json(),
             "functions": list(map(_function_json, each.functions)),
+            "variables": variable_counts(each.variables),
+            "bare_variables": [variable.qualname for variable in each.variables if variable.state == "bare"],
         }
         for each in coverage.modules
     ]
     packages = [{"name": name, **counts.as_json()} for name, counts in coverage.packages.items()]
-    return {**coverage.counts.as_json(), "packages": packages, "modules": modules}
+    variables = variable_counts(coverage.variables)
+    return {**coverage.counts.as_json(), "variables": variables, "packages": packages, "modules": modules}
 
 
 def _function_json(each: FunctionCoverage) -> dict[str, object]:

@@ -89,3 +89,32 @@ def test_a_page_that_cannot_be_written_is_refused_and_replaces_nothing(project, 
     with pytest.raises(TypewrightError, match=page):
         measure_coverage(html=page)
     assert project.read("m.py") == "def f(): ...\n"
+
+
+def test_variables_are_counted_apart_and_public_only_leaves_out_the_private(project):
+    source = """
+        __version__ = "1"
+        LIMIT: int = 3
+        names = []
+        _cache = {}  # type: dict[str, int]
+
+        class Base:
+            size = 1
+            def __init__(self):
+                local = None
+                self.owner = self._spare = None
+                self.size = 2
+
+        class _Hidden(Base):
+            def reset(self) -> None:
+                self.owner = None
+                self.marks = set()
+    """
+    project.write({"m.py": source})
+    whole, public = measure_coverage("m.py"), measure_coverage(public_only=True)
+    assert whole.summary["variables"] == {"total": 7, "annotated": 2, "inferred": 1, "bare": 4}
+    assert public.summary["variables"] == {"total": 4, "annotated": 1, "inferred": 1, "bare": 2}
+    assert public.summary["modules"][0]["bare_variables"] == ["names", "Base.owner"]
+    assert (whole.summary["percent"], public.summary["percent"]) == (50, 0)
+    assert [each.line for each in whole.findings if each.code == "bare-variable"] == [3, 10, 10, 16]
+    assert "2 of 7 annotated, 1 left to inference, 4 bare" in whole.summary_text

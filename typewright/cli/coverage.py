@@ -13,11 +13,13 @@ from typewright.report.finding import Report
 @click.command("coverage", short_help="Show how much is annotated, and where to work next.")
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @click.option("--html", metavar="FILE", help="Also write a self-contained page to explore.")
+@click.option("--public-only", is_flag=True, help="Count only what users of the project are meant to use.")
 @reporting
 def command(**arguments: Any) -> Report:
     """Show the share of parameters and returns that are annotated, by package, module and function.
 
     Annotations that say only Any, or that an untyped decorator hides from callers, are also counted apart.
+    So are variables and attributes, which are no part of the percentage.
     For a PATH that is a file, every function with a bare slot is listed.
     """
     from typewright.checks.coverage.run import measure_coverage

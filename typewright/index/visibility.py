@@ -1,4 +1,4 @@
-"""Whether code outside the project is meant to call a function."""
+"""Whether code outside the project is meant to use a function, class or variable."""
 
 from __future__ import annotations
 
@@ -12,12 +12,20 @@ class Visibility:
     def __init__(self, index: Index) -> None:
         self._index = index
 
-    def is_public(self, function: Function) -> bool:
+    def is_public(self, definition: Function | Class) -> bool:
         """Whether a public module offers it, or its class, under a public name."""
-        *inner, outermost, _ = function, *function.enclosing()
-        if function.is_local or any(_is_private(scope.name) for scope in inner):
+        *inner, outermost, _ = definition, *definition.enclosing()
+        if definition.is_local or any(_is_private(scope.name) for scope in inner):
             return False
         return outermost in self._offered
+
+    def is_public_variable(self, owner: Module | Class, name: str) -> bool:
+        if isinstance(owner, Class):
+            return not _is_private(name) and self.is_public(owner)
+        is_listed = name in owner.exports if owner.exports else not _is_private(name)
+        is_own = is_listed and not any(map(_is_private, owner.name.split(".")))
+        found = self._index.member(owner, name)
+        return is_own or (found is not None and found in self._offered)
 
     @cached_property
     def _offered(self) -> set[Symbol | Scope | None]:
