@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import configparser
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -25,6 +26,7 @@ _FORMATTERS_LINE_LENGTH = 88
 _USUAL_LINE_LENGTHS = (79, 80, 88, 90, 99, 100, 110, 119, 120)
 # A limit shows as enough statements in the columns up to it, and several times fewer in as many after it.
 _WINDOW, _LEAST_SAMPLE, _STEEPNESS = 8, 15, 5
+_RUFF_FILES = (".ruff.toml", "ruff.toml", "pyproject.toml")
 _INI_FILES = (".isort.cfg", ".flake8", "setup.cfg", "tox.ini")
 _Table = Mapping[str, Any]
 
@@ -90,7 +92,9 @@ class Configuration:
 def read_configuration(workspace: Workspace, index: Index) -> Configuration:
     """Other tools' files are advice here: one that cannot be read says nothing."""
     root, pyproject = workspace.root, workspace.pyproject
-    ruff, ini = _ruff_settings(root, pyproject), _ini_sections(root)
+    # A package may have a ruff.toml of its own.
+    start = os.path.commonpath([path if path.is_dir() else path.parent for path in workspace.paths])
+    ruff, ini = _ruff_settings(Path(start)), _ini_sections(root)
     isort = {
         **ini.get("settings", {}),
         **ini.get("isort", {}),
@@ -136,13 +140,32 @@ def _text(path: Path) -> str:
         return ""
 
 
-def _ruff_settings(root: Path, pyproject: _Table) -> _Table:
-    for name in (".ruff.toml", "ruff.toml"):
-        try:
-            return read_toml(root / name)
-        except TypewrightError:
-            continue
-    return toml_table(pyproject, "tool", "ruff")
+def _ruff_settings(start: Path) -> _Table:
+    """Those of the nearest file that has any, as ruff looks for them."""
+    paths = (folder / name for folder in (start, *start.parents) for name in _RUFF_FILES)
+    return next((settings for path in paths if (settings := _ruff_file(path)) is not None), {})
+
+
+def _ruff_file(path: Path, extending: tuple[Path, ...] = ()) -> _Table | None:
+    try:
+        settings: Any = read_toml(path)
+    except TypewrightError:
+        return None
+    if path.name == "pyproject.toml":
+        settings = toml_table(settings, "tool").get("ruff")
+    if not isinstance(settings, dict):
+        return None
+    if not isinstance(name := settings.get("extend"), str) or path in extending:
+        return settings
+    base = Path(os.path.normpath(path.parent / os.path.expandvars(os.path.expanduser(name))))
+    return _merged(_ruff_file(base, (*extending, path)) or {}, settings)
+
+
+def _merged(base: _Table, own: _Table) -> _Table:
+    tables = {
+        key: _merged(toml_table(base, key), value) for key, value in own.items() if isinstance(value, dict)
+    }
+    return {**base, **own, **tables}
 
 
 def _ini_sections(root: Path) -> dict[str, _Table]:

@@ -23,12 +23,14 @@ def is_installed(folder: Path) -> bool:
 
 
 def project_roots(workspace: Workspace, folder: Path) -> list[Path]:
-    """The import roots of the folder's project, which in a monorepo is the nearest, and of the whole."""
+    """The import roots of the folder's project, which in a monorepo is the nearest, then of the others."""
     levels = (level for level in (folder, *folder.parents) if workspace.root in level.parents)
     projects = [
         level for level in levels if _holds(level, _PROJECT_FILES) and not _holds(level, ["__init__.py"])
     ]
-    roots = [root for home in (*projects[:1], workspace.root) for root in (home / "src", home)]
+    roots = [
+        root for home in (*projects[:1], workspace.root, *workspace.members) for root in (home / "src", home)
+    ]
     usable = (root for root in roots if root.is_dir() and not _holds(root, ["__init__.py"]))
     return list(dict.fromkeys([*workspace.settings.source_roots, *usable]))
 

@@ -1,40 +1,27 @@
-"""Handing a batch of examples to mypy or pyright, and tracing their errors back to the real files."""
+"""Handing a batch of examples to the checker, and tracing its errors back to the real files."""
 
 from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from typewright.checkers.diagnostics import Blocked, Diagnostic
-from typewright.checkers.mypy.config import GLOBAL, read_mypy_config
-from typewright.checkers.mypy.run import run_mypy
-from typewright.checkers.pyright.config import read_pyright_config
-from typewright.checkers.pyright.run import run_pyright
+from typewright.checkers.diagnostics import Diagnostic
+from typewright.checkers.protocol import ExampleFiles
+from typewright.checkers.registry import open_checker
 from typewright.checks.examples.batches import Batch, batches, is_installed
 from typewright.checks.examples.model import Example
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
+from typewright.snippets.code.markers import tagged
 from typewright.snippets.modules.model import PACKAGE, ExampleModule, Fault
 from typewright.snippets.modules.package import write_package
 from typewright.workspace.cache import digest
+from typewright.workspace.files import PYTHON_SUFFIXES, walk
 from typewright.workspace.workspace import Workspace
-from typewright.workspace.writing import write_file
 
-# Rules about a module's tidiness and its annotations, which say nothing about an example.
-_NOT_FOR_EXAMPLES = """
-    CallInDefaultInitializer ConstantRedefinition DuplicateImport ImplicitOverride InvalidStringEscapeSequence
-    MissingParameterType MissingTypeArgument MissingTypeStubs PossiblyUnboundVariable PrivateImportUsage
-    PrivateUsage Redeclaration UnknownArgumentType UnknownLambdaType UnknownMemberType UnknownParameterType
-    UnknownVariableType UnnecessaryCast UnnecessaryComparison UnnecessaryContains UnnecessaryIsInstance
-    Unreachable UntypedBaseClass UntypedClassDecorator UntypedFunctionDecorator UntypedNamedTuple
-    UnusedCallResult UnusedClass UnusedExpression UnusedFunction UnusedImport UnusedVariable
-    WildcardImportFromLibrary
-""".split()
-_ANY_MODULE = b"from typing import Any\n\ndef __getattr__(name: str) -> Any: ...\n"
-_MAX_ATTEMPTS = 20
 _UNKNOWN_TYPE = "var-annotated"
 
 
@@ -51,22 +38,20 @@ class Checked:
 def check(workspace: Workspace, examples: Iterable[Example]) -> Checked:
     """Every fault of each example, those that markers hide included."""
     checked = Checked()
-    checker = workspace.settings.checker
+    checker = open_checker(workspace)
     for number, batch in enumerate(batches(workspace, examples)):
-        progress.stage(f"Checking {len(batch.examples)} examples with {checker}")
-        cache = f"examples-{checker}-{number}"
+        progress.stage(f"Checking {len(batch.examples)} examples with {checker.name}")
+        cache = f"examples-{checker.name}-{number}"
         with workspace.cache.exclusive("example-modules") as folder:
             files = write_package(folder, (example.module for example in batch.examples))
             path = [_searchable(root, batch, folder) for root in batch.roots]
+            imported = {name: root / name for name, root in batch.imported.items() if root is not None}
             errors: dict[Path, list[Diagnostic]] = {file: [] for file in files.values()}
-            blockers: dict[Path, Diagnostic] = {}
-            if checker == "mypy":
-                found = _mypy(workspace, batch, list(errors), path, cache, blockers)
-            else:
-                found = _pyright(workspace, list(errors), path, cache)
-        for item in found:
+            run = checker.check_examples(ExampleFiles(list(errors), PACKAGE, path, imported), cache=cache)
+        blockers = run.unreadable
+        for item in run.diagnostics:
             if item.severity == "error" and item.path in errors:
-                errors[item.path].append(item)
+                errors[item.path].append(replace(item, code=tagged(checker.name, item.code)))
         for example in batch.examples:
             file = files[example.module.name]
             faults = [*example.module.broken, *_traced(example.module, errors[file])]
@@ -114,58 +99,14 @@ def _searchable(root: Path, batch: Batch, folder: Path) -> Path:
     links.mkdir()
     for entry in (name + suffix for name in names for suffix in ("", ".py", ".pyi")):
         if (root / entry).exists():
-            (links / entry).symlink_to(root / entry, target_is_directory=(root / entry).is_dir())
+            _link(root / entry, links / entry)
     return links
 
 
-def _mypy(
-    workspace: Workspace,
-    batch: Batch,
-    files: Sequence[Path],
-    search_path: Sequence[Path],
-    cache: str,
-    blockers: dict[Path, Diagnostic],
-) -> Sequence[Diagnostic]:
-    """One file that mypy cannot read hides all the others, so it joins ``blockers`` and mypy runs again."""
-    follows = read_mypy_config(workspace.root).option("follow_imports") in (None, "normal")
-    overrides = {
-        GLOBAL: {"follow_imports": "silent"} if follows else {},
-        # With `follow_imports = skip` the project would be Any, and every example would pass.
-        **{
-            f"{name}.*": {"follow_imports": "silent", "ignore_errors": "True"}
-            for name, root in batch.imported.items()
-            if root is not None
-        },
-        f"{PACKAGE}.*": {"follow_imports": "normal", "ignore_errors": "False"},
-    }
-    stand_in = files[0].parent.parent / "any_module.py"
-    while True:
-        shadows = dict.fromkeys(blockers, stand_in)
-        try:
-            return run_mypy(
-                workspace,
-                files,
-                cache=cache,
-                search_path=search_path,
-                overrides=overrides,
-                shadows=shadows,
-                keep_order=True,  # their names are hashes, which any edit would shuffle
-            ).diagnostics
-        except Blocked as blocked:
-            first = blocked.diagnostics[0]
-            if first.path in blockers or len(blockers) >= _MAX_ATTEMPTS or not first.path.is_file():
-                raise
-            for item in blocked.diagnostics:
-                if item is first or (item.code == "syntax" and "async" not in item.message):
-                    blockers.setdefault(item.path, item)
-            write_file(stand_in, _ANY_MODULE)
-
-
-def _pyright(
-    workspace: Workspace, files: Sequence[Path], search_path: Sequence[Path], cache: str
-) -> Sequence[Diagnostic]:
-    settings: dict[str, object] = {f"report{rule}": "none" for rule in _NOT_FOR_EXAMPLES}
-    settings["analyzeUnannotatedFunctions"] = True
-    if read_pyright_config(workspace.root).options.get("typeCheckingMode") == "off":
-        settings["typeCheckingMode"] = "standard"
-    return run_pyright(workspace, files, cache=cache, search_path=search_path, settings=settings).diagnostics
+def _link(real: Path, link: Path) -> None:
+    try:
+        link.symlink_to(real, target_is_directory=real.is_dir())
+    except OSError:  # Windows lets only some users make links
+        for file in walk(real, (*PYTHON_SUFFIXES, "py.typed")):
+            (copy := link / file.relative_to(real)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(file, copy)

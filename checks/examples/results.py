@@ -11,9 +11,9 @@ from typewright.checks.examples.severities import Severities
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding
 from typewright.snippets.code.lines import Position
-from typewright.snippets.code.markers import Marker, is_pyright_rule
+from typewright.snippets.code.markers import CHECKER_KINDS, Marker, checker_of, untagged
 from typewright.snippets.modules.model import Fault
-from typewright.workspace.settings import Checker
+from typewright.workspace.settings import CheckerName
 from typewright.workspace.workspace import Workspace
 
 _UNUSED = "unused-ignore"
@@ -40,7 +40,9 @@ class ExampleResult:
     def located_faults(self) -> Iterator[tuple[Finding, Fault]]:
         for each in (*self.faults, *self.unused):
             yield (
-                self.example.finding(Position(each.line, each.column), "error", each.code, each.message),
+                self.example.finding(
+                    Position(each.line, each.column), "error", untagged(each.code), each.message
+                ),
                 each,
             )
 
@@ -95,17 +97,20 @@ def _check_to_the_end(workspace: Workspace, examples: Iterable[Example]) -> Chec
 
 
 def _unused_markers(
-    markers: Iterable[Marker], used: dict[Marker, set[str]], checker: Checker
+    markers: Iterable[Marker], used: dict[Marker, set[str]], checker: CheckerName
 ) -> Iterator[Fault]:
+    own = "pyright" if checker == "basedpyright" else checker
     for marker in markers:
-        if _UNUSED in marker.codes or (marker.kind == "pyright" and checker != "pyright"):
+        if _UNUSED in marker.codes or (marker.kind in CHECKER_KINDS and marker.kind != own):
             continue
         unused = [code for code in marker.codes or [""] if code not in used.get(marker, ())]
-        if checker == "mypy":
-            unused = [code for code in unused if not is_pyright_rule(code)]
-        elif marker in used:  # its other codes may be there for mypy
-            unused = list(filter(is_pyright_rule, unused))
+        if marker.kind != own:
+            # Once a marker hides something, its codes for mypy may be there for mypy alone.
+            judged = (own,) if marker in used else (own, "mypy")
+            unused = [code for code in unused if checker_of(code) in judged]
         if unused:
-            name = {"skip": "typewright: skip", "pyright": "pyright: ignore"}.get(marker.kind, "type: ignore")
+            name = {"skip": "typewright: skip", "rest": "type: ignore"}.get(
+                marker.kind, f"{marker.kind}: ignore"
+            )
             codes = f"[{', '.join(unused)}]" if marker.codes else ""
             yield Fault(*marker.at, marker.at.line, _UNUSED, f'Unused "{name}{codes}" comment')

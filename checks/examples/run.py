@@ -23,7 +23,7 @@ from typewright.report.finding import Report
 from typewright.snippets.code.blocks import Subject
 from typewright.workspace.collector import collector_paused
 from typewright.workspace.files import find_files
-from typewright.workspace.settings import Checker
+from typewright.workspace.settings import CheckerName
 from typewright.workspace.workspace import StrPath, Workspace, as_list, open_workspace
 
 _FILE_FAILURES = ("syntax", "too-large", "unreadable")
@@ -32,7 +32,7 @@ _FILE_FAILURES = ("syntax", "too-large", "unreadable")
 def check_examples(
     paths: StrPath | Iterable[StrPath] = (),
     *,
-    checker: Checker | None = None,
+    checker: CheckerName | None = None,
     add_ignores: bool = False,
     no_ignores: bool = False,
     warn_unused_ignores: bool | None = None,
@@ -45,7 +45,7 @@ def check_examples(
 
     Args:
         paths: Files, folders or dotted names such as ``pkg.nn.Linear``. By default, the working folder.
-        checker: ``mypy`` or ``pyright``.
+        checker: ``mypy``, ``pyright``, ``basedpyright``, ``pyrefly`` or ``ty``.
         add_ignores: Write a ``# type: ignore[code]`` marker for each error.
         no_ignores: Report the errors that markers hide, too.
         warn_unused_ignores: Report the markers that hide nothing.

@@ -1,51 +1,52 @@
-"""Running the checker on the gate's files, and keeping the errors that the gate answers for."""
+"""Running the checker on the project, and keeping the errors that the gate answers for."""
 
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator
+import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
-
 from typewright.checkers.diagnostics import CheckerRun
-from typewright.checkers.mypy.config import read_mypy_config
-from typewright.checkers.mypy.run import run_mypy
-from typewright.checkers.pyright.run import run_pyright
-from typewright.checks.gate.targets import Targets
+from typewright.checkers.protocol import Checker
 from typewright.report import progress
-from typewright.report.finding import Finding, display_path
+from typewright.report.errors import TypewrightError
+from typewright.workspace.files import PYTHON_SUFFIXES, exclusion
 from typewright.workspace.workspace import Workspace
 
+_DOCUMENT_SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".txt", ".ipynb")
 
-def check_code(workspace: Workspace, targets: Targets) -> CheckerRun:
-    """The errors in the files, and in what they import from the run's paths, which mypy alone reports too."""
-    checker = workspace.settings.checker
-    progress.stage(f"Running {checker}")
-    run = (run_mypy if checker == "mypy" else run_pyright)(workspace, targets.files, cache=f"gate-{checker}")
-    files, base = set(targets.files), workspace.settings.folder
-    excluded = GitIgnoreSpec.from_lines(workspace.settings.exclude)
+
+def check_code(workspace: Workspace, checker: Checker, paths: Sequence[Path]) -> CheckerRun:
+    """The errors within the paths. Without any: within the working folder, or all, if that is the root."""
+    progress.stage(f"Running {checker.name}")
+    for path in paths:
+        if not may_hold_code(path):
+            raise TypewrightError("has no .py or .pyi files", path)
+    here = workspace.paths[0]
+    if not paths and here != workspace.root:
+        # The configuration may name files in this folder, or around it, or only elsewhere.
+        is_named = any(file.is_relative_to(here) for file in checker.project_files())
+        run, within = checker.check_project([] if is_named else [here]), [here]
+    else:
+        run, within = checker.check_project(paths), list(paths)
+    is_excluded = exclusion(workspace)
 
     @functools.cache
     def counts(path: Path) -> bool:
-        return path in files or (
-            any(map(path.is_relative_to, workspace.paths))
-            and "site-packages" not in path.parts
-            and not (path.is_relative_to(base) and excluded.match_file(path.relative_to(base).as_posix()))
-        )
+        return not is_excluded(path) and (not within or any(map(path.is_relative_to, within)))
 
+    files = tuple(filter(counts, run.files))
+    # A hook may pass on just the excluded files of a commit; a folder that yields nothing is a mistake.
+    if run.files and not files and not (paths and all(map(Path.is_file, paths))):
+        raise TypewrightError("has only files that the `exclude` setting leaves out", here)
     errors = tuple(item for item in run.diagnostics if item.severity == "error" and counts(item.path))
-    return replace(run, diagnostics=errors)
+    return replace(run, diagnostics=errors, files=files)
 
 
-def configuration_warnings(workspace: Workspace) -> Iterator[Finding]:
-    if workspace.settings.checker != "mypy":
-        return
-    config = read_mypy_config(workspace.root)
-    deciding = [name for name, options in config.sections.items() if "ignore_errors" in options]
-    if config.path and config.switch("ignore_errors") and len(deciding) == 1:
-        message = (
-            "`ignore_errors` is on for every module, so the gate sees no errors; a baseline can replace it"
-        )
-        yield Finding(display_path(config.path), 1, 1, "warning", "checker-config", message)
+def may_hold_code(path: Path) -> bool:
+    """A script need not have a suffix."""
+    if not path.is_dir():
+        return path.suffix.lower() not in _DOCUMENT_SUFFIXES
+    return any(name.endswith(PYTHON_SUFFIXES) for _, _, names in os.walk(path) for name in names)

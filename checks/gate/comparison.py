@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from typewright.checkers.mypy.config import config_folders
 from typewright.checks.gate.ages import line_ages
 from typewright.checks.gate.baseline import Entry
-from typewright.checks.gate.matching import Outcome, match
+from typewright.checks.gate.matching import Outcome, Today, match
+from typewright.checks.gate.messages import ProjectNames
 from typewright.checks.gate.occurrences import Occurrence
 from typewright.checks.gate.reading import read_outline
-from typewright.workspace.workspace import Workspace
+from typewright.workspace.workspace import Workspace, upwards
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Comparison:
 
 def find_anchor(workspace: Workspace, baseline: Path) -> Path:
     """The folder that entries' paths start from: the root, or a folder above it that projects share."""
-    folders = list(config_folders(workspace.root))
+    folders = list(upwards(workspace.root))
     in_repository = any(os.path.exists(folders[-1] / name) for name in (".git", ".hg"))
     sharing = {baseline.parent} if in_repository else set()
     if workspace.settings.baseline:
@@ -42,9 +42,10 @@ def compare(
     checked: Mapping[str, Sequence[Path]],
     entries: Sequence[Entry],
     occurrences: Sequence[Occurrence],
+    other_versions: Collection[str],
 ) -> Comparison:
     """``checked`` has the files and folders that were looked at, under the name of each checker that ran."""
-    with_errors = {(entry.checker, entry.path) for entry, _ in occurrences}
+    with_errors = {(found.entry.checker, found.entry.path) for found in occurrences}
     is_asked_for = _within(workspace.paths, anchor)
     was_checked = {checker: _within(paths, anchor) for checker, paths in checked.items()}
     is_gone = functools.cache(lambda path: not os.path.isfile(anchor / path))
@@ -63,22 +64,23 @@ def compare(
         is_candidate = entry.checker in checked and (is_in_scope(entry) or is_gone(entry.path))
         (candidates if is_candidate else kept).append(entry)
     ages = functools.cache(line_ages)
-    outcome = match(
-        occurrences,
-        candidates,
+    today = Today(
         outline=lambda path: read_outline(workspace, anchor / path),
-        age=lambda found: ages(found.errors[0].path).get(found.errors[0].line, 0),
+        age=lambda found: ages(found.error.path).get(found.error.line, 0),
+        is_rename=ProjectNames(workspace).is_rename,
+        other_versions=other_versions,
     )
+    outcome = match(occurrences, candidates, today)
     kept += [entry for entry in outcome.unmatched if not is_in_scope(entry)]
     return Comparison(outcome, list(filter(is_in_scope, outcome.unmatched)), kept)
 
 
 def _within(paths: Sequence[Path], anchor: Path) -> Callable[[str], bool]:
-    wanted = set(map(str, paths))
+    wanted = set(map(os.path.normcase, paths))
 
     @functools.cache
     def is_within(name: str) -> bool:
-        path = os.path.normpath(os.path.join(anchor, name))  # text, as pathlib is slow for a warm run
+        path = os.path.normcase(os.path.normpath(os.path.join(anchor, name)))  # pathlib is slow here
         while path not in wanted and (parent := os.path.dirname(path)) != path:
             path = parent
         return path in wanted

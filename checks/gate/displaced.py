@@ -12,16 +12,17 @@ from typewright.checks.gate.occurrences import Occurrence
 from typewright.report.finding import Finding
 from typewright.snippets.code.lexing import scan
 from typewright.snippets.code.lines import file_lines
-from typewright.snippets.code.markers import IGNORE, Marker
+from typewright.snippets.code.markers import CHECKER_KINDS, IGNORE, Marker
 from typewright.workspace.source import read_source
 
+_CHECKERS = ("mypy", "pyright", "basedpyright")
 _UNUSED = ("unused-ignore", "reportUnnecessaryTypeIgnoreComment")
 
 
 def displaced_ignores(new: Sequence[Occurrence]) -> dict[Diagnostic, Finding]:
     """A warning in place of each error that its author had silenced, and of the ignore being unused now."""
     markers = functools.cache(lambda path: list(_closing_markers(path)))
-    errors = [error for entry, repeats in new if not entry.checker.endswith("-examples") for error in repeats]
+    errors = [found.error for found in new if found.entry.checker in _CHECKERS]
     places: dict[Diagnostic, tuple[int, int]] = {}
     needed: dict[tuple[Path, int], int] = {}
     for error in errors:
@@ -54,7 +55,7 @@ def _closing_markers(path: Path) -> Iterator[Marker]:
             for found in IGNORE.finditer(line.text, len(end.code)):
                 codes = tuple((found[2] or "").replace(",", " ").split())
                 at = line.position(found.start())
-                yield Marker(at, first, line.first, "type" if found[1] == "type" else "pyright", codes)
+                yield Marker(at, first, line.first, CHECKER_KINDS.get(found[1], "type"), codes)
         elif not is_in_string:
             starts = {level: start for level, start in starts.items() if level < depth} | {depth: line.first}
         depth, is_in_string = end.depth, bool(end.quote)

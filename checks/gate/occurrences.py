@@ -31,23 +31,35 @@ _VOLATILE = (
 
 
 class Occurrence(NamedTuple):
-    """An error of this run. Within one statement, repeats of a message are one occurrence."""
+    """An error of this run. ``place`` tells its statement from the others of its file."""
 
     entry: Entry
-    errors: list[Diagnostic]
+    error: Diagnostic
+    place: str
+    statement_loose: str
+
+    def as_format_1(self) -> Entry:
+        return Entry(*self.entry[:5], self.entry.statement, self.statement_loose)
 
 
 @functools.lru_cache(maxsize=4096)
 def normalised(message: str, root: Path) -> str:
-    message = message.replace(f"{root}/", "")
+    message = message.replace(f"{root}{os.sep}", "")
     for pattern, replacement in _VOLATILE:
         message = pattern.sub(replacement, message)
     return message.strip() or "?"
 
 
+def _in_double_quotes(checker: str, message: str) -> str:
+    """Names are looked for in double quotes, where pyrefly and ty use backticks."""
+    return message.replace('"', "'").replace("`", '"') if checker in ("pyrefly", "ty") else message
+
+
 def entry_path(path: Path, anchor: Path) -> str:
     inside = str(path).removeprefix(f"{anchor}{os.sep}")
-    return (os.path.relpath(path, anchor) if os.path.isabs(inside) else inside).replace(os.sep, "/")
+    if os.path.isabs(inside) and path.drive.lower() == anchor.drive.lower():
+        inside = os.path.relpath(path, anchor)
+    return inside.replace(os.sep, "/")
 
 
 def by_file(errors: Iterable[Diagnostic]) -> list[tuple[Path, list[Diagnostic]]]:
@@ -61,12 +73,11 @@ def grouped(
     messages: Sequence[str],
     marks: Sequence[Fingerprint],
 ) -> Iterator[Occurrence]:
-    # mypy drops a repeated message on one line, so wrapping a statement would otherwise add errors.
-    found: dict[tuple[str, Entry], list[Diagnostic]] = {}
-    for error, message, (place, scope, exact, loose) in zip(errors, messages, marks, strict=True):
-        entry = Entry(checker, path, scope, "-".join(error.code.split()) or "misc", message, exact, loose)
-        found.setdefault((place, entry), []).append(error)
-    return (Occurrence(entry, repeats) for (_, entry), repeats in found.items())
+    for error, message, mark in zip(errors, messages, marks, strict=True):
+        place, scope, statement, statement_loose, lines, exact, loose = mark
+        code = "-".join(error.code.split()) or "misc"
+        entry = Entry(checker, path, scope, code, message, exact, loose, statement, lines)
+        yield Occurrence(entry, error, place, statement_loose)
 
 
 def code_occurrences(workspace: Workspace, anchor: Path, errors: Iterable[Diagnostic]) -> list[Occurrence]:
@@ -81,7 +92,8 @@ def code_occurrences(workspace: Workspace, anchor: Path, errors: Iterable[Diagno
         data, relative = read_bytes(path), entry_path(path, anchor)
         messages = [normalised(error.message, workspace.root) for error in own]
         asked = [
-            (error.line, error.column, error.code, text) for error, text in zip(own, messages, strict=True)
+            (it.line, it.column, it.code, _in_double_quotes(checker, text), (it.end_line, it.end_column))
+            for it, text in zip(own, messages, strict=True)
         ]
         key = digest(method, data, repr(asked))
         if remembered.get(relative, [None])[0] != key:

@@ -25,13 +25,19 @@ class Outline:
     names: frozenset[str] = frozenset()
 
 
-def query_at(lines: Sequence[str], line: int, column: int, code: str, message: str) -> Query:
-    text = lines[line - 1] if 0 < line <= len(lines) else ""
-    column = max(column - 1, len(text) - len(text.lstrip()))
-    return Query(line, len(text[:column].encode(errors="replace")), code, message)
+def query_at(
+    lines: Sequence[str], line: int, column: int, code: str, message: str, end: tuple[int, int] | None = None
+) -> Query:
+    def offset(line: int, column: int) -> int:
+        text = lines[line - 1] if 0 < line <= len(lines) else ""
+        return len(text[: max(column - 1, len(text) - len(text.lstrip()))].encode(errors="replace"))
+
+    return Query(line, offset(line, column), code, message, *((end[0], offset(*end)) if end else (0, 0)))
 
 
 def read_fingerprints(workspace: Workspace, source: Source, queries: Sequence[Query]) -> list[Fingerprint]:
+    if source.path.suffix == ".ipynb":  # positions are within cells, so only the message tells errors apart
+        return [statements.text_fingerprint(number, "") for number in range(len(queries))]
     try:
         return statements.fingerprints(source.parse(), queries)
     except TypewrightError as error:
@@ -44,7 +50,7 @@ def read_outline(workspace: Workspace, path: Path) -> Outline:
     """A file that is gone has no scope at all, not even the module's."""
     if not path.is_file():
         return Outline()
-    if path.suffix not in (".py", ".pyi"):
+    if path.suffix not in (".py", ".pyi", ""):  # a script need not have a suffix
         return Outline(frozenset([MODULE_SCOPE]))
     source = read_source(path)
     try:

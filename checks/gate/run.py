@@ -9,16 +9,24 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from typewright.checks.gate.baseline import DEFAULT_NAME, Baseline, Entry, read_baseline, render_baseline
-from typewright.checks.gate.checking import check_code, configuration_warnings
+from typewright.checkers.protocol import Checker, with_environment
+from typewright.checkers.registry import open_checker
+from typewright.checks.gate.baseline import (
+    DEFAULT_NAME,
+    FORMAT,
+    Baseline,
+    Entry,
+    read_baseline,
+    render_baseline,
+)
+from typewright.checks.gate.checking import check_code, may_hold_code
 from typewright.checks.gate.comparison import compare, find_anchor
 from typewright.checks.gate.occurrences import Occurrence, code_occurrences
-from typewright.checks.gate.summary import Mode, Totals, new_findings, summary_lines
-from typewright.checks.gate.targets import find_targets, may_hold_code
+from typewright.checks.gate.summary import Mode, Totals, new_findings, summary_lines, version_lines
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report, Severity, display_path
 from typewright.workspace.collector import collector_paused
-from typewright.workspace.settings import Checker
+from typewright.workspace.settings import CheckerName
 from typewright.workspace.workspace import StrPath, Workspace, as_list, open_workspace
 from typewright.workspace.writing import write_file
 
@@ -30,14 +38,13 @@ class _Results:
     occurrences: list[Occurrence] = field(default_factory=list)
     checked: dict[str, Sequence[Path]] = field(default_factory=dict)
     files: list[Path] = field(default_factory=list)
-    versions: dict[str, str] = field(default_factory=dict)
     warnings: list[Finding] = field(default_factory=list)
 
 
 def run_gate(
     paths: StrPath | Iterable[StrPath] = (),
     *,
-    checker: Checker | None = None,
+    checker: CheckerName | None = None,
     baseline: StrPath | None = None,
     update_baseline: bool = False,
     prune: bool = False,
@@ -50,7 +57,7 @@ def run_gate(
 
     Args:
         paths: Files or folders. By default, what the checker's configuration names, or the working folder.
-        checker: ``mypy`` or ``pyright``.
+        checker: ``mypy``, ``pyright``, ``basedpyright``, ``pyrefly`` or ``ty``.
         baseline: The file of known errors; by default ``typewright-baseline.txt`` in the project's root.
         update_baseline: Record every error in the paths as known.
         prune: Remove the entries that were fixed, and resolve a merge conflict in the baseline.
@@ -85,21 +92,24 @@ def _gate(workspace: Workspace, file: Path, mode: Mode, *, paths_given: bool, ex
         cause = "has merge conflict markers; resolve them with `typewright gate --prune`"
         raise TypewrightError(cause, file, known.conflict_line, code="baseline")
     anchor = find_anchor(workspace, file)
-    results = _run_checks(workspace, anchor, paths_given=paths_given, examples=examples)
+    checker = open_checker(workspace)
+    results = _run_checks(workspace, checker, anchor, paths_given=paths_given, examples=examples)
     coverage = _coverage(workspace, results.files, mode)
-    comparison = compare(workspace, anchor, results.checked, known.entries, results.occurrences)
+    versions: dict[str, str] = {checker.name: checker.tool.version}
+    others = results.checked if known.is_from_another(checker.name, checker.tool.version) else ()
+    comparison = compare(workspace, anchor, results.checked, known.entries, results.occurrences, others)
     outcome, entries = comparison.outcome, known.entries
     if mode == "update":
         entries = (*comparison.kept, *(occurrence.entry for occurrence in results.occurrences))
-        _save(file, known, entries, {**known.versions, **results.versions})
+        _save(file, known, entries, {**known.versions, **versions}, FORMAT)
     elif mode == "prune" and (comparison.fixed or known.conflict_line):
         entries = (*comparison.kept, *outcome.matched)
-        _save(file, known, entries, {**results.versions, **known.versions})
+        _save(file, known, entries, {**versions, **known.versions}, known.format)
     findings = [] if mode == "update" else list(new_findings(outcome))
     errors = [finding for finding in findings if finding.severity == "error"]
     totals = Totals(
         files=len(results.files),
-        new=len(outcome.new if mode == "update" else errors),
+        new=len(results.occurrences) - len(outcome.matched) if mode == "update" else len(errors),
         known=len(outcome.matched),
         moved=outcome.moved,
         fixed=len(comparison.fixed),
@@ -108,41 +118,40 @@ def _gate(workspace: Workspace, file: Path, mode: Mode, *, paths_given: bool, ex
     lines = [*summary_lines(totals, mode, display_path(file), has_baseline=known.data is not None)]
     if mode == "prune" and known.conflict_line:
         lines.append(f"Resolved the merge conflict in {display_path(file)}.")
-    lines += [
-        f"The baseline was recorded with {checker} {known.versions[checker]}, and this is {version}."
-        for checker, version in results.versions.items()
-        if errors and known.versions.get(checker, version) != version
-    ]
-    checker = workspace.settings.checker
-    about = {
-        "checker": checker,
-        "checker_version": results.versions.get(checker),
-        "baseline": display_path(file),
-    }
-    return Report(
+    if mode != "update":
+        lines += version_lines(known, checker.tool, results.checked)
+    report = Report(
         command="gate",
         findings=(*findings, *results.warnings, *coverage.findings),
-        summary={**about, **dataclasses.asdict(totals), **coverage.summary},
+        summary={"baseline": display_path(file), **dataclasses.asdict(totals), **coverage.summary},
         summary_text="\n".join([*lines, *coverage.summary_text.splitlines()]),
     )
+    return with_environment(report, workspace, checker.tool)
 
 
-def _run_checks(workspace: Workspace, anchor: Path, *, paths_given: bool, examples: bool) -> _Results:
-    results = _Results(warnings=list(configuration_warnings(workspace)))
+def _run_checks(
+    workspace: Workspace, checker: Checker, anchor: Path, *, paths_given: bool, examples: bool
+) -> _Results:
+    results = _Results()
     # With examples, a path may hold only documents.
     code_paths = tuple(filter(may_hold_code, workspace.paths)) if examples else workspace.paths
     if code_paths:
-        targets = find_targets(dataclasses.replace(workspace, paths=code_paths), paths_given=paths_given)
-        run = check_code(workspace, targets)
+        run = check_code(workspace, checker, code_paths if paths_given else ())
         results.occurrences += code_occurrences(workspace, anchor, run.diagnostics)
-        results.checked[run.checker], results.versions[run.checker] = targets.paths, run.version
-        results.files += targets.files
+        results.checked[checker.name] = code_paths if paths_given else _covered(workspace, run.files)
+        results.files += (file for file in run.files if file.suffix != ".ipynb")
+        results.warnings += run.warnings
     if examples:
         from typewright.checks.gate.examples import example_checker, example_occurrences
 
         occurrences, results.checked[example_checker(workspace)] = example_occurrences(workspace, anchor)
         results.occurrences += occurrences
     return results
+
+
+def _covered(workspace: Workspace, files: Sequence[Path]) -> list[Path]:
+    """A folder that the checker's configuration does not reach may be gated by a command of its own."""
+    return [*files, *{file.parent for file in files}.difference([workspace.root, *workspace.root.parents])]
 
 
 def _coverage(workspace: Workspace, files: Sequence[Path], mode: Mode) -> Report:
@@ -155,7 +164,9 @@ def _coverage(workspace: Workspace, files: Sequence[Path], mode: Mode) -> Report
     return check_floor(workspace, files, workspace.settings.min_coverage, severity)
 
 
-def _save(file: Path, known: Baseline, entries: Iterable[Entry], versions: Mapping[str, str]) -> None:
-    data = render_baseline(entries, versions, known.newline)
+def _save(
+    file: Path, known: Baseline, entries: Iterable[Entry], versions: Mapping[str, str], format: int
+) -> None:
+    data = render_baseline(entries, versions, known.newline, format)
     if data != known.data:
         write_file(file, data, expected=known.data)

@@ -1,4 +1,7 @@
-"""The statement at an error's position, hashed in a form that no formatter or Python version changes.
+"""The statement and the expression at an error's position, hashed so that no formatter or Python changes it.
+
+For an error at ``"wide"`` in ``draw(width="wide", border=1)``, the expression's hash covers ``"wide"``, the
+keyword ``width``, the callee ``draw`` and the kind of statement, but not ``border=1``.
 
 Only the standard library is used: for newer syntax than ours, the project's interpreter runs this file.
 """
@@ -30,28 +33,39 @@ _TYPE_WORDS = frozenset(
     {"bool", "bytes", "dict", "float", "int", "list", "object", "set", "str", "tuple", "type"}
 )
 # Where the name itself is the mistake, another name is another error.
-_MISSING_NAME = frozenset({"name-defined", "reportUndefinedVariable"})
+_MISSING_NAME = frozenset({"name-defined", "reportUndefinedVariable", "unknown-name", "unresolved-reference"})
 _MISSING_ATTRIBUTE = frozenset(
-    {"attr-defined", "union-attr", "reportAttributeAccessIssue", "reportOptionalMemberAccess"}
+    """attr-defined union-attr reportAttributeAccessIssue reportOptionalMemberAccess missing-attribute
+    missing-module-attribute unresolved-attribute possibly-missing-attribute""".split()
+)
+# These point at a whole call, but their message says all that matters about its arguments.
+_ABOUT_THE_CALL = frozenset(
+    """call-arg call-overload no-untyped-call abstract reportCallIssue reportAbstractUsage missing-argument
+    no-matching-overload""".split()
 )
 
 
 class Query(NamedTuple):
-    """An error. Its offset in the line counts UTF-8 bytes from 0, and is not inside the indentation."""
+    """An error. Offsets count UTF-8 bytes from 0, past the indentation. No end: the whole statement."""
 
     line: int
     offset: int
     code: str
     message: str
+    end_line: int = 0
+    end_offset: int = 0
 
 
 class Fingerprint(NamedTuple):
-    """``place`` tells a file's statements apart. ``loose`` covers the message too, with the names blanked."""
+    """``place`` tells a file's statements apart. Loose hashes add the message, with names blanked."""
 
     place: str
     scope: str
     exact: str
     loose: str
+    lines: int
+    expression_exact: str
+    expression_loose: str
 
 
 class _Form(NamedTuple):
@@ -81,16 +95,22 @@ def fingerprints(tree: ast.Module, queries: Sequence[Query]) -> list[Fingerprint
                 break
             node = inner
             around += (node,) if isinstance(node, _DEFINITIONS) else ()
-        form = _import_form(node, query.message) or form_of(node, around)
-        loose = _hash(f"{form.loose} {_blanked(query, form)}")
+        form = part = _import_form(node, query.message) or form_of(node, around)
+        if not isinstance(node, ast.Import | ast.ImportFrom) and (pieces := _pointed_at(node, query)):
+            part = _form(pieces, around)
+        loose, part_loose = (_hash(f"{each.loose} {_blanked(query, each)}") for each in (form, part))
         scope = ".".join(definition.name for definition in around) or MODULE_SCOPE
-        results.append(Fingerprint(str(_own_start(node)), scope, form.exact, loose))
+        results.append(
+            Fingerprint(
+                str(_own_start(node)), scope, form.exact, loose, _height(node), part.exact, part_loose
+            )
+        )
     return results
 
 
 def text_fingerprint(line: int, text: str) -> Fingerprint:
     digest = _hash("".join(text.split()))
-    return Fingerprint(str(line), MODULE_SCOPE, digest, digest)
+    return Fingerprint(str(line), MODULE_SCOPE, digest, digest, 1, digest, digest)
 
 
 def outline(tree: ast.Module) -> tuple[list[str], list[str]]:
@@ -136,6 +156,76 @@ def _last_line(node: ast.AST) -> int:
     return getattr(node.body[-1] if isinstance(node, ast.match_case) else node, "end_lineno", 0)
 
 
+def _height(statement: ast.AST) -> int:
+    """The lines that it takes, without its blocks."""
+    blocks = _nested(statement)
+    last = _start(blocks[0])[0] - 1 if blocks else _last_line(statement)
+    return max(last - _own_start(statement)[0] + 1, 1)
+
+
+def _pointed_at(statement: ast.AST, query: Query) -> list[object]:
+    """The smallest part that holds the error, after what leads to it. Empty for a whole plain statement."""
+    pieces: list[object] = []
+    node = statement
+    while query.end_line and (step := _part_holding(node, query)):
+        field, inner = step
+        pieces += [f"{type(node).__name__}.{field}", *_context(node, field, inner)]
+        node = inner
+    if isinstance(node, _DEFINITIONS):  # the entry names it, and any other parameter may change
+        return [type(node).__name__]
+    if isinstance(node, ast.Call) and query.code in _ABOUT_THE_CALL:
+        return [*pieces, _callee(node)]
+    return [*pieces, node] if pieces else []
+
+
+def _part_holding(node: ast.AST, query: Query) -> tuple[str, ast.AST] | None:
+    if isinstance(node, ast.JoinedStr | ast.arg):  # positions in f-strings differ between Python versions
+        return None
+    for field in _hashed_fields(node._fields, isinstance(node, ast.expr)):
+        value = getattr(node, field, None)
+        for child in value if isinstance(value, list) else [value]:
+            if isinstance(child, ast.arguments | ast.comprehension | ast.withitem):  # they have no position
+                if _part_holding(child, query):
+                    return field, child
+            elif (
+                isinstance(child, ast.expr | ast.arg | ast.keyword)
+                and (child.lineno, child.col_offset) <= (query.line, query.offset)
+                and (query.end_line, query.end_offset) <= (child.end_lineno or 0, child.end_col_offset or 0)
+            ):
+                return field, child
+    return None
+
+
+def _context(node: ast.AST, field: str, inner: ast.AST) -> Sequence[object]:
+    """What a part is for: the function, parameter, key or variable that gets it."""
+    if isinstance(node, ast.Call) and field != "func":
+        return [_callee(node)]
+    if isinstance(node, ast.keyword):
+        return [ast.keyword(node.arg, ast.Constant(None))]
+    if isinstance(node, ast.arguments) and field.endswith("defaults"):
+        named, values = [*node.posonlyargs, *node.args], node.defaults
+        pairs = [
+            *zip(named[::-1], values[::-1], strict=False),
+            *zip(node.kwonlyargs, node.kw_defaults, strict=True),
+        ]
+        return [parameter for parameter, default in pairs if default is inner]
+    if isinstance(node, ast.Dict):
+        return [key for key, value in zip(node.keys, node.values, strict=True) if value is inner]
+    if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign) and field == "value":
+        return node.targets if isinstance(node, ast.Assign) else [node.target]
+    return []
+
+
+def _callee(call: ast.Call) -> ast.Call:
+    """The call without arguments. In a chain, as in ``a.b(1).c``, only the last name counts."""
+    callee = inner = call.func
+    while isinstance(inner, ast.Attribute):
+        inner = inner.value
+    if isinstance(callee, ast.Attribute) and not isinstance(inner, ast.Name):
+        callee = ast.Attribute(ast.Constant(None), callee.attr, ast.Load())
+    return ast.Call(callee, [], [])
+
+
 def _import_form(node: ast.AST, message: str) -> _Form | None:
     """Only the part that the message is about, as import sorters merge, split and reorder the rest."""
     if not isinstance(node, ast.Import | ast.ImportFrom):
@@ -153,7 +243,7 @@ def _import_form(node: ast.AST, message: str) -> _Form | None:
     return _Form(digest, digest, frozenset(), frozenset())
 
 
-def _form(statement: ast.AST, around: tuple[_Definition, ...]) -> _Form:
+def _form(statement: ast.AST | list[object], around: tuple[_Definition, ...]) -> _Form:
     exact: list[str] = []
     loose: list[str] = []
     names = {definition.name for definition in around}

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import dataclasses
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from typewright.checkers.protocol import Tool
+from typewright.checks.gate.baseline import Baseline
 from typewright.checks.gate.displaced import displaced_ignores
 from typewright.checks.gate.matching import Outcome
 from typewright.report.finding import Finding
@@ -32,16 +34,23 @@ class Totals:
 def new_findings(outcome: Outcome) -> Iterator[Finding]:
     displaced = displaced_ignores(outcome.new)
     for position, occurrence in enumerate(outcome.new):
-        duplicate = outcome.duplicates.get(position)
-        for error in occurrence.errors:
-            if error in displaced:
-                yield displaced[error]
-                continue
-            remarks = [textwrap.shorten(error.hint, _HINT_WIDTH, placeholder=" ...")]
-            if duplicate:
-                remarks.append(f"line {duplicate.errors[0].line} has the same error; one of the two is new")
-            message = "".join([error.message, *(f" ({remark})" for remark in remarks if remark)])
-            yield dataclasses.replace(error.as_finding(), message=message)
+        error = occurrence.error
+        remarks = [textwrap.shorten(error.hint, _HINT_WIDTH, placeholder=" ...")]
+        if duplicate := outcome.duplicates.get(position):
+            remarks.append(f"line {duplicate.error.line} has the same error; one of the two is new")
+        message = "".join([error.message, *(f" ({remark})" for remark in remarks if remark)])
+        yield displaced.get(error) or dataclasses.replace(error.as_finding(), message=message)
+
+
+def version_lines(known: Baseline, tool: Tool, checkers: Collection[str]) -> Iterator[str]:
+    """What the baseline forgives beyond the usual. ``checkers`` are those that ran."""
+    if known.is_from_another(tool.name, tool.version):
+        yield (
+            f"The baseline was recorded with {tool.name} {known.versions[tool.name]}, "
+            f"and this is {tool.version}, so wording is forgiven. To end that: --update-baseline"
+        )
+    if any(entry.is_format_1 and entry.checker in checkers for entry in known.entries):
+        yield "The baseline has entries of format 1, which match less exactly. To upgrade: --update-baseline"
 
 
 def summary_lines(totals: Totals, mode: Mode, baseline: str, *, has_baseline: bool) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Real runs of both checkers: where their errors are, and that a run which did not finish is refused."""
+"""Real runs of the checkers: where their errors are, and that a run which did not finish is refused."""
 
 import itertools
 import os
@@ -11,16 +11,17 @@ from tests.checkers.helpers import make_environment
 from typewright import TypewrightError
 from typewright.checkers.diagnostics import Blocked
 from typewright.checkers.mypy.run import run_mypy
-from typewright.checkers.pyright.run import run_pyright
+from typewright.checkers.registry import open_checker
 from typewright.workspace.workspace import open_workspace
 
+CHECKERS = ["mypy", "pyright", "pyrefly", "ty"]
 WRONG = "size: int = ''\n"
 
 
-def errors(project, names, run=run_mypy, python=None, **options):
+def errors(project, names, checker="mypy", python=None, **options):
     files = [project.root / name for name in names]
-    found = run(open_workspace(python=python), files, cache="test", **options).diagnostics
-    return [item for item in found if item.severity == "error"]
+    run = open_checker(open_workspace(python=python), checker).check_files(files, cache="test", **options)
+    return [item for item in run.diagnostics if item.severity == "error"]
 
 
 def names(project, found):
@@ -28,22 +29,22 @@ def names(project, found):
 
 
 @pytest.mark.parametrize(
-    ("run", "settings"), [(run_mypy, ""), (run_mypy, "native_parser = False"), (run_pyright, "")]
+    ("checker", "settings"), [*((name, "") for name in CHECKERS), ("mypy", "native_parser = False")]
 )
-def test_columns_count_characters(project, run, settings):
+def test_columns_count_characters(project, checker, settings):
     texts = ["".join(text) for size in range(4) for text in itertools.product("aé宽😀", repeat=size)]
     lines = [use.format(text) for text in texts for use in ("print('{}', absent, 'é')", "'{0}{0}'; absent")]
     project.write({"m.py": "\n".join(lines), "mypy.ini": f"[mypy]\n{settings}\n"})
-    found = errors(project, ["m.py"], run)
+    found = errors(project, ["m.py"], checker)
     spans = [lines[item.line - 1][item.column - 1 : item.end_column - 1] for item in found]
     assert spans == ["absent"] * len(lines)
 
 
-@pytest.mark.parametrize("run", [run_mypy, run_pyright])
-def test_every_file_is_checked_whatever_its_name_and_place(project, run):
+@pytest.mark.parametrize("checker", CHECKERS)
+def test_every_file_is_checked_whatever_its_name_and_place(project, checker):
     files = [".hidden/a.py", "a b/[ü].py", "one/conftest.py", "out/b.py", "two/conftest.py"]
     project.write({**dict.fromkeys(files, WRONG), "pyrightconfig.json": '{"exclude": ["out"], /* why */}'})
-    assert names(project, errors(project, files, run)) == files
+    assert names(project, errors(project, files, checker)) == files
 
 
 def test_an_edit_of_the_same_size_and_second_is_seen(project):
@@ -59,10 +60,13 @@ def test_a_moved_file_has_its_errors_at_its_new_path(project):
         assert names(project, errors(project, [name])) == [name]
 
 
-def test_a_shadow_is_read_in_place_of_its_file(project):
-    project.write({"m.py": "size = 1\n", "draft.txt": "é = 'é'; absent\n"})
-    [found] = errors(project, ["m.py"], shadows={project.root / "m.py": project.root / "draft.txt"})
-    assert (found.path.name, found.column) == ("m.py", 10)
+@pytest.mark.parametrize("checker", CHECKERS)
+def test_a_shadow_is_read_in_place_of_its_file(project, checker):
+    project.write({"m.py": "size = ''\n", "n.py": "import m\nlen(m.size)\n", "pyrightconfig.json": "{}"})
+    project.write({"draft.txt": "é = 'é'; absent\nsize = 1\n"})
+    shadows = {project.root / "m.py": project.root / "draft.txt"}
+    found = errors(project, ["m.py", "n.py"], checker, shadows=shadows)
+    assert (names(project, found), found[0].column) == (["m.py", "n.py"], 10)
 
 
 def test_an_override_beats_the_projects_narrower_section(project):
@@ -78,12 +82,12 @@ def test_a_projects_module_cannot_stand_in_for_one_of_mypys(project):
     assert not os.path.exists("ran")
 
 
-@pytest.mark.parametrize("run", [run_mypy, run_pyright])
-def test_our_checker_serves_an_environment_that_has_none(project, tmp_path, run):
+@pytest.mark.parametrize("checker", CHECKERS)
+def test_our_checker_serves_an_environment_that_has_none(project, tmp_path, checker):
     library = {"ruler/__init__.py": "size = 1\n", "ruler/py.typed": ""}
     python = make_environment(tmp_path / "env", library, with_mypy=False)
     project.write({"m.py": "import ruler\nlen(ruler.size)\n"})
-    assert [item.line for item in errors(project, ["m.py"], run, python)] == [2]
+    assert [item.line for item in errors(project, ["m.py"], checker, python)] == [2]
 
 
 def test_a_blocker_is_named_with_its_place(project):
@@ -99,7 +103,7 @@ def test_a_blocker_is_named_with_its_place(project):
 def test_a_bad_pyright_configuration_is_refused(project, content, cause):
     project.write({"m.py": "", "pyrightconfig.json": content})
     with pytest.raises(TypewrightError, match=rf"pyrightconfig\.json.*{cause}"):
-        errors(project, ["m.py"], run_pyright)
+        errors(project, ["m.py"], "pyright")
 
 
 @pytest.mark.parametrize("ending", ["os._exit(0)", "os._exit(1)", "os.kill(os.getpid(), 9)", "sys.exit(0)"])

@@ -46,11 +46,11 @@ EDITS = {
     ),
     "type_in_the_message_changed": (
         "def f(side: str) -> None:\n    area(4, side)\n",
-        "def f(side: bytes) -> None:\n    area(4, side)\n",
+        "def f(side: bytes) -> None:\n    area(4, side)  # new\n",
     ),
     "line_in_the_message_shifted": (
-        "class Twice: ...\nclass Twice: ...\n",
-        "\n\n\nclass Twice: ...\nclass Twice: ...\n",
+        "class Twice: ...\nclass Twice: ...\narea(0)\n",
+        "\n\n\nclass Twice: ...\nclass Twice: ...\narea(0)\n",
     ),
     "imports_sorted_and_merged": (
         "from os import sep\nfrom os import missing\n",
@@ -63,6 +63,36 @@ EDITS = {
     "clauses_edited_around": (
         "def f(x: int) -> None:\n    if x: pass\n    elif area(5, 'a'): pass\n",
         "def f(x: int) -> None:\n    if x > 1: print()\n    elif area(5, 'a'): print()\n    else: pass\n",
+    ),
+    "neighbouring_argument_edited": (
+        "def f() -> None:\n    print(area(11, 'a'), end='')\n",
+        "def f() -> None:\n    print('area', area(12, 'a'), end='!')\n",
+    ),
+    "neighbouring_item_inserted": (
+        "sizes: list[int] = [\n    1,\n    area(1, 'b'),\n]\n",
+        "sizes: list[int] = [\n    1,\n    2,\n    area(1, 'b'),\n]\n",
+    ),
+    "neighbouring_parameter_added": (
+        "def f(a: int = 'x') -> None: ...\n",
+        "def f(b: str, a: int = 'x', *, c: int = 0) -> None: ...\n",
+    ),
+    "argument_of_a_short_call_edited": ("area(13)\n", "area(14)\n"),
+    "union_reordered": (
+        "def f(a: list[int | str] | bytes) -> None:\n    area(15, a)\n",
+        "def f(a: bytes | list[str | int]) -> None:\n    area(15, a)\n",
+    ),
+    "class_of_an_argument_renamed": (
+        "class Crate: ...\ndef f(a: Crate) -> None:\n    area(16, a)\n",
+        "class Carton: ...\ndef f(a: Carton) -> None:\n    area(16, a)\n",
+    ),
+    "class_of_an_argument_exchanged": (
+        "class Cup: ...\nclass Mug: ...\ndef f(a: Cup) -> None:\n    area(17, a)\n",
+        "class Cup: ...\nclass Mug: ...\ndef f(a: Mug) -> None:\n    area(17, a)  # new\n",
+    ),
+    "wrong_argument_itself_edited": ("area(18, 'a')\n", "area(18, 'a' + 'b')  # new\n"),
+    "same_message_on_another_line_of_the_statement": (
+        "def f(a: int, b: str) -> None:\n    print(\n        a.upper,\n        b.upper,\n    )\n",
+        "def f(a: int, b: int) -> None:\n    print(\n        a.upper,\n        b.upper,  # new\n    )\n",
     ),
     "copied_to_another_function": (
         "def f() -> None:\n    area(6, 'a')\n",

@@ -37,7 +37,12 @@ def read(tmp_path_factory):
 
 
 def test_the_format_is_pinned_and_sorted():
-    assert render_baseline([FIRST, SECOND], {"mypy": "2.5.0"}).decode() == TEXT
+    assert render_baseline([FIRST, SECOND], {"mypy": "2.5.0"}, format=1).decode() == TEXT
+    lines = (
+        render_baseline([FIRST._replace(statement="fedcba9876", lines=3), SECOND], {}).decode().splitlines()
+    )
+    assert lines[0] == HEADER.replace("format 1", "format 2")
+    assert lines[2:] == [ONE, f"{TWO} fedcba9876/3"]
 
 
 @pytest.mark.parametrize(
@@ -61,7 +66,7 @@ def test_how_an_editor_saved_it_does_not_matter(read, saved):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (TEXT.replace("format 1", "format 2"), ":1: has format 2.*upgrade"),
+        (TEXT.replace("format 1", "format 3"), ":1: has format 3.*upgrade"),
         (TEXT[:-8], ":5: this line is not a baseline entry"),
         ("pkg/m.py:0: error: Something  [misc]\n", ":1: is not a typewright baseline"),
         (f"{ONE}\n", "format is missing"),

@@ -1,4 +1,4 @@
-"""Harmless edits pass and harmful ones fail on their own line, under both checkers."""
+"""Harmless edits pass and harmful ones fail on their own line, under every checker."""
 
 import contextlib
 
@@ -14,7 +14,7 @@ IMPORT = "from pkg.library import area\n"
 MOVED = "class Shape:\n    def f(self) -> int:\n        return self.missing\nwidth: int = Shape()\n"
 
 
-@pytest.fixture(scope="module", params=["mypy", "pyright"])
+@pytest.fixture(scope="module", params=["mypy", "pyright", "pyrefly", "ty"])
 def outcome(request, tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("edits"))
     warm_up(project.root, "gate-mypy")

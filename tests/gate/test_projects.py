@@ -135,7 +135,7 @@ def test_a_damaged_cache_changes_nothing(project):
         ({"mypy.ini": "[mypy]\nstrikt = True\n"}, r"mypy\.ini: mypy objects.*strikt"),
         ({"mypy.ini": "[mypy\n"}, r"mypy\.ini: is not a valid INI file"),
         ({"mypy.ini": "[mypy]\nfiles = lost\n"}, "names lost"),
-        ({"mypy.ini": "[mypy]\nexclude = m\n"}, "every file is excluded"),
+        ({"mypy.ini": "[mypy]\nexclude = m\n"}, "mypy has nothing to check"),
         ({"mypy.ini": "[mypy]\nplugins = p.py\n", "p.py": "import os\nos.abort()\n"}, "mypy crashed"),
         (
             {"pyproject.toml": "[tool.typewright]\nchecker = 'pyright'", "b.py": "def f(:\n"},

@@ -61,9 +61,14 @@ def queries(numbers):
     return [query_at(LINES, number, 1, "misc", 'About "text"') for number in numbers]
 
 
+def every_column():
+    places = [(number, column) for number, line in enumerate(LINES, 1) for column in range(1, len(line))]
+    return [query_at(LINES, *place, "misc", "", (place[0], place[1] + 1)) for place in places]
+
+
 def test_hashes_are_pinned_as_baselines_hold_them():
     marks = statements.fingerprints(ast.parse(CODE), queries([7, 14, 16, 29]))
-    assert [mark[1:] for mark in marks] == [
+    assert [mark[1:4] for mark in marks] == [
         ("<module>", "2f07a6bfaf", "f3107c8585"),
         ("Box.open", "51041b62d6", "b4ec496c2d"),
         ("Box.open", "313fd49ffd", "093b36e50f"),
@@ -73,7 +78,7 @@ def test_hashes_are_pinned_as_baselines_hold_them():
 
 @pytest.mark.parametrize("version", ["3.11", "3.12", "3.13"])
 def test_every_python_gives_the_same_hashes(version, tmp_path):
-    asked = queries(range(1, len(LINES) + 1))
+    asked = queries(range(1, len(LINES) + 1)) + every_column()
     (tmp_path / "request.json").write_text(json.dumps([CODE, asked]))
     command = [interpreter(version), "-I", statements.__file__, tmp_path / "request.json"]
     theirs, _ = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)

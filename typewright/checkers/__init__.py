@@ -1,1 +1,1 @@
-"""mypy and pyright as subprocesses."""
+"""The type checkers, each as a subprocess behind the ``Checker`` protocol."""

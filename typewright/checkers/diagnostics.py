@@ -1,13 +1,14 @@
-"""What a checker said, in one form for mypy and pyright."""
+"""What a checker said, in one form for all of them."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Severity, display_path
-from typewright.workspace.settings import Checker
+from typewright.workspace.settings import CheckerName
 
 
 @dataclass(frozen=True, order=True)
@@ -32,11 +33,28 @@ class Diagnostic:
 
 @dataclass(frozen=True)
 class CheckerRun:
-    """A run that finished. Its diagnostics are sorted, and may be about imported files too."""
+    """A run that finished.
 
-    checker: Checker
-    version: str
+    Attributes:
+        diagnostics: Sorted. They may be about imported files too.
+        files: The files that it set out to check.
+        warnings: What its user should know about its configuration, or about files that it skipped.
+        unreadable: The files that stopped it and were then taken for modules of ``Any``, with the cause.
+    """
+
     diagnostics: tuple[Diagnostic, ...]
+    files: tuple[Path, ...]
+    warnings: tuple[Finding, ...] = ()
+    unreadable: Mapping[Path, Diagnostic] = field(default_factory=dict)
+
+
+def in_order(diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
+    # By the path's text, as comparing paths is slow.
+    return tuple(sorted(diagnostics, key=lambda it: (str(it.path), it.line, it.column, it.code, it.message)))
+
+
+def config_warning(message: str, path: Path | None) -> Finding:
+    return Finding(display_path(path) if path else ".", 1, 1, "warning", "checker-config", message)
 
 
 class Blocked(TypewrightError):
@@ -45,7 +63,7 @@ class Blocked(TypewrightError):
     diagnostics: tuple[Diagnostic, ...] = ()
 
     @classmethod
-    def by(cls, checker: Checker, diagnostics: tuple[Diagnostic, ...]) -> Blocked:
+    def by(cls, checker: CheckerName, diagnostics: tuple[Diagnostic, ...]) -> Blocked:
         first = diagnostics[0]
         others = f" (and {len(diagnostics) - 1} more)" if len(diagnostics) > 1 else ""
         cause = f"{checker} cannot go on: {first.message}{others}"

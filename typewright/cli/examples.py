@@ -8,12 +8,12 @@ import click
 
 from typewright.cli.shared import reporting
 from typewright.report.finding import Report
-from typewright.workspace.settings import Checker
+from typewright.workspace.settings import CheckerName
 
 
 @click.command("examples", short_help="Type-check the examples in docstrings and documents.")
 @click.argument("paths", nargs=-1, metavar="[PATH | DOTTED.NAME]...")
-@click.option("--checker", type=click.Choice(get_args(Checker)), help="The type checker. Default: mypy.")
+@click.option("--checker", type=click.Choice(get_args(CheckerName)), help="The type checker. Default: mypy.")
 @click.option("--add-ignores", is_flag=True, help="Write a `# type: ignore[code]` marker for each error.")
 @click.option("--no-ignores", is_flag=True, help="Report the errors that markers hide, too.")
 @click.option("--warn-unused-ignores", is_flag=True, default=None, help="Report markers that hide nothing.")

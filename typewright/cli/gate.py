@@ -8,12 +8,12 @@ import click
 
 from typewright.cli.shared import reporting
 from typewright.report.finding import Report
-from typewright.workspace.settings import Checker
+from typewright.workspace.settings import CheckerName
 
 
 @click.command("gate", short_help="Type-check, and fail only on errors that are new.")
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
-@click.option("--checker", type=click.Choice(get_args(Checker)), help="The type checker. Default: mypy.")
+@click.option("--checker", type=click.Choice(get_args(CheckerName)), help="The type checker. Default: mypy.")
 @click.option("--baseline", metavar="FILE", help="The known errors. Default: typewright-baseline.txt.")
 @click.option("--update-baseline", is_flag=True, help="Record every error in the paths as known.")
 @click.option(
@@ -28,7 +28,7 @@ from typewright.workspace.settings import Checker
 @click.option("--examples", is_flag=True, help="Check code examples too, under the same baseline.")
 @reporting
 def command(**arguments: Any) -> Report:
-    """Run mypy or pyright under the project's configuration, and fail only on errors that are new.
+    """Run the type checker under the project's configuration, and fail only on errors that are new.
 
     Start with --update-baseline, and commit the file that it writes. Known errors then pass through moved
     lines, reformatting and renaming. Without a PATH, the checker's configuration names the files, or else

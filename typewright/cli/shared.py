@@ -26,7 +26,7 @@ _OPTIONS = (
     click.option(
         "--python",
         metavar="EXE",
-        help="The project's interpreter. Default: the active virtual environment, then .venv, then our own.",
+        help="The project's interpreter. Default: the active environment, then .venv, then our own.",
     ),
     click.option("--config", metavar="FILE", help="Read [tool.typewright] from FILE, not pyproject.toml."),
     click.option("-q", "--quiet", is_flag=True, help="Print errors only."),
@@ -61,7 +61,8 @@ def reporting(command: Callable[..., Report]) -> Callable[..., None]:
                 sys.exit(2)
             # Whatever reads the other forms must not take an empty file for a pass.
             name = click.get_current_context().command_path.partition(" ")[2]
-            report = Report(command=name, findings=(failure.as_finding(),), incomplete=True)
+            about = {"checker": arguments["checker"]} if arguments.get("checker") else {}
+            report = Report(command=name, findings=(failure.as_finding(),), summary=about, incomplete=True)
         print_report(report, form, quiet=quiet)
         sys.exit(report.exit_code)
 

@@ -17,13 +17,14 @@ def as_sarif(report: Report) -> str:
     driver = {
         "name": "typewright",
         "version": metadata.version("typewright"),
-        "rules": [{"id": code, "shortDescription": {"text": code}} for code in rules],
+        "rules": [_rule(code, report) for code in rules],
     }
     totals = {name: value for name, value in report.summary.items() if not isinstance(value, list | dict)}
+    category = ["typewright", report.command.replace(" ", "-"), str(report.summary.get("checker") or "")]
     run = {
         "tool": {"driver": driver},
-        # Uploads of one category replace each other, so each command has its own.
-        "automationDetails": {"id": f"typewright/{report.command.replace(' ', '-')}/"},
+        # Uploads of one category replace each other, so each command and checker has its own.
+        "automationDetails": {"id": "/".join(filter(None, category)) + "/"},
         "invocations": [{"executionSuccessful": not report.incomplete, "exitCode": report.exit_code}],
         "columnKind": "unicodeCodePoints",
         "results": [_result(finding, rules[finding.code]) for finding in report.findings],
@@ -31,6 +32,19 @@ def as_sarif(report: Report) -> str:
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _rule(code: str, report: Report) -> dict[str, object]:
+    """GitHub requires all three texts."""
+    checker = report.summary.get("checker")
+    full = _plain(f"Findings of `typewright {report.command}` with the code {code}.")
+    source = f"{checker}'s documentation, or typewright's manual," if checker else "typewright's manual"
+    return {
+        "id": code,
+        "shortDescription": {"text": _plain(code)},
+        "fullDescription": {"text": full},
+        "help": {"text": f"{full} Each message names the cause; {source} explains the check."},
+    }
 
 
 def _result(finding: Finding, rule: int) -> dict[str, object]:
@@ -48,5 +62,5 @@ def _result(finding: Finding, rule: int) -> dict[str, object]:
 
 
 def _plain(message: str) -> str:
-    """SARIF reads ``[text](target)`` as a link. Other brackets, as in ``list[int]``, are left readable."""
-    return escaped(message, keep="\r\n").replace("](", "\\](")
+    """SARIF reads ``[text](target)`` as a link and ``{0}`` as a placeholder. ``list[int]`` stays."""
+    return escaped(message, keep="\r\n").replace("](", "\\](").replace("{", "{{").replace("}", "}}")

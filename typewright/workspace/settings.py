@@ -14,7 +14,7 @@ from typing import Any, Literal, get_args
 from typewright.report.errors import TypewrightError
 from typewright.workspace.source import read_document
 
-Checker = Literal["mypy", "pyright"]
+CheckerName = Literal["mypy", "pyright", "basedpyright", "pyrefly", "ty"]
 BodyErrors = Literal["auto", "report", "ignore", "withdraw"]
 UndefinedNames = Literal["error", "warning", "ignore"]
 DEFAULT_STUBS = "typings"
@@ -30,7 +30,7 @@ class Settings:
     source_roots: tuple[Path, ...] = ()
     python: Path | None = None
     cache_dir: Path | None = None
-    checker: Checker = "mypy"
+    checker: CheckerName = "mypy"
     # annotate
     public_only: bool = False
     body_errors: BodyErrors = "auto"
@@ -90,7 +90,7 @@ _KINDS = {
     "source-roots": _PATHS,
     "python": _PATH,
     "cache-dir": _PATH,
-    "checker": _choice(Checker),
+    "checker": _choice(CheckerName),
     "public-only": _SWITCH,
     "body-errors": _choice(BodyErrors),
     "skip-evidence": _TEXTS,

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import contextlib
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from typewright.workspace.cache import Cache, digest
@@ -20,14 +20,22 @@ def remove(folder: Path) -> None:
 
 
 def drop_if_stale(
-    cache: Cache, name: str, folder: Path, modules: Mapping[Path, str], shadows: Mapping[Path, Path]
+    cache: Cache,
+    name: str,
+    folder: Path,
+    modules: Mapping[Path, str],
+    others: Iterable[Path],
+    shadows: Mapping[Path, Path],
 ) -> None:
-    """Empty mypy's cache folder if it would miss a change to a file. ``modules`` has each one's name."""
+    """Empty mypy's cache folder if it would miss a change to a file.
+
+    ``modules`` has the name of each file to check; ``others`` are files that those may import.
+    """
     stored = cache.load(f"{name}.stamps")
     before = stored if isinstance(stored, dict) else {}
     stamps = dict(before)
     stale = stored is None
-    for path in {*modules, *shadows}:
+    for path in {*modules, *others, *shadows}:
         read = shadows.get(path, path)
         with contextlib.suppress(OSError):
             status = read.stat()
@@ -40,11 +48,13 @@ def drop_if_stale(
             if old and old[0] == stamp[0] and old[-1] != content:
                 # Of a shadowed file with a new time, mypy compares the real file's content.
                 stale |= old[1] == stamp[1] or (read != path and old[-1] == digest(path.read_bytes()))
+    homes: dict[str, dict[str, str]] = {}
     for path, module in modules.items():
         if str(path) in stamps:
-            place = stamps[f"{module} module"] = [stamps[str(path)][-1], str(path)]
-            was = before.get(f"{module} module", place)
-            stale |= was[0] == place[0] and was[1] != place[1]
+            homes.setdefault(f"{module} files", {})[str(path)] = stamps[str(path)][-1]
+    for key, now in homes.items():
+        stale |= any(at not in now and was in now.values() for at, was in before.get(key, {}).items())
+    stamps |= homes
     if stale:
         remove(folder)
     if stamps != before:

@@ -1,12 +1,11 @@
-"""The project's own mypy configuration: finding it, reading it, and laying options over it."""
+"""The project's own mypy configuration: finding it and reading it."""
 
 from __future__ import annotations
 
 import configparser
-import io
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,11 +13,12 @@ from typing import Any
 from typewright.report.errors import TypewrightError
 from typewright.workspace.settings import read_toml, toml_table
 from typewright.workspace.source import read_document
+from typewright.workspace.workspace import upwards
 
 GLOBAL = ""
 _OWN_FILES = ("mypy.ini", ".mypy.ini")
 _SHARED_FILES = ("pyproject.toml", "setup.cfg")
-_TARGET_KEYS = ("files", "packages", "modules", "exclude")
+TARGET_KEYS = ("files", "packages", "modules")
 _Sections = dict[str, dict[str, Any]]
 
 
@@ -46,22 +46,15 @@ class MypyConfig:
         words = value if isinstance(value, list) else str(value).split(",")
         return [self.expand(str(word).strip()) for word in words if str(word).strip()]
 
-    def expand(self, text: str) -> str:
-        folder = str(self.path.parent) if self.path else ""
+    def expand(self, text: str, folder: str = "") -> str:
+        """``folder`` is how to spell the file's own, if not as an absolute path."""
+        folder = folder or (str(self.path.parent) if self.path else "")
         return re.sub(r"\$MYPY_CONFIG_FILE_DIR\b|\$\{MYPY_CONFIG_FILE_DIR\}", lambda _: folder, text)
-
-
-def config_folders(root: Path) -> Iterator[Path]:
-    """Where checkers look for their configuration: here, and above as far as the top of the repository."""
-    for folder in (root, *root.parents):
-        yield folder
-        if os.path.exists(folder / ".git") or os.path.exists(folder / ".hg"):
-            return
 
 
 def read_mypy_config(root: Path) -> MypyConfig:
     """The file that mypy would pick, but never one from the user's home, which CI would not have."""
-    for folder in config_folders(root):
+    for folder in upwards(root):
         for name in (*_OWN_FILES, *_SHARED_FILES):
             if os.path.isfile(path := folder / name):
                 sections = _toml_sections(path) if name.endswith(".toml") else _ini_sections(path)
@@ -98,30 +91,3 @@ def _toml_sections(path: Path) -> _Sections:
         for module in [modules] if isinstance(modules, str) else modules:
             sections.setdefault(str(module), {}).update(override)
     return sections
-
-
-def overlaid(config: MypyConfig, overrides: Mapping[str, Mapping[str, str]]) -> str:
-    """An INI file for any folder. An override for ``pkg.*`` also beats the project's narrower sections."""
-    sections: _Sections = {GLOBAL: {}}
-    for pattern, options in config.sections.items():
-        sections[pattern] = {
-            key: config.expand(", ".join(map(str, value)) if isinstance(value, list) else str(value))
-            for key, value in options.items()
-            if key not in _TARGET_KEYS
-        }
-    if config.path and (plugins := config.items("plugins")):
-        folder = config.path.parent
-        placed = (str(folder / name) if re.search(r"\.py(:\w+)?$", name) else name for name in plugins)
-        sections[GLOBAL]["plugins"] = ", ".join(placed)
-    for pattern in sorted(overrides, key=len):  # the narrower of two overrides comes last, and wins
-        inside = [name for name in config.sections if f"{name}.".startswith(pattern.removesuffix("*"))]
-        for name in [pattern, *(inside if pattern.endswith(".*") else [])]:
-            kept = {
-                key: value for key, value in sections.get(name, {}).items() if key not in overrides[pattern]
-            }
-            sections[name] = {**kept, **overrides[pattern]}
-    parser = configparser.RawConfigParser()
-    parser.read_dict({f"mypy-{name}" if name else "mypy": options for name, options in sections.items()})
-    text = io.StringIO()
-    parser.write(text)
-    return text.getvalue()

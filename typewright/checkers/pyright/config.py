@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from typewright.checkers.mypy.config import config_folders
 from typewright.report.errors import TypewrightError
 from typewright.workspace.settings import read_toml, toml_table
 from typewright.workspace.source import read_document
+from typewright.workspace.workspace import upwards
 
-_PATH_LISTS = ("include", "exclude", "ignore", "extraPaths")
+_PATH_LISTS = ("include", "exclude", "ignore", "strict", "extraPaths")
 _STRING = r'"(?:\\.|[^"\\])*"'
 _COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?\*/", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
@@ -29,12 +29,13 @@ class PyrightConfig:
     options: Mapping[str, Any] = field(default_factory=dict)
 
 
-def read_pyright_config(root: Path) -> PyrightConfig:
-    for folder in config_folders(root):
+def read_pyright_config(root: Path, name: str = "pyright") -> PyrightConfig:
+    """basedpyright reads pyright's table too, where it has none of its own."""
+    for folder in upwards(root):
         if os.path.isfile(path := folder / "pyrightconfig.json"):
             return PyrightConfig(path, _options(path))
-        if os.path.isfile(path := folder / "pyproject.toml") and "pyright" in toml_table(
-            read_toml(path), "tool"
+        if os.path.isfile(path := folder / "pyproject.toml") and {name, "pyright"}.intersection(
+            toml_table(read_toml(path), "tool")
         ):
             return PyrightConfig(path, _options(path))
     return PyrightConfig()
@@ -43,7 +44,11 @@ def read_pyright_config(root: Path) -> PyrightConfig:
 def _options(path: Path, extending: tuple[Path, ...] = ()) -> dict[str, Any]:
     if path in extending:
         raise TypewrightError("extends itself", path, code="checker-config")
-    options = dict(toml_table(read_toml(path), "tool", "pyright")) if path.suffix == ".toml" else _json(path)
+    if path.suffix == ".toml":
+        tools = toml_table(read_toml(path), "tool")
+        options = dict(toml_table(tools, "basedpyright") or toml_table(tools, "pyright"))
+    else:
+        options = _json(path)
     try:
         _make_absolute(options, path.parent)
         for environment in options.get("executionEnvironments", []):

@@ -11,7 +11,8 @@ from typewright.snippets.code.blocks import Block
 from typewright.snippets.code.lexing import scan
 from typewright.snippets.code.lines import Line, Position
 
-IGNORE = re.compile(r"#\s*(type|pyright):\s*ignore(?![\w-])(?:\s*\[([^\]#]*)\])?")
+IGNORE = re.compile(r"#\s*(type|pyright|pyrefly|ty):\s*ignore(?![\w-])(?:\s*\[([^\]#]*)\])?")
+_TAGGED = ("pyrefly", "ty")
 TYPE_COMMENT = re.compile(r"#\s*type:(?!\s*ignore)\s*([^#]+)")
 # mypy lets the code on the right stand for its narrower one.
 _WIDER_CODES = {
@@ -23,10 +24,27 @@ _WIDER_CODES = {
     "prop-decorator": "misc",
     "typeddict-unknown-key": "typeddict-item",
 }
+Kind = Literal["type", "pyright", "pyrefly", "ty", "rest", "skip"]
+CHECKER_KINDS: dict[str, Kind] = {"pyright": "pyright", "pyrefly": "pyrefly", "ty": "ty"}
+"""The comments, such as ``# ty: ignore``, that only one checker obeys."""
 
 
 def is_pyright_rule(code: str) -> bool:
     return code.startswith("report") or code == "pyright"
+
+
+def tagged(checker: str, code: str) -> str:
+    """The code as a marker names it. pyrefly's and ty's look like mypy's, so they take a prefix there."""
+    return f"{checker}:{code}" if checker in _TAGGED else code
+
+
+def untagged(code: str) -> str:
+    return code.rpartition(":")[2]
+
+
+def checker_of(code: str) -> str:
+    """Whose code it is. basedpyright's count as pyright's."""
+    return "pyright" if is_pyright_rule(code) else code.rpartition(":")[0] or "mypy"
 
 
 @dataclass(frozen=True)
@@ -36,25 +54,25 @@ class Marker:
     at: Position
     first: int
     last: int
-    kind: Literal["type", "pyright", "rest", "skip"]
+    kind: Kind
     codes: tuple[str, ...] = ()
 
     def reaches(self, first: int, last: int) -> bool:
         """Whether it applies to an error on those lines: a line's marker may stand on any of them."""
-        ahead = last if self.kind in ("type", "pyright") else first
+        ahead = first if self.kind in ("rest", "skip") else last
         return self.first <= ahead and first <= self.last
 
     def codes_hiding(self, code: str) -> tuple[str, ...]:
         """Which of its codes hide an error of that code; ``""`` stands for a marker that names none."""
-        if self.kind == "pyright" and not is_pyright_rule(code) and code != "syntax":
+        if self.kind in CHECKER_KINDS and self.kind != checker_of(code) and code != "syntax":
             return ()
         if not self.codes:
             return ("",)
-        named = tuple(own for own in self.codes if own in (code, _WIDER_CODES.get(code)))
-        if named or not is_pyright_rule(code):
+        named = tuple(own for own in self.codes if own in (code, untagged(code), _WIDER_CODES.get(code)))
+        if named or checker_of(code) == "mypy" or self.kind in _TAGGED:
             return named
-        # pyright reads a marker with mypy's codes as covering the whole line.
-        return tuple(own for own in self.codes if not is_pyright_rule(own))
+        # As pyright itself does, the others take a marker with mypy's codes to cover the whole line.
+        return tuple(own for own in self.codes if checker_of(own) == "mypy")
 
 
 @dataclass(frozen=True)
@@ -87,8 +105,8 @@ def block_markers(block: Block) -> Iterator[Marker]:
         for found in IGNORE.finditer(line.text, place.code_length):
             at = line.position(found.start())
             codes = tuple((found.group(2) or "").replace(",", " ").split())
-            if found.group(1) == "pyright":
-                yield Marker(at, place.first, line.last, "pyright", codes)
+            if kind := CHECKER_KINDS.get(found.group(1)):
+                yield Marker(at, place.first, line.last, kind, codes)
             elif found.start() == line.margin and place.first == line.first:
                 yield Marker(at, line.first, last, "rest", codes)
             else:
