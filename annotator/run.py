@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from typewright.annotator.evidence.sources import EVIDENCE_NAMES
+from typewright.annotator.model.verification import Verification
 from typewright.annotator.render.equivalence import require_equivalent
 from typewright.annotator.render.renderer import Rendered, Renderer
 from typewright.annotator.safety.readers import OffLimits
@@ -19,7 +20,7 @@ from typewright.index.index import build_index
 from typewright.index.symbols import Module
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
-from typewright.report.finding import Finding, Report
+from typewright.report.finding import Report
 from typewright.workspace.collector import collector_paused
 from typewright.workspace.files import find_files
 from typewright.workspace.settings import BodyErrors, nearest_name
@@ -141,14 +142,14 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
             off_limits=off_limits,
         )
 
-    verification: Sequence[Finding] = ()
+    verification = Verification()
     if request.verify and targets:
         from typewright.annotator.verify.verifier import Verifier  # a run without it starts sooner
 
         with Verifier(workspace, index, targets) as verifier:
             planner = make_planner()
             verified = verifier.verify(planner, renderer)
-        plan, verification = verified.plan, verified.findings
+        plan, verification = verified.plan, verified
         rendered = _checked(
             verified.rendered.__getitem__, [m for m in targets if m in verified.rendered], failures
         )

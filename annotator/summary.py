@@ -10,8 +10,19 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from typewright.annotator.model.plan import BODY_ERROR, RETURN, Bare, Decision, Plan, Slot, slots_of
+from typewright.annotator.model.plan import (
+    BODY_ERROR,
+    RETURN,
+    Bare,
+    Decision,
+    Plan,
+    Slot,
+    VariableSlot,
+    slots_of,
+)
+from typewright.annotator.model.verification import REJECTED, UNCHECKED, Verification
 from typewright.annotator.render.rendered import Rendered
 from typewright.index.symbols import Module
 from typewright.report.errors import TypewrightError
@@ -21,7 +32,7 @@ from typewright.types.printing import describe
 
 _UNWRITABLE = Bare("unwritable", "a type comment gives the signature, or the type has no name here")
 _FILE_LEFT = Bare("file-left-alone", "the file could not be changed")
-_NAMES_SHOWN, _WIDTH = 10, 100
+_NAMES_SHOWN, _CAUSES_SHOWN, _WIDTH = 10, 8, 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,11 +54,17 @@ class Outcome:
     unwritten: Mapping[Module, Rendered] = field(default_factory=dict)
     skipped: frozenset[Slot]
     findings: Sequence[Finding]
-    verification: Sequence[Finding]
+    verification: Verification
     failures: Sequence[TypewrightError]
     unresolved: Counter[str]
     is_verified: bool
     is_written: bool = False
+
+    @cached_property
+    def variables(self) -> dict[VariableSlot, Decision]:
+        """Those that get their annotation."""
+        written = {variable for each in self.changes.values() for variable in each.variables}
+        return {variable: each for variable, each in self.plan.variables.items() if variable in written}
 
 
 def report_of(outcome: Outcome, *, check: bool, diff: bool, explain: bool) -> Report:
@@ -59,6 +76,8 @@ def report_of(outcome: Outcome, *, check: bool, diff: bool, explain: bool) -> Re
         findings += _pending(outcome, verdicts)
     if explain:
         findings += (_explanation(outcome, slot, verdict) for slot, verdict in verdicts.items())
+        findings += (_explanation(outcome, slot, verdict) for slot, verdict in outcome.variables.items())
+    levels = Counter(_level(each) for each in verdicts.values() if isinstance(each, Decision))
     summary = {
         "files": len(outcome.targets),
         "changed_files": [display_path(module.path) for module in outcome.changes],
@@ -66,19 +85,34 @@ def report_of(outcome: Outcome, *, check: bool, diff: bool, explain: bool) -> Re
         "verified": outcome.is_verified,
         "annotations": written.total(),
         "annotations_by_evidence": dict(_ranked(written)),
+        "annotations_by_confidence": dict(_ranked(levels)),
+        "variables": len(outcome.variables),
         "bare": bare.total(),
         "bare_by_reason": dict(_ranked(bare)),
         "unresolved_names": dict(_ranked(outcome.unresolved)),
+        "ignores_added": outcome.verification.ignores,
+        "body_errors_by_cause": dict(_ranked(outcome.verification.causes)),
+        "rejected_lines": outcome.verification.lines_with(REJECTED),
+        "unchecked_blocks": outcome.verification.lines_with(UNCHECKED),
     }
+    if explain:
+        decisions: list[tuple[Slot | VariableSlot, Decision | Bare]] = [
+            *verdicts.items(),
+            *outcome.variables.items(),
+        ]
+        summary["slots"] = [
+            _record(outcome, slot, each) for slot, each in decisions if isinstance(each, Decision)
+        ]
     return Report(
         command="annotate",
         findings=tuple(findings),
         summary=summary,
-        summary_text="\n".join(_summary_lines(outcome, written, bare, explain)),
+        summary_text="\n".join(_summary_lines(outcome, written, levels, bare, explain)),
         diff="".join(map(unified_diff, outcome.changes.values())) if diff else "",
         failed=check and any(each.code == "kwargs-drift" for each in findings),
         # Annotating fails no check: an error from verification says that a file could not be done.
-        incomplete=bool(outcome.failures) or any(each.severity == "error" for each in outcome.verification),
+        incomplete=bool(outcome.failures)
+        or any(each.severity == "error" for each in outcome.verification.findings),
     )
 
 
@@ -118,7 +152,7 @@ def _placed(outcome: Outcome) -> Iterator[Finding]:
     for finding in outcome.findings:
         rendered = new.get(finding.path)
         yield dataclasses.replace(finding, line=rendered.new_line(finding.line)) if rendered else finding
-    for finding in outcome.verification:
+    for finding in outcome.verification.findings:
         rendered = old.get(finding.path)
         yield dataclasses.replace(finding, line=rendered.original_line(finding.line)) if rendered else finding
 
@@ -128,30 +162,52 @@ def _pending(outcome: Outcome, verdicts: Mapping[Slot, Decision | Bare]) -> Iter
     for slot, verdict in verdicts.items():
         if isinstance(verdict, Decision):
             lines.setdefault(slot.function.module, []).append(slot.function.node.lineno)
+    for variable in outcome.variables:
+        lines.setdefault(variable.scope.module, []).append(variable.statement.lineno)
     for module in outcome.changes:
         found = lines.get(module, [])
         message = f"would get {counted(len(found), 'annotation')}" if found else "would change"
         yield Finding(display_path(module.path), min(found, default=1), 1, "error", "would-change", message)
 
 
-def _explanation(outcome: Outcome, slot: Slot, verdict: Decision | Bare) -> Finding:
-    module, parameter = slot.function.module, slot.parameter
-    changed = outcome.changes.get(module) if outcome.is_written else None
-    line, column = (changed or Rendered(module, module.source)).position_of(slot)
-    name = parameter.starred_name if parameter else RETURN
-    subject = f"{slot.function.qualname}: `{name}`"
-    if isinstance(verdict, Decision):
-        code, message = (
-            "annotated",
-            f"{subject} is `{describe(verdict.type)}` ({verdict.evidence}): {verdict.reason}",
-        )
+def _explanation(outcome: Outcome, slot: Slot | VariableSlot, verdict: Decision | Bare) -> Finding:
+    if isinstance(slot, Slot):
+        subject = f"{slot.function.qualname}: `{slot.parameter.starred_name if slot.parameter else RETURN}`"
     else:
-        code, message = "left-bare", f"{subject} stays bare ({verdict.kind}): {verdict.reason}"
-    return Finding(display_path(module.path), line, column, "note", code, message)
+        subject = f"{slot.owner.qualname or slot.owner.name}: the variable `{slot.name}`"
+    if isinstance(verdict, Bare):
+        message = f"{subject} stays bare ({verdict.kind}): {verdict.reason}"
+        return Finding(*_position(outcome, slot), "note", "left-bare", message)
+    message = f"{subject} is `{describe(verdict.type)}` ({verdict.evidence}): {verdict.reason}"
+    return Finding(*_position(outcome, slot), "note", "annotated", f"{message}; {_level(verdict)} confidence")
+
+
+def _record(outcome: Outcome, slot: Slot | VariableSlot, decision: Decision) -> dict[str, object]:
+    path, line, _ = _position(outcome, slot)
+    owner = {"function": slot.function.qualname} if isinstance(slot, Slot) else {"scope": slot.owner.qualname}
+    return {
+        "path": path,
+        "line": line,
+        **owner,
+        "name": slot.name,
+        "type": describe(decision.type),
+        "evidence": decision.evidence,
+        "confidence": _level(decision),
+    }
+
+
+def _position(outcome: Outcome, slot: Slot | VariableSlot) -> tuple[str, int, int]:
+    module = slot.function.module if isinstance(slot, Slot) else slot.scope.module
+    changed = outcome.changes.get(module) if outcome.is_written else None
+    return display_path(module.path), *(changed or Rendered(module, module.source)).position_of(slot)
+
+
+def _level(decision: Decision) -> str:
+    return decision.confidence.name.lower()
 
 
 def _summary_lines(
-    outcome: Outcome, written: Counter[str], bare: Counter[str], explain: bool
+    outcome: Outcome, written: Counter[str], levels: Counter[str], bare: Counter[str], explain: bool
 ) -> Iterator[str]:
     files = counted(len(outcome.targets), "file")
     if outcome.changes:
@@ -160,21 +216,39 @@ def _summary_lines(
         added = counted(written.total(), "annotation")
         yield f"{verb} {added} to {len(outcome.changes):,} of {files}, {proof}."
         yield from _breakdown("by evidence", written)
+        yield from _breakdown("by confidence", levels)
+        if outcome.variables:
+            yield f"  and {len(outcome.variables):,} on variables whose first value would mislead a checker"
     else:
         yield f"Nothing {'was added to' if outcome.failures else 'to add in'} {files}."
     if bare:
         hint = "" if explain else " (--explain says why for each)"
         yield f"Left {counted(bare.total(), 'slot')} bare{hint}."
         yield from _breakdown("by reason", bare)
-    if body_errors := sum(each.code == BODY_ERROR for each in outcome.verification):
-        found = f"With these types mypy finds {counted(body_errors, 'more error')}, listed above."
-        remedy = "`gate --update-baseline` records" if outcome.is_written else "--body-errors ignore marks"
-        yield f"{found} {remedy} what you do not fix."
+    yield from _verification_lines(outcome.verification, outcome.is_written)
     if outcome.unresolved:
         yield from _unresolved_lines(outcome.unresolved)
     if outcome.failures:
         failed = {error.path for error in outcome.failures}
         yield f"Could not do {counted(len(failed), 'file')}; see the errors above."
+
+
+def _verification_lines(verification: Verification, is_written: bool) -> Iterator[str]:
+    if verification.ignores:
+        comments = counted(verification.ignores, "ignore comment")
+        yield f"{'Added' if is_written else 'Would add'} {comments}, for errors that the types reveal."
+    if body_errors := sum(each.code == BODY_ERROR for each in verification.findings):
+        found = f"With these types mypy finds {counted(body_errors, 'more error')}."
+        remedy = "`gate --update-baseline` records" if is_written else "--body-errors ignore marks"
+        yield f"{found} {remedy} what you do not fix."
+    causes = _ranked(verification.causes)
+    yield from (f"  {count:5,}  {cause}" for cause, count in causes[:_CAUSES_SHOWN])
+    if rest := causes[_CAUSES_SHOWN:]:
+        yield f"  {sum(count for _, count in rest):5,}  from {counted(len(rest), 'other cause')}"
+    if rejected := verification.lines_with(REJECTED):
+        yield f"mypy now rejects {counted(rejected, 'line')} of the tests and examples."
+    if unchecked := verification.lines_with(UNCHECKED):
+        yield f"Not verified: {counted(unchecked, 'block')} of code that the types make unreachable."
 
 
 def _unresolved_lines(names: Counter[str]) -> Iterator[str]:

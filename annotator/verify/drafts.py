@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
-from typewright.annotator.model.plan import Bare, Corrections, Decision, Edits, Plan, Slot
+from typewright.annotator.model.plan import Bare, Corrections, Decision, Edits, Plan, Slot, VariableSlot
 from typewright.annotator.render.renderer import Rendered, Renderer
-from typewright.index.symbols import Module
+from typewright.index.symbols import Function, Module, Scope
 from typewright.report import progress
 from typewright.types import UNPACK, Named, is_a
 
@@ -17,11 +18,20 @@ UNVERIFIABLE = Bare("unverifiable", "mypy cannot read the file")
 
 @dataclass(frozen=True)
 class Draft:
-    """``written`` has the decisions that are in the text."""
+    """``written`` and ``variables`` have the decisions that are in the text."""
 
     plan: Plan = field(default_factory=Plan)
     rendered: Mapping[Module, Rendered] = field(default_factory=dict)
     written: Mapping[Slot, Decision] = field(default_factory=dict)
+    variables: Mapping[VariableSlot, Decision] = field(default_factory=dict)
+
+    @cached_property
+    def functions(self) -> set[Function]:
+        return {slot.function for slot in self.written}
+
+    def changed_variables(self, other: Draft) -> list[VariableSlot]:
+        old, new = ({slot: each.type for slot, each in draft.variables.items()} for draft in (other, self))
+        return [slot for slot in old | new if old.get(slot) != new.get(slot)]
 
     def changed_modules(self, other: Draft) -> set[Module]:
         modules = {*self.rendered, *other.rendered}
@@ -55,7 +65,13 @@ def draft_of(plan: Plan, renderer: Renderer, ignores: Ignores | None = None) -> 
     written = dict(plan.decisions)
     for slot in (slot for each in rendered.values() for slot in each.skipped):
         del written[slot]
-    return Draft(plan, rendered, written)
+    skipped = {variable for each in rendered.values() for variable in each.skipped_variables}
+    return Draft(plan, rendered, written, {v: each for v, each in plan.variables.items() if v not in skipped})
+
+
+def is_checked(scope: Scope, annotated: Collection[Function]) -> bool:
+    """Whether mypy reads the scope's body by default. Elsewhere it remarks on each annotated variable."""
+    return not isinstance(scope, Function) or scope in annotated or scope.is_annotated
 
 
 def corrected(plan: Plan, corrections: Corrections, left_out: Collection[Module]) -> Plan:
@@ -76,8 +92,17 @@ def corrected(plan: Plan, corrections: Corrections, left_out: Collection[Module]
             del decisions[slot]
         else:
             decisions[slot] = outcome
+    annotated = {slot.function for slot in decisions}
+    variables = {
+        variable: verdict
+        for variable, decision in plan.variables.items()
+        if isinstance(verdict := corrections.variables.get(variable, decision), Decision)
+        if variable.scope.module not in left_out
+        if not isinstance(variable.owner, Function) or is_checked(variable.owner, annotated)
+    }
     return replace(
         plan,
+        variables=variables,
         decisions=decisions,
         bare=bare,
         declarations={

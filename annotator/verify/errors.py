@@ -24,6 +24,7 @@ class Error:
         module: None for a file that cannot be read.
         rewritten: The rendered text, if the error's line is one that rendering added or rewrote.
         into: How far into the rendering of its original line it lies, in lines.
+        script: The key of the test or example that it is in; empty in the project's own code.
         shown_at: The real place, for an error in a docstring's example.
     """
 
@@ -33,6 +34,7 @@ class Error:
     end: tuple[int, int]
     rewritten: Rendered | None = None
     into: int = 0
+    script: str = ""
     shown_at: tuple[Path, int] | None = None
 
     @property
@@ -63,6 +65,11 @@ class Error:
     @property
     def line(self) -> int:
         return self.start[0]
+
+    def order(self) -> tuple[object, ...]:
+        """It shows in a widened type, and must not depend on how mypy's work was shared out."""
+        path, line = self.shown_at or (self.path, self.line)
+        return bool(self.script), str(path), line, self.start, self.code, self.message
 
     def line_in(self, rendered: Rendered | None) -> int:
         """Its line in a later rendering, in which its own piece of code is the same."""

@@ -40,7 +40,7 @@ class ProjectCheck:
 
     def passes(self, strict: State) -> bool:
         """``strict`` is the stricter run, which may settle the matter."""
-        if not self.config.sections and any(map(_is_certain, strict.errors)):
+        if not self.config.sections and any(_is_certain(e) for e in strict.errors if not e.script):
             return False
         if self.is_implied_by(strict):
             return True
@@ -50,7 +50,8 @@ class ProjectCheck:
     def is_implied_by(self, strict: State) -> bool:
         """Whether the stricter run has shown that this one would find nothing."""
         is_whole = strict.is_whole and not self._index.failures
-        return is_whole and not strict.errors and not self.config.sections and not self._neighbours
+        has_errors = any(error.code != "unreachable" for error in strict.errors)
+        return is_whole and not has_errors and not self.config.sections and not self._neighbours
 
     def new_errors(self, draft: Draft) -> list[Error]:
         before = self._before

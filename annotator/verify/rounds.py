@@ -7,33 +7,35 @@ type turns up in round 2, and no wider one can be written, the slot stays bare a
 from __future__ import annotations
 
 import itertools
-import logging
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from typewright.annotator.model.plan import BODY_ERROR, Corrections, Slot, slots_of
+from typewright import types
+from typewright.annotator.model.plan import BODY_ERROR, Bare, Corrections, Slot, slots_of
 from typewright.annotator.render.renderer import Renderer
 from typewright.annotator.solve.planner import Planner
-from typewright.annotator.verify.blame.contradictions import contradictions
-from typewright.annotator.verify.blame.plan_view import Contradiction, PlanView
-from typewright.annotator.verify.blame.remedies import CONTRADICTED, correct, withdraw
+from typewright.annotator.verify.blame.plan_view import PlanView
+from typewright.annotator.verify.blame.remedies import CONTRADICTED, withdraw
+from typewright.annotator.verify.blame.review import Review
+from typewright.annotator.verify.blame.sources import causes_of
 from typewright.annotator.verify.blame.suspects import Suspects
 from typewright.annotator.verify.blame.typetext import TypeReader
+from typewright.annotator.verify.blame.variables import Fault, Objection, cure
 from typewright.annotator.verify.drafts import Draft, corrected, draft_of
-from typewright.annotator.verify.errors import Error, new_errors, unseen
+from typewright.annotator.verify.errors import Error, new_errors
 from typewright.annotator.verify.project_check import ProjectCheck
 from typewright.annotator.verify.running import CheckerBlocked
 from typewright.annotator.verify.sites import site_of
 from typewright.annotator.verify.strict_check import State, StrictCheck
 from typewright.checkers.diagnostics import Blocked
+from typewright.checkers.mypy.messages import Kind
 from typewright.index.symbols import Module
 from typewright.report import progress
 from typewright.workspace.settings import BodyErrors
 
-_log = logging.getLogger("typewright")
 # From this round on, a slot that is contradicted gets no further try.
-_LAST_LENIENT_ROUND = 6
+_LAST_LENIENT_ROUND = 7
 _MOST_REHEARSALS = 5  # each costs a run of mypy; real projects need one or two
 
 
@@ -79,7 +81,9 @@ class Rounds:
         for _ in range(_MOST_REHEARSALS):
             if not outcome.withdrawn:
                 return outcome
-            settled = Corrections(keys=dict(outcome.corrections.keys))
+            settled = Corrections(
+                keys=dict(outcome.corrections.keys), variables=dict(outcome.state.draft.variables)
+            )
             earlier, outcome = outcome, self._settle(settled, outcome)
             if outcome.state.draft.written.keys() <= earlier.state.draft.written.keys():
                 return outcome
@@ -88,8 +92,7 @@ class Rounds:
     def _settle(self, corrections: Corrections, earlier: Outcome | None) -> Outcome:
         state = earlier.state if earlier else None
         kept = earlier.state.draft.written if earlier else {}
-        ignored = earlier.ignored if earlier else ()
-        harmless: set[Error] = set()
+        review = None
         for number in itertools.count(1):
             progress.stage("Planning")
             plan = self.planner.plan(corrections, kept) if number == 1 else self.planner.revise(corrections)
@@ -99,43 +102,42 @@ class Rounds:
                 draft = draft_of(corrected(plan, corrections, self._unreadable()), self.renderer)
             if not draft.changed_modules(start.draft):
                 return earlier or Outcome(State(draft, start.errors, start.is_whole), draft, corrections)
-            settled = start.draft.written
-            open_ = {slot: decision for slot, decision in draft.written.items() if slot not in settled}
-            view = PlanView(self.planner.knowledge, self._reader, draft.plan, open_, self.mode() != "report")
-            judged = partial(self._contradictions, view, start, ignored, harmless)
+            view = self.view_of(draft, start.draft)
+            review = review or Review(
+                corrections,
+                start.errors,
+                earlier.ignored if earlier else (),
+                self.strict.in_passing_examples,
+                self._refutations,
+            )
+            correct = partial(review.correct, view, last=number >= _LAST_LENIENT_ROUND)
             progress.stage("Verifying with mypy")
             try:
                 # Most of what a rehearsal tries fails where it failed before, which is quick to see.
-                refutations = (
-                    [error for slot in open_ for error in self._refutations.get(slot, ())] if earlier else []
-                )
-                found = judged(self.strict.errors_near(refutations, draft)) if refutations else []
-                if not found:
+                refutations = [error for slot in view.open for error in self._refutations.get(slot, ())]
+                if not (earlier and refutations and correct(self.strict.errors_near(refutations, draft))):
                     state = self.strict.after(draft, _nearest(draft, state, start), view.knowledge.assignable)
-                    found = judged(state.errors)
-                    if not found and (outcome := self._deal_with_body_errors(state, view, corrections)):
+                    if not correct(state.errors) and (
+                        outcome := self._deal_with_body_errors(state, view, corrections)
+                    ):
                         return outcome
-                _log.debug("round %d: %d contradictions", number, len(found))
-                correct(view, found, corrections, last=number >= _LAST_LENIENT_ROUND)
             except CheckerBlocked as blocked:
                 self._withdraw_unreadable(blocked.error, view, corrections)
             if earlier and _repeats(earlier, draft, corrections):
                 return earlier
         raise AssertionError
 
-    def _contradictions(
-        self,
-        view: PlanView,
-        start: State,
-        ignored: Sequence[Error],
-        harmless: set[Error],
-        errors: Sequence[Error],
-    ) -> list[Contradiction]:
-        found = contradictions(view, _not_silenced(unseen(errors, start.errors), ignored), harmless)
-        for error, each in found.items():
-            self._refutations.setdefault(each.slot, []).append(error)
-            _log.debug("%s: `%s`: %s", each.slot.function.full_name, each.slot.name, each.reason)
-        return list(found.values())
+    def view_of(self, draft: Draft, settled: Draft) -> PlanView:
+        editable = set(self.targets) - self._unreadable()
+        return PlanView(
+            self.planner.knowledge,
+            self._reader,
+            draft,
+            settled,
+            editable,
+            self.renderer.can_annotate,
+            self.mode() != "report",
+        )
 
     def _unreadable(self) -> set[Module]:
         by_path = self.planner.knowledge.index.by_path
@@ -149,8 +151,7 @@ class Rounds:
         if mode == "report" or self.project.is_implied_by(state):
             return Outcome(state, draft, corrections)
         errors = self.project.new_errors(draft)
-        can_edit = set(self.targets) - self._unreadable() if mode == "ignore" else set()
-        ignored = [error for error in errors if error.module in can_edit and not _is_our_mistake(error)]
+        ignored = [error for error in errors if mode == "ignore" and _may_be_ignored(view, error)]
         left = [error for error in errors if error not in ignored]
         if self._withdraw_for(left, view, corrections):
             return None
@@ -169,10 +170,18 @@ class Rounds:
         blamed = {slot: e for e in reversed(errors) for slot in suspects.of(e, was_unread=e not in caused)}
         for slot, error in blamed.items():
             reason = f"mypy would say at {error.place}: {error.message}"
-            withdraw(view.plan, slot, BODY_ERROR, reason, corrections, for_good=True)
+            if isinstance(slot, Slot):
+                withdraw(view.plan, slot, BODY_ERROR, reason, corrections, for_good=True)
+            else:
+                objection = Objection(slot, Fault.UNUSABLE, error)
+                corrections.variables[slot] = cure(view, [objection], last=True) or Bare(BODY_ERROR, reason)
         return bool(blamed)
 
     def _withdraw_unreadable(self, error: Error, view: PlanView, corrections: Corrections) -> None:
+        reason = f"mypy cannot read the result: {error.message}"
+        if variable := view.variable_at(error):
+            corrections.variables[variable] = Bare(CONTRADICTED, reason)
+            return
         site = site_of(error)
         near = slots_of(site.header) if site and site.header else ()
         in_module = (slot for slot in view.open if slot.function.module is error.module)
@@ -180,7 +189,6 @@ class Rounds:
         if not slots:
             raise Blocked.by("mypy", (error.said,))
         for slot in slots:
-            reason = f"mypy cannot read the result: {error.message}"
             withdraw(view.plan, slot, CONTRADICTED, reason, corrections, for_good=True)
 
 
@@ -197,14 +205,18 @@ def _repeats(earlier: Outcome, draft: Draft, corrections: Corrections) -> bool:
     return not any(slot in left for slot in earlier.withdrawn)
 
 
-def _is_our_mistake(error: Error) -> bool:
-    """A name that we wrote and that means nothing is never to be hidden."""
-    return error.is_in_new_text and error.code in ("attr-defined", "name-defined", "valid-type")
-
-
-def _not_silenced(errors: Sequence[Error], ignored: Sequence[Error]) -> list[Error]:
-    silenced = {(error.path, error.line, error.code) for error in ignored}
-    return [error for error in errors if (error.path, error.line, error.code) not in silenced]
+def _may_be_ignored(view: PlanView, error: Error) -> bool:
+    """An ignore never hides a name of ours that means nothing, a wrong ``return``, or a guess's fault."""
+    if error.module not in view.targets:
+        return False
+    if error.is_in_new_text and error.code in ("attr-defined", "name-defined", "valid-type"):
+        return False
+    site = site_of(error)
+    causes = causes_of(view, site) if site else []
+    if error.parsed.kind is Kind.MISSING_RETURN:  # mypy wants a `return None` even where None is admitted
+        decisions = filter(None, map(view.decision, causes))
+        return all(types.admits_none(decision.type) for decision in decisions)
+    return error.parsed.kind is not Kind.RETURN_VALUE and not any(map(view.is_guess, causes))
 
 
 def _ignores(errors: Sequence[Error]) -> Mapping[Module, dict[int, frozenset[str]]]:

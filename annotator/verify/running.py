@@ -13,7 +13,7 @@ from pathlib import Path
 
 from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.errors import Error, placed
-from typewright.annotator.verify.examples import Example
+from typewright.annotator.verify.scripts import ContextFile, Example, Script, working
 from typewright.annotator.verify.slicing.slices import Slice
 from typewright.checkers.diagnostics import Blocked, Diagnostic
 from typewright.checkers.mypy.run import run_mypy
@@ -56,19 +56,28 @@ class Runner:
         # With a cache each, a repeated run finds both states as it left them.
         self.caches = f"{name}-before", f"{name}-after"
         self.hidden: dict[Path, Diagnostic | None] = {}
+        self._broken: set[str] = set()
         self._unindexed: dict[Path, Module | None] = {}
 
-    def before(self, files: Sequence[Path], *, part: Slice | None = None, like: str = "") -> list[Error]:
+    def before(
+        self,
+        files: Sequence[Path],
+        scripts: Sequence[Script] = (),
+        *,
+        part: Slice | None = None,
+        like: str = "",
+    ) -> list[Error]:
         """``like`` names a cache to start from, if this one is empty."""
         if like:
             self._seed(self.caches[0], like)
-        return self._run(self.caches[0], files, Draft(), {}, part)
+        with self._written(scripts) as placed_scripts:
+            return self._run(self.caches[0], files, Draft(), placed_scripts, part)
 
     def after(
         self,
         files: Sequence[Path],
         draft: Draft,
-        examples: Sequence[Example] = (),
+        scripts: Sequence[Script] = (),
         *,
         part: Slice | None = None,
         is_second: bool = False,
@@ -76,30 +85,53 @@ class Runner:
         """``is_second``: another call is under way, so this one needs a cache of its own."""
         cache = f"{self.caches[1]}-second" if is_second else self.caches[1]
         self._seed(cache, self.caches[0])
+        with self._written(scripts) as placed_scripts:
+            return self._run(cache, files, draft, placed_scripts, part)
+
+    @contextlib.contextmanager
+    def _written(self, scripts: Sequence[Script]) -> Iterator[dict[Path, Script]]:
+        """The scripts by the path under which mypy gets them."""
+        usable = [script for script in scripts if script.key not in self._broken]
+        found: dict[Path, Script] = {
+            self._path_of(each): each for each in usable if isinstance(each, ContextFile)
+        }
+        examples = [each for each in usable if isinstance(each, Example)]
         if not examples:
-            return self._run(cache, files, draft, {}, part)
+            yield found
+            return
         with self._workspace.cache.exclusive(_EXAMPLES) as folder:
             paths = write_package(folder, (example.code for example in examples))
-            return self._run(cache, files, draft, {paths[e.code.name]: e for e in examples}, part)
+            yield found | {paths[example.key]: example for example in examples}
+
+    def _path_of(self, file: ContextFile) -> Path:
+        if not file.is_moved:
+            return file.module.path
+        name = digest(os.fsencode(file.key) + file.text)
+        path = self._workspace.cache.folder("verify-copies") / f"_{name}.py"
+        if not path.exists():
+            shutil.copy2(self._shadows.file_with(file.text), path)
+        return path
 
     def _run(
-        self,
-        cache: str,
-        files: Sequence[Path],
-        draft: Draft,
-        examples: dict[Path, Example],
-        part: Slice | None,
+        self, cache: str, files: Sequence[Path], draft: Draft, scripts: dict[Path, Script], part: Slice | None
     ) -> list[Error]:
         drafted = {module.path: rendered.source.data for module, rendered in draft.rendered.items()}
         texts = {module.path: text for module, text in part.texts.items()} if part else drafted
+        in_place = {
+            path: each.text
+            for path, each in scripts.items()
+            if path == each.module.path and isinstance(each, ContextFile)
+        }
         while True:
-            contents = {**texts, **dict.fromkeys(self.hidden, _ANYTHING)}
+            contents = {**texts, **in_place, **dict.fromkeys(self.hidden, _ANYTHING)}
             try:
                 run = run_mypy(
                     self._workspace,
-                    [*files, *examples],
+                    [*files, *scripts],
                     cache=cache,
-                    search_path=[path.parents[1] for path in list(examples)[:1]],
+                    search_path=[
+                        *{path.parents[1] for path, each in scripts.items() if isinstance(each, Example)}
+                    ],
                     overrides=self._reading_only(part) if part else self._overrides,
                     shadows={path: self._shadows.file_with(content) for path, content in contents.items()},
                     suggestions=False,
@@ -108,10 +140,12 @@ class Runner:
                 first = blocked.diagnostics[0]
                 if first.path in drafted and first.path not in self.hidden:
                     raise CheckerBlocked(next(self._placed([first], draft, {}))) from None
-                if not examples.pop(first.path, None) and not self._hide(first):
+                if script := scripts.pop(first.path, None):
+                    self._broken.add(script.key)
+                elif not self._hide(first):
                     raise
             else:
-                return list(self._placed(run.diagnostics, draft, examples))
+                return working(self._placed(run.diagnostics, draft, scripts))
 
     def _reading_only(self, part: Slice) -> dict[str, Mapping[str, str]]:
         skipping = {pattern: {**options, **_SKIP} for pattern, options in self._overrides.items()}
@@ -121,19 +155,20 @@ class Runner:
     def _hide(self, blocker: Diagnostic) -> bool:
         failures = [failure.path for failure in self._index.failures if failure.path]
         is_ours = blocker.path in self._index.by_path or blocker.path.is_relative_to(self._workspace.root)
+        is_ours = is_ours or str(blocker.path) in self._broken
         if blocker.path in self.hidden or not (is_ours or blocker.path in failures):
             return False
         self.hidden = {**dict.fromkeys(failures), **self.hidden, blocker.path: blocker}
         return True
 
     def _placed(
-        self, diagnostics: Iterable[Diagnostic], draft: Draft, examples: Mapping[Path, Example]
+        self, diagnostics: Iterable[Diagnostic], draft: Draft, scripts: Mapping[Path, Script]
     ) -> Iterator[Error]:
         for said in diagnostics:
             if said.severity != "error" or said.path in self.hidden:
                 continue
-            if said.path in examples:
-                yield from examples[said.path].errors(said)
+            if said.path in scripts:
+                yield from scripts[said.path].errors(said)
             else:
                 module = self._index.by_path.get(said.path) or self._read_unindexed(said.path)
                 yield placed(said, module, draft.rendered.get(module) if module else None)

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import ast
 import bisect
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from typewright.annotator.verify.errors import Error
-from typewright.index.symbols import Class, Function, Module, Scope
+from typewright.index.symbols import Class, Function, Module, Scope, last_name
 
 _Point = tuple[int, int]
+_RAISES = re.compile(r"raises|assertRaises\w*|assert_raises\w*")
 _NO_PLACE = (ast.arguments, ast.comprehension, ast.withitem, ast.match_case)
 
 
@@ -37,6 +39,15 @@ class Site:
     @property
     def statement(self) -> ast.AST:
         return next((node for node in reversed(self.chain) if isinstance(node, ast.stmt)), self.node)
+
+    @property
+    def expects_exception(self) -> bool:
+        """Whether a test runs this code to see it fail."""
+        for node in self.chain:
+            heads = [item.context_expr for item in node.items] if isinstance(node, ast.With) else [node]
+            if any(isinstance(each, ast.Call) and _RAISES.fullmatch(last_name(each)) for each in heads):
+                return True
+        return False
 
     def holder(self, node: ast.AST) -> ast.AST:
         return self.chain[max(self.chain.index(node) - 1, 0)]

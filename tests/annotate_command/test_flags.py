@@ -101,7 +101,7 @@ def test_the_demo_shows_the_diff_and_then_the_bug():
 def test_the_summary_says_what_to_do_about_body_errors(project):
     project.write({"m.py": "def f(size=1):\n    size = str(size)\n"})
     planned = project.run("annotate", "--diff", "--body-errors", "report").stderr
-    assert "1 more error, listed above. --body-errors ignore marks" in planned
+    assert "1 more error. --body-errors ignore marks" in planned
     assert "`gate --update-baseline` records" in project.run("annotate", "--body-errors", "report").stdout
 
 

@@ -1,15 +1,17 @@
 """Verification of a plan that the test dictates, so that no source of evidence has put it right first.
 
 A comment on a ``def`` line holds the plan: ``# x: int; return: str``. ``=> TYPE`` or ``=> bare`` after a type
-says what verification must make of it, and ``?`` before a name gives it the least trusted evidence.
+says what verification must make of it. Before a name, ``?`` gives it the least trusted evidence, ``~`` low
+confidence and ``!`` high. A comment such as ``# planned: int`` on an assignment plans the variable's type.
 """
 
+import ast
 import re
 from dataclasses import dataclass
 
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.sources import EVIDENCE_NAMES
-from typewright.annotator.model.plan import Bare, Decision, Plan, Slot, slots_of
+from typewright.annotator.model.plan import Bare, Confidence, Decision, Plan, Slot, VariableSlot, slots_of
 from typewright.annotator.render.renderer import Renderer
 from typewright.annotator.verify.verifier import Verified, Verifier
 from typewright.index.index import build_index
@@ -18,7 +20,8 @@ from typewright.workspace.files import find_files
 from typewright.workspace.source import quoted_expression
 from typewright.workspace.workspace import open_workspace
 
-_ENTRY = re.compile(r"(\??)(\w+): (.+?)(?: => (.+))?")
+_ENTRY = re.compile(r"([?~!]?)(\w+): (.+?)(?: => (.+))?")
+_CONFIDENCE = {"~": Confidence.LOW, "!": Confidence.HIGH}
 
 
 class ScriptedPlanner:
@@ -32,15 +35,31 @@ class ScriptedPlanner:
             for entry in filter(None, line.rpartition("  # ")[2].split("; ") if "  # " in line else ()):
                 if (found := _ENTRY.fullmatch(entry)) and (slot := Slot(function, found[2])) in bare:
                     type_ = self.knowledge.annotations.read(function.module, quoted_expression(found[3]))
-                    self.proposals[slot] = Decision(type_, EVIDENCE_NAMES[-1 if found[1] else 0], "scripted")
+                    self.proposals[slot] = Decision(
+                        type_,
+                        EVIDENCE_NAMES[-1 if found[1] == "?" else 0],
+                        "scripted",
+                        _CONFIDENCE.get(found[1], Confidence.MEDIUM),
+                    )
                     self.wanted[slot] = found[4] or describe(type_)
+
+        self.variables = {}
+        for scope in (scope for module in targets for scope in module.scopes()):
+            for node in scope.node.body:
+                _, _, text = scope.module.source.lines[node.lineno - 1].partition("  # planned: ")
+                if text and isinstance(node, ast.Assign):
+                    type_ = self.knowledge.annotations.read(scope.module, quoted_expression(text.strip()))
+                    self.variables[VariableSlot(scope, node, node.targets[0])] = Decision(
+                        type_, "variables", "scripted"
+                    )
 
     def plan(self, corrections, kept):
         self.kept = kept
         return self.revise(corrections)
 
     def revise(self, corrections):
-        plan = Plan()
+        variables = self.variables | corrections.variables
+        plan = Plan(variables={slot: each for slot, each in variables.items() if isinstance(each, Decision)})
         for slot, proposal in self.proposals.items():
             outcome = corrections.applied(slot, self.kept.get(slot, proposal))
             (plan.bare if isinstance(outcome, Bare) else plan.decisions)[slot] = outcome
@@ -90,7 +109,7 @@ class Result:
 def verify(*paths, **flags):
     workspace = open_workspace(paths, **flags)
     files = find_files(workspace, (".py",))
-    index = build_index(workspace, files)
+    index = build_index(workspace, files, context=True)
     targets = [index.by_path[path] for path in files if path in index.by_path]
     renderer = Renderer(index, workspace)
     with Verifier(workspace, index, targets) as verifier:

@@ -7,8 +7,8 @@ from tests.verify.scripted import verify
 
 GREEN = """
 def total(prices):  # prices: list[int]; return: None
-    shown = 0
-    shown = str(shown)
+    for shown in range(2):
+        shown = str(shown)
 def shout(text, times):  # text: str | None; times: int
     text.upper()
 def calm(text):  # text: str
@@ -171,3 +171,64 @@ def test_an_import_that_we_add_changes_no_verdict_in_a_second_run(project):
     first.write()
     assert "import AbstractEventLoop" in project.read("pkg/m.py")
     assert verify("pkg", body_errors="report").surprises() == first.surprises() == {}
+
+
+def test_an_ignore_hides_no_wrong_return_and_props_up_no_guess(project):
+    source = """
+        def perhaps(found: int | None):  # return: int => bare
+            return found
+        def falls_off(flag):  # flag: bool; return: int => bare
+            if flag:
+                return 1
+        def honest(flag):  # flag: bool; return: int | None
+            if flag:
+                return 1
+        def guessed(name):  # ~name: str | None => bare; return: None
+            name.upper()
+        def stated(name):  # name: str | None
+            name.upper()
+        """
+    project.write({"pkg/m.py": source})
+    result = verify("pkg")
+    assert result.surprises() == {}
+    assert result.verified.ignores == result.text("m.py").count("type: ignore") == 2
+    assert result.verified.causes == {"None is returned implicitly": 1, "a value may be None": 1}
+
+
+def test_code_that_our_types_make_unreachable_is_not_taken_for_checked(project):
+    source = """
+        def optional(x):  # x: int => int | None
+            if x is None:
+                print("none")
+        def tested(x):  # x: int => int | str
+            if isinstance(x, str):
+                print("text")
+        def shortcut(x):  # x: int => bare
+            if isinstance(x, int):
+                return
+            print(x)
+        def guard(x):  # x: int
+            if not isinstance(x, int):
+                message = "no"
+                raise TypeError(message)
+        def stated(x):  # !x: int; ~return: int => bare
+            if isinstance(x, int):
+                return x
+            return "text"
+        """
+    project.write({"pkg/m.py": source})
+    result = verify("pkg", body_errors="report")
+    assert result.surprises() == {}
+    assert [finding.code for finding in result.verified.findings] == ["unchecked-code"]
+    assert result.flagged() == {'return "text"'}
+
+
+def test_errors_are_grouped_by_the_annotation_behind_them(project):
+    source = (
+        "def f(x, y):  # x: str | None; y: int\n    x.upper()\n    x.lower()\n    x.title()\n    y = str(y)\n"
+    )
+    project.write({"pkg/m.py": source})
+    assert verify("pkg", body_errors="report").verified.causes == {
+        "`x` of `f` is `str | None`": 3,
+        "a name is rebound to another type": 1,
+    }

@@ -18,14 +18,16 @@ from typewright.report import progress
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report
 from typewright.report.formats import FORMATS
-from typewright.report.text import escaped, finding_line, summary_lines
+from typewright.report.text import counted, escaped, finding_line, summary_lines
 from typewright.workspace.source import read_document, read_source
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
+# These can run to thousands, and the summary counts them. A terminal lists them only with -v.
+_SUMMED_UP = ("body-error", "rejected-caller", "unchecked-code")
 _log = logging.getLogger("typewright")
 
 
-def print_report(report: Report, form: str, *, quiet: bool) -> None:
+def print_report(report: Report, form: str, *, quiet: bool, verbose: bool = False) -> None:
     if quiet and form in ("text", "github"):
         errors = tuple(finding for finding in report.findings if finding.severity == "error")
         report = dataclasses.replace(report, findings=errors, summary_text="")
@@ -38,7 +40,7 @@ def print_report(report: Report, form: str, *, quiet: bool) -> None:
             if report.diff:
                 _print_diff(report.diff)
             # Beside a diff the rest goes to standard error, so that the output can be applied as a patch.
-            _print_text(report, err=bool(report.diff))
+            _print_text(report, err=bool(report.diff), verbose=verbose)
         sys.stdout.flush()
     except BrokenPipeError:  # `| head` has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -55,12 +57,13 @@ def _print_diff(diff: str) -> None:
         )
 
 
-def _print_text(report: Report, *, err: bool) -> None:
+def _print_text(report: Report, *, err: bool, verbose: bool) -> None:
     stream = sys.stderr if err else sys.stdout
     if not stream.isatty():
         stream.write(FORMATS["text"](report))
         return
-    for finding in report.findings:
+    shown = [finding for finding in report.findings if verbose or finding.code not in _SUMMED_UP]
+    for finding in shown:
         label = f" {finding.severity}:"
         click.echo(
             finding_line(finding).replace(label, _styled(label, _COLOURS[finding.severity]), 1), err=err
@@ -69,6 +72,8 @@ def _print_text(report: Report, *, err: bool) -> None:
             click.echo(_excerpt(finding), err=err, nl=False)
     for line in summary_lines(report):
         click.echo(line, err=err)
+    if hidden := len(report.findings) - len(shown):
+        click.echo(f"-v lists {counted(hidden, 'more finding')}.", err=err)
 
 
 def _styled(text: str, colour: str | None) -> str:

@@ -31,7 +31,7 @@ _OPTIONS = (
     click.option("--config", metavar="FILE", help="Read [tool.typewright] from FILE, not pyproject.toml."),
     click.option("-q", "--quiet", is_flag=True, help="Print errors only."),
     click.option(
-        "-v", "--verbose", is_flag=True, help="Log each stage and checker command to standard error."
+        "-v", "--verbose", is_flag=True, help="List every finding, and log each stage to standard error."
     ),
 )
 
@@ -63,7 +63,7 @@ def reporting(command: Callable[..., Report]) -> Callable[..., None]:
             name = click.get_current_context().command_path.partition(" ")[2]
             about = {"checker": arguments["checker"]} if arguments.get("checker") else {}
             report = Report(command=name, findings=(failure.as_finding(),), summary=about, incomplete=True)
-        print_report(report, form, quiet=quiet)
+        print_report(report, form, quiet=quiet, verbose=verbose)
         sys.exit(report.exit_code)
 
     for option in reversed(_OPTIONS):

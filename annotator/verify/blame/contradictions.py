@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from typewright import types
-from typewright.annotator.verify.blame import operations, overrides, values
+from typewright.annotator.verify.blame import operations, overrides, unreachable, values
 from typewright.annotator.verify.blame.plan_view import Contradiction, PlanView
 from typewright.annotator.verify.errors import Error
 from typewright.annotator.verify.sites import Site, site_of
@@ -53,6 +53,7 @@ _CHECKS: dict[Kind, _Check] = {
     Kind.NOT_ITERABLE: operations.iterated,
     Kind.OPERANDS: operations.operands,
     Kind.NO_OVERLOAD: operations.overloaded,
+    Kind.UNREACHABLE: unreachable.skipped,
     Kind.OVERLAPPING_KEYWORDS: _overlapping,
     Kind.VARIABLE_AS_TYPE: _variable,
     Kind.INVALID_ANNOTATION: _unusable,
@@ -68,16 +69,10 @@ def contradictions(
     """
     verdicts = {error: _examine(view, error) for error in errors if error not in harmless}
     harmless.update(error for error, verdict in verdicts.items() if verdict is None)
-    # Their order shows in a widened type, and must not depend on how mypy's work was shared out.
-    found = sorted(((error, each) for error, each in verdicts.items() if each), key=lambda it: _order(it[0]))
+    found = [(error, each) for error in sorted(verdicts, key=Error.order) if (each := verdicts[error])]
     falling = {each.slot for _, each in found}
     standing = [(e, each) for e, each in found if each.rests_on not in falling or each.rests_on == each.slot]
     return dict(standing or found[:1])
-
-
-def _order(error: Error) -> tuple[object, ...]:
-    path, line = error.shown_at or (error.path, error.line)
-    return bool(error.shown_at), str(path), line, error.start, error.code, error.message
 
 
 def _examine(view: PlanView, error: Error) -> Contradiction | None:

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.sources import EVIDENCE_NAMES
-from typewright.annotator.model.plan import Decision, Plan, Slot
+from typewright.annotator.model.plan import Confidence, Decision, Plan, Slot, VariableSlot
 from typewright.annotator.verify.blame.typetext import TypeReader, is_unplaced
+from typewright.annotator.verify.drafts import Draft, is_checked
+from typewright.annotator.verify.errors import Error
 from typewright.annotator.verify.sites import Site
+from typewright.index.symbols import Function, Module
 from typewright.types import Named, Type
 
 _ATTACHED = re.compile(r"""\.(\w++) *+(?=(?::[^=\n]++)?(?:,[\w., ]++)?=(?!=))|["'](\w++)(?=["'])""")
@@ -41,13 +45,62 @@ class Contradiction:
 
 @dataclass(frozen=True)
 class PlanView:
-    """``open`` has the decisions that may still be corrected. ``must_pass``: new errors are not allowed."""
+    """``open`` and ``variables`` have the decisions that may still be corrected.
+
+    Attributes:
+        settled: What an earlier run would have written.
+        targets: The modules that may be edited.
+        must_pass: New errors are not allowed.
+    """
 
     knowledge: Knowledge
     reader: TypeReader
-    plan: Plan
-    open: Mapping[Slot, Decision]
+    draft: Draft
+    settled: Draft
+    targets: Collection[Module]
+    can_annotate: Callable[[VariableSlot, Type], bool]
     must_pass: bool
+
+    @property
+    def plan(self) -> Plan:
+        return self.draft.plan
+
+    @cached_property
+    def open(self) -> Mapping[Slot, Decision]:
+        return {slot: each for slot, each in self.draft.written.items() if slot not in self.settled.written}
+
+    @cached_property
+    def variables(self) -> Mapping[VariableSlot, Decision]:
+        return {
+            slot: each for slot, each in self.draft.variables.items() if slot not in self.settled.variables
+        }
+
+    @cached_property
+    def opened(self) -> set[Function]:
+        """The functions that get their first annotation, and so are checked from now on."""
+        return {
+            function
+            for function in self.draft.functions - self.settled.functions
+            if not function.is_annotated
+        }
+
+    def decision(self, slot: Slot | VariableSlot) -> Decision | None:
+        return self.draft.written.get(slot) if isinstance(slot, Slot) else self.draft.variables.get(slot)
+
+    def is_guess(self, slot: Slot | VariableSlot) -> bool:
+        decision = self.open.get(slot) if isinstance(slot, Slot) else self.variables.get(slot)
+        return decision is not None and decision.confidence is Confidence.LOW
+
+    def may_annotate(self, variable: VariableSlot) -> bool:
+        if variable in self.draft.variables:
+            return variable in self.variables
+        is_ours = variable.scope.module in self.targets and is_checked(variable.scope, self.draft.functions)
+        return is_ours and self.can_annotate(variable, types.ANY)
+
+    def variable_at(self, error: Error) -> VariableSlot | None:
+        """The variable whose new annotation is on the error's line."""
+        found = error.rewritten.variables_at(error.said.line) if error.rewritten else ()
+        return next((variable for variable in found if variable in self.variables), None)
 
     def read(self, text: str, site: Site) -> Type | None:
         return self.reader.in_message(text, site.scope.module)
@@ -68,9 +121,11 @@ class PlanView:
         """Of those that may be corrected, the first with the least trusted evidence."""
         return max((slot for slot in slots if slot and slot in self.open), key=self._rank, default=None)
 
-    def _rank(self, slot: Slot) -> int:
+    def _rank(self, slot: Slot) -> tuple[int, int]:
         evidence = self.open[slot].evidence
-        return EVIDENCE_NAMES.index(evidence) if evidence in EVIDENCE_NAMES else 0
+        return -self.open[slot].confidence, EVIDENCE_NAMES.index(
+            evidence
+        ) if evidence in EVIDENCE_NAMES else 0
 
     def is_closed_kwargs(self, slot: Slot) -> bool:
         return slot in self.open and types.is_a(self.open[slot].type, types.UNPACK)

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterable, Iterator, Sequence
 
 from typewright import types
-from typewright.annotator.model.plan import RETURN, Bare, Corrections, Decision, Key, NewTypedDict, Plan, Slot
+from typewright.annotator.model.plan import RETURN, Bare, Corrections, Key, NewTypedDict, Plan, Slot
 from typewright.annotator.verify.blame.plan_view import Contradiction, PlanView
 from typewright.annotator.verify.blame.typetext import is_unplaced
 from typewright.types import ANY, ELLIPSIS, NONE, UNPACK, Literal, Named, Type
@@ -32,7 +32,7 @@ def correct(view: PlanView, found: Iterable[Contradiction], corrections: Correct
             corrections.keys[slot, name, key.type] = _wider(view, key.type, group) or ANY
         elif not view.is_closed_kwargs(slot) and (wider := _wider(view, decision.type, group)):
             said = f"{decision.reason}; widened because {reason}"
-            corrections.widened[slot, decision.type] = Decision(wider, decision.evidence, said)
+            corrections.widened[slot, decision.type] = decision._replace(type=wider, reason=said)
         else:
             withdraw(view.plan, slot, CONTRADICTED, reason, corrections)
 
@@ -64,7 +64,7 @@ def _wider(view: PlanView, planned: Type, group: Sequence[Contradiction]) -> Typ
     slot = group[0].slot
     wider = types.NEVER if _refutes_every_return(group) else planned
     for each in group:
-        value = each.value and _plain(each.value, keep_literals=_has_literals(each.part or planned))
+        value = each.value and plain(each.value, keep_literals=_has_literals(each.part or planned))
         if value is None or any(map(is_unplaced, types.parts(value))):
             return None
         wider = widened_at(view.knowledge, wider, value, each.part)
@@ -91,7 +91,7 @@ def _has_literals(type_: Type) -> bool:
     return any(isinstance(member, Literal) for member in types.alternatives(type_))
 
 
-def _plain(value: Type, *, keep_literals: bool) -> Type:
+def plain(value: Type, *, keep_literals: bool) -> Type:
     """What mypy made of one expression, as a person would write it for all expressions of its kind."""
 
     def plainer(part: Type) -> Type:

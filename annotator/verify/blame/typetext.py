@@ -16,6 +16,7 @@ _UNKNOWN_MODULE = "?"
 _STANDARD_MODULES = (
     "builtins typing collections types os pathlib io datetime decimal fractions re functools".split()
 )
+DOUBLE = Named(_UNKNOWN_MODULE, "a test's own class")
 _ANY_CALLABLE = types.CALLABLE.of(ELLIPSIS, types.ANY)
 
 
@@ -38,7 +39,7 @@ class TypeReader(Annotations):
             return _ANY_CALLABLE
         if text == "Module":
             return Named("types", "ModuleType")
-        node = quoted_expression(text.replace("tuple[()]", "tuple"))
+        node = quoted_expression(text.replace("tuple[()]", "tuple[Never, ...]"))
         found = self.read(near, node) if node else None
         return found or (_ANY_CALLABLE if text.startswith("Callable[") else None)
 
@@ -53,11 +54,17 @@ class TypeReader(Annotations):
         return super().read(scope, node)
 
     def _named(self, name: str, near: Module) -> Type | None:
+        if name == "Module" and name not in self._by_short_name:
+            return Named("types", "ModuleType")
+        if near.is_context and (cls := self._in_context(name, near)):
+            bases = (base for base in self._index.hierarchy.mro(cls) if not base.module.is_context)
+            base = next(bases, None)
+            return self._annotations.of_symbol(base) if base and not base.module.is_dependency else DOUBLE
         if "." in name:
             return self._annotations.of_symbol(self._index.find(name)) or external_type(name)
         if name == "function":
             return _ANY_CALLABLE
-        if name in ("Any", "Never", "Self"):
+        if name in ("Any", "Never", "NoReturn", "Self"):
             return types.NEVER if name == "Never" else types.special(name)
         own = self._by_short_name.get(name, [])
         # We add imports for checkers ourselves, and a second run must read the name as this one does.
@@ -77,6 +84,17 @@ class TypeReader(Annotations):
             return self._annotations.of_symbol(own[0])
         # Type variables are not classes, and may stand for anything.
         return types.ANY if len(name.strip("_")) == 1 else Named(_UNKNOWN_MODULE, name)
+
+    def _in_context(self, name: str, near: Module) -> Class | None:
+        """A class that a test or an example defines."""
+        holder, _, short = name.rpartition(".")
+        seen = self._index.lookup(near, short)
+        if (holder and self._index.module(holder)) or (
+            not holder and isinstance(seen, Class) and not seen.module.is_context
+        ):
+            return None
+        modules = [near] if not holder and short in self._by_short_name else [near, *self._index.context]
+        return next((cls for module in modules for cls in module.classes if cls.name == short), None)
 
     @cached_property
     def _by_short_name(self) -> dict[str, list[Class]]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 
 from typewright import types
 from typewright.annotator.model.plan import RETURN, Slot
@@ -16,15 +15,16 @@ from typewright.annotator.verify.blame.origins import (
     slot_behind,
 )
 from typewright.annotator.verify.blame.plan_view import Contradiction, PlanView
+from typewright.annotator.verify.blame.typetext import DOUBLE
 from typewright.annotator.verify.sites import Site
 from typewright.checkers.mypy.messages import Kind, Message
-from typewright.index.symbols import Function, last_name
+from typewright.index.symbols import Function
 from typewright.types import Type
 from typewright.types.printing import describe
 
 _DISPLAYS = (ast.List, ast.Tuple, ast.Set, ast.Dict, ast.ListComp, ast.SetComp, ast.GeneratorExp)
+_OF_EXACT_CLASS = (ast.Constant, ast.JoinedStr, ast.Lambda)
 _SUBSCRIPTS: dict[type, str] = {ast.Store: "__setitem__", ast.Del: "__delitem__"}
-_EXPECTING_FAILURE = re.compile(r"raises|assertRaises\w*")
 
 
 def argument(view: PlanView, site: Site, said: Message) -> Contradiction | None:
@@ -38,7 +38,7 @@ def argument(view: PlanView, site: Site, said: Message) -> Contradiction | None:
         return _clash(view, site, said, Slot(site.function, RETURN), "returns")
     keyword = holder.arg if isinstance(holder, ast.keyword) else None
     call = site.holder(holder) if keyword else holder
-    if not isinstance(call, ast.Call) or top is call.func or _is_meant_to_fail(site):
+    if not isinstance(call, ast.Call) or top is call.func or site.expects_exception:
         return None
     callee = callee_at(view, site, call)
     parameter = callee and parameter_taking(callee, call, top)
@@ -105,7 +105,7 @@ def keywords(view: PlanView, site: Site, said: Message) -> Contradiction | None:
     """The project's own call has a keyword too many or too few. In an example, that is the example's bug."""
     call = next((node for node in reversed(site.chain) if isinstance(node, ast.Call)), None)
     callee = callee_at(view, site, call) if call else None
-    if callee is None or _is_meant_to_fail(site) or said.name in callee.function.parameters:
+    if callee is None or site.expects_exception or said.name in callee.function.parameters:
         return None
     if site.error.shown_at and said.kind is Kind.UNEXPECTED_KEYWORD:
         return None
@@ -124,11 +124,6 @@ def _first_parameter(method: object) -> Slot | None:
     )
 
 
-def _is_meant_to_fail(site: Site) -> bool:
-    managers = (item.context_expr for node in site.chain if isinstance(node, ast.With) for item in node.items)
-    return any(_EXPECTING_FAILURE.fullmatch(last_name(manager)) for manager in managers)
-
-
 def _clash(
     view: PlanView, site: Site, said: Message, receiver: Slot | None, verb: str, key: str = ""
 ) -> Contradiction | None:
@@ -141,14 +136,14 @@ def _clash(
     is_part = said.is_about_item
     if receiver and not (is_part or key):
         wanted = view.knowledge.type_of(receiver) or wanted
-    if value is None or wanted is None or not view.cannot_fit(value, wanted):
+    if value is None or wanted is None or not _is_refuted(view, site, node, value, wanted):
         return None
     if not is_reliable(view, site.scope, node):
         return None
     if giver and not _is_whole(view, giver, value, wanted):
         giver = None
     blamed = view.weakest([receiver, giver])
-    if blamed is None:
+    if blamed is None or (DOUBLE in types.parts(value) and not view.is_guess(blamed)):
         return None
     if blamed != receiver:
         reason = f"{site.error.place} uses it where {describe(wanted)} is needed"
@@ -161,6 +156,26 @@ def _clash(
         key=key,
         rests_on=slot_behind(view, site.scope, node),
         statement=site.statement if verb == "returns" else None,
+    )
+
+
+def _is_refuted(view: PlanView, site: Site, node: ast.AST, value: Type, wanted: Type) -> bool:
+    """In general a value of a refused type may yet be of a subclass that fits. These are just what they seem.
+
+    A test's value counts too, since the test shows that the call works.
+    """
+    if view.cannot_fit(value, wanted):
+        return True
+    callee = view.knowledge.callee(site.scope, node) if isinstance(node, ast.Call) else None
+    is_exact = isinstance(node, _OF_EXACT_CLASS) or (callee and callee.creates)
+    members = types.alternatives(value)
+    is_vague = any(
+        each in (types.ANY, types.OBJECT) or view.knowledge.is_assignable(each, wanted) for each in members
+    )
+    return (
+        bool(is_exact or site.scope.module.is_context)
+        and not is_vague
+        and not site.error.parsed.is_about_item
     )
 
 

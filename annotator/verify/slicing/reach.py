@@ -12,7 +12,7 @@ from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from functools import cache, cached_property
 
 from typewright.annotator.evidence.sources import SOURCES
-from typewright.annotator.model.plan import Slot
+from typewright.annotator.model.plan import Slot, VariableSlot
 from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.errors import Error
 from typewright.annotator.verify.slicing.pieces import (
@@ -141,6 +141,7 @@ class Reach:
         changed: Iterable[Slot],
         loosened: Container[Slot] = (),
         with_errors: Collection[Piece] = (),
+        variables: Iterable[VariableSlot] = (),
     ) -> None:
         self._index, self._pieces, self._draft = index, pieces, draft
         self.pieces: dict[Piece, None] = {}
@@ -152,6 +153,8 @@ class Reach:
             self._change(slot.function, self._loosened if slot in loosened else self._next)
             if slot.parameter:
                 self._follow_attributes(slot.function, {slot.name, *slot.function.bindings})
+        for variable in variables:
+            self._change_variable(variable)
         self.pieces.update({piece: None for piece in with_errors if self._found_in(piece, self._loosened)})
         while self._next:
             self._steps.append(affected := self._next)
@@ -176,6 +179,24 @@ class Reach:
             self.pieces[self._pieces.around(each)] = None
         if not function.is_local and self._is_new(function, "loosened" if affected is self._loosened else ""):
             affected.add_function(function)
+
+    def _change_variable(self, variable: VariableSlot) -> None:
+        owner = variable.owner
+        if piece := self._pieces.at(variable.scope.module, variable.statement.lineno):
+            self.pieces[piece] = None
+        if isinstance(owner, Class):
+            self._next.add_attribute(owner, variable.name)
+            for cls in self._index.hierarchy.subclasses(owner):
+                lines = [
+                    getattr(each, "statement", None) or getattr(each, "node", None)
+                    for each in cls.bindings.get(variable.name, ())
+                ]
+                overrides = (self._pieces.at(cls.module, node.lineno) for node in (cls.node, *lines) if node)
+                self.pieces.update(dict.fromkeys(filter(None, overrides)))
+        elif isinstance(owner, Function):
+            self._follow_attributes(owner, {variable.name})
+        else:
+            self._next.add_name(variable.name)
 
     def _search(self, affected: AffectedNames) -> None:
         homes = {scope.module for scope in affected.inside if scope}
@@ -255,5 +276,5 @@ def errors_at_calls(errors: Iterable[Error], slots: Iterable[Slot]) -> Iterator[
         is_likely = (
             callee is None or callee[0] in names or (has_constructor and callee[0].lstrip("_")[:1].isupper())
         )
-        if error.code in _AT_CALLS and is_likely and not error.shown_at:
+        if error.code in _AT_CALLS and is_likely and not error.script:
             yield error

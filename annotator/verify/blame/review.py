@@ -1,0 +1,144 @@
+"""From one round's errors to corrections.
+
+Each error gets up to three questions: does it prove a function's annotation wrong, does an annotation on a
+variable cure it, and must its cause go all the same, being a guess or breaking an example?
+"""
+
+from __future__ import annotations
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+from typewright.annotator.model.plan import Corrections, Slot, VariableSlot
+from typewright.annotator.verify.blame.contradictions import contradictions
+from typewright.annotator.verify.blame.plan_view import Contradiction, PlanView
+from typewright.annotator.verify.blame.remedies import correct
+from typewright.annotator.verify.blame.sources import Source, causes_of, operands_of, sources
+from typewright.annotator.verify.blame.variables import Fault, Objection, cure, objection_at
+from typewright.annotator.verify.errors import Error, unseen
+from typewright.annotator.verify.sites import Site, site_of
+from typewright.checkers.mypy.messages import Kind, has_unread_type
+from typewright.index.symbols import Function
+
+_log = logging.getLogger("typewright")
+_TRIES_FOR_A_VARIABLE = 2  # each costs a round; then it gets `Any`
+
+
+class Review:
+    """Lasts for the rounds of one run or rehearsal, and adds to its ``corrections``.
+
+    Args:
+        known: The errors of the code that it starts from.
+        ignored: The errors that are silenced there.
+        in_passing_examples: Picks the errors that lie in examples which had none.
+        refutations: Gathers the errors that told against each slot.
+    """
+
+    def __init__(
+        self,
+        corrections: Corrections,
+        known: Sequence[Error],
+        ignored: Sequence[Error],
+        in_passing_examples: Callable[[Sequence[Error]], list[Error]],
+        refutations: dict[Slot, list[Error]],
+    ) -> None:
+        self._corrections, self._known, self._in_passing_examples = corrections, known, in_passing_examples
+        self._silenced = {(error.path, error.line, error.code) for error in ignored}
+        # An error lasts until its code is checked again, and so does what is known about it.
+        self._harmless: set[Error] = set()
+        self._objections: dict[Error, Objection | None] = {}
+        self._causes: dict[Error, list[Source]] = {}
+        self._tries: Counter[VariableSlot] = Counter()
+        self._refutations = refutations
+
+    def correct(self, view: PlanView, errors: Sequence[Error], *, last: bool) -> bool:
+        """Whether anything was corrected. With ``last``, a contradicted slot gets no further try."""
+        errors = [error for error in errors if (error.path, error.line, error.code) not in self._silenced]
+        new = unseen(errors, self._known)
+        # Code that was unreachable all along verifies nothing either.
+        skipped = (error for error in errors if error.parsed.kind is Kind.UNREACHABLE)
+        found = contradictions(view, [*new, *skipped], self._harmless)
+        falling: set[Source] = {each.slot for each in found.values()}
+        # The types that mypy names in a function may be about to change with its annotations.
+        changing = {each.slot.function for each in found.values()}
+        cured = self._cure_variables(view, errors, set(new), changing, last)
+        falling.update(each.variable for each in cured)
+        explained = {each.error for each in cured}
+        rest = [error for error in new if error in self._harmless and error not in explained]
+        found |= dict(self._unproven(view, rest, falling))
+        for error, each in found.items():
+            self._refutations.setdefault(each.slot, []).append(error)
+            _log.debug("%s: `%s`: %s", each.slot.function.full_name, each.slot.name, each.reason)
+        correct(view, found.values(), self._corrections, last=last)
+        return bool(found or cured)
+
+    def _cure_variables(
+        self,
+        view: PlanView,
+        errors: Sequence[Error],
+        new: Collection[Error],
+        changing: Collection[Function],
+        last: bool,
+    ) -> list[Objection]:
+        groups: dict[VariableSlot, list[Objection]] = {}
+        for error in sorted(errors, key=Error.order):
+            if error not in self._objections:
+                site = site_of(error)
+                found = objection_at(view, site) if site else None
+                is_ours = found and site and (error in new or _is_opened(view, site, found.variable))
+                self._objections[error] = found if is_ours else None
+            if (found := self._objections[error]) and view.may_annotate(found.variable):
+                groups.setdefault(found.variable, []).append(found)
+        cured = []
+        for variable, group in groups.items():
+            is_declined = variable in self._corrections.variables and variable not in view.variables
+            if is_declined or (variable.owner in changing and isinstance(variable.owner, Function)):
+                continue
+            if verdict := cure(view, group, last=last or self._tries[variable] >= _TRIES_FOR_A_VARIABLE):
+                _log.debug("%s: variable `%s`: %s", variable.owner.full_name, variable.name, verdict.reason)
+                self._corrections.variables[variable] = verdict
+                self._tries[variable] += any(each.fault is not Fault.FAILED_USE for each in group)
+                cured += group
+        return cured
+
+    def _unproven(
+        self, view: PlanView, errors: Sequence[Error], falling: Collection[Source]
+    ) -> Iterator[tuple[Error, Contradiction]]:
+        """The guesses that cause errors, and the nearest annotation behind each error in an example."""
+        errors = [error for error in errors if _is_about_values(error)]
+        breaking = set(self._in_passing_examples(errors))
+        for error in sorted(errors, key=Error.order):
+            if error not in self._causes:
+                site = site_of(error)
+                self._causes[error] = _behind(view, site, is_deep=error in breaking) if site else []
+            causes = self._causes[error]
+            slots = [each for each in causes if isinstance(each, Slot) and each in view.open]
+            if error not in breaking:
+                slots = [slot for slot in slots if view.is_guess(slot) and _doubts_a_guess(error)]
+            if slots and not any(each in falling for each in causes):
+                yield error, Contradiction(slots[0], f"at {error.place}: {error.message}")
+
+
+def _behind(view: PlanView, site: Site, *, is_deep: bool) -> list[Source]:
+    found = causes_of(view, site)
+    if is_deep:
+        found += (each for node in operands_of(site) for each in sources(view, site.scope, node))
+    return found
+
+
+def _is_about_values(error: Error) -> bool:
+    if error.parsed.kind in (Kind.VARIABLE_AS_TYPE, Kind.UNREACHABLE):
+        return False
+    return not (has_unread_type(error.message) or error.code.startswith("import"))
+
+
+def _doubts_a_guess(error: Error) -> bool:
+    """A guess's ``None`` is its default, and rebinding a name says nothing of what it held."""
+    said = error.parsed
+    return "None" not in said.got + said.wanted and said.kind is not Kind.ASSIGNMENT
+
+
+def _is_opened(view: PlanView, site: Site, variable: VariableSlot) -> bool:
+    """Whether an old error is our business: the variable has our type, or we make mypy read the code."""
+    return variable in view.variables or not view.opened.isdisjoint((site.scope, variable.scope))

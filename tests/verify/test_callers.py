@@ -1,0 +1,88 @@
+"""The project's tests and examples as callers, and what verification reports about them."""
+
+import pytest
+
+from tests.verify.scripted import verify
+from typewright.annotator.verify import strict_check
+
+LIBRARY = '''
+class Box: ...
+class Shape: ...
+
+def chunks(size):  # size: int => int | None
+    ...
+def repeat(times):  # times: int
+    ...
+def send(box):  # !box: Box
+    ...
+def guessed(box):  # ~box: Box => bare
+    ...
+def draw(box):  # box: Box => Box | Shape
+    ...
+def first(x):  # x: int => int | str
+    ...
+def second(x):  # x: int => int | bytes
+    ...
+def find():  # return: str | None
+    return None
+def shown():  # return: str | None => bare
+    return None
+def broken_anyway():  # return: str | None
+    return None
+def documented():  # return: list[str] | None => bare
+    """
+    >>> found = documented()
+    >>> found[0]
+    """
+    return None
+def badly_documented():  # return: str | None
+    """
+    >>> badly_documented().upper() + missing
+    """
+    return None
+'''
+FILES = {
+    "pyproject.toml": "",
+    "pkg/m.py": LIBRARY,
+    **{f"pkg/other{n}.py": "" for n in range(3)},
+    "tests/test_m.py": """
+        # mypy: ignore-errors, disable-error-code="no-such-code"
+        import pytest
+        from pkg import m
+
+        class Fake: ...
+        class Square(m.Shape): ...
+
+        def test_all(self):
+            m.chunks(None)
+            with pytest.raises(TypeError):
+                m.repeat("twice")
+            self.assertRaises(TypeError, lambda: m.repeat(b"twice"))
+            m.send(Fake())
+            m.guessed(Fake())
+            m.draw(Square())
+            m.find().upper()
+            old: int = "error"
+        """,
+    "tests/a/conftest.py": "from . import helper\nfrom pkg.m import first\ndef fixture():\n    first('a')\n",
+    "tests/b/conftest.py": "from pkg.m import second\ndef fixture():\n    second(b'b')\n",
+    "tests/test_legacy.py": 'import pkg.m\nprint "hello"\n',
+    "tests/test_stray.py": "import test_legacy\nfrom pkg.m import repeat\nbreak\n",
+    "examples/typing.py": "from pkg.m import shown\nprint(shown().upper())\n",
+    "examples/stale.py": "from pkg.m import broken_anyway\nprint(broken_anyway().upper(), missing)\n",
+}
+
+
+@pytest.mark.parametrize("small_project", [0, 25_000])
+def test_tests_and_examples_correct_the_plan(project, monkeypatch, small_project):
+    monkeypatch.setattr(strict_check, "_SMALL_PROJECT", small_project)
+    project.write(FILES)
+    result = verify("pkg/m.py", body_errors="report")
+    assert result.surprises() == {}
+    assert [module.name for module in result.verified.rendered] == ["pkg.m"]
+    assert "tests/test_m.py:9 passes None" in result.reason("chunks", "size")
+    assert [(f.path, f.line, f.code) for f in sorted(result.verified.findings)] == [
+        ("examples/stale.py", 2, "rejected-caller"),
+        ("tests/test_m.py", 13, "rejected-caller"),
+        ("tests/test_m.py", 16, "rejected-caller"),
+    ]

@@ -1,0 +1,133 @@
+"""Variables: those that the plan annotates are checked, and others are annotated to cure an error."""
+
+import re
+
+import pytest
+
+from tests.verify.scripted import verify
+from tests.verify.test_body_errors import assert_a_second_run_changes_nothing, mypy_errors
+from typewright.annotator.verify import strict_check
+
+MODULE = """
+from typing import Any
+
+level = None  # planned: int | None
+
+
+class Widget: ...
+class Text(Widget): ...
+class Area(Widget): ...
+
+
+class Field:
+    widget = Text()  # planned: Text
+    names = ()  # planned: tuple[int, ...]
+    label = None  # planned: str | None
+
+    def __init__(self):  # return: None
+        self.host = None  # planned: str | None
+        self.secret = None  # planned: str | None
+        self.socket = None  # planned: bytes | None
+        self.rarely = None  # planned: bytes | None
+        self.sizes = []  # planned: list[int]
+        self.seen = set()
+        self.count = 0
+        self.cached = None
+
+    def change(self):  # return: None
+        class Local: ...
+        self.secret = Local()
+        self.sizes.append("large")
+        self.count = "many"
+
+    def send(self):  # return: None
+        self.socket.upper()
+        self.socket.lower()
+        self.socket.title()
+
+    def peek(self):  # return: None
+        if self.cached is not None:
+            print(self.cached)
+
+
+class Long(Field):
+    widget = Area()
+    names = ("a", "b")
+
+
+def shown(flag):  # flag: bool; return: None
+    text = 0
+    text = str(text)
+    found = {}
+    unsure = 1
+    if flag:
+        unsure = "one"
+    unsure.upper()
+    first, second = 1, 2
+    second = b"2"
+
+
+def unchecked():
+    left = 0
+    left = "alone"
+"""
+USER = """
+from pkg import m
+
+def configure(field: m.Field) -> None:
+    field.host = 80
+    m.level = "high"
+"""
+DECLARED = {
+    "level": "int | str | None",
+    "widget": "Widget",
+    "names": "tuple[Any, ...]",
+    "label": "str | None",
+    "self.host": "str | int | None",
+    "self.secret": "str | Any | None",
+    "self.socket": "bytes | Any",
+    "self.rarely": "bytes | None",
+    "self.sizes": "list[Any]",
+    "self.seen": "set[Any]",
+    "self.count": "int | str",
+    "self.cached": "Any | None",
+    "text": "int | str",
+    "found": "dict[Any, Any]",
+    "unsure": "Any",
+    "second": "int | bytes",
+}
+
+
+def declared(text):
+    return dict(re.findall(r"(?m)^ *([\w.]+): (.+?)(?: = .*)?$", text))
+
+
+@pytest.mark.parametrize("small_project", [0, 25_000])
+def test_variables_are_widened_and_added_before_any_ignore(project, monkeypatch, small_project):
+    monkeypatch.setattr(strict_check, "_SMALL_PROJECT", small_project)
+    bystanders = {f"pkg/other{n}.py": "" for n in range(3)}
+    project.write({"pkg/m.py": MODULE, "pkg/user.py": USER, **bystanders})
+    result = verify("pkg/m.py", body_errors="ignore")
+    assert result.surprises() == {}
+    assert declared(result.text("m.py")) == DECLARED
+    assert result.verified.ignores == 0
+    if small_project:
+        result.write()
+        assert mypy_errors(project, "pkg") == ""
+        assert_a_second_run_changes_nothing("pkg/m.py", body_errors="ignore")
+
+
+def test_a_variable_gives_way_to_a_base_that_is_not_ours(project):
+    source = """
+        from pkg.base import Base
+        class Child(Base):
+            size = 1  # planned: int | None
+            def grow(self):  # return: None
+                self.found = None  # planned: str | None
+            def show(self):  # return: None
+                self.found.upper()
+        """
+    project.write({"pkg/base.py": "class Base:\n    size: int = 0\n", "pkg/m.py": source})
+    result = verify("pkg/m.py", body_errors="report")
+    assert declared(result.text("m.py")) == {"self.found": "str | None"}
+    assert result.flagged() == {"self.found.upper()"}
