@@ -1,7 +1,7 @@
 """Documents in every markup. ``# E code`` marks each error, and no other line has one."""
 
 SHOP = {
-    "pyproject.toml": '[tool.typewright]\nexclude = ["old/"]\n',
+    "pyproject.toml": '[tool.typewright]\nexclude = ["old/"]\n[tool.mypy]\nstrict = true\n',
     "src/shop/__init__.py": "def price(n: int) -> int: ...\ndef find(name: str) -> str | None: ...\n",
     "src/shop/extra.py": "def tax(n: int) -> int: ...\n",
     "tests/__init__.py": "",
@@ -25,6 +25,31 @@ DOCUMENTS = {
         import myapp.models
         from shop.gone import thing  # E import-not-found
         import json.gone  # E import-not-found
+        ```
+    """,
+    "unknown types.md": """
+        ```python
+        from orm import declarative_base
+        T = TypeVar("T")
+        Base = declarative_base()
+        class Row(Base): ...
+        @dataclass(frozen=True)
+        class Point:
+            x: int
+        @define
+        class Line(Point):
+            end: Point
+        def first(item: T, other: ...) -> ...:
+            return item.anything(Line(1, 2), Point(1).x.upper())  # E attr-defined
+        ```
+
+        ```python
+        class Broken(<base>): ...  # E syntax
+        ```
+
+        ```python
+        def use(item: Broken) -> None:
+            len(1)  # E arg-type
         ```
     """,
     "fragments.md": """
@@ -63,6 +88,8 @@ DOCUMENTS = {
         >>> asyncio.sleep(1)
         <coroutine object sleep>
         >>> asyncio.sleep(2)  # E unused-coroutine
+        >>> shop.price(1) == "1"
+        False
         >>> "{:~P}".format(quantity)
         ```
 

@@ -1,8 +1,11 @@
 """The examples of released libraries, by their installed names and with no settings."""
 
+import json
+
 import pytest
 
 from benchmarks.downloads import environment
+from benchmarks.manuals import check_manual
 from typewright import check_examples
 
 pytestmark = pytest.mark.real
@@ -38,3 +41,10 @@ def test_a_library_is_checked_to_the_end_in_its_own_words(project, name, require
     assert report.exit_code == 1
     assert report.summary["checked"] >= least
     assert [each for each in report.findings if "_tw" in each.message] == []
+
+
+def test_trios_manual_has_few_errors_and_its_known_bug(tmp_path):
+    findings = json.loads(check_manual("trio==0.32.0", tmp_path))["findings"]
+    errors = [each["message"] for each in findings if each["severity"] == "error"]
+    assert len(errors) <= 20
+    assert any("current_default_thread_limiter" in message for message in errors)

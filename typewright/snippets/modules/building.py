@@ -28,7 +28,8 @@ from typewright.snippets.modules.implicit_names import (
     definitions,
     submodules,
 )
-from typewright.snippets.modules.model import ExampleModule, Fault
+from typewright.snippets.modules.model import PACKAGE, ExampleModule, Fault
+from typewright.snippets.modules.placeholders import UNKNOWN, spread_any
 from typewright.snippets.modules.reachability import has_result, keep_reachable, rows_of
 from typewright.snippets.modules.rebinding import LAST_RESULT, separate_bindings
 
@@ -39,6 +40,7 @@ _HEADER = (
     "allow-untyped-defs, allow-incomplete-defs, allow-untyped-calls, allow-untyped-decorators, "
     "allow-any-generics, allow-subclassing-any, allow-any-expr, allow-any-explicit, "
     "allow-any-unimported, allow-any-decorated, no-warn-return-any, no-warn-unreachable, "
+    "no-strict-equality, "
     'disable-error-code="possibly-undefined"',
     "from __future__ import annotations",
     "from typing import Any as _tw_Any, cast as _tw_cast",
@@ -82,7 +84,7 @@ class _Draft:
         self.printing.update(index + len(self.lines) for index in block.printing)
         self.raising.update(index + len(self.lines) for index in block.raising)
         self.lines += (line if is_checked else line.unreported() for line in parsed.lines)
-        self.lines += (Line(f"{name} = {ANYTHING}") for name in parsed.unknown)
+        self.lines += (Line(f"from {PACKAGE} import {name}") for name in parsed.unknown)
 
 
 def build_modules(unit: Unit, host: HostModule, context: ExampleContext) -> Iterator[ExampleModule]:
@@ -130,6 +132,9 @@ def _build(
         if is_guess:
             uses = (draft.lines[row].position(at) for row, at in names.free[name] if draft.lines[row].anchors)
             guesses.append((len(lines), name, tuple(uses)))
+    if fragments and guesses:
+        lines.append(Line(f"from . import {UNKNOWN}"))
+        spread_any(tree, edits, {name for _, name, _ in guesses})
     probes = keep_reachable(lines, tree, edits.applied(), raising)
     return ExampleModule(
         subject,

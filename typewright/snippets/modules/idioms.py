@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Container, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from typewright.index.symbols import last_name
 from typewright.snippets.code.editing import Edits
@@ -25,6 +25,7 @@ _EXPECTED_ERRORS = {
     "custom format": r"str-format: Un(?:supported format character|recognized format specification)",
     # For an older Python, mypy rejects `except*`, and then reads it as `except` too.
     "exception group": r'attr-defined: .* "(?:exceptions|subgroup|split)"',
+    "computed base": r"valid-type: Variable|misc: (?:Invalid|Unsupported dynamic) base class",
     "shown to raise": r"",
 }
 _PATTERNS = {idiom: re.compile(pattern) for idiom, pattern in _EXPECTED_ERRORS.items()}
@@ -59,6 +60,9 @@ def allow_idioms(tree: ast.Module, edits: Edits, shown: Container[ast.stmt]) -> 
     for node in ast.walk(tree):  # parents come before their children
         if isinstance(node, ast.Subscript) and node.slice not in meant:
             meant.update(ast.walk(node.slice))
+        elif _is_omitted_type(hint := getattr(node, "annotation", getattr(node, "returns", None))):
+            edits.replace(edits.start(hint), "...", "_tw_Any")
+            meant.add(hint)
         elif isinstance(node, ast.Expr):
             meant.add(node.value)
         elif isinstance(node, ast.Constant) and node.value is ... and node not in meant:
@@ -95,6 +99,8 @@ def _idioms(node: ast.AST, shown: Container[ast.stmt]) -> Iterator[tuple[str, _S
             yield "empty container", node, node
         case ast.Expr() if node in shown:
             yield "shown coroutine", node, node
+        case ast.ClassDef(_, bases):
+            yield from (("computed base", base, base) for base in bases)
         case ast.TryStar(_, handlers):
             yield "exception group", handlers[0].body[0], handlers[-1].body[-1]
         case ast.Call(callee, arguments, keywords):
@@ -122,6 +128,10 @@ def _idioms(node: ast.AST, shown: Container[ast.stmt]) -> Iterator[tuple[str, _S
             caught = (name for handler in handlers if handler.type for name in ast.walk(handler.type))
             idioms = {_CAUGHT.get(name.id) for name in caught if isinstance(name, ast.Name)}
             yield from ((idiom, body[0], body[-1]) for idiom in sorted(filter(None, idioms)))
+
+
+def _is_omitted_type(hint: ast.expr | None) -> TypeGuard[ast.Constant]:
+    return isinstance(hint, ast.Constant) and hint.value is ...
 
 
 def _is_omitted(node: ast.expr) -> bool:
