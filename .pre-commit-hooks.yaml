@@ -12,7 +12,7 @@
   description: Type-check the code examples in the changed docstrings and documents.
   entry: typewright examples
   language: python
-  files: \.(pyi?|md|markdown|mdx|rst)$
+  files: \.(pyi?|md|markdown|mdx|rst|ipynb)$
   require_serial: true
 
 - id: typewright-annotate

@@ -134,7 +134,7 @@ def _build(
             guesses.append((len(lines), name, tuple(uses)))
     if fragments and guesses:
         lines.append(Line(f"from . import {UNKNOWN}"))
-        spread_any(tree, edits, {name for _, name, _ in guesses})
+        exemptions += spread_any(tree, edits, {name for _, name, _ in guesses})
     probes = keep_reachable(lines, tree, edits.applied(), raising)
     return ExampleModule(
         subject,

@@ -26,6 +26,7 @@ _EXPECTED_ERRORS = {
     # For an older Python, mypy rejects `except*`, and then reads it as `except` too.
     "exception group": r'attr-defined: .* "(?:exceptions|subgroup|split)"',
     "computed base": r"valid-type: Variable|misc: (?:Invalid|Unsupported dynamic) base class",
+    "variable as a type": r"reportInvalidTypeForm: Variable",
     "shown to raise": r"",
 }
 _PATTERNS = {idiom: re.compile(pattern) for idiom, pattern in _EXPECTED_ERRORS.items()}
@@ -41,7 +42,7 @@ _Spanned = ast.stmt | ast.expr
 
 
 class Exemption(NamedTuple):
-    """A idiom between two real lines."""
+    """An idiom between two real lines."""
 
     idiom: str
     first: int
