@@ -23,7 +23,7 @@ from typewright.report.errors import TypewrightError
 from typewright.report.finding import Report
 from typewright.workspace.collector import collector_paused
 from typewright.workspace.files import find_files
-from typewright.workspace.settings import BodyErrors, nearest_name
+from typewright.workspace.settings import BodyErrors, ConfidenceName, nearest_name
 from typewright.workspace.source import Source
 from typewright.workspace.workspace import StrPath, Workspace, open_workspace
 from typewright.workspace.writing import write_file
@@ -48,6 +48,8 @@ def annotate(
     verify: bool = True,
     only: Iterable[str] = (),
     skip: Iterable[str] = (),
+    confidence: ConfidenceName | None = None,
+    variables: bool | None = None,
     body_errors: BodyErrors | None = None,
     from_stubs: StrPath | None = None,
     sync_kwargs: bool = False,
@@ -65,6 +67,8 @@ def annotate(
         verify: Run mypy before any write, and take back the types that the code contradicts.
         only: Use only these sources of evidence.
         skip: Do not use these sources of evidence.
+        confidence: The least confidence that a type must have to be written.
+        variables: Annotate the variables and attributes whose first value would mislead a checker.
         body_errors: What to do about new errors that contradict no annotation.
         from_stubs: A folder of ``.pyi`` files whose signatures are merged in.
         sync_kwargs: Add the missing keys to the TypedDicts that already describe a ``**kwargs``.
@@ -78,7 +82,13 @@ def annotate(
         TypewrightError: The run could not start or be verified. No file has changed.
     """
     workspace = open_workspace(
-        paths, config=config, python=python, public_only=public_only, body_errors=body_errors
+        paths,
+        config=config,
+        python=python,
+        public_only=public_only,
+        confidence=confidence,
+        variables=variables,
+        body_errors=body_errors,
     )
     request = _Request(verify, _evidence(only), _evidence(skip), _stub_folder(from_stubs), sync_kwargs)
     writes = not (check or diff)
@@ -114,7 +124,7 @@ def _stub_folder(given: StrPath | None) -> Path | None:
 def _prepared(workspace: Workspace, request: _Request) -> Outcome:
     _evidence(workspace.settings.skip_evidence)
     files = find_files(workspace, (".py",))
-    index = build_index(workspace, files)
+    index = build_index(workspace, files, installed_types=True, context=True)
     targets = [index.by_path[path] for path in files if path in index.by_path]
     wanted = set(files)
     failures = [error for error in index.failures if error.path in wanted]
@@ -139,6 +149,7 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
             from_stubs=request.from_stubs,
             sync_kwargs=request.sync_kwargs,
             can_spell=renderer.can_spell,
+            can_annotate=renderer.can_annotate,
             off_limits=off_limits,
         )
 

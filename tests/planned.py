@@ -14,11 +14,18 @@ class Planned:
         files = {"pkg/m.py": files} if isinstance(files, str) else files
         project.write({"pkg/__init__.py": "", **files})
         workspace = open_workspace([project.root / "pkg"])
-        self.index = build_index(workspace, [project.root / "pkg" / "__init__.py"])
+        self.index = build_index(
+            workspace, [project.root / "pkg" / "__init__.py"], installed_types=True, context=True
+        )
         assert not self.index.failures
         self.renderer = Renderer(self.index, workspace)
         self.planner = Planner(
-            self.index, workspace, self.index.modules, can_spell=self.renderer.can_spell, **options
+            self.index,
+            workspace,
+            self.index.modules,
+            can_spell=self.renderer.can_spell,
+            can_annotate=self.renderer.can_annotate,
+            **options,
         )
         self.plan = self.planner.plan()
 

@@ -33,6 +33,7 @@ class Documented(NamedTuple):
     """``type`` is None where none is given or it cannot be read; ``unresolved`` then has the names at fault.
 
     ``phrase`` is the type as written, and ``key`` a form of it in which order and case do not matter.
+    ``is_prose``: it was picked out of running text.
     """
 
     type: Type | None
@@ -40,6 +41,7 @@ class Documented(NamedTuple):
     phrase: str = ""
     key: frozenset[str] = frozenset()
     unresolved: tuple[str, ...] = ()
+    is_prose: bool = False
 
 
 class Documentation:
@@ -48,6 +50,7 @@ class Documentation:
         self._annotations = annotations
         self._parsed: dict[Scope, Docstring] = {}
         self._phrases: dict[tuple[Module, str, bool], tuple[Type | None, tuple[str, ...]]] = {}
+        self._described: dict[Slot, tuple[Type | None, bool]] = {}
         self._slots: dict[Slot, Documented | None] = {}
 
     def of(self, slot: Slot) -> Documented | None:
@@ -55,6 +58,29 @@ class Documentation:
         if slot not in self._slots:
             self._slots[slot] = self._result(slot.function) if slot.name == RETURN else self._parameter(slot)
         return self._slots[slot]
+
+    def described(self, slot: Slot) -> tuple[Type | None, bool]:
+        """The types that an untyped entry's description names, and whether it leaves no alternative
+        unread."""
+        documented, module = self.of(slot), slot.function.module
+        if documented is None or documented.phrase:
+            return None, False
+        if slot not in self._described:
+            found = [self._named(module, each, is_input=True) for each in prose.alternatives(documented.text)]
+            known = [each for each in found if each]
+            self._described[slot] = tidied(union(known), True) if known else None, len(known) == len(found)
+        return self._described[slot]
+
+    def _named(self, module: Module, text: str, *, is_input: bool) -> Type | None:
+        """The type in ``A list of names``, ``The :class:`Order` to ship`` or ``An address in string
+        form``."""
+        for phrase in prose.noun_phrases(text):
+            found = self._read(module, Entry("", phrase, text), is_input=is_input).type
+            cls = self._annotations.class_of(found)
+            is_marked = cls is None or cls.module.is_stdlib or not phrase.islower()
+            if found and is_marked and self._is_telling(module, phrase, found):
+                return found
+        return None
 
     def phrase_key(self, slot: Slot) -> frozenset[str]:
         """A parameter's ``key``, without the work of resolving its names."""
@@ -165,10 +191,10 @@ class Documentation:
         if not entries:
             return None
         given = self._read(module, entries[0], is_input=False)
-        for phrase in prose.leading_phrases(entries[0].text) if given.type is None else ():
+        for phrase in prose.noun_phrases(entries[0].text) if given.type is None else ():
             guessed = self._read(module, Entry("", phrase, entries[0].text), is_input=False)
             if guessed.type is not None and self._is_telling(module, phrase, guessed.type):
-                return guessed
+                return guessed._replace(is_prose=True)
         return given
 
     def _is_telling(self, module: Module, phrase: str, type_: Type) -> bool:

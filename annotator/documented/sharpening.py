@@ -8,7 +8,7 @@ import re
 from typewright import types
 from typewright.annotator.documented.aliases import aliased
 from typewright.annotator.documented.knowledge import Knowledge
-from typewright.annotator.inference.uses import Tests
+from typewright.annotator.inference.parameters.checks import Tests
 from typewright.docstrings import prose
 from typewright.index.symbols import Function
 from typewright.types import STR, Literal, Named, Type, union

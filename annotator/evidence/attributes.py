@@ -6,8 +6,9 @@ import ast
 
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
-from typewright.annotator.inference.needs import is_converted_to
-from typewright.annotator.inference.uses import untouched_reads
+from typewright.annotator.evidence.names import VAGUE_NAMES
+from typewright.annotator.inference.parameters.needs import is_converted_to
+from typewright.annotator.inference.parameters.reads import stored_attribute, untouched_reads
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import RETURN, Slot
 from typewright.index.bodies import parent
@@ -33,6 +34,18 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     return None
 
 
+def like_other_values(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    """The standard type of the other values that its attribute gets."""
+    function = slot.function
+    names = (stored_attribute(function, read) for read in knowledge.cached(untouched_reads, slot))
+    for name in filter(None, names) if function.owner and slot.name not in VAGUE_NAMES else ():
+        stored = knowledge.members.attribute(function, types.SELF, name)
+        found = stored and types.known_part(types.without_none(types.widened(stored)))
+        if isinstance(found, types.Named) and found.module == "builtins":
+            return Proposal(found, f"`{name}` is given other values of that type")
+    return None
+
+
 def stored_as(knowledge: Knowledge, function: Function, read: ast.expr) -> Type | None:
     """The declared type of the variable or attribute that the value is assigned to, if it is."""
     holder, is_fallback = parent(read), False
@@ -46,6 +59,6 @@ def stored_as(knowledge: Knowledge, function: Function, read: ast.expr) -> Type 
             if function.owner and function.receiver and name == function.receiver.name:
                 declared = knowledge.members.declared(function.owner, attribute)
                 found = declared and knowledge.seen_from(function, types.SELF, *declared)
-    found = None if found and types.is_qualifier(found) else found
+    found = None if found and types.is_qualifier(found) else types.whole(found)
     found = found and knowledge.rebind_to_scope(function, found, function)
     return found and (types.without_none(found) if is_fallback else found)

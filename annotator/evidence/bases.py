@@ -7,16 +7,18 @@ from collections.abc import Hashable
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.names import VAGUE_NAMES
-from typewright.annotator.evidence.returns import checked_result, returned
+from typewright.annotator.evidence.returns import checked_result, from_body, merged, returned
 from typewright.annotator.inference.flow import is_placeholder
+from typewright.annotator.inference.parameters.arrivals import CONSTRUCTORS
+from typewright.annotator.inference.parameters.needs import supports
 from typewright.annotator.inference.votes import majority
 from typewright.annotator.model.evidence import Proposal
-from typewright.annotator.model.plan import RETURN, Slot
+from typewright.annotator.model.plan import RETURN, Slot, matching_slot
+from typewright.index.endings import falls_through
 from typewright.index.symbols import Function
 from typewright.types import Type
 from typewright.types.generics import erased, substituted
 
-_UNRELATED = frozenset({"__init__", "__new__", "__init_subclass__"})
 # From each end of a long chain. The methods between take their types from those above them.
 _BASES_ASKED = 10
 _QUORUM = 2, 0.9  # the fewest votes, and the least share of them
@@ -24,13 +26,15 @@ _QUORUM = 2, 0.9  # the fewest votes, and the least share of them
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     function = slot.function
-    if function.owner is None or function.name in _UNRELATED:
+    if function.owner is None or function.name in CONSTRUCTORS:
         return None
     hierarchy = knowledge.index.hierarchy
     bases = hierarchy.overridden(function)
     for base in dict.fromkeys([*bases[:_BASES_ASKED], *bases[-_BASES_ASKED:]]):
         if found := _inherited(knowledge, slot, base):
             if slot.name == RETURN and _knows_better(knowledge, function, base, found):
+                return None
+            if slot.name != RETURN and not base.module.is_dependency and not supports(knowledge, slot, found):
                 return None
             return Proposal(found, f"it overrides `{base.qualname}`")
     if slot.name in VAGUE_NAMES:
@@ -54,7 +58,15 @@ def _from_overrides(knowledge: Knowledge, slot: Slot) -> Type | None:
     typed = [
         knowledge.rebind_to_scope(function, it, t.function) for t in twins if (it := knowledge.type_of(t))
     ]
-    return typed[0] if len(set(typed)) == 1 and 2 * len(typed) > len(twins) else None
+    found = typed[0] if len(set(typed)) == 1 and 2 * len(typed) > len(twins) else None
+    if slot.name != RETURN or not typed or None in typed:
+        return found
+    found = found or (merged(knowledge, function, typed) if len(typed) == len(twins) else None)
+    # A hook that does nothing, and is not always replaced, does return `None`.
+    is_hook = falls_through(function.node.body) and "abstractmethod" not in function.decorator_names
+    heirs = knowledge.index.hierarchy.subclasses(function.owner) if function.owner else []
+    is_used = any(knowledge.index.member(each, function.name) is function for each in heirs)
+    return types.union([found, types.NONE]) if found and is_hook and is_used else found
 
 
 def _from_family(knowledge: Knowledge, slot: Slot) -> Type | None:
@@ -74,29 +86,24 @@ def _root(knowledge: Knowledge, method: Function) -> Function | None:
     """The project's own method that heads a family of overrides."""
     hierarchy = knowledge.index.hierarchy
     line = hierarchy.overridden(method) or [method] * bool(hierarchy.overrides(method))
-    return line[-1] if line and method.name not in _UNRELATED and not line[-1].module.is_stdlib else None
+    return (
+        line[-1] if line and method.name not in CONSTRUCTORS and not line[-1].module.is_dependency else None
+    )
 
 
 def _knows_better(knowledge: Knowledge, function: Function, base: Function, inherited: Type) -> bool:
     """``dict.copy`` returns a dict, but a subclass's ``copy`` may return its own kind."""
-    if not base.module.is_stdlib or function.body.yields:
+    if Slot(base, RETURN) in knowledge.slots.open and not knowledge.documentation.of(Slot(base, RETURN)):
+        own = from_body(knowledge, function)
+        is_filled = own is not None and own not in (types.NONE, types.NEVER, types.LIST, types.DICT)
+        return (
+            is_filled
+            and own is not None
+            and not (isinstance(own, types.Named) and types.is_a(inherited, own))
+        )
+    if not base.module.is_dependency or function.body.yields:
         return False
     return set(returned(knowledge, function)) == {types.SELF} and inherited != types.SELF
-
-
-def matching_slot(slot: Slot, other: Function) -> Slot | None:
-    """The same slot of a function with a like signature: by name, or by place if it was only renamed."""
-    parameter = slot.parameter
-    if parameter is None:
-        is_alike = other.is_async == slot.function.is_async and other.is_property == slot.function.is_property
-        return Slot(other, RETURN) if is_alike and not other.overloads else None
-    twin = other.parameters.get(slot.name)
-    if twin is None and len(other.arguments) == len(slot.function.arguments):
-        twin = other.arguments[slot.function.arguments.index(parameter)]
-        twin = None if twin.name in slot.function.parameters else twin
-    if twin is None or twin.is_variadic != parameter.is_variadic or other.overloads:
-        return None
-    return Slot(other, twin.name)
 
 
 def _inherited(knowledge: Knowledge, slot: Slot, base: Function) -> Type | None:

@@ -1,50 +1,56 @@
-"""A private function's parameter has the types that its callers pass, if every one of them is known."""
+"""A parameter has the types that callers pass: in the project, its tests and its examples."""
 
 from __future__ import annotations
 
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
-from typewright.annotator.inference.simplifying import simplified
+from typewright.annotator.evidence.names import VAGUE_NAMES
+from typewright.annotator.inference.parameters.arrivals import CONSTRUCTORS, Origin, arrivals, passed
+from typewright.annotator.inference.parameters.generalising import generalised
+from typewright.annotator.inference.parameters.needs import is_converted_to, needs, supports
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
-from typewright.index.calls import bind
 from typewright.index.symbols import Function
-from typewright.types import Type
-
-_MAX_MEMBERS = 2
 
 
-def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
-    function, parameter = slot.function, slot.parameter
-    if parameter is None or parameter.is_variadic or not knowledge.cached(_has_only_known_callers, function):
+def all_known(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    """For a private function, of which we see every call and the type of every argument."""
+    if not knowledge.cached(_has_only_known_callers, slot.function) or passed(knowledge, slot).has_unknown:
         return None
-    found: list[Type] = []
-    for site in knowledge.calls_to(function):
-        given = dict(bind(site.callee, site.call)).get(parameter)
-        if given is None:
-            if parameter.default is None or any(keyword.arg is None for keyword in site.call.keywords):
-                return None
-        elif site.scope is not function or getattr(given, "id", "") != slot.name:
-            type_ = knowledge.infer(site.scope, given)
-            if type_ is None or (type_ := knowledge.rebind_to_scope(function, type_, site.scope)) is None:
-                return None
-            found.append(type_)
-    if not set(found) - {types.NONE}:
+    found = _from_callers(knowledge, slot)
+    return Proposal(found, "its callers pass that") if found else None
+
+
+def some_known(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    """Other callers may pass other things, so the value must not be one that could be anything."""
+    if slot.name in VAGUE_NAMES and not knowledge.cached(needs, slot):
         return None
-    joined = simplified(knowledge, function, knowledge.join(found))
-    if joined is None:
+    found = _from_callers(knowledge, slot)
+    return Proposal(found, "the callers that we know pass that") if found else None
+
+
+def _from_callers(knowledge: Knowledge, slot: Slot) -> types.Type | None:
+    if slot.parameter is None or slot.parameter.is_variadic:
         return None
-    if len(types.members(joined)) > _MAX_MEMBERS + types.admits_none(joined) and joined not in found:
+    given = [each.type for each in passed(knowledge, slot).values if each.type != types.NONE]
+    given = [
+        each for each in given if supports(knowledge, slot, each) or is_converted_to(knowledge, slot, each)
+    ]
+    if not given:
         return None
-    return Proposal(joined, "its callers pass that")
+    others = (
+        each.type for each in arrivals(knowledge, slot) if each.origin in (Origin.DEFAULT, Origin.TESTED)
+    )
+    return generalised(knowledge, slot, [*given, *others])
 
 
 def _has_only_known_callers(knowledge: Knowledge, function: Function) -> bool:
-    if knowledge.visibility.is_public(function) or (
-        knowledge.index.hierarchy.overridden(function) and function.name != "__init__"
-    ):
+    is_constructor = function.name in CONSTRUCTORS
+    if knowledge.visibility.is_public(function):
         return False
-    escapes = [] if function.name == "__init__" else knowledge.references.uses(function.name).escapes
+    if knowledge.index.hierarchy.overridden(function) and not is_constructor:
+        return False
+    escapes = [] if is_constructor else knowledge.references.uses(function.name).escapes
     return not any(
         function.owner or knowledge.index.resolve(scope, node) is function for scope, node in escapes
     )

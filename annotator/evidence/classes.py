@@ -1,43 +1,168 @@
-"""A parameter that is named after one of the project's classes or aliases, and is used as one."""
+"""A parameter is an instance of the class that it is named after, or that alone has the attributes it is
+used for. ``ctx`` abbreviates ``Context``, and ``formatter`` is the last word of ``HelpFormatter``."""
 
 from __future__ import annotations
+
+import re
+from collections.abc import Iterable
 
 from typewright import types
 from typewright.annotator.documented.aliases import named_for
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.names import VAGUE_NAMES
-from typewright.annotator.inference.needs import is_converted_to, is_used_as, needs, supports
+from typewright.annotator.inference.calls import STANDARD_ATTRIBUTES
+from typewright.annotator.inference.parameters.needs import (
+    OF_EVERY_OBJECT,
+    attributes_of,
+    is_converted_to,
+    is_used_as,
+    needs,
+    supports,
+)
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
+from typewright.index.symbols import Class, Import
 from typewright.types import Type
 from typewright.types.printing import describe
 
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
+_DISPATCHED = re.compile(r"_*[a-z]+_([A-Z]\w*)")
+_SAME_KIND = frozenset("other rhs lhs".split())
+# Shorter names abbreviate too many things.
+_MIN_ABBREVIATION = 3
 
-def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
-    parameter = slot.parameter
-    if parameter is None or parameter.is_variadic or slot.name in VAGUE_NAMES:
+
+def dispatched_to(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    """A visitor's ``visit_Name`` is found by the class of its first argument."""
+    function = slot.function
+    named = function.owner and _DISPATCHED.fullmatch(function.name)
+    if not named or function.arguments[0] is not slot.parameter or function.arguments[0].is_variadic:
         return None
-    found = _class(knowledge, slot) or _alias(knowledge, slot)
-    default = knowledge.default_type(parameter)
-    if found is None or (default and default != types.NONE and knowledge.is_disjoint(default, found)):
+    found = knowledge.documentation.vocabulary.defined(function.module, named[1])
+    return Proposal(found, f"`{function.name}` is called for that class") if found else None
+
+
+def named_and_used(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    wanted = knowledge.cached(needs, slot) - OF_EVERY_OBJECT
+    if not wanted or _is_variadic(slot):
         return None
-    return Proposal(found, f"it is named after `{describe(found)}`")
+    fitting = [cls for cls in _namesakes(knowledge, slot) if wanted <= knowledge.cached(attributes_of, cls)]
+    exact = [cls for cls in fitting if _folded(cls.name) == _folded(slot.name)]
+    cls = _only_root(knowledge, exact or fitting)
+    if cls is None or not (
+        is_used_as(knowledge, slot, cls) or (cls in exact and "_" in slot.name.strip("_"))
+    ):
+        return None
+    return _proposal(knowledge, cls, "it is named after `{}`, and used as one")
 
 
-def _class(knowledge: Knowledge, slot: Slot) -> Type | None:
+def used_as(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    wanted = knowledge.cached(needs, slot) - OF_EVERY_OBJECT
+    telling = wanted - STANDARD_ATTRIBUTES
+    if not telling or _is_variadic(slot):
+        return None
+    by_attribute = knowledge.cached(_by_attribute)
+    definers = min((by_attribute.get(name, []) for name in sorted(telling)), key=len)
+    heirs = (each for cls in definers for each in (cls, *knowledge.index.hierarchy.subclasses(cls)))
+    fitting = [cls for cls in dict.fromkeys(heirs) if wanted <= knowledge.cached(attributes_of, cls)]
+    own = slot.function.owner
+    cls = own if slot.name in _SAME_KIND and own in fitting else _only_root(knowledge, fitting)
+    return _proposal(knowledge, cls, "only `{}` has the attributes that it is used for") if cls else None
+
+
+def named(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     """One word, such as ``value``, is the name of too many things to go by alone."""
-    vocabulary = knowledge.documentation.vocabulary
-    for spelling in vocabulary.spellings(slot.name.lower().replace("_", "")):
-        found = vocabulary.meaning(slot.function.module, spelling)
-        cls = knowledge.annotations.class_of(found)
-        if found and cls and not cls.module.is_stdlib:
-            is_at_hand = (
-                knowledge.index.lookup(slot.function, spelling) is cls and cls.module is slot.function.module
-            )
-            is_likely = "_" in slot.name.strip("_") and (is_at_hand or knowledge.cached(needs, slot))
-            if is_used_as(knowledge, slot, cls) or (is_likely and supports(knowledge, slot, found)):
-                return found
-    return None
+    if _is_variadic(slot) or slot.name in VAGUE_NAMES:
+        return None
+    for cls in _namesakes(knowledge, slot) if "_" in slot.name.strip("_") else ():
+        is_likely = cls.module is slot.function.module or knowledge.cached(needs, slot)
+        if is_likely and _folded(cls.name) == _folded(slot.name):
+            return _proposal(knowledge, cls, "it is named after `{}`")
+    found = _alias(knowledge, slot)
+    return Proposal(found, f"it is named after `{describe(found)}`") if found else None
+
+
+def _is_variadic(slot: Slot) -> bool:
+    return slot.parameter is None or slot.parameter.is_variadic
+
+
+def _proposal(knowledge: Knowledge, cls: Class, reason: str) -> Proposal | None:
+    found = knowledge.annotations.of_symbol(cls)
+    return Proposal(found, reason.format(cls.name)) if found else None
+
+
+def _only_root(knowledge: Knowledge, classes: list[Class]) -> Class | None:
+    """The class that all the others extend."""
+    listed = set(classes)
+    roots = [cls for cls in classes if listed.isdisjoint(knowledge.index.hierarchy.mro(cls)[1:])]
+    return roots[0] if len(set(roots)) == 1 else None
+
+
+def _namesakes(knowledge: Knowledge, slot: Slot) -> list[Class]:
+    return [] if slot.name in VAGUE_NAMES else knowledge.cached(_called, slot.name)
+
+
+def _called(knowledge: Knowledge, name: str) -> list[Class]:
+    """The classes whose last word is the name's last word, or is abbreviated by it."""
+    last = name.strip("_").rpartition("_")[2].lower()
+    by_word = knowledge.cached(_by_last_word)
+    return [
+        *knowledge.cached(_by_name).get(_folded(name), ()),
+        *(
+            cls
+            for word in by_word.get(last[:1], ())
+            if _abbreviates(last, word)
+            for cls in by_word[last[0]][word]
+        ),
+    ]
+
+
+def _abbreviates(short: str, word: str) -> bool:
+    letters = iter(word)
+    has_vowels = not set("aeiou").isdisjoint(short[1:])
+    is_short_for = word.startswith(short) or (not has_vowels and all(letter in letters for letter in short))
+    return short == word or (len(short) >= _MIN_ABBREVIATION and is_short_for)
+
+
+def _folded(name: str) -> str:
+    return name.lower().replace("_", "")
+
+
+def _all(knowledge: Knowledge) -> Iterable[Class]:
+    """The project's classes that can be named, and those that it imports from typed packages."""
+    found: dict[Class, None] = {}
+    for module in (module for module in knowledge.index.modules if not module.is_stub):
+        found.update(dict.fromkeys(cls for cls in module.classes if not cls.is_local))
+        for name, (*_, last) in module.bindings.items():
+            if isinstance(last, Import) and name[:1].isupper() and not last.for_checking_only:
+                cls = knowledge.index.lookup(module, name)
+                if isinstance(cls, Class) and not cls.module.is_stdlib:
+                    found.update(dict.fromkeys(knowledge.index.hierarchy.mro(cls)))
+    return [cls for cls in found if not cls.module.is_stdlib and not cls.module.stub]
+
+
+def _by_name(knowledge: Knowledge) -> dict[str, list[Class]]:
+    found: dict[str, list[Class]] = {}
+    for cls in knowledge.cached(_all):
+        found.setdefault(_folded(cls.name), []).append(cls)
+    return found
+
+
+def _by_last_word(knowledge: Knowledge) -> dict[str, dict[str, list[Class]]]:
+    """By the word's first letter, then by the word."""
+    found: dict[str, dict[str, list[Class]]] = {}
+    for cls in knowledge.cached(_all):
+        for word in map(str.lower, _WORD.findall(cls.name)[-1:]):
+            found.setdefault(word[0], {}).setdefault(word, []).append(cls)
+    return found
+
+
+def _by_attribute(knowledge: Knowledge) -> dict[str, list[Class]]:
+    found: dict[str, list[Class]] = {}
+    for cls in knowledge.cached(_all):
+        for name in cls.bindings | knowledge.index.stores(cls):
+            found.setdefault(name, []).append(cls)
+    return found
 
 
 def _alias(knowledge: Knowledge, slot: Slot) -> Type | None:

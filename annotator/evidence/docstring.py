@@ -7,9 +7,9 @@ from typewright.annotator.documented.generalising import variable_for
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.documented.sharpening import sharpened
 from typewright.annotator.evidence.returns import checked_result
-from typewright.annotator.inference.uses import tests_of_slot
+from typewright.annotator.inference.parameters.checks import tests_of_slot
 from typewright.annotator.model.evidence import Proposal
-from typewright.annotator.model.plan import RETURN, Slot
+from typewright.annotator.model.plan import RETURN, Confidence, Slot
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
@@ -28,4 +28,7 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         found = sharpened(
             knowledge, slot.function, slot.name, documented.type, documented.text, parameter.default, tests
         )
-    return Proposal(found, f"the docstring says `{documented.phrase}`") if found else None
+    confidence = Confidence.LOW if documented.is_prose else None
+    return (
+        Proposal(found, f"the docstring says `{documented.phrase}`", confidence=confidence) if found else None
+    )

@@ -7,24 +7,27 @@ from collections.abc import Iterator, Sequence
 
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
-from typewright.annotator.inference.uses import untouched_reads
+from typewright.annotator.inference.parameters.reads import all_reads, passed_through
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
 from typewright.index.bodies import parent
-from typewright.index.calls import bind
+from typewright.index.calls import Callee, accepts, bind
 from typewright.index.fields import generated_constructor
+from typewright.index.mentions import Mention
 from typewright.index.symbols import Class, Function, Kind
 from typewright.types import Type
+
+_PATH_LIKE = types.Named("os", "PathLike")
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if slot.parameter is None or slot.parameter.is_variadic:
         return None
-    return forwarded(knowledge, slot.function, slot.name, knowledge.cached(untouched_reads, slot))
+    return forwarded(knowledge, slot.function, slot.name, knowledge.cached(all_reads, slot))
 
 
 def forwarded(
-    knowledge: Knowledge, function: Function, name: str, reads: Sequence[ast.expr]
+    knowledge: Knowledge, function: Function, name: str, reads: Sequence[Mention]
 ) -> Proposal | None:
     """The narrowest type among those of the parameters that the reads are passed to."""
     found = list(_receivers(knowledge, function, reads))
@@ -36,22 +39,50 @@ def forwarded(
 
 
 def _receivers(
-    knowledge: Knowledge, function: Function, reads: Sequence[ast.expr]
+    knowledge: Knowledge, function: Function, reads: Sequence[Mention]
 ) -> Iterator[tuple[str, Type, str]]:
-    for read in reads:
+    for scope, each in reads:
+        read = passed_through(each)
         holder = parent(read)
         call = parent(holder) if isinstance(holder, ast.keyword) else holder
         if not isinstance(call, ast.Call) or call.func is read:
             continue
-        callee = knowledge.callee(function, call)
+        callee = knowledge.likely_callee(scope, call)
         if callee is None:
             yield from _field(knowledge, function, call, read)
-        elif not callee.function.module.is_stdlib and not callee.function.overloads:
-            for parameter, value in bind(callee, call):
-                given = value is read and parameter.kind is not Kind.VAR_KEYWORD
-                found = knowledge.type_of(Slot(callee.function, parameter.name)) if given else None
-                if found and (found := _usable(knowledge, function, found, callee.function)):
-                    yield parameter.name, found, callee.function.qualname
+            continue
+        options = [Callee(other, callee.bound) for other in callee.function.overloads] or [callee]
+        taken = {_parameter(knowledge, function, one, call, read) for one in options if accepts(one, call)}
+        if len({each and each[1] for each in taken}) == 1 and (only := min(taken, key=str)):
+            yield *only, callee.function.qualname
+
+
+def _parameter(
+    knowledge: Knowledge, function: Function, callee: Callee, call: ast.Call, read: ast.expr
+) -> tuple[str, Type] | None:
+    parameter = next((parameter for parameter, value in bind(callee, call) if value is read), None)
+    if parameter is None or parameter.kind is Kind.VAR_KEYWORD:
+        return None
+    found = knowledge.type_of(Slot(callee.function, parameter.name))
+    found = found and _usable(knowledge, function, found, callee.function)
+    if found and callee.function.module.is_stdlib:
+        found = _plain(knowledge, found)
+    return (parameter.name, found) if found else None
+
+
+def _plain(knowledge: Knowledge, type_: Type) -> Type | None:
+    """typeshed admits all that could work, through protocols and long unions that say little of one
+    caller."""
+    members = types.alternatives(type_)
+    if len(members) > 1:
+        return types.STR if any(types.is_a(each, _PATH_LIKE) for each in members) else None
+    cls = knowledge.annotations.class_of(type_)
+    is_concrete = cls is not None and cls.module.name.strip("_") not in (
+        "typing",
+        "typeshed",
+        "typing_extensions",
+    )
+    return type_ if is_concrete or type_ == types.ITERABLE.of(types.STR) else None
 
 
 def _field(
@@ -66,5 +97,8 @@ def _field(
 
 
 def _usable(knowledge: Knowledge, function: Function, type_: Type, origin: Function) -> Type | None:
-    kept = types.union(member for member in types.members(type_) if member != types.NONE)
+    kept = (
+        types.whole(types.union(member for member in types.members(type_) if member != types.NONE))
+        or types.NEVER
+    )
     return None if kept in (types.OBJECT, types.NEVER) else knowledge.rebind_to_scope(function, kept, origin)

@@ -6,7 +6,7 @@ from typewright import types
 from typewright.annotator.documented.aliases import aliased
 from typewright.annotator.documented.documentation import tidied
 from typewright.annotator.documented.knowledge import Knowledge
-from typewright.annotator.inference.uses import tests_of_slot
+from typewright.annotator.inference.parameters.checks import tests_of_slot
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
 

@@ -13,7 +13,11 @@ from typewright.annotator.evidence.attributes import stored_as
 from typewright.annotator.evidence.defaults import telling
 from typewright.annotator.evidence.forwarding import forwarded
 from typewright.annotator.evidence.settings import parameter_types
-from typewright.annotator.inference.uses import Tests, tests_of, with_copies
+from typewright.annotator.evidence.wording import by_name
+from typewright.annotator.inference.parameters.checks import Tests, tests_of
+from typewright.annotator.inference.parameters.implied import implied_by_all
+from typewright.annotator.inference.parameters.reads import with_copies
+from typewright.index.mentions import Mention
 from typewright.index.symbols import Function
 from typewright.types import NONE, Type
 from typewright.types.widening import widened_for
@@ -35,6 +39,7 @@ def key_type(
         or _documented(knowledge, function, key, defaults, tests)
         or _from_code(knowledge, function, key, reads, tests)
         or next(filter(None, map(telling, fallbacks)), None)
+        or (None if tests.handled else by_name(key))
     )
     for value in fallbacks if found else ():
         if found and knowledge.is_disjoint(value, found) and not (value == NONE and tests.demanded):
@@ -59,6 +64,8 @@ def _from_code(
 ) -> Type | None:
     if set(tests.demanded) - {NONE}:
         return tidied(types.union(tests.demanded), is_input=True)
+    mentions: list[Mention] = [(function, read) for read in reads]
     stored = next(filter(None, (stored_as(knowledge, function, read) for read in reads)), None)
-    passed = None if tests.handled else forwarded(knowledge, function, key, reads)
-    return stored or (passed.type if passed else None)
+    passed = None if tests.handled else forwarded(knowledge, function, key, mentions)
+    implied = None if tests.handled else implied_by_all(knowledge, mentions)
+    return stored or (passed.type if passed else implied)

@@ -7,12 +7,12 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable
 
 from typewright.annotator.documented.knowledge import Knowledge
-from typewright.annotator.inference.needs import supports
+from typewright.annotator.inference.parameters.needs import supports
 from typewright.annotator.inference.votes import majority
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import RETURN, Slot
 from typewright.index.symbols import Module
-from typewright.types import NONE, Literal, Type, alternatives
+from typewright.types import NONE, OBJECT, Literal, Type, alternatives
 from typewright.types.printing import describe
 
 # For each group below: where it is held, the fewest votes, and the least share of them.
@@ -41,7 +41,11 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     everywhere = knowledge.tally(_groups, slot.name)
     for group, (place, fewest, share) in zip(_groups(knowledge, slot), _RULES, strict=True):
         found = majority(knowledge.tally(_groups, group), fewest, share) if group else None
-        if not found or (default and default != NONE and knowledge.is_disjoint(default, found)):
+        if (
+            not found
+            or found == OBJECT
+            or (default and default != NONE and knowledge.is_disjoint(default, found))
+        ):
             continue
         if default in (None, NONE) and all(isinstance(m, Literal) for m in alternatives(found)):
             continue  # choices belong to one function's family

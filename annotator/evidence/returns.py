@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.inference import flow
+from typewright.annotator.inference.parameters.arrivals import CONSTRUCTORS
 from typewright.annotator.inference.simplifying import simplified
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import RETURN, Slot
@@ -22,23 +23,38 @@ _STREAMS = (types.ITERABLE, types.ITERATOR)
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     function = slot.function
-    if slot.name != RETURN:
+    found = from_body(knowledge, function)
+    if found is None or (found == NONE and _is_overridden_with_a_value(knowledge, function)):
         return None
+    if function.body.yields or found == types.NEVER:
+        return Proposal(found, "from what it yields" if function.body.yields else "no path returns")
+    overrides = [] if function.name in CONSTRUCTORS else knowledge.index.hierarchy.overrides(function)
+    others = (knowledge.type_of(Slot(other, RETURN)) for other in overrides)
+    if wider := [each for each in others if each and not _fits(knowledge, each, found)]:
+        found = merged(knowledge, function, [found, *wider])
+        return Proposal(found, "from what it and its overrides return") if found else None
+    return Proposal(found, "it returns no value" if found == NONE else "from what it returns")
+
+
+def from_body(knowledge: Knowledge, function: Function) -> Type | None:
     if flow.is_placeholder(function) and not _is_final_no_op(knowledge, function):
         return None
     if function.body.yields:
-        item = _joined(knowledge, function, _yielded(knowledge, function))
-        return Proposal(_generator(knowledge, function, item), "from what it yields") if item else None
+        item = merged(knowledge, function, _yielded(knowledge, function))
+        return _generator(knowledge, function, item or ANY)
     if knowledge.exits.never_returns(function):
-        return Proposal(types.NEVER, "no path returns")
-    found = _joined(knowledge, function, types.until_unknown(returned(knowledge, function)))
-    if (
-        found is None
-        or found == types.NEVER
-        or (found == NONE and _is_overridden_with_a_value(knowledge, function))
-    ):
-        return None
-    return Proposal(found, "it returns no value" if found == NONE else "from what it returns")
+        return types.NEVER
+    paths = []
+    for each in returned(knowledge, function):
+        if types.whole(each) is None:
+            return None
+        paths.append(each)
+    found = merged(knowledge, function, paths)
+    return None if found == types.NEVER else found
+
+
+def _fits(knowledge: Knowledge, value: Type, target: Type) -> bool:
+    return not any(knowledge.is_disjoint(member, target) for member in types.alternatives(value))
 
 
 def returned(knowledge: Knowledge, function: Function) -> Iterator[Type | None]:
@@ -63,19 +79,19 @@ def checked_result(knowledge: Knowledge, function: Function, documented: Type) -
         item = documented if is_item else knowledge.operations.element(function, documented)
         return _generator(knowledge, function, item) if item else None
     if flow.is_placeholder(function):
-        return documented
+        return None if knowledge.documentation.docstring(function).yields else documented
     if documented == NONE and any(
         getattr(r.value, "value", r.value) is not None for r in function.body.returns
     ):
         return None
-    paths = list(returned(knowledge, function))
+    paths = list(map(types.whole, returned(knowledge, function)))
     known = [each for each in paths if each is not None]
     if known == paths and known and set(known) in ({NONE}, {types.SELF}):
         return None
     values = [each for each in known if each != NONE]
     if any(knowledge.is_disjoint(each, documented) for each in values):
         return None
-    inferred = _joined(knowledge, function, list(values))
+    inferred = merged(knowledge, function, list(values))
     if _is_fuller(inferred, types.without_none(documented)) and inferred:
         documented = union([inferred, *[NONE] * types.admits_none(documented)])
     says_none = any(
@@ -89,8 +105,12 @@ def _is_fuller(inferred: Type | None, documented: Type) -> bool:
     return isinstance(documented, Named) and not documented.args and types.is_a(inferred, documented)
 
 
-def _joined(knowledge: Knowledge, function: Function, found: list[Type | None]) -> Type | None:
-    joined = knowledge.operations.join(_merged_tuples(knowledge, found)) if found else None
+def merged(knowledge: Knowledge, function: Function, found: list[Type | None]) -> Type | None:
+    """The type that a person would write for all these values, if every one is known."""
+    joined = types.whole(knowledge.operations.join(_merged_tuples(knowledge, found))) if found else None
+    classes = types.members(types.without_none(joined)) if joined else ()
+    if joined and len(classes) > 1 and (base := knowledge.common_base(classes)):
+        joined = union([base, *[NONE] * types.admits_none(joined)])
     joined = joined and erased(joined, knowledge.variables_in(function))
     joined = joined and simplified(knowledge, function, joined)
     return joined if joined and len(types.members(types.without_none(joined))) <= _MAX_MEMBERS else None
@@ -125,7 +145,7 @@ def _generator(knowledge: Knowledge, function: Function, item: Type) -> Type:
             if is_sent_to
             else types.abstract("AsyncIterator", item)
         )
-    result = knowledge.operations.join(list(returned(knowledge, function)) or [NONE]) or ANY
+    result = types.whole(knowledge.operations.join(list(returned(knowledge, function)) or [NONE])) or ANY
     return (
         types.abstract("Generator", item, sent, result)
         if is_sent_to or result != NONE
@@ -149,7 +169,7 @@ def _is_final_no_op(knowledge: Knowledge, function: Function) -> bool:
 
 
 def _is_overridden_with_a_value(knowledge: Knowledge, function: Function) -> bool:
+    """Whether an override returns a value whose type is not known."""
     overrides = knowledge.index.hierarchy.overrides(function)
-    return any(
-        getattr(r.value, "value", r.value) is not None for other in overrides for r in other.body.returns
-    )
+    untyped = (other for other in overrides if not knowledge.type_of(Slot(other, RETURN)))
+    return any(getattr(r.value, "value", r.value) is not None for each in untyped for r in each.body.returns)

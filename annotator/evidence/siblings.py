@@ -25,7 +25,11 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
             if found == types.NONE and (function.body.returns or is_placeholder(function)):
                 continue
             found = checked_result(knowledge, function, found)
-        if found and (found := knowledge.rebind_to_scope(function, found, function)):
+        if (
+            found
+            and found != types.OBJECT
+            and (found := knowledge.rebind_to_scope(function, found, function))
+        ):
             return Proposal(found, f"the other `{function.name.strip('_')}` has that type")
     return None
 

@@ -1,8 +1,9 @@
-"""Every source of evidence, strongest first. A slot takes the first answer that it gets."""
+"""Every source of evidence, strongest first. A name may stand twice: for its strong and its weak evidence."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Literal, NamedTuple
 
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence import (
@@ -24,36 +25,50 @@ from typewright.annotator.evidence import (
     usage,
     wording,
 )
-from typewright.annotator.model.evidence import Proposal
-from typewright.annotator.model.plan import Slot
+from typewright.annotator.model.evidence import EvidenceKind, Proposal
+from typewright.annotator.model.plan import Confidence, Slot
 
-Source = Callable[[Knowledge, Slot], Proposal | None]
+STATED, ARRIVES, NEEDS, GUESS = EvidenceKind
+LOW, MEDIUM, HIGH = Confidence
 
-SOURCES: dict[str, Source] = {
-    "settings": settings.propose,
-    "stubs": stubs.propose,
-    "dunders": dunders.propose,
-    "bases": bases.propose,
-    "attributes": attributes.propose,
-    "habits": habits.propose,
-    "docstring": docstring.propose,
-    "guards": guards.propose,
-    "returns": returns.propose,
-    "callers": callers.propose,
-    "forwarding": forwarding.propose,
-    "siblings": siblings.propose,
-    "names": names.propose,
-    "classes": classes.propose,
-    "usage": usage.propose,
-    "wording": wording.propose,
-    "defaults": defaults.propose,
-}
-# Sources that speak of one kind of slot, and so need not be asked about the other.
-FOR_RESULTS = frozenset({"returns"})
-FOR_PARAMETERS = frozenset(
-    "settings attributes guards callers forwarding names classes usage defaults".split()
+
+class Source(NamedTuple):
+    """``is_independent``: it does not go by other planned types, so its agreement adds confidence."""
+
+    name: str
+    kind: EvidenceKind
+    slots: Literal["parameters", "results", "both"]
+    confidence: Confidence
+    propose: Callable[[Knowledge, Slot], Proposal | None]
+    is_independent: bool = False
+
+
+RANKED = (
+    Source("settings", STATED, "parameters", HIGH, settings.propose),
+    Source("stubs", STATED, "both", HIGH, stubs.propose),
+    Source("dunders", STATED, "both", HIGH, dunders.propose),
+    Source("bases", STATED, "both", MEDIUM, bases.propose),
+    Source("attributes", STATED, "parameters", MEDIUM, attributes.propose),
+    Source("habits", STATED, "both", MEDIUM, habits.propose),
+    Source("docstring", STATED, "both", MEDIUM, docstring.propose),
+    Source("guards", STATED, "parameters", MEDIUM, guards.propose),
+    Source("returns", ARRIVES, "results", HIGH, returns.propose),
+    Source("classes", NEEDS, "parameters", MEDIUM, classes.dispatched_to),
+    Source("callers", ARRIVES, "parameters", MEDIUM, callers.all_known),
+    Source("forwarding", NEEDS, "parameters", MEDIUM, forwarding.propose),
+    Source("wording", GUESS, "parameters", LOW, wording.described, is_independent=True),
+    Source("classes", NEEDS, "parameters", MEDIUM, classes.named_and_used, is_independent=True),
+    Source("callers", ARRIVES, "parameters", LOW, callers.some_known),
+    Source("usage", NEEDS, "parameters", MEDIUM, usage.propose, is_independent=True),
+    Source("classes", NEEDS, "parameters", LOW, classes.used_as),
+    Source("attributes", NEEDS, "parameters", LOW, attributes.like_other_values),
+    Source("siblings", GUESS, "both", LOW, siblings.propose),
+    Source("names", GUESS, "parameters", LOW, names.propose),
+    Source("classes", GUESS, "parameters", LOW, classes.named),
+    Source("wording", GUESS, "both", LOW, wording.propose, is_independent=True),
+    Source("defaults", ARRIVES, "parameters", MEDIUM, defaults.propose, is_independent=True),
+    Source("usage", NEEDS, "parameters", LOW, usage.in_outline),
 )
-# A docstring that names a type which we cannot read says that these would guess wrong.
-GUESSES = frozenset("forwarding siblings names classes usage wording defaults".split())
+SOURCES = tuple(dict.fromkeys(source.name for source in RANKED))
 # These two plan whole signatures and declare new names, so they stand outside the list.
 EVIDENCE_NAMES = ("decorators", *SOURCES, "kwargs")

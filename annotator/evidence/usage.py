@@ -1,4 +1,4 @@
-"""What only one type allows: ``x.startswith(...)``, ``range(x)``, ``x()``."""
+"""The standard type that a parameter's uses point to: ``x.split("/")``, ``x << 8``, ``for each in x``."""
 
 from __future__ import annotations
 
@@ -7,41 +7,101 @@ import re
 
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
+from typewright.annotator.evidence.names import VAGUE_NAMES
 from typewright.annotator.inference.flow import holds
-from typewright.annotator.inference.needs import needs, supports
-from typewright.annotator.inference.uses import reads_of, tests_of_slot, untouched_reads
+from typewright.annotator.inference.parameters.checks import tests_of_slot, unchecked_reads
+from typewright.annotator.inference.parameters.generalising import Access, access
+from typewright.annotator.inference.parameters.implied import implied_by_all
+from typewright.annotator.inference.parameters.needs import is_truth_test, needs
+from typewright.annotator.inference.parameters.reads import all_reads, reads_of
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
 from typewright.index.bodies import parent
+from typewright.index.symbols import Function
 from typewright.types import Type
 from typewright.types.printing import describe
 
-# Anything else that is called may be a class or a model, of which `Callable` says too little.
+# Beside arrays, anything else that is called may be a model, of which `Callable` says too little.
 _FUNCTION_NAME = re.compile(
     r"(?:^f|func|function|fn|callback|hook|handler|method|key|predicate|factory|op)_?$"
 )
-_TEXT_METHODS = frozenset(
-    "startswith endswith lower upper strip lstrip rstrip splitlines rsplit encode casefold rpartition".split()
+# The first of these that has every attribute used, if one of its telling attributes is among them.
+_BY_ATTRIBUTES = (
+    (types.MAPPING, {"items", "keys", "values"}),
+    (types.DICT, {"setdefault", "popitem", "items", "keys"}),
+    (types.LIST, {"append", "extend", "insert", "sort"}),
+    (types.SET, {"discard", "difference_update"}),
+    (
+        types.special("IO"),
+        {"readline", "readlines", "writelines", "seek", "tell", "fileno", "isatty", "flush"},
+    ),
 )
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if slot.parameter is None or slot.parameter.is_variadic:
         return None
-    wanted = knowledge.cached(needs, slot)
-    found: Type | None = (
-        types.STR
-        if wanted & _TEXT_METHODS
-        else types.CALLABLE
-        if wanted == {"__call__"} and _FUNCTION_NAME.search(slot.name)
+    tested = [each for each in knowledge.cached(tests_of_slot, slot).handled if each != types.NONE]
+    if tested:
+        rest = implied_by_all(knowledge, ((slot.function, r) for r in unchecked_reads(knowledge, slot)))
+        found = types.union([rest, *tested]) if rest and rest not in tested else _only_branch(knowledge, slot)
+    else:
+        found = implied_by_all(knowledge, knowledge.cached(all_reads, slot))
+    return Proposal(found, f"the body uses it as only {describe(found)} allows") if found else None
+
+
+def in_outline(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    """What says less than any other evidence would: a loop, a call, a test of its truth."""
+    if slot.parameter is None or slot.parameter.is_variadic:
+        return None
+    if set(knowledge.cached(tests_of_slot, slot).handled) - {types.NONE}:
+        return None
+    found = _outline(knowledge, slot)
+    return Proposal(found, f"the body uses it as {describe(found)}") if found else None
+
+
+def _outline(knowledge: Knowledge, slot: Slot) -> Type | None:
+    wanted, reads = knowledge.cached(needs, slot), knowledge.cached(all_reads, slot)
+    if "__call__" in wanted:
+        is_function = not knowledge.operations.has_arrays or _FUNCTION_NAME.search(slot.name)
+        return types.CALLABLE if is_function else None
+    for kind, telling in _BY_ATTRIBUTES:
+        cls = knowledge.annotations.class_of(kind)
+        if cls and wanted & telling and all(knowledge.index.member(cls, name) for name in wanted):
+            is_changed = kind == types.MAPPING and any(_is_assigned_to(read) for _, read in reads)
+            return types.DICT if is_changed else kind
+    if access(knowledge, slot) is Access.ITERATE:
+        item = _item(knowledge, slot)
+        return types.ITERABLE.of(item) if item else types.ITERABLE
+    used = [read for _, read in reads if not isinstance(parent(read), ast.Assign)]
+    is_flag = bool(used) and all(is_truth_test(read) and not _is_given_out(read) for read in used)
+    return (
+        types.BOOL
+        if is_flag and slot.name not in VAGUE_NAMES and len(reads) >= len(knowledge.cached(reads_of, slot))
         else None
     )
-    for read in knowledge.cached(untouched_reads, slot):
-        found = found or _demanded(read)
-    found = found or _only_branch(knowledge, slot)
-    if found is None or not supports(knowledge, slot, found):
-        return None
-    return Proposal(found, f"the body uses it as only {describe(found)} allows")
+
+
+def _is_assigned_to(read: ast.expr) -> bool:
+    return isinstance(outer := parent(read), ast.Subscript) and not isinstance(outer.ctx, ast.Load)
+
+
+def _is_given_out(read: ast.expr) -> bool:
+    """``a`` in ``x = a or b`` is tested, but is the result too."""
+    outer = parent(read)
+    return isinstance(outer, ast.BoolOp) and isinstance(outer.op, ast.Or) and not is_truth_test(outer)
+
+
+def _item(knowledge: Knowledge, slot: Slot) -> Type | None:
+    """What the uses of a loop's variable imply."""
+    for scope, read in knowledge.cached(all_reads, slot):
+        match parent(read):
+            case ast.For(ast.Name(name)) | ast.comprehension(ast.Name(name)) if isinstance(scope, Function):
+                if len(scope.body.stores[name]) == 1:
+                    return implied_by_all(
+                        knowledge, ((scope, each) for each in scope.body.loads.get(name, ()))
+                    )
+    return None
 
 
 def _only_branch(knowledge: Knowledge, slot: Slot) -> Type | None:
@@ -53,13 +113,4 @@ def _only_branch(knowledge: Knowledge, slot: Slot) -> Type | None:
         ):
             reads = knowledge.cached(reads_of, slot)
             return None if any(holds(each, read) for each in orelse for read in reads) else handled[0]
-    return None
-
-
-def _demanded(read: ast.expr) -> Type | None:
-    match parent(read):
-        case ast.Call(ast.Name("range")) | ast.Slice():
-            return types.INT
-        case ast.Call(ast.Name("getattr" | "hasattr" | "setattr"), [_, name, *_]) if name is read:
-            return types.STR
     return None

@@ -3,15 +3,22 @@
 from __future__ import annotations
 
 import ast
+import io
+import re
 from collections.abc import Iterator
+from datetime import datetime
+from functools import cached_property
+from logging import Logger
+from pathlib import Path
 
 from typewright import types
+from typewright.annotator.inference.context import Context
 from typewright.annotator.inference.operations import Infer, Operations
 from typewright.annotator.inference.signatures import Given
 from typewright.annotator.inference.slots import SlotTypes
-from typewright.annotator.model.plan import RETURN, Slot
+from typewright.annotator.model.plan import RETURN, Confidence, Slot
 from typewright.index.calls import Callee, accepts, bind, resolve_call
-from typewright.index.symbols import Class, External, Function, Scope, last_name
+from typewright.index.symbols import Class, External, Function, Module, Scope, last_name
 from typewright.types import ANY, SELF, Named, Type, TypeVariable
 from typewright.types.reading import external_type
 from typewright.types.system import TypeSystem
@@ -24,21 +31,78 @@ _COLLECTORS = {
     "builtins.iter": types.ITERATOR,
     "builtins.reversed": types.ITERATOR,
 }
+_PREDICATES = dict.fromkeys("startswith endswith isdigit isalpha isalnum isspace isatty".split(), types.BOOL)
+# What values of everyday standard types have, so that a use of it points to none of the project's classes.
+STANDARD_ATTRIBUTES = frozenset(
+    name
+    for cls in (
+        str,
+        bytes,
+        int,
+        list,
+        dict,
+        set,
+        io.TextIOWrapper,
+        re.Pattern,
+        re.Match,
+        Path,
+        datetime,
+        Logger,
+    )
+    for name in dir(cls)
+) | {"__call__", "type", "value", "send", "run", "wait", "put", "acquire", "release"}
 
 
 class Calls:
-    def __init__(self, system: TypeSystem, slots: SlotTypes, operations: Operations, infer: Infer) -> None:
-        self._system, self._slots, self._operations, self._infer = system, slots, operations, infer
+    def __init__(
+        self, system: TypeSystem, slots: SlotTypes, operations: Operations, context: Context, infer: Infer
+    ) -> None:
+        self._system, self._slots, self._operations = system, slots, operations
+        self._context, self._infer = context, infer
 
     def callee(self, scope: Scope, call: ast.Call) -> Callee | None:
         """The function that a call reaches, by its names or by the type of its receiver."""
         return resolve_call(self._system.index, scope, call, self._class_of)
 
+    def likely_callee(self, scope: Scope, call: ast.Call) -> Callee | None:
+        """As ``callee``; failing that, the project's only method of that name, if the receiver may
+        be anything."""
+        if (found := self.callee(scope, call)) or not isinstance(call.func, ast.Attribute):
+            return found
+        method = self._only_methods.get(call.func.attr)
+        if method is None or not accepts(Callee(method, bound=True), call):
+            return None
+        holder = call.func.value
+        if isinstance(self._system.index.resolve(scope, holder), External | Module | Class):
+            return None
+        if last_name(holder) in ("self", "cls", "super"):
+            return None
+        receiver = self._concrete(scope, holder)
+        if receiver and types.known_part(types.without_none(receiver)):
+            return None
+        self._slots.dependencies.doubt(Confidence.MEDIUM)
+        return Callee(method, bound=True)
+
+    @cached_property
+    def _only_methods(self) -> dict[str, Function | None]:
+        """By name, the method that all others of the name override."""
+        index = self._system.index
+        found: dict[str, Function | None] = {}
+        for cls in (cls for module in index.modules if not module.is_stub for cls in module.classes):
+            for method in cls.methods:
+                if method.name not in STANDARD_ATTRIBUTES and not index.hierarchy.overridden(method):
+                    is_plain = method.receiver and not method.is_property and not method.is_accessor
+                    found[method.name] = method if is_plain and method.name not in found else None
+        return found
+
     def _class_of(self, scope: Scope, node: ast.expr) -> Class | None:
         receiver = self._concrete(scope, node)
-        options = types.alternatives(types.without_none(receiver)) if receiver else ()
-        classes = {self._system.class_of(scope, option) for option in options}
-        return classes.pop() if len(classes) == 1 else None
+        known = receiver and types.known_part(types.without_none(receiver))
+        options = types.alternatives(types.widened(known)) if known else ()
+        one = options[0] if len(options) == 1 else self._system.common_base(options)
+        if isinstance(one, Named) and types.is_a(one, types.TYPE) and one.args:
+            return None  # its methods are not bound
+        return self._system.class_of(scope, one) if one else None
 
     def result(self, scope: Scope, call: ast.Call) -> Type | None:
         symbol = self._system.index.resolve(scope, call.func)
@@ -46,19 +110,35 @@ class Calls:
         if call.args and (found := self._special(scope, name, call.args)) != ANY:
             return found
         if isinstance(symbol, Class):
-            return None if name == "builtins.super" else self._system.annotations.of_symbol(symbol)
+            made = None if name == "builtins.super" else self._system.annotations.of_symbol(symbol)
+            return made and self._context.without_doubles(made)
         if isinstance(symbol, External):
             word = last_name(call)
-            return external_type(name) if word[:1].isupper() and not word.isupper() else None
+            made = external_type(name) if word[:1].isupper() and not word.isupper() else None
+            return made and self._context.without_doubles(made)
         if isinstance(named := self._system.annotations.of_symbol(symbol), Named):
-            return named
-        callee = self.callee(scope, call)
+            return self._context.without_doubles(named)
+        callee = self.likely_callee(scope, call)
         if callee is None or callee.creates:
-            return self._of_value(self._infer(scope, call.func))
+            return self._of_unresolved(scope, call)
         if not callee.function.overloads and self._slots.type_of(Slot(callee.function, RETURN)) is None:
             return None
         options = list(self._options(scope, call, callee))
-        return self._operations.signatures.chosen(scope, self._receiver(scope, call, callee), options)
+        receiver = self._receiver(scope, call, callee)
+        found = self._operations.signatures.chosen(scope, receiver and types.known_part(receiver), options)
+        is_certain = not (receiver and types.is_partial(receiver)) or not callee.function.module.is_dependency
+        return found if is_certain else self._operations.join([found, None])
+
+    def _of_unresolved(self, scope: Scope, call: ast.Call) -> Type | None:
+        if found := self._of_value(scope, self._infer(scope, call.func)):
+            return found
+        if not isinstance(call.func, ast.Attribute):
+            return None
+        name, receiver = call.func.attr, self._infer(scope, call.func.value)
+        found = self._operations.method_result(
+            scope, receiver, name, *(self._infer(scope, a) for a in call.args)
+        )
+        return types.whole(found) or (None if self._operations.has_arrays else _PREDICATES.get(name)) or found
 
     def _options(self, scope: Scope, call: ast.Call, callee: Callee) -> Iterator[tuple[Function, Given]]:
         """The signatures that the call may use, each with the types of the arguments where they matter."""
@@ -72,7 +152,10 @@ class Calls:
                 pairs = bind(option, call)
                 yield (
                     function,
-                    [(p, types.literal_of(value) or self._concrete(scope, value)) for p, value in pairs],
+                    [
+                        (p, types.literal_of(value) or types.whole(self._concrete(scope, value)))
+                        for p, value in pairs
+                    ],
                 )
 
     def _special(self, scope: Scope, name: str, args: list[ast.expr]) -> Type | None:
@@ -81,11 +164,14 @@ class Calls:
             return self._system.annotations.read(scope, args[0])
         if name in _COPIES:
             return self._infer(scope, args[0])
+        if name == "builtins.dict":
+            copied = types.whole(self._infer(scope, args[0]))
+            return types.DICT.of(*self._system.generics.arguments_as(copied, types.MAPPING) if copied else ())
         if name == "builtins.type" or name == "builtins.object.__new__":
-            found = self._infer(scope, args[0])
+            found = types.whole(self._infer(scope, args[0]))
             if name == "builtins.type":
                 return types.TYPE.of(found) if found and len(args) == 1 else types.TYPE
-            return self._of_value(found)
+            return self._of_value(scope, found)
         if name not in (*_COLLECTORS, "builtins.enumerate", "builtins.zip", "builtins.sum", "builtins.next"):
             return ANY
         items = [self._operations.element(scope, self._infer(scope, arg)) for arg in args]
@@ -96,16 +182,17 @@ class Calls:
         if name == "builtins.next":
             return items[0] if len(args) == 1 else ANY
         row = [types.INT, items[0]] if name == "builtins.enumerate" else items
-        return types.ITERATOR.of(types.TUPLE.of(*(item or ANY for item in row)))
+        return types.ITERATOR.of(types.TUPLE.of(*(types.whole(item) or ANY for item in row)))
 
-    @staticmethod
-    def _of_value(called: Type | None) -> Type | None:
-        """The result of calling a class object or a ``Callable``."""
-        options = types.alternatives(types.without_none(called)) if called else ()
-        match options:
-            case [Named(args=[*_, result]) as only] if types.is_a(only, types.TYPE, types.CALLABLE):
-                return None if result == ANY else result
-        return None
+    def _of_value(self, scope: Scope, called: Type | None) -> Type | None:
+        """The result of calling a class object, a ``Callable`` or an instance."""
+
+        def of_one(one: Type) -> Type | None:
+            if isinstance(one, Named) and types.is_a(one, types.TYPE, types.CALLABLE):
+                return one.args[-1] if one.args else None
+            return self._operations.signatures.of_method(scope, one, "__call__", ())
+
+        return self._operations.each(called, of_one)
 
     def _needs_arguments(self, function: Function) -> bool:
         declared = self._slots.type_of(Slot(function, RETURN))
@@ -121,7 +208,10 @@ class Calls:
         found = self._infer(scope, call.func.value)
         if isinstance(found, Named) and types.is_a(found, types.TYPE) and found.args:
             return found.args[0]
-        return found and types.alternatives(types.without_none(found))[0]
+        found = found and types.without_none(found)
+        known = found and types.known_part(found)
+        first = known and types.alternatives(known)[0]
+        return first and (first if known is found else types.union([first, ANY]))
 
     def _concrete(self, scope: Scope, node: ast.expr) -> Type | None:
         found = self._infer(scope, node)

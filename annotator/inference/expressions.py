@@ -25,6 +25,7 @@ from typewright.index.symbols import (
     dotted_name,
 )
 from typewright.types import ANY, BOOL, ELLIPSIS, NONE, STR, TUPLE, Named, Type, widened
+from typewright.types.generics import erased
 from typewright.types.system import TypeSystem
 
 _ITEMS_SAMPLED = 50
@@ -34,8 +35,8 @@ class Expressions:
     def __init__(self, system: TypeSystem, slots: SlotTypes, operations: Operations) -> None:
         self._system, self._slots, self._operations = system, slots, operations
         self.locals = Locals(system, slots, operations, self.infer)
-        self.members = Members(system, slots, self.locals, self.infer)
-        self.calls = Calls(system, slots, operations, self.infer)
+        self.members = Members(system, slots, operations, self.locals, self.infer)
+        self.calls = Calls(system, slots, operations, self.locals.context, self.infer)
 
     def infer(self, scope: Scope, node: ast.expr) -> Type | None:
         found = self._infer(scope, node)
@@ -48,7 +49,8 @@ class Expressions:
                     is_local = name in scope.parameters or name in scope.body.stores
                     if is_local:
                         return self.locals.at(scope, node)
-                return self._of_symbol(self._system.index.lookup(scope, name))
+                found = self._of_symbol(self._system.index.lookup(scope, name))
+                return self._at_this_point(scope, node, name, found)
             case ast.Constant(value):
                 return (
                     NONE if value is None else None if value is ... else types.builtin(type(value).__name__)
@@ -72,10 +74,10 @@ class Expressions:
             case ast.UnaryOp(op, operand):
                 return BOOL if isinstance(op, ast.Not) else self.infer(scope, operand)
             case ast.BoolOp(op, values):
-                found = types.until_unknown(self.infer(scope, value) for value in values)
+                *first, last = (self.infer(scope, value) for value in values)
                 if isinstance(op, ast.Or):
-                    found[:-1] = (each and types.without_none(each) for each in found[:-1])
-                return self._operations.join(found)
+                    first = [each and types.without_none(each) for each in first]
+                return self._operations.join([*first, last])
             case ast.IfExp(_, body, orelse):
                 return self._operations.join(self.infer(scope, branch) for branch in (body, orelse))
             case ast.NamedExpr(value=value):
@@ -98,7 +100,7 @@ class Expressions:
                 found = [self.infer(scope, item) for item in items[:_ITEMS_SAMPLED]]
                 if len(items) > 6:
                     return self._operations.container(TUPLE, found)
-                return TUPLE.of(*(each or ANY for each in found))
+                return TUPLE.of(*(types.whole(each) or ANY for each in found))
             case ast.Tuple(items) | ast.List(items) | ast.Set(items):
                 return self._operations.container(
                     types.builtin(type(node).__name__.lower()), self._items(scope, items)
@@ -108,9 +110,8 @@ class Expressions:
                 return self._operations.container(types.DICT, known, self._items(scope, values))
             case ast.ListComp(item) | ast.SetComp(item) | ast.GeneratorExp(item):
                 kinds: dict[type, Named] = {ast.ListComp: types.LIST, ast.SetComp: types.SET}
-                return self._operations.container(
-                    kinds.get(type(node), types.ITERATOR), [self.infer(scope, item)]
-                )
+                lazy = types.abstract("AsyncIterator") if _awaits(node) else types.ITERATOR
+                return self._operations.container(kinds.get(type(node), lazy), [self.infer(scope, item)])
             case ast.DictComp(key, value):
                 return self._operations.container(
                     types.DICT, [self.infer(scope, key)], [self.infer(scope, value)]
@@ -118,19 +119,22 @@ class Expressions:
         return None
 
     def _items(self, scope: Scope, nodes: list[ast.expr]) -> list[Type | None]:
-        return types.until_unknown(
-            self._operations.element(scope, self.infer(scope, n.value))
-            if isinstance(n, ast.Starred)
-            else self.infer(scope, n)
-            for n in nodes[:_ITEMS_SAMPLED]
-        )
+        return [
+            self._operations.element(scope, self.infer(scope, node.value))
+            if isinstance(node, ast.Starred)
+            else self.infer(scope, node)
+            for node in nodes[:_ITEMS_SAMPLED]
+        ]
 
     def _comparison(self, scope: Scope, node: ast.Compare) -> Type | None:
         """Arrays and query builders compare to more of themselves, so ``bool`` needs plain operands."""
         name = OPERATORS.get(type(node.ops[0]))
         if name is None or len(node.ops) > 1:
             return BOOL
-        sides = [self.infer(scope, side) for side in (node.left, node.comparators[0])]
+        sides = [types.whole(self.infer(scope, side)) for side in (node.left, node.comparators[0])]
+        if not self._operations.has_arrays:
+            own = sides[0] and self._operations.method_result(scope, sides[0], f"__{name}__", sides[1])
+            return types.whole(own) or BOOL
         plain = [
             side is not None and all(map(self._compares_plainly, types.alternatives(side))) for side in sides
         ]
@@ -154,23 +158,27 @@ class Expressions:
         found = self._operations.each(
             self.infer(scope, node.value), lambda one: self.members.attribute(scope, one, node.attr)
         )
-        if isinstance(found, types.Union) and (name := dotted_name(node)):
-            found = self._at_this_point(scope, node, name, found)
-        return None if found == types.NEVER else found
+        return self._at_this_point(scope, node, dotted_name(node), found)
 
-    def _at_this_point(self, scope: Scope, node: ast.Attribute, name: str, declared: Type) -> Type | None:
-        """What the last assignment to the attribute, and the tests since then, leave of its type."""
+    def _at_this_point(self, scope: Scope, node: ast.expr, name: str, declared: Type | None) -> Type | None:
+        """What the last assignment to an attribute or a global, and the tests since then, leave of
+        its type."""
+        if not name or not isinstance(declared, types.Union):
+            return declared
         found: Type | None = declared
         tests = list(flow.conditions(node))
         store = flow.last_store(scope, node, name)
         if store and isinstance(setting := parent(store), ast.Assign) and flow.always_precedes(setting, node):
             value = self.infer(scope, setting.value)
-            found = value and (declared if types.admits_none(value) else types.without_none(declared))
+            if value is None or types.is_partial(declared):
+                found = value
+            else:
+                found = declared if types.admits_none(value) else types.without_none(declared)
         if store:
             tests = [(test, outcome) for test, outcome in tests if test.lineno > store.lineno]
         for test, outcome in (*tests, *flow.settled_tests(node, store)) if found else ():
             found = narrowed(self._system, scope, name, found, test, outcome)
-        return found
+        return None if found == types.NEVER else found
 
     def _item(self, scope: Scope, whole: Type, key: ast.expr) -> Type | None:
         if isinstance(whole, Named) and types.is_a(whole, TUPLE, types.LIST, types.SEQUENCE, STR):
@@ -193,7 +201,7 @@ class Expressions:
             return None if is_rebound else self.locals.of_parameter(symbol)
         if isinstance(symbol, Class):
             named = self._system.annotations.of_symbol(symbol)
-            return named and types.TYPE.of(named)
+            return named and erased(types.TYPE.of(self.locals.context.without_doubles(named)))
         if isinstance(symbol, Variable):
             return self._slots.dependencies.remembered(self._of_variable, symbol)
         return types.CALLABLE if isinstance(symbol, Function) else None
@@ -201,13 +209,21 @@ class Expressions:
     def _of_variable(self, variable: Variable) -> Type | None:
         scope = variable.scope
         declared = self._system.annotations.read(scope, variable.annotation) if variable.annotation else None
-        if declared and not types.is_qualifier(declared):
+        is_ours = not scope.module.is_dependency
+        if declared and not types.is_qualifier(declared) and not (is_ours and ANY in types.members(declared)):
             return declared
+        is_plain = all(isinstance(each, Variable) for each in scope.bindings.get(variable.name, ()))
+        if isinstance(scope, Module) and is_ours and is_plain:
+            return self.members.stored(scope, variable.name)
         if scope.body and len(scope.bindings.get(variable.name, ())) > 1:
             return None
         found = self.infer(scope, variable.value) if variable.value else None
-        return None if found == NONE else found  # a `None` here is waiting for a `global` statement
+        return None if found == NONE else found  # a `None` here is waiting for a later value
 
 
 def _is_text(sides: Sequence[Type | None]) -> bool:
     return any(side is not None and widened(side) == STR for side in sides)
+
+
+def _awaits(comprehension: ast.AST) -> bool:
+    return any(isinstance(n, ast.Await) or getattr(n, "is_async", 0) for n in ast.walk(comprehension))

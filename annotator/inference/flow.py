@@ -68,6 +68,16 @@ def conditions(node: ast.AST) -> Iterator[tuple[ast.expr, bool]]:
         node = outer
 
 
+def passed_tests(statement: ast.If) -> Iterator[tuple[ast.expr, bool]]:
+    """The outcomes that are certain after an ``if`` whose other branches all leave."""
+    if not falls_through(statement.body):
+        yield statement.test, False
+        if len(statement.orelse) == 1 and isinstance(following := statement.orelse[0], ast.If):
+            yield from passed_tests(following)
+    elif not falls_through(statement.orelse):
+        yield statement.test, True
+
+
 def settled_tests(node: ast.AST, store: ast.AST | None) -> Iterator[tuple[ast.expr, bool]]:
     """The earlier tests that cannot have come out otherwise, since an attribute was last assigned.
 
@@ -82,18 +92,19 @@ def settled_tests(node: ast.AST, store: ast.AST | None) -> Iterator[tuple[ast.ex
                 yield earlier.test, False
         elif isinstance(earlier, ast.Assert):
             yield earlier.test, True
-        elif isinstance(earlier, ast.If) and not falls_through(earlier.body):
-            yield earlier.test, False
+        elif isinstance(earlier, ast.If):
+            yield from passed_tests(earlier)
 
 
-def last_store(scope: Scope, read: ast.Attribute, name: str) -> ast.Attribute | None:
-    """The nearest assignment to the dotted name that ends above the read."""
-    stores = (
-        each
-        for each in reversed(scope.body.attributes)
-        if each.attr == read.attr and isinstance(each.ctx, ast.Store) and dotted_name(each) == name
-    )
-    return next((s for s in stores if ((statement_of(s) or s).end_lineno or 0) < read.lineno), None)
+def last_store(scope: Scope, read: ast.expr, name: str) -> ast.expr | None:
+    """The nearest assignment to the name, which may be dotted, that ends above the read."""
+    last = name.rpartition(".")[2]
+    stores: list[ast.expr] = [
+        *(each for each in scope.body.stores.get(name, ()) if isinstance(each, ast.Name)),
+        *(e for e in scope.body.attributes if e.attr == last and isinstance(e.ctx, ast.Store)),
+    ]
+    earlier = (s for s in reversed(stores) if ((statement_of(s) or s).end_lineno or 0) < read.lineno)
+    return next((store for store in earlier if dotted_name(store) == name), None)
 
 
 def always_precedes(statement: ast.stmt, node: ast.AST) -> bool:

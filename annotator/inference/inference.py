@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
 from typewright import types
@@ -20,8 +20,8 @@ from typewright.types import Type
 from typewright.types.system import TypeSystem
 
 _Answer = TypeVar("_Answer")
-# A name with more unresolved calls than this is a common one, such as `get`, and they say little.
-_MAX_UNRESOLVED_CALLS = 60
+# Of more calls than this to methods of one name, an even sample says as much.
+_MAX_CALLS = 200
 _MISSING = object()
 
 
@@ -37,6 +37,9 @@ class Inference(TypeSystem):
         self.members = self._expressions.members
         self.type_of, self.callee = self.slots.type_of, self._expressions.calls.callee
         self.too_deep: set[Scope] = set()
+        self.likely_callee = self._expressions.calls.likely_callee
+        self.context = self._expressions.locals.context
+        self.observed: Callable[[Slot], Sequence[Type]] = lambda slot: ()
         self._cache: dict[Hashable, Any] = {}
 
     def cached(self, work: Callable[..., _Answer], *arguments: Hashable) -> _Answer:
@@ -47,13 +50,22 @@ class Inference(TypeSystem):
             answer = self._cache[key] = work(self, *arguments)
         return answer
 
+    def remembered(self, work: Callable[..., _Answer | None], *arguments: Hashable) -> _Answer | None:
+        """As ``cached``, for answers that hold only until a slot that they read changes."""
+        return self.slots.dependencies.remembered(work, self, *arguments)
+
     def infer(self, scope: Scope, node: ast.expr) -> Type | None:
-        """An expression's type, for use anywhere: no ``Self``, no ``Literal`` constants."""
+        """An expression's type, if all of it is known: without ``Self`` and ``Literal`` constants."""
+        return types.whole(self.infer_partly(scope, node))
+
+    def infer_partly(self, scope: Scope, node: ast.expr) -> Type | None:
+        """As ``infer``, but ``str | Any`` for what is sometimes a string and otherwise unknown."""
         found = self.infer_inside(scope, node)
-        return found and self.concrete(scope, found)
+        found = found and self.concrete(scope, found)
+        return self.context.without_doubles(found) if found and scope.module.is_context else found
 
     def infer_inside(self, scope: Scope, node: ast.expr) -> Type | None:
-        """As ``infer``, for use in the same method: ``self`` is ``Self``."""
+        """As ``infer_partly``, for use in the same method: ``self`` is ``Self``."""
         try:
             return self._expressions.infer(scope, node)
         except RecursionError:
@@ -69,16 +81,19 @@ class Inference(TypeSystem):
         return self.infer_exactly(parameter.function.parent, default) if default else None
 
     def calls_to(self, function: Function) -> list[CallSite]:
-        sites = self.references.static_calls(function)
+        return [*self.references.static_calls(function), *self.inferred_calls(function)]
+
+    def inferred_calls(self, function: Function) -> list[CallSite]:
+        """The calls that reach a method by the type of their receiver."""
         if function.receiver is None or function.name.startswith("__"):
-            return sites
+            return []
         inferred = self.slots.dependencies.remembered(self._calls_by_receiver, function.name) or {}
-        return [*sites, *inferred.get(function, ())]
+        return inferred.get(function, [])
 
     def _calls_by_receiver(self, name: str) -> dict[Function, list[CallSite]]:
         found: dict[Function, list[CallSite]] = {}
         unresolved = self.references.uses(name).unresolved
-        for scope, call in unresolved if len(unresolved) <= _MAX_UNRESOLVED_CALLS else ():
-            if callee := self.callee(scope, call):
+        for scope, call in unresolved[:: 1 + len(unresolved) // _MAX_CALLS]:
+            if callee := self.likely_callee(scope, call):
                 found.setdefault(callee.function, []).append(CallSite(scope, call, callee))
         return found

@@ -7,8 +7,9 @@ import itertools
 from collections.abc import Iterable
 
 from typewright import types
-from typewright.annotator.inference import flow
-from typewright.annotator.inference.narrowing import narrowed
+from typewright.annotator.inference import containers, flow
+from typewright.annotator.inference.context import Context
+from typewright.annotator.inference.narrowing import narrowed, tested_classes
 from typewright.annotator.inference.operations import Infer, Operations
 from typewright.annotator.inference.slots import SlotTypes
 from typewright.annotator.model.plan import Slot
@@ -26,6 +27,7 @@ class Locals:
 
     def __init__(self, system: TypeSystem, slots: SlotTypes, operations: Operations, infer: Infer) -> None:
         self._system, self._slots, self._operations, self._infer = system, slots, operations, infer
+        self.context = Context(system)
         self._remembered = slots.dependencies.remembered
 
     def at(self, scope: Scope, node: ast.Name) -> Type | None:
@@ -47,10 +49,16 @@ class Locals:
         function = parameter.function
         if parameter is function.receiver:
             return types.TYPE.of(types.SELF) if function.takes_class else types.SELF
-        declared = self._slots.type_of(Slot(function, parameter.name))
+        declared = self._slots.value_of(Slot(function, parameter.name))
+        if declared is None and function.module.is_context:
+            return self._remembered(self._supplied, parameter)
         if parameter.kind is Kind.VAR_POSITIONAL:
             return types.TUPLE.of(declared, types.ELLIPSIS) if declared else types.TUPLE
         return types.DICT.of(types.STR, types.ANY) if parameter.kind is Kind.VAR_KEYWORD else declared
+
+    def _supplied(self, parameter: Parameter) -> Type | None:
+        values = self.context.values(parameter)
+        return self._operations.join(self._infer(*each) for each in values) if values else None
 
     def assigned(self, scope: Scope, target: ast.AST) -> Type | None:
         """The type that an assignment, a loop or a ``with`` gives one of its targets."""
@@ -66,6 +74,12 @@ class Locals:
             case ast.AugAssign(ast.Name(name), op, value):
                 before = self._remembered(self._before, scope, name, holder)
                 return self._operations.operation(scope, before, op, self._infer(scope, value))
+            case ast.AugAssign(ast.Attribute() as attribute, op, value):
+                before = self._infer(scope, attribute)
+                return self._operations.operation(scope, before, op, self._infer(scope, value))
+            case ast.Try() if isinstance(target, ast.ExceptHandler) and target.type:
+                caught = tested_classes(self._system, scope, target.type)
+                return types.union(caught) if caught else None
             case ast.For(iter=source) | ast.comprehension(iter=source):
                 return self._operations.element(scope, self._infer(scope, source))
             case ast.withitem(manager):
@@ -76,9 +90,12 @@ class Locals:
         return None
 
     def _unpacked(self, scope: Scope, whole: Type | None, place: int) -> Type | None:
-        if isinstance(whole, Named) and types.is_a(whole, types.TUPLE) and types.ELLIPSIS not in whole.args:
-            return next((arg for arg in whole.args[place : place + 1] if arg != types.ANY), None)
-        return self._operations.element(scope, whole)
+        def of_one(one: Type) -> Type | None:
+            if isinstance(one, Named) and types.is_a(one, types.TUPLE) and types.ELLIPSIS not in one.args:
+                return next((arg for arg in one.args[place : place + 1] if arg != types.ANY), None)
+            return self._operations.element(scope, one)
+
+        return self._operations.each(whole, of_one)
 
     def _before(self, scope: Scope, name: str, statement: ast.stmt) -> Type | None:
         block = flow.block_of(statement)
@@ -95,8 +112,8 @@ class Locals:
                 break
             if isinstance(statement, ast.Assert):
                 tests.append((statement.test, True))
-            elif isinstance(statement, ast.If) and not falls_through(statement.body):
-                tests.append((statement.test, False))
+            elif isinstance(statement, ast.If):
+                tests += flow.passed_tests(statement)
         else:
             found = self._on_entry(scope, name, block)
         for test, outcome in reversed(tests):
@@ -121,7 +138,7 @@ class Locals:
             before = self._remembered(self._before, scope, name, statement)
             return self._join([before], (self.assigned(scope, store) for store in stores))
         else:
-            return self._filled(scope, name, self.assigned(scope, stores[-1]))
+            return self._filled(scope, name, stores[-1])
         return self._join(self._after(scope, name, block, len(block)) for block in blocks)
 
     def _on_entry(self, scope: Scope, name: str, block: list[ast.stmt]) -> Type | None:
@@ -148,39 +165,21 @@ class Locals:
             ]
             return self._join([found], (self.assigned(scope, store) for store in earlier))
         if isinstance(holder, LOOPS) and found in (NEVER, types.NONE) and stores:
-            return None  # it is what an earlier turn of the loop made it
+            found = self._join([found, None])  # or what an earlier turn of the loop made it
         if isinstance(holder, ast.If | ast.While):
             return narrowed(self._system, scope, name, found, holder.test, block is holder.body)
         return found
 
-    def _filled(self, scope: Scope, name: str, container: Type | None) -> Type | None:
-        """An empty container takes its item types from what the scope puts in it."""
-        if container not in (types.LIST, types.SET, types.DICT):
-            return container
-        return self._remembered(self._contents, scope, name, container) or container
+    def _filled(self, scope: Scope, name: str, target: ast.AST) -> Type | None:
+        made = self.assigned(scope, target)
+        if made is None or not types.is_a(made, *containers.MAPPINGS, *containers.COLLECTIONS):
+            return made
+        is_empty = containers.is_empty(getattr(parent(target), "value", None))
+        return self._remembered(self._contents, scope, name, made, is_empty) or made
 
-    def _contents(self, scope: Scope, name: str, container: Named) -> Type | None:
-        keys: list[Type | None] = []
-        items: list[Type | None] = []
-        for use in scope.body.loads.get(name, ()):
-            if None in items and container != types.DICT:
-                break
-            holder = parent(use)
-            match holder, holder and parent(holder):
-                case ast.Attribute(attr="append" | "add" | "insert"), ast.Call(args=[*_, item]):
-                    items.append(self._infer(scope, item))
-                case ast.Attribute(attr="extend" | "update"), ast.Call(args=[more]) if (
-                    container != types.DICT
-                ):
-                    items.append(self._operations.element(scope, self._infer(scope, more)))
-                case ast.Attribute(attr="update" | "setdefault"), _:
-                    items.append(None)
-                case ast.Subscript(slice=key, ctx=ast.Store()), ast.Assign(value=item) if (
-                    container == types.DICT
-                ):
-                    keys.append(self._infer(scope, key))
-                    items.append(self._infer(scope, item))
-        return self._operations.container(container, *([keys] if container == types.DICT else []), items)
+    def _contents(self, scope: Scope, name: str, made: Type, was_empty: bool) -> Type:
+        uses = ((scope, use) for use in scope.body.loads.get(name, ()))
+        return containers.filled(self._operations, self._infer, made, uses, was_empty=was_empty)
 
     def _join(self, *found: Iterable[Type | None]) -> Type | None:
         return self._operations.join(itertools.chain(*found))

@@ -1,24 +1,49 @@
-"""The type of an attribute: declared, a property's, or whatever the class's methods assign to it."""
+"""The type of an attribute or of a module's variable: declared, a property's, or all that is stored in it.
+
+With ``self.host = None`` in ``__init__``, ``self.host = name`` in a subclass and ``mailer.host = "a"`` in a
+test, the type is ``str | None`` once ``name`` is a ``str``, and until then ``str | Any | None``.
+"""
 
 from __future__ import annotations
 
 import ast
+import functools
+from collections.abc import Callable, Iterator, Sequence
 
 from typewright import types
+from typewright.annotator.inference import containers
+from typewright.annotator.inference.context import expects_exception
 from typewright.annotator.inference.local_names import Locals
-from typewright.annotator.inference.operations import Infer
+from typewright.annotator.inference.operations import Infer, Operations
 from typewright.annotator.inference.slots import SlotTypes
 from typewright.annotator.model.plan import RETURN, Slot
 from typewright.index.bodies import parent
-from typewright.index.symbols import Class, Function, Scope, Variable
-from typewright.types import NONE, Named, Type
+from typewright.index.calls import receiver_class
+from typewright.index.mentions import Mention
+from typewright.index.symbols import Class, Function, Module, Scope, Variable
+from typewright.types import ANY, NONE, Named, Type
 from typewright.types.generics import erased
 from typewright.types.system import TypeSystem
 
+# A variable that takes more kinds of value than this is meant to take anything.
+_MAX_MEMBERS = 3
+_FALSE = types.literal(False)
+
 
 class Members:
-    def __init__(self, system: TypeSystem, slots: SlotTypes, local_names: Locals, infer: Infer) -> None:
-        self._system, self._slots, self._locals, self._infer = system, slots, local_names, infer
+    """``observed`` gives the values that a trace saw in a class's attribute."""
+
+    def __init__(
+        self, system: TypeSystem, slots: SlotTypes, operations: Operations, local_names: Locals, infer: Infer
+    ) -> None:
+        self._system, self._slots, self._operations = system, slots, operations
+        self._locals, self._infer = local_names, infer
+        self._remembered = slots.dependencies.remembered
+        self.observed: Callable[[Class, str], Sequence[Type]] = lambda cls, name: ()
+        self.declared = functools.cache(self._declared)
+        self.owner = functools.cache(self._owner)
+        self.reads = functools.cache(_reads)
+        self._outside_stores = functools.cache(self._find_outside_stores)
 
     def attribute(self, scope: Scope, receiver: Type, name: str) -> Type | None:
         if name == "__class__":
@@ -28,52 +53,187 @@ class Members:
                 return types.STR
             receiver = receiver.args[0]
         cls = self._system.class_of(scope, receiver)
-        found = cls and self._slots.dependencies.remembered(self._of_class, cls, name)
-        return None if not found else self._system.seen_from(scope, receiver, *found)
+        found = cls and self._of_class(cls, name)
+        return self._system.seen_from(scope, receiver, *found) if found else None
 
-    def declared(self, cls: Class, name: str) -> tuple[Class, Type] | None:
+    def stored(self, owner: Class | Module, name: str) -> Type | None:
+        """All that the variable is given, with ``Any`` for the values that are not known."""
+        return self._remembered(self._stored, owner, name)
+
+    def stores_on_instances(self, cls: Class, name: str) -> list[Mention]:
+        """Each ``x.name = ...`` outside the class's methods, where ``x`` is known to be an instance."""
+        by_class = self._remembered(self._by_receiver, name) if self._outside_stores(name) else None
+        mro = self._system.index.hierarchy.mro
+        return [store for each, stores in (by_class or {}).items() if cls in mro(each) for store in stores]
+
+    def _declared(self, cls: Class, name: str) -> tuple[Class, Type] | None:
         """An attribute's own annotation, and the class that has it."""
-        read = self._system.annotations.read
         for owner in self._system.index.hierarchy.mro(cls):
-            for binding in owner.bindings.get(name, ()):
-                if isinstance(binding, Variable) and binding.annotation:
-                    found = read(owner, binding.annotation) or read(owner.parent, binding.annotation)
-                    return (owner, found) if found and not types.is_qualifier(found) else None
-            for store in self._system.index.stores(owner).get(name, ()):
-                if store.annotation:
-                    found = read(store.scope, store.annotation)
+            written: list[tuple[Scope, ast.expr | None]] = [
+                *(
+                    (owner, each.annotation)
+                    for each in owner.bindings.get(name, ())
+                    if isinstance(each, Variable)
+                ),
+                *(
+                    (store.scope, store.annotation)
+                    for store in self._system.index.stores(owner).get(name, ())
+                ),
+            ]
+            for scope, annotation in written:
+                if annotation:
+                    read = self._system.annotations.read
+                    found = read(scope, annotation) or read(owner.parent, annotation)
                     return (owner, found) if found and not types.is_qualifier(found) else None
         return None
+
+    def _owner(self, cls: Class, name: str) -> Class | None:
+        """The class whose first value a checker goes by: the nearest with one in its body, else the
+        furthest."""
+        found = None
+        for ancestor in self._system.index.hierarchy.mro(cls):
+            if name in ancestor.bindings:
+                return ancestor
+            found = ancestor if name in self._system.index.stores(ancestor) else found
+        return found
 
     def _of_class(self, cls: Class, name: str) -> tuple[Class, Type] | None:
         member = self._system.index.member(cls, name)
         if isinstance(member, Function) and member.owner:
             found = self._slots.type_of(Slot(member, RETURN)) if member.is_property else types.CALLABLE
             return (member.owner, found) if found else None
-        if declared := self.declared(cls, name):
+        declared, owner = self.declared(cls, name), self.owner(cls, name)
+        # We write `Any` for unknown values, and a second run must see in it what the first one saw.
+        if declared and (ANY not in types.members(declared[1]) or declared[0].module.is_dependency):
             return declared
-        for owner in self._system.index.hierarchy.mro(cls):
-            if name in owner.bindings or name in self._system.index.stores(owner):
-                found = self._assigned(owner, name)
-                return (owner, found) if found else None
-        return None
-
-    def _assigned(self, cls: Class, name: str) -> Type | None:
-        """As for a checker, the constructor's value decides; ``None`` there waits for a later one."""
-        if any(base.full_name == "enum.Enum" for base in self._system.index.hierarchy.mro(cls)[1:]):
-            return self._system.generics.instance(cls) if name in cls.bindings and name[0] != "_" else None
-        values = [getattr(binding, "value", None) for binding in cls.bindings.get(name, ())]
-        first = [value and self._infer(cls, value) for value in values]
-        later: list[Type | None] = []
-        for _, method, target, *_ in self._system.index.stores(cls).get(name, ()):
-            if not isinstance(parent(target), ast.AugAssign):
-                found = self._locals.assigned(method, target)
-                (first if method.name == "__init__" else later).append(
-                    found and self._system.concrete(method, found)
-                )
-        is_settled = bool(set(first) - {NONE})
-        counted = [*first, *(filter(None, later) if is_settled else later)]
-        if None in counted or set(counted) <= {NONE}:
+        if owner is None:
             return None
-        joined = self._system.join(filter(None, counted))
-        return erased(joined, frozenset(self._system.generics.variables(cls)))
+        if any(base.full_name == "enum.Enum" for base in self._system.index.hierarchy.mro(owner)[1:]):
+            instance = self._system.generics.instance(owner)
+            return (owner, instance) if instance and name in owner.bindings and name[0] != "_" else None
+        if isinstance(member, Class):
+            named = self._system.annotations.of_symbol(member)
+            found = named and types.TYPE.of(named)
+            if not any(name in each.bindings for each in self._system.index.hierarchy.subclasses(owner)):
+                return (owner, found) if found else None
+        found = self.stored(owner, name)
+        return (owner, found) if found else None
+
+    def _stored(self, owner: Class | Module, name: str) -> Type | None:
+        values: list[Type | None] = []
+        are_empty = True
+        for scope, target in self._targets(owner, name):
+            value = self._value(scope, target)
+            holder = parent(target)
+            if isinstance(holder, ast.AugAssign) and (value is None or types.is_partial(value)):
+                continue  # `+=` seldom changes a type
+            if scope.module.is_context and not owner.module.is_context and value:
+                value = self._locals.context.without_doubles(value)
+            if self._is_descriptor(scope, value):
+                return None
+            is_bare = value in (*containers.MAPPINGS, *containers.COLLECTIONS)
+            are_empty &= not is_bare or containers.is_empty(getattr(holder, "value", None))
+            values.append(value)
+            self._slots.dependencies.assume(self._joined(values))
+        if isinstance(owner, Class) and (seen := self.observed(owner, name)):
+            values = [*filter(None, (each and types.known_part(each) for each in values)), *seen]
+        found = self._joined(values)
+        if found is None:
+            return None
+        uses = self._uses(owner, name)
+        found = types.union(
+            containers.filled(self._operations, self._concrete, member, uses, was_empty=are_empty)
+            for member in types.members(found)
+        )
+        keep = self._system.variables_in(owner)
+        return types.union(erased(member, keep) or ANY for member in types.members(found))
+
+    def _joined(self, values: list[Type | None]) -> Type | None:
+        found = self._operations.join(ANY if each == types.OBJECT else each for each in values)
+        if found is None or found in (NONE, types.NEVER):
+            return None if found != NONE else types.union([ANY, NONE])  # someone else sets it
+        others = [member for member in types.members(found) if member not in (NONE, ANY, _FALSE)]
+        if not others or others == [types.BOOL]:
+            return types.union(types.BOOL if each == _FALSE else each for each in types.members(found))
+        merged = self._system.common_base(others) if len(others) > 1 else None
+        if merged is None:
+            return found if len(others) <= _MAX_MEMBERS else None
+        return types.union(merged if member in others else member for member in types.members(found))
+
+    def _value(self, scope: Scope, target: ast.expr) -> Type | None:
+        """``False`` stays a literal: beside another type it means "not yet"."""
+        holder = parent(target)
+        if isinstance(holder, ast.Assign) and getattr(holder.value, "value", None) is False:
+            return _FALSE
+        found = self._locals.assigned(scope, target)
+        return found and self._system.concrete(scope, found)
+
+    def _concrete(self, scope: Scope, node: ast.expr) -> Type | None:
+        found = self._infer(scope, node)
+        return found and self._system.concrete(scope, found)
+
+    def _is_descriptor(self, scope: Scope, value: Type | None) -> bool:
+        cls = self._system.annotations.class_of(value) if isinstance(scope, Class) else None
+        return cls is not None and any(
+            self._system.index.member(cls, each) for each in ("__get__", "__set__")
+        )
+
+    def _targets(self, owner: Class | Module, name: str) -> Iterator[Mention]:
+        """Where the variable is assigned, first values first."""
+        if isinstance(owner, Module):
+            for scope in (owner, *(each for each in owner.functions if name in each.body.shared)):
+                yield from (
+                    (scope, each) for each in scope.body.stores.get(name, ()) if isinstance(each, ast.expr)
+                )
+            return
+        family = [owner, *self._system.index.hierarchy.subclasses(owner)]
+        for cls in family:
+            if not all(isinstance(binding, Variable) for binding in cls.bindings.get(name, ())):
+                yield cls, ast.Name(name)  # a method or a property, which is no known value
+            elif name in cls.bindings:
+                yield from (
+                    (cls, each) for each in cls.body.stores.get(name, ()) if isinstance(each, ast.expr)
+                )
+        stores = [store for cls in family for store in self._system.index.stores(cls).get(name, ())]
+        for store in sorted(stores, key=lambda each: each.method.name != "__init__"):
+            yield store.scope, store.target
+        if not owner.module.is_dependency:
+            yield from self.stores_on_instances(owner, name)
+
+    def _uses(self, owner: Class | Module, name: str) -> list[Mention]:
+        if isinstance(owner, Module):
+            scopes = (each for each in owner.scopes() if each is owner or name not in each.bindings)
+            return [(scope, load) for scope in scopes for load in scope.body.loads.get(name, ())]
+        family = [owner, *self._system.index.hierarchy.subclasses(owner)]
+        return [read for cls in family for read in self.reads(cls).get(name, ())]
+
+    def _find_outside_stores(self, name: str) -> list[Mention]:
+        index = self._system.index
+        return [
+            (scope, node)
+            for scope, node in (*index.mentions.of(name), *index.context_mentions.of(name))
+            if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+            if not receiver_class(index, scope, node.value)
+            if not (scope.module.is_context and expects_exception(node))
+        ]
+
+    def _by_receiver(self, name: str) -> dict[Class, list[Mention]]:
+        found: dict[Class, list[Mention]] = {}
+        for scope, node in self._outside_stores(name):
+            assert isinstance(node, ast.Attribute)
+            for member in types.alternatives(self._infer(scope, node.value) or ANY):
+                if isinstance(member, Named) and types.is_a(member, types.TYPE) and member.args:
+                    member = member.args[0]
+                if cls := self._system.class_of(scope, member):
+                    found.setdefault(cls, []).append((scope, node))
+        return found
+
+
+def _reads(cls: Class) -> dict[str, list[Mention]]:
+    """Each ``self.name`` that the class's own methods read."""
+    found: dict[str, list[Mention]] = {}
+    for method in () if cls.module.is_stub else cls.methods:
+        for use in method.body.loads.get(method.receiver.name, ()) if method.receiver else ():
+            if isinstance(read := parent(use), ast.Attribute) and isinstance(read.ctx, ast.Load):
+                found.setdefault(read.attr, []).append((method, read))
+    return found

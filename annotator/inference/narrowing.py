@@ -9,6 +9,8 @@ from typewright.index.symbols import Scope, Variable, dotted_name
 from typewright.types import NONE, Type, union
 from typewright.types.system import TypeSystem
 
+_FALSE = types.literal(False)
+
 
 def tested_classes(system: TypeSystem, scope: Scope, node: ast.expr, depth: int = 0) -> list[Type] | None:
     """The classes in the second argument of ``isinstance``; None if one of them is unknown."""
@@ -39,14 +41,40 @@ def narrowed(
         case ast.BoolOp(op, values) if isinstance(op, ast.And) == outcome:
             for value in values:
                 type_ = narrowed(system, scope, name, type_, value, outcome)
-        case ast.Compare(left, [ast.Is() | ast.IsNot() as op], [ast.Constant(None)]):
+        case ast.BoolOp(_, values) if type_:
+            either = [narrowed(system, scope, name, type_, value, outcome) for value in values]
+            return type_ if None in either or type_ in either else union(filter(None, either))
+        case ast.Compare(
+            left, [ast.Is() | ast.IsNot() | ast.Eq() | ast.NotEq() as op], [ast.Constant(value)]
+        ):
+            is_it = isinstance(op, ast.Is | ast.Eq) == outcome
+            if dotted_name(left) == name and value is None:
+                return NONE if is_it else _without(type_, NONE)
             if dotted_name(left) == name:
-                return NONE if isinstance(op, ast.Is) == outcome else type_ and types.without_none(type_)
-        case ast.Name() | ast.Attribute() if outcome and type_ and dotted_name(test) == name:
-            return types.without_none(type_)
+                return (
+                    _without(type_, NONE) if is_it else _without(type_, _FALSE) if value is False else type_
+                )
+        case ast.Compare(left, [ast.In() | ast.NotIn() as op], _) if dotted_name(left) == name:
+            return _without(type_, NONE) if isinstance(op, ast.In) == outcome else type_
+        case ast.Name() | ast.Attribute() | ast.NamedExpr() if outcome:
+            if dotted_name(getattr(test, "target", test)) == name:
+                return _without(_without(type_, NONE), _FALSE)
+        case ast.Call(ast.Name("callable" | "hasattr"), [subject, *_]) if (
+            outcome and dotted_name(subject) == name
+        ):
+            return None
         case ast.Call(ast.Name("isinstance"), [subject, classes]) if dotted_name(subject) == name:
             return _by_class(system, type_, tested_classes(system, scope, classes), outcome)
     return type_
+
+
+def _without(type_: Type | None, value: Type) -> Type | None:
+    if type_ is None or value not in types.alternatives(type_):
+        return type_
+    rest = (
+        types.without_none(type_) if value == NONE else union(m for m in types.members(type_) if m != value)
+    )
+    return None if rest == types.ANY else rest
 
 
 def _by_class(
@@ -58,5 +86,6 @@ def _by_class(
     members = types.alternatives(type_) if type_ else ()
     matching = [member for member in members if system.is_assignable(member, tested)]
     if is_one:
-        return union(matching) if matching else tested
-    return union(member for member in members if member not in matching) if matching else type_
+        return union(matching) if matching and types.ANY not in members else tested
+    rest = union(member for member in members if member not in matching) if matching else type_
+    return None if rest == types.ANY else rest

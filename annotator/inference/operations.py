@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 
 from typewright import types
 from typewright.annotator.inference.signatures import Signatures
@@ -35,6 +36,10 @@ OPERATORS: dict[type, str] = {
     ast.Gt: "gt",
     ast.GtE: "ge",
 }
+BITWISE = (ast.LShift, ast.RShift, ast.BitAnd, ast.BitOr, ast.BitXor)
+_ARRAY_PACKAGES = frozenset(
+    "cupy jax numpy pandas polars scipy sqlalchemy sympy tensorflow torch xarray".split()
+)
 _NUMBERS = (BOOL, INT, FLOAT)
 _MAX_ITEM_TYPES = 2
 
@@ -46,17 +51,26 @@ class Operations:
 
     def container(self, kind: Named, *columns: Sequence[Type | None]) -> Type:
         """The container of such items. Items that are unknown or very mixed are ``Any``."""
-        joined = (self.join(column) if column else None for column in columns)
-        args = [
-            each if each and each != NONE and len(types.members(each)) <= _MAX_ITEM_TYPES else ANY
-            for each in joined
-        ]
+        args = [self._item(column) for column in columns]
         return kind if set(args) == {ANY} else kind.of(*args, *[ELLIPSIS] * (kind == TUPLE))
 
+    def _item(self, column: Sequence[Type | None]) -> Type:
+        found = types.whole(self.join(column)) if column else None
+        if found is None or found in (NONE, types.NEVER):
+            return ANY
+        members = types.members(found)
+        base = self._system.common_base(members) if len(members) > 1 else None
+        return base or (found if len(members) <= _MAX_ITEM_TYPES else ANY)
+
     def join(self, found: Iterable[Type | None]) -> Type | None:
-        """One unknown spoils it."""
-        found = types.until_unknown(found)
-        return None if None in found else self._system.join(filter(None, found))
+        """The union. It has ``Any`` for the unknown ones, and is None if nothing else is left."""
+        joined = types.union([each or ANY for each in found])
+        known = types.known_part(joined)
+        if known is None:
+            return None
+        return (
+            self._system.join([known]) if known is joined else types.union([self._system.join([known]), ANY])
+        )
 
     def element(self, scope: Scope, whole: Type | None) -> Type | None:
         """What iterating gives."""
@@ -76,14 +90,19 @@ class Operations:
 
     def operation(self, scope: Scope, left: Type | None, op: ast.operator, right: Type | None) -> Type | None:
         left, right = (side and widened(types.without_none(side)) for side in (left, right))
+        known = [side and types.known_part(side) for side in (left, right)]
+        if known != [left, right]:
+            return self._of_unknown(types.whole(left), op, types.whole(right)) or self.join(
+                [self.operation(scope, known[0], op, known[1]), None]
+            )
+        if found := self._of_unknown(left, op, right):
+            return found
         if left in _NUMBERS and right in _NUMBERS:
             if left == right == BOOL and isinstance(op, ast.BitAnd | ast.BitOr | ast.BitXor):
                 return BOOL
             return FLOAT if FLOAT in (left, right) or isinstance(op, ast.Div) else INT
-        if STR in (left, right) and isinstance(op, ast.Add | ast.Mult) and {left, right} <= {STR, INT, None}:
-            return STR
-        if left == STR and isinstance(op, ast.Mod):
-            return STR
+        if (left in _NUMBERS and right is None) or (right in _NUMBERS and left is None):
+            return types.union([FLOAT if FLOAT in (left, right) or isinstance(op, ast.Div) else INT, ANY])
         if types.is_a(left, types.LIST, TUPLE) and isinstance(op, ast.Add) and isinstance(left, Named):
             filled = [side for side in (left, right) if side not in (types.LIST, TUPLE)]
             return self.container(left.of(), [self.element(scope, side) for side in filled])
@@ -91,8 +110,26 @@ class Operations:
             return self.method_result(scope, right, f"__r{OPERATORS[type(op)]}__", left)
         return self.method_result(scope, left, f"__{OPERATORS[type(op)]}__", right)
 
+    def _of_unknown(self, left: Type | None, op: ast.operator, right: Type | None) -> Type | None:
+        """The results that one operand decides, whatever the other is."""
+        for text in (STR, types.BYTES):
+            is_joined = isinstance(op, ast.Add | ast.Mult) and {left, right} <= {text, INT, None}
+            if (is_joined and text in (left, right)) or (left == text and isinstance(op, ast.Mod)):
+                return text
+        is_bitwise = isinstance(op, BITWISE) and {left, right} == {INT, None}
+        return INT if is_bitwise and not self.has_arrays else None
+
+    @cached_property
+    def has_arrays(self) -> bool:
+        """Whether the project uses arrays or symbolic expressions, for which operators give more of
+        the same."""
+        modules = self._system.index.modules
+        used = {each.origin.partition(".")[0] for module in modules for each in module.imports}
+        return not _ARRAY_PACKAGES.isdisjoint(used)
+
     def each(self, whole: Type | None, of_one: Callable[[Type], Type | None]) -> Type | None:
         """The results for a union's members, joined. Code that uses a value has ruled ``None`` out."""
         if whole is None or whole == NONE:
             return None
-        return self.join(of_one(member) for member in types.alternatives(whole) if member != NONE)
+        members = (member for member in types.alternatives(whole) if member != NONE)
+        return self.join(None if member == ANY else of_one(member) for member in members)

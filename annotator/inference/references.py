@@ -1,4 +1,4 @@
-"""Where the project calls or mentions a name."""
+"""Where the project, its tests and its examples call or mention a name."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from typewright.annotator.inference.context import expects_exception
 from typewright.index.bodies import parent
 from typewright.index.calls import Callee, resolve_call
 from typewright.index.index import Index
@@ -40,7 +41,7 @@ class References:
             for scope, node in self._mentions(name):
                 call = parent(node)
                 if not isinstance(call, ast.Call) or call.func is not node:
-                    found.escapes.append((scope, node))
+                    found.escapes += [] if scope.module.is_context else [(scope, node)]
                 elif callee := resolve_call(self._index, scope, call):
                     found.calls.setdefault(callee.function, []).append(CallSite(scope, call, callee))
                 elif isinstance(node, ast.Attribute):
@@ -52,6 +53,7 @@ class References:
         if function.owner is None or function.name not in ("__init__", "__new__"):
             return self.uses(function.name).calls.get(function, [])
         classes = [function.owner, *self._index.hierarchy.subclasses(function.owner)]
+        in_tests = self._index.context_hierarchy.subclasses(function.owner)
         through_cls = (
             CallSite(method, call, callee)
             for method in function.owner.methods
@@ -59,12 +61,15 @@ class References:
             if getattr(call.func, "id", "") == "cls"
             if (callee := resolve_call(self._index, method, call)) and callee.function is function
         )
-        names = dict.fromkeys([function.name, *(cls.name for cls in classes)])
+        names = dict.fromkeys([function.name, *(cls.name for cls in (*classes, *in_tests))])
         return [*through_cls, *(site for name in names for site in self.uses(name).calls.get(function, ()))]
 
     def _mentions(self, name: str) -> Iterator[Mention]:
         """Under the names that modules import it as, too. A local variable of the name is no mention."""
-        for scope, node in self._index.mentions.of(name):
+        in_context = (
+            each for each in self._index.context_mentions.of(name) if not expects_exception(each[1])
+        )
+        for scope, node in (*self._index.mentions.of(name), *in_context):
             if isinstance(node, ast.Attribute) or not _is_local(scope, name):
                 yield scope, node
         aliases = dict.fromkeys((b.scope.module, b.name) for b in self._index.renamed_imports.get(name, ()))

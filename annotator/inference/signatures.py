@@ -28,7 +28,8 @@ class Signatures:
         method = cls and self._system.index.member(cls, name)
         if not isinstance(method, Function):
             return None
-        options = [(f, list(zip(f.arguments, arguments, strict=False))) for f in method.overloads or [method]]
+        known = [types.whole(each) for each in arguments]
+        options = [(f, list(zip(f.arguments, known, strict=False))) for f in method.overloads or [method]]
         return self.chosen(scope, receiver, options)
 
     def chosen(
@@ -57,7 +58,12 @@ class Signatures:
         found = self._slots.type_of(Slot(function, RETURN))
         if found is None or not self._is_called_as_written(function):
             return None
-        if _kinds_in(found) > 1 and len(function.arguments) > 1 and not function.module.is_stub:
+        if (
+            not types.is_partial(found)
+            and _kinds_in(found) > 1
+            and len(function.arguments) > 1
+            and not function.module.is_stub
+        ):
             return None  # which of them comes back depends on the arguments, as with overloads
         if function.owner is not None:
             receiver = receiver or self._system.annotations.of_symbol(function.owner) or ANY
@@ -67,7 +73,10 @@ class Signatures:
             if formal := self._slots.type_of(Slot(function, parameter.name)):
                 self._system.generics.solve(formal, widened(actual or ANY), solution)
         solution = {name: self._system.join([value]) for name, value in solution.items()}
-        found = erased(substituted(found, solution), self._system.variables_in(scope))
+        keep = self._system.variables_in(scope)
+        found = types.union(erased(each, keep) or ANY for each in types.members(substituted(found, solution)))
+        if found == ANY:
+            return None
         if isinstance(found, Named) and found.name in ("TypeGuard", "TypeIs"):
             return types.BOOL
         if found and self._decorators.is_context_manager(function):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typewright import types
 from typewright.annotator.inference.inference import Inference
-from typewright.index.symbols import Function
+from typewright.index.symbols import Scope
 from typewright.types import ANY, ELLIPSIS, Named, Type, union
 
 _MAX_PARTS = 12
@@ -13,7 +13,7 @@ _VIEWS = {"dict_keys": "KeysView", "dict_values": "ValuesView", "dict_items": "I
 _CALLABLES = frozenset({"functools.partial", "operator.attrgetter", "operator.itemgetter"})
 
 
-def simplified(inference: Inference, function: Function, type_: Type) -> Type | None:
+def simplified(inference: Inference, scope: Scope, type_: Type) -> Type | None:
     """None where even its outline is more than anyone would write."""
 
     def plain(part: Type) -> Type:
@@ -26,7 +26,7 @@ def simplified(inference: Inference, function: Function, type_: Type) -> Type | 
         return types.CALLABLE if part.full_name in _CALLABLES else part
 
     found = types.transformed(type_, plain)
-    own = inference.concrete(function, types.SELF)
+    own = inference.concrete(scope, types.SELF)
     if {types.SELF, own} <= set(types.members(found)):
         found = union(own if member == types.SELF else member for member in types.members(found))
     for depth in (2, 1, 0):

@@ -9,7 +9,8 @@ from collections.abc import Callable, Hashable
 from typewright import types
 from typewright.annotator.inference.dependencies import Dependencies
 from typewright.annotator.inference.votes import Votes
-from typewright.annotator.model.plan import Slot, slots_of
+from typewright.annotator.model.plan import Confidence, Slot, slots_of
+from typewright.index.symbols import Role
 from typewright.types import Named, Type
 from typewright.types.system import TypeSystem
 
@@ -23,6 +24,8 @@ class SlotTypes:
     def __init__(self, system: TypeSystem, fallback: Callable[[Slot], Type | None]) -> None:
         self.open: dict[Slot, None] = {}
         self.planned: dict[Slot, Type] = {}
+        self.confidence: dict[Slot, Confidence] = {}
+        self.arrived: dict[Slot, Type] = {}
         self.dependencies = Dependencies()
         self.votes = Votes(self.dependencies, lambda: [*self._existing, *self.planned.items()])
         self._system = system
@@ -31,28 +34,47 @@ class SlotTypes:
 
     def type_of(self, slot: Slot) -> Type | None:
         if slot in self.open:
-            self.dependencies.read(slot)
+            self.dependencies.read(slot, self.confidence.get(slot, Confidence.HIGH))
             return self.planned.get(slot)
         if slot not in self._fixed:
             self._fixed[slot] = self._written(slot)
         return self._fixed[slot]
 
-    def learn(self, slot: Slot, type_: Type) -> list[Hashable]:
+    def value_of(self, slot: Slot) -> Type | None:
+        """As ``type_of``, but a bare parameter holds what is known to arrive there, or anything else."""
+        if (found := self.type_of(slot)) or slot not in self.arrived:
+            return found
+        self.dependencies.doubt(Confidence.MEDIUM)
+        return types.union([self.arrived[slot], types.ANY])
+
+    def learn(self, slot: Slot, type_: Type, confidence: Confidence = Confidence.HIGH) -> list[Hashable]:
         """Plan an annotation, and give the keys of the answers that may now be different."""
         type_ = self.planned[slot] = _as_read_back(type_)
+        self.confidence[slot] = confidence
         return self.dependencies.changed([slot, *self.votes.add(slot, type_, 1)])
 
+    def note_arrivals(self, slot: Slot, type_: Type | None) -> list[Hashable]:
+        """Let values flow through a bare parameter."""
+        if type_ is None:
+            del self.arrived[slot]
+        else:
+            self.arrived[slot] = type_
+        return self.dependencies.changed([slot])
+
     def unlearn(self, slot: Slot) -> list[Hashable]:
+        self.confidence.pop(slot, None)
         return self.dependencies.changed([slot, *self.votes.add(slot, self.planned.pop(slot), -1)])
 
     def forget_plan(self) -> None:
         self.planned.clear()
+        self.confidence.clear()
+        self.arrived.clear()
         self.votes.clear()
         self.dependencies.clear()
 
     def _written(self, slot: Slot) -> Type | None:
         if slot.annotation is None:
-            return None if slot.function.module.is_stdlib else self._fallback(slot)
+            return self._fallback(slot) if slot.function.module.role is Role.PROJECT else None
         found = self._system.annotations.read_in_signature(slot.function, slot.annotation)
         return found and _as_read_back(found)
 

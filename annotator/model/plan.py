@@ -56,6 +56,21 @@ def slots_of(function: Function) -> Iterator[Slot]:
     yield Slot(function, RETURN)
 
 
+def matching_slot(slot: Slot, other: Function) -> Slot | None:
+    """The same slot of a function with a like signature: by name, or by place if it was only renamed."""
+    parameter = slot.parameter
+    if parameter is None:
+        is_alike = other.is_async == slot.function.is_async and other.is_property == slot.function.is_property
+        return Slot(other, RETURN) if is_alike and not other.overloads else None
+    twin = other.parameters.get(slot.name)
+    if twin is None and len(other.arguments) == len(slot.function.arguments):
+        twin = other.arguments[slot.function.arguments.index(parameter)]
+        twin = None if twin.name in slot.function.parameters else twin
+    if twin is None or twin.is_variadic != parameter.is_variadic or other.overloads:
+        return None
+    return Slot(other, twin.name)
+
+
 class Confidence(enum.IntEnum):
     LOW = enum.auto()
     MEDIUM = enum.auto()

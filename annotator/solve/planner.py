@@ -1,4 +1,4 @@
-"""Makes the plan: decorators first, then the ordinary slots, then each ``**kwargs``."""
+"""Makes the plan: decorators first, then the ordinary slots, each ``**kwargs``, and the variables."""
 
 from __future__ import annotations
 
@@ -10,16 +10,27 @@ from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.settings import parameter_types
 from typewright.annotator.evidence.sources import EVIDENCE_NAMES
 from typewright.annotator.kwargs.planning import KwargsPlanner
-from typewright.annotator.model.plan import Bare, Corrections, Decision, Plan, Slot, slots_of
+from typewright.annotator.model.plan import (
+    Bare,
+    Confidence,
+    Corrections,
+    Decision,
+    Plan,
+    Slot,
+    VariableSlot,
+    slots_of,
+)
 from typewright.annotator.safety.readers import OffLimits
 from typewright.annotator.solve.decorator_types import hidden_annotations, plan_decorators
 from typewright.annotator.solve.eligibility import Eligibility
+from typewright.annotator.solve.solver import Solver
 from typewright.annotator.solve.stub_variables import declare_stub_variables
-from typewright.annotator.solve.weighing import Weighing
+from typewright.annotator.solve.variables import plan_variables
 from typewright.index.index import Index, read_stubs
-from typewright.index.symbols import Function, Kind, Module
+from typewright.index.symbols import Class, Function, Kind, Module
 from typewright.report.finding import Finding
 from typewright.types import Type
+from typewright.types.printing import describe
 from typewright.workspace.workspace import Workspace
 
 _TOO_DEEP = Bare("too deeply nested", "its type rests on code that is nested too deeply to be followed")
@@ -38,19 +49,23 @@ class Planner:
         from_stubs: Path | None = None,
         sync_kwargs: bool = False,
         can_spell: Callable[[Function, Type], bool],
+        can_annotate: Callable[[VariableSlot, Type], bool] = lambda variable, type_: False,
         off_limits: OffLimits | None = None,
     ) -> None:
+        self._least = least = Confidence[workspace.settings.confidence.upper()]
+        self._can_annotate = can_annotate
         self._evidence = {*(only or EVIDENCE_NAMES)} - {*skip, *workspace.settings.skip_evidence}
         self._targets = targets
         self._sync = targets if sync_kwargs else ()
         self.knowledge = Knowledge(index, workspace.settings, can_spell)
         self.knowledge.stubs = read_stubs(from_stubs) if from_stubs else {}
         self.knowledge.cached(parameter_types)  # a bad setting is refused even where no slot would use it
-        self._weighing = Weighing(self.knowledge, self._evidence, {})
+        self._solver = Solver(self.knowledge, self._evidence, {}, least)
         self._kwargs = KwargsPlanner(self.knowledge)
         self._left_alone: dict[Slot, Bare] = {}
         self._unresolved: Counter[str] = Counter()
-        eligibility = Eligibility(self.knowledge, off_limits or OffLimits(index, workspace.settings))
+        self._off_limits = off_limits or OffLimits(index, workspace.settings)
+        eligibility = Eligibility(self.knowledge, self._off_limits)
         for function in (function for module in targets for function in module.functions):
             bare = [slot for slot in slots_of(function) if slot.annotation is None]
             if bare and (why := eligibility.obstacle(function)):
@@ -60,7 +75,7 @@ class Planner:
 
     def plan(self, corrections: Corrections | None = None, kept: Mapping[Slot, Decision] = {}) -> Plan:
         """``kept`` are earlier decisions to build on, as a second run would on finding them written."""
-        self._weighing = Weighing(self.knowledge, self._evidence, kept)
+        self._solver = Solver(self.knowledge, self._evidence, kept, self._least)
         return self.revise(corrections or Corrections())
 
     def revise(self, corrections: Corrections) -> Plan:
@@ -68,9 +83,9 @@ class Planner:
         plan = self._decorators(corrections)
         rest = [s for s in self.knowledge.slots.open if s not in plan.decisions and s not in plan.bare]
         keywords = dict.fromkeys(filter(_is_kwargs, rest))
-        self._weighing.settle([s for s in rest if s not in keywords], dict(plan.decisions), corrections)
-        plan.decisions.update(self._weighing.decisions)
-        plan.bare.update(self._weighing.refused())
+        self._solver.settle([s for s in rest if s not in keywords], dict(plan.decisions), corrections)
+        plan.decisions.update(self._solver.decisions)
+        plan.bare.update(self._solver.refused())
         if "kwargs" in self._evidence:
             options = self._kwargs.plan(keywords, corrections, sync=self._sync)
             plan.decisions.update(options.decisions)
@@ -79,6 +94,8 @@ class Planner:
             for module, declarations in options.declarations.items():
                 plan.declarations[module] = [*plan.declarations.get(module, ()), *declarations]
         declare_stub_variables(self.knowledge, plan)
+        if self.knowledge.settings.variables:
+            plan.variables = plan_variables(self.knowledge, plan, corrections, self._allows)
         self._explain_the_rest(rest, plan)
         return plan
 
@@ -90,6 +107,11 @@ class Planner:
         knowledge = self.knowledge
         drift = self._kwargs.drift(self._targets, plan) if "kwargs" in self._evidence else []
         return [*drift, *hidden_annotations(knowledge.index, knowledge.decorators, plan)]
+
+    def _allows(self, variable: VariableSlot, type_: Type) -> bool:
+        scope = variable.scope
+        is_plain = not isinstance(scope, Class) or not (scope.node.decorator_list or scope.node.keywords)
+        return is_plain and self._can_annotate(variable, type_)
 
     def _decorators(self, corrections: Corrections) -> Plan:
         """A decorator's types only work together, so a withdrawn one takes the others along."""
@@ -118,6 +140,10 @@ class Planner:
         self._unresolved = Counter()
         for slot in slots:
             if slot in plan.decisions or slot in plan.bare:
+                continue
+            if doubted := self._solver.doubted.get(slot):
+                reason = f"{describe(doubted.type)} has only {doubted.confidence.name.lower()} confidence"
+                plan.bare[slot] = Bare("below the confidence", f"{reason}: {doubted.reason}")
                 continue
             if slot.function in self.knowledge.too_deep:
                 plan.bare[slot] = _TOO_DEEP

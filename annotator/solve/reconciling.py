@@ -1,4 +1,4 @@
-"""Holds a proposal against the code: the default, the body's tests and the callers must all fit it."""
+"""Holds a proposal against the code: it must admit what arrives, and meet what the body needs."""
 
 from __future__ import annotations
 
@@ -8,39 +8,160 @@ from collections.abc import Iterator
 from typewright import types
 from typewright.annotator.documented.aliases import generically_aliased
 from typewright.annotator.documented.knowledge import Knowledge
-from typewright.annotator.inference.uses import has_text_keys, tests_of_slot
+from typewright.annotator.inference import flow
+from typewright.annotator.inference.parameters.arrivals import Arrival, Origin, arrivals
+from typewright.annotator.inference.parameters.checks import tests_of_slot, unchecked_reads
+from typewright.annotator.inference.parameters.implied import called_as, meets_floats
+from typewright.annotator.inference.parameters.needs import can_be_none, supports
+from typewright.annotator.inference.parameters.reads import has_text_keys
+from typewright.annotator.model.evidence import EvidenceKind
 from typewright.annotator.model.plan import Decision, Slot
-from typewright.index.calls import bind
+from typewright.index.bodies import parent
 from typewright.index.symbols import Function, Parameter, Variable, last_name
-from typewright.types import NONE, Type, union
+from typewright.types import NONE, Named, Type, union
 from typewright.types.assignability import Assignable
 from typewright.types.printing import describe
 from typewright.types.widening import widened_for
 
-_PLAIN = (types.INT, types.FLOAT, types.STR, types.BYTES, types.LIST, types.TUPLE, types.DICT, types.BOOL)
+_MAX_MEMBERS = 3
+_PLAIN = (
+    NONE,
+    types.INT,
+    types.FLOAT,
+    types.STR,
+    types.BYTES,
+    types.LIST,
+    types.TUPLE,
+    types.DICT,
+    types.BOOL,
+)
 
 
-def reconciled(knowledge: Knowledge, slot: Slot, decision: Decision) -> Decision | None:
-    """The proposal, widened to take what the code passes; None where it cannot be."""
+def reconciled(knowledge: Knowledge, slot: Slot, decision: Decision, kind: EvidenceKind) -> Decision | None:
+    """The proposal, widened to admit all that arrives; None where it cannot be, or fails the body's needs."""
     parameter = slot.parameter
     if parameter is None:
-        return decision._replace(type=_as_self(knowledge, slot.function, decision.type))
-    found, reason = decision.type, decision.reason
-    if parameter.default is not None and _is_sentinel(knowledge, parameter, found):
+        return _result(knowledge, slot, decision)
+    if parameter.default is not None and _is_sentinel(knowledge, parameter, decision.type):
         return None
-    has_choices = any(getattr(member, "kind", None) == types.STR for member in types.members(found))
-    for value, why in _values(knowledge, slot, parameter, has_choices and decision.evidence != "guards"):
-        fit = knowledge.assignable(value, found)
-        if fit is Assignable.NO or (value == NONE and not types.admits_none(found)):
-            found = widened_for(knowledge, found, value)
-            reason += f"; {describe(value)} {why}"
-    if not {types.DICT, types.MAPPING}.isdisjoint(types.members(found)) and knowledge.cached(
-        has_text_keys, slot
+    is_stated = kind is EvidenceKind.STATED
+    if kind in (EvidenceKind.NEEDS, EvidenceKind.GUESS) and not supports(knowledge, slot, decision.type):
+        return None
+    found, reason = decision.type, decision.reason
+    if is_stated and decision.evidence == "docstring" and _only_means_omitted(knowledge, slot, found):
+        found = types.without_none(found)
+    for value, origin in _arriving(knowledge, slot, decision, is_stated):
+        wider = _admitting(knowledge, slot, found, value, origin)
+        if wider != found:
+            if kind is EvidenceKind.GUESS and value != NONE and not _is_close(knowledge, found, value):
+                return None
+            found, reason = wider, f"{reason}; {describe(value)} {origin.value}"
+    if not is_stated and len(types.members(types.without_none(found))) > max(
+        _MAX_MEMBERS, len(types.members(decision.type))
     ):
-        keyed = {each: each.of(types.STR, types.ANY) for each in (types.DICT, types.MAPPING)}
-        found = union(keyed.get(m, m) if isinstance(m, types.Named) else m for m in types.members(found))
-    found = generically_aliased(knowledge, slot.function, found)
+        return None
+    if not is_stated and _is_only_a_shortcut(knowledge, slot, found):
+        return None
+    found = generically_aliased(knowledge, slot.function, _sharpened(knowledge, slot, found, is_stated))
     return None if found == NONE else Decision(found, decision.evidence, reason)
+
+
+def _result(knowledge: Knowledge, slot: Slot, decision: Decision) -> Decision:
+    function = slot.function
+    found, reason = _as_self(knowledge, function, decision.type), decision.reason
+    for value, origin in arrivals(knowledge, slot):
+        if (wider := _admitting(knowledge, slot, found, value, origin)) != found:
+            found, reason = wider, f"{reason}; {describe(value)} {origin.value}"
+    is_never_true = all(getattr(each.value, "value", True) is False for each in function.body.returns)
+    if function.name in ("__exit__", "__aexit__") and found == types.BOOL and is_never_true:
+        found = types.literal(False)  # `bool` would say that it may swallow the error
+    return Decision(found, decision.evidence, reason)
+
+
+def _arriving(knowledge: Knowledge, slot: Slot, decision: Decision, is_stated: bool) -> Iterator[Arrival]:
+    """What was only inferred does not overrule what a person wrote: verification does that, with proof."""
+    for each in arrivals(knowledge, slot, inferred=not is_stated or decision.evidence == "bases"):
+        if each.origin is not Origin.TESTED or not is_stated or each.type in _PLAIN:
+            yield each
+    kinds = {getattr(member, "kind", None) for member in types.members(decision.type)}
+    if types.STR in kinds and decision.evidence != "guards":
+        yield from (Arrival(each, Origin.TESTED) for each in knowledge.cached(tests_of_slot, slot).compared)
+    if not is_stated and (described := knowledge.documentation.described(slot)[0]):
+        yield from (Arrival(each, Origin.DESCRIBED) for each in types.members(described))
+
+
+def _admitting(knowledge: Knowledge, slot: Slot, type_: Type, value: Type, origin: Origin) -> Type:
+    # Inference does not see every test on the way, and the body shows what cannot really arrive.
+    is_doubtful = origin is Origin.INFERRED
+    if value == NONE:
+        is_new = not types.admits_none(type_) and (not is_doubtful or can_be_none(knowledge, slot))
+        return union([type_, NONE]) if is_new else type_
+    outline = value.of() if isinstance(value, Named) and origin is not Origin.DEFAULT else value
+    fit = knowledge.assignable(outline, type_)
+    if fit is Assignable.YES or (is_doubtful and not supports(knowledge, slot, value)):
+        return type_
+    base = knowledge.annotations.class_of(value)
+    covered = [m for m in types.members(type_) if base and m != NONE and knowledge.is_assignable(m, outline)]
+    if (
+        covered
+        and origin is not Origin.TESTED
+        and not types.is_a(value, *(m for m in covered if isinstance(m, Named)))
+    ):
+        return union(value if member in covered else member for member in types.members(type_))
+    if fit is not Assignable.NO:
+        return type_
+    related = [m for m in types.members(type_) if m != NONE and knowledge.common_base([m, value])]
+    shared = knowledge.common_base([*related, value]) if related else None
+    if shared and (slot.parameter is None or supports(knowledge, slot, shared)):
+        return union(shared if member in related else member for member in types.members(type_))
+    if slot.parameter and types.is_a(type_, types.ITERATOR) and isinstance(type_, Named):
+        return _admitting(knowledge, slot, types.ITERABLE.of(*type_.args), value, origin)
+    return widened_for(knowledge, type_, value)
+
+
+def _is_close(knowledge: Knowledge, guess: Type, value: Type) -> bool:
+    """Whether the value shows that a guess was too narrow, rather than wrong."""
+    return knowledge.is_assignable(types.without_none(guess), types.widened(value))
+
+
+def _only_means_omitted(knowledge: Knowledge, slot: Slot, documented: Type) -> bool:
+    """``Optional[int]`` beside a default of 2, where the body could not take ``None``."""
+    default = slot.parameter and slot.parameter.default
+    if NONE not in types.members(documented) or default is None or getattr(default, "value", 0) is None:
+        return False
+    entry = knowledge.documentation.of(slot)
+    return (
+        entry is not None
+        and "None" not in f"{entry.phrase} {entry.text}"
+        and not can_be_none(knowledge, slot)
+    )
+
+
+def _is_only_a_shortcut(knowledge: Knowledge, slot: Slot, type_: Type) -> bool:
+    """Whether the body tests for all of the type, and does something else with other values."""
+    tested = [each for each in knowledge.cached(tests_of_slot, slot).handled if each != NONE]
+    if not tested or not knowledge.is_assignable(types.without_none(type_), union(tested)):
+        return False
+    return any(not _is_in_raise(read) for read in unchecked_reads(knowledge, slot))
+
+
+def _is_in_raise(read: ast.expr) -> bool:
+    return isinstance(flow.statement_of(read), ast.Raise) or isinstance(parent(read), ast.Compare)
+
+
+def _sharpened(knowledge: Knowledge, slot: Slot, type_: Type, is_stated: bool) -> Type:
+    """With what the body adds: a mapping's keys, a callback's arguments, the floats that an ``int`` meets."""
+
+    def one(member: Type) -> Type:
+        if member in (types.DICT, types.MAPPING) and isinstance(member, Named):
+            return member.of(types.STR, types.ANY) if knowledge.cached(has_text_keys, slot) else member
+        if member == types.CALLABLE:
+            return called_as(knowledge, slot)
+        if member == types.INT and not is_stated and meets_floats(knowledge, slot):
+            return types.FLOAT
+        return member
+
+    return union(map(one, types.members(type_)))
 
 
 def _as_self(knowledge: Knowledge, method: Function, result: Type) -> Type:
@@ -53,32 +174,6 @@ def _as_self(knowledge: Knowledge, method: Function, result: Type) -> Type:
     line = hierarchy.mro(cls)
     is_mixin = cls in heirs and any(len(hierarchy.bases(each)) > 1 for each in line)
     return types.SELF if is_mixin and all(h in line or cls in hierarchy.mro(h) for h in heirs) else result
-
-
-def passed_constants(knowledge: Knowledge, function: Function) -> dict[str, list[Type]]:
-    """The types of the constants that the project's calls pass, by parameter."""
-    found: dict[str, list[Type]] = {}
-    for site in knowledge.references.static_calls(function):
-        for parameter, value in bind(site.callee, site.call):
-            if isinstance(value, ast.Constant) and (type_ := knowledge.infer_exactly(site.scope, value)):
-                found.setdefault(parameter.name, []).append(type_)
-    return found
-
-
-def _values(
-    knowledge: Knowledge, slot: Slot, parameter: Parameter, has_choices: bool
-) -> Iterator[tuple[Type, str]]:
-    if default := knowledge.default_type(parameter):
-        yield default, "is the default"
-    if parameter.is_variadic:
-        return
-    for value in dict.fromkeys(knowledge.cached(passed_constants, slot.function).get(slot.name, ())):
-        yield value, "is passed by a caller"
-    for value in knowledge.cached(tests_of_slot, slot).handled:
-        if value in _PLAIN:
-            yield value, "is tested for"
-    for value in knowledge.cached(tests_of_slot, slot).compared if has_choices else ():
-        yield value, "is tested for"
 
 
 def _is_sentinel(knowledge: Knowledge, parameter: Parameter, proposal: Type) -> bool:

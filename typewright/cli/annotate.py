@@ -8,7 +8,7 @@ import click
 
 from typewright.cli.shared import reporting
 from typewright.report.finding import Report
-from typewright.workspace.settings import BodyErrors
+from typewright.workspace.settings import BodyErrors, ConfidenceName
 
 
 def _names(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> list[str]:
@@ -29,6 +29,16 @@ def _names(_context: click.Context, _option: click.Parameter, values: tuple[str,
 )
 @click.option(
     "--skip", metavar="EVIDENCE", multiple=True, callback=_names, help="Do not use these sources of evidence."
+)
+@click.option(
+    "--confidence",
+    type=click.Choice(get_args(ConfidenceName)),
+    help="Write only the types that have at least this confidence. Default: low, which writes all.",
+)
+@click.option(
+    "--variables/--no-variables",
+    default=None,
+    help="Annotate the variables and attributes whose first value would mislead a checker. Default: do.",
 )
 @click.option(
     "--body-errors",

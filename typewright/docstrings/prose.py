@@ -19,6 +19,16 @@ _CLAUSE_END = re.compile(
     r"[.,;:(](?:\s|$)|\s\(|\s-+\s|\s(?:with|which|that|whose|where|in|for|after|from|on|by|as|if|when|is|has"
     r"|to|the|[a-z]+ing|[a-z]+ed|represents?|holds?|contains?)\b"
 )
+_OPTIONAL = re.compile(r"^\(?optional\)?:?\s+", re.IGNORECASE)
+_ALTERNATIVE = re.compile(r"^[Ee]ither\s+|,?\s+or\s+(?=an?\s|the\s|:\w+:|``None)")
+_TRUTH = re.compile(r"(?:returns? )?(?:true|false),? (?:if|when)\b", re.IGNORECASE)
+_FORMS = {
+    r"\b(?:byte ?string|packed (?:binary )?string)\b": "bytes",
+    r"\bstring\b": "str",
+    r"\binteger\b": "int",
+    r"\bboolean\b": "bool",
+}
+_PLURAL = re.compile(r"\b(?:list|tuple|sequence|iterable|iterator|generator|dict\w*|mapping|set|or|and)\b")
 _LEAD_IN = re.compile(r"^(?:(?:it|this \w+) )?(?:will )?(?:returns?|is)\s+", re.IGNORECASE)
 
 
@@ -33,6 +43,28 @@ def choices(text: str, default: str | None) -> list[str]:
     found = list(dict.fromkeys(quoted))
     is_offer = default in found if default is not None else bool(_CLOSED.search(text))
     return found if len(found) > 1 and is_offer else []
+
+
+def alternatives(text: str) -> list[str]:
+    """The first sentence, split where it offers another kind of value: ``a string or a list of strings``."""
+    text = _OPTIONAL.sub("", text[:_LONGEST_TEXT])
+    first = re.split(r"(?<=[\w)`])\.\s+(?=[A-Z])", text, maxsplit=1)[0]
+    return [each for each in _ALTERNATIVE.split(first) if each.strip()]
+
+
+def noun_phrases(text: str) -> list[str]:
+    """What may name the type of the thing described, the likeliest first."""
+    plain = without_markup(text[:300])
+    if _TRUTH.match(plain):
+        return ["bool"]
+    clause = re.split(r"[.,;:]\s|\s(?:that|which|to|if|when|for|with|from|by)\s", plain)[0]
+    forms = {word for pattern, word in _FORMS.items() if re.search(pattern, clause, re.IGNORECASE)}
+    is_single = len(forms - {"str"} or forms) == 1 and not _PLURAL.search(clause)
+    return [
+        *(["bytes"] if "bytes" in forms and is_single else []),
+        *leading_phrases(text),
+        *(forms if is_single and len(forms) == 1 else ()),
+    ]
 
 
 def leading_phrases(text: str) -> list[str]:

@@ -119,16 +119,6 @@ def union(types: Iterable[Type]) -> Type:
     return Union(tuple(found))
 
 
-def until_unknown(found: Iterable[Type | None]) -> list[Type | None]:
-    """Up to the first None. Where one unknown spoils the whole, the rest need not be worked out."""
-    taken = []
-    for each in found:
-        taken.append(each)
-        if each is None:
-            break
-    return taken
-
-
 def members(type_: Type) -> tuple[Type, ...]:
     """A union's members as written: an alias counts as one."""
     return type_.members if isinstance(type_, Union) else (type_,)
@@ -148,9 +138,30 @@ def is_a(type_: Type | None, *heads: Named) -> bool:
     return isinstance(type_, Named) and any(type_.name == h.name and type_.module == h.module for h in heads)
 
 
+def arguments(type_: Type | None) -> tuple[Type, ...]:
+    """A class's type arguments; none for any other type."""
+    return type_.args if isinstance(type_, Named) else ()
+
+
 def is_qualifier(type_: Type) -> bool:
     """Whether it is a bare ``Final`` or the like, which leaves the type to the value."""
     return type_ in (special("Final"), special("ClassVar"), special("TypeAlias"))
+
+
+def is_partial(type_: Type) -> bool:
+    """Whether it is a union of known members and ``Any``, which stands for the values that are not known."""
+    return isinstance(type_, Union) and ANY in type_
+
+
+def known_part(type_: Type) -> Type | None:
+    if not is_partial(type_):
+        return None if type_ == ANY else type_
+    return union(member for member in members(type_) if member != ANY)
+
+
+def whole(type_: Type | None) -> Type | None:
+    """None for a type that is only partly known."""
+    return None if type_ is None or is_partial(type_) else type_
 
 
 def admits_none(type_: Type) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from typewright import types
 from typewright.index.index import Index
 from typewright.index.symbols import Class, Function, Scope
@@ -25,6 +27,22 @@ class TypeSystem:
     def is_disjoint(self, value: Type, target: Type) -> bool:
         """Whether no value of the type can go where the target is wanted."""
         return self.assignable(value, target) is Assignable.NO
+
+    def common_base(self, found: Sequence[Type]) -> Type | None:
+        """The nearest class that they all extend; of standard classes, only an exception or a
+        stream counts."""
+        if found and all(types.is_a(each, types.TYPE) and types.arguments(each) for each in found):
+            inner = self.common_base([m for each in found for m in types.members(types.arguments(each)[0])])
+            return inner and types.TYPE.of(inner)
+        classes = [self.annotations.class_of(each) for each in found]
+        lines = [self.index.hierarchy.mro(cls) for cls in classes if cls]
+        if not lines or None in classes:
+            return None
+        shared = set(lines[0]).intersection(*lines[1:])
+        base = next((cls for cls in lines[0] if cls in shared), None)
+        if base is None or (base.module.is_stdlib and not base.name.endswith(("Error", "Exception", "IO"))):
+            return None
+        return self.annotations.of_symbol(base)
 
     def class_of(self, scope: Scope, receiver: Type) -> Class | None:
         if receiver == SELF:

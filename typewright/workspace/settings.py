@@ -16,6 +16,7 @@ from typewright.workspace.source import read_document
 
 CheckerName = Literal["mypy", "pyright", "basedpyright", "pyrefly", "ty"]
 BodyErrors = Literal["auto", "report", "ignore", "withdraw"]
+ConfidenceName = Literal["low", "medium", "high"]
 UndefinedNames = Literal["error", "warning", "ignore"]
 DEFAULT_STUBS = "typings"
 
@@ -34,6 +35,8 @@ class Settings:
     # annotate
     public_only: bool = False
     body_errors: BodyErrors = "auto"
+    confidence: ConfidenceName = "low"
+    variables: bool = True
     skip_evidence: tuple[str, ...] = ()
     docstring_types: Mapping[str, str] = field(default_factory=dict)
     parameter_types: Mapping[str, str] = field(default_factory=dict)
@@ -93,6 +96,8 @@ _KINDS = {
     "checker": _choice(CheckerName),
     "public-only": _SWITCH,
     "body-errors": _choice(BodyErrors),
+    "confidence": _choice(ConfidenceName),
+    "variables": _SWITCH,
     "skip-evidence": _TEXTS,
     "docstring-types": _TABLE,
     "parameter-types": _TABLE,

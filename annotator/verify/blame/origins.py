@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from typewright.annotator.inference.uses import is_before_rebinding
+from typewright.annotator.inference.parameters.reads import is_before_rebinding
 from typewright.annotator.model.plan import RETURN, Slot
 from typewright.annotator.verify.blame.plan_view import PlanView
 from typewright.annotator.verify.sites import Site

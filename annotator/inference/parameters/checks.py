@@ -1,23 +1,25 @@
-"""What a function's body does with a value: tests it, stores it, passes it on."""
+"""What a function's tests on a value say about it: ``isinstance``, ``is None``, ``in ("a", "b")``."""
 
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from typewright import types
 from typewright.annotator.inference import flow
 from typewright.annotator.inference.inference import Inference
-from typewright.annotator.inference.narrowing import tested_classes
+from typewright.annotator.inference.narrowing import narrowed, tested_classes
+from typewright.annotator.inference.parameters.reads import (
+    fills_default,
+    is_before_rebinding,
+    is_class_test,
+    reads_of,
+)
 from typewright.annotator.model.plan import Slot
 from typewright.index.bodies import ancestors, parent
-from typewright.index.endings import LOOPS
 from typewright.index.symbols import Function, Variable, dotted_name
 from typewright.types import NONE, Type
-
-_NAMED_THINGS = re.compile(r"(?:^|_)(?:kwargs|configs?|options|settings|attrs)$")
 
 
 @dataclass
@@ -33,96 +35,22 @@ class Tests:
     line: int = 0
 
 
-def reads_of(inference: Inference, slot: Slot) -> list[ast.expr]:
-    """The places that read a parameter while it still holds the caller's value."""
-    body = slot.function.body
-    if slot.name not in body.stores:
-        return list(body.loads.get(slot.name, ()))
-    statements = (flow.statement_of(store) for store in body.stores[slot.name])
-    rebound = min(
-        (s.end_lineno or 0 for s in statements if s and parent(s) is slot.function.node), default=1 << 30
-    )
-    return [load for load in body.loads.get(slot.name, ()) if load.lineno <= rebound]
-
-
-def untouched_reads(inference: Inference, slot: Slot) -> list[ast.expr]:
-    """The reads that no assignment and no ``isinstance`` test can have come before."""
-    reads = inference.cached(reads_of, slot)
-    tested = min((read.lineno for read in reads if _is_class_test(read)), default=1 << 30)
-    early = (read for read in reads if read.lineno <= tested and not _is_class_test(read))
-    return [read for read in early if is_before_rebinding(slot.function, read, but_defaults=True)]
-
-
-def is_before_rebinding(function: Function, read: ast.expr, *, but_defaults: bool = False) -> bool:
-    """Whether no assignment to the parameter can have run before this read of it."""
-    name = dotted_name(read)
-    for store in function.body.stores.get(name, ()):
-        statement = flow.statement_of(store)
-        if but_defaults and statement and _fills_default(statement, name):
-            continue
-        done = statement if isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign) else store
-        end = getattr(done, "end_lineno", 0), getattr(done, "end_col_offset", 0)
-        around = set(ancestors(read))
-        repeats = any(
-            isinstance(n, ast.comprehension) or (isinstance(n, LOOPS) and n in around)
-            for n in ancestors(store)
-        )
-        is_nested = read not in function.body.loads.get(name, ())  # such a function may run at any time
-        if end <= (read.lineno, read.col_offset) or repeats or is_nested:
-            return False
-    return True
-
-
-def _fills_default(statement: ast.stmt, name: str) -> bool:
-    """``x = x or default``, or any assignment under ``if x is None``."""
-    match getattr(statement, "value", None), parent(statement):
-        case (ast.BoolOp(ast.Or(), [ast.Name(given), _]), _) | (
-            _,
-            ast.If(ast.Compare(ast.Name(given), [ast.Is()], [ast.Constant(None)])),
-        ):
-            return given == name
-    return False
-
-
-def _is_class_test(read: ast.expr) -> bool:
-    call = parent(read)
-    return isinstance(call, ast.Call) and getattr(call.func, "id", "") in ("isinstance", "callable", "type")
-
-
-def has_text_keys(inference: Inference, slot: Slot) -> bool:
-    """Whether it holds named things: by its name, by being spread, or by lookups with constant strings."""
-    if _NAMED_THINGS.search(slot.name):
-        return True
-    keys: list[ast.expr] = []
-    for read in inference.cached(reads_of, slot):
-        holder = parent(read)
-        match holder, parent(holder) if holder else None:
-            case ast.keyword(arg=None), _:
-                return True
-            case (ast.Subscript(value, key), _) | (ast.Compare(key, [ast.In() | ast.NotIn()], [value]), _):
-                keys += [key] if value is read else []
-            case ast.Attribute(attr="get" | "pop" | "setdefault"), ast.Call(args=[key, *_]):
-                keys.append(key)
-    constants = [key.value for key in keys if isinstance(key, ast.Constant)]
-    return bool(constants) and all(isinstance(each, str) for each in constants)
-
-
-def with_copies(function: Function, reads: Sequence[ast.expr]) -> list[ast.expr]:
-    """The reads, and those of the local names that they are assigned to."""
-    found = list(reads)
-    for read in reads:
-        match parent(read):
-            case ast.Assign([ast.Name(name)]):
-                lines = (getattr(store, "lineno", 0) for store in function.body.stores[name])
-                end = min((line for line in lines if line > read.lineno), default=1 << 30)
-                found += (n for n in function.body.loads.get(name, ()) if read.lineno < n.lineno <= end)
-    return found
-
-
 def tests_of_slot(inference: Inference, slot: Slot) -> Tests:
     stores = (flow.statement_of(store) for store in slot.function.body.stores.get(slot.name, ()))
-    rebound = min((s.lineno for s in stores if s and not _fills_default(s, slot.name)), default=1 << 30)
+    rebound = min((s.lineno for s in stores if s and not fills_default(s, slot.name)), default=1 << 30)
     return tests_of(inference, slot.function, inference.cached(reads_of, slot), rebound)
+
+
+def unchecked_reads(inference: Inference, slot: Slot) -> list[ast.expr]:
+    """The reads that see the caller's value where no ``isinstance`` test has picked it out."""
+
+    def is_picked(read: ast.expr) -> bool:
+        tests = (*flow.conditions(read), *flow.settled_tests(read, None))
+        found = (narrowed(inference, slot.function, slot.name, None, *each) for each in tests)
+        return any(each not in (None, NONE) for each in found)
+
+    reads = (read for read in inference.cached(reads_of, slot) if not is_class_test(read))
+    return [read for read in reads if is_before_rebinding(slot.function, read) and not is_picked(read)]
 
 
 def tests_of(
@@ -131,13 +59,13 @@ def tests_of(
     """From the line ``rebound`` on, the value may be another one, so nothing is demanded of the caller's."""
     found, seen = Tests(), set()
     for read in reads:
-        holder, is_class_test = parent(read), _is_class_test(read)
-        if not (isinstance(holder, ast.Compare) or (is_class_test and isinstance(holder, ast.Call))):
+        holder, by_class = parent(read), is_class_test(read)
+        if not (isinstance(holder, ast.Compare) or (by_class and isinstance(holder, ast.Call))):
             continue
         subject = dotted_name(read) or ast.dump(read)
         allowed = _allowed(inference, function, subject, holder, True)
         either = allowed or _allowed(inference, function, subject, holder, False) or ()
-        if is_class_test or NONE in either:
+        if (by_class or NONE in either) and not _is_refused(holder):
             found.handled += allowed or [NONE] * isinstance(holder, ast.Compare)
         found.compared += (
             each for each in either if isinstance(each, types.Literal) and read.lineno < rebound
@@ -153,6 +81,19 @@ def tests_of(
     if any(isinstance(each, types.Literal) for each in found.demanded):
         found.compared.clear()
     return found
+
+
+def _is_refused(test: ast.expr) -> bool:
+    """Whether the value that the test looks for is an error: ``if x is None: raise``, ``assert x is
+    not None``."""
+    is_negated = isinstance(getattr(test, "ops", [None])[0], ast.IsNot | ast.NotEq)
+    while isinstance(outer := parent(test), ast.UnaryOp | ast.BoolOp):
+        if isinstance(outer, ast.BoolOp) and isinstance(outer.op, ast.And) != is_negated:
+            return False
+        test, is_negated = outer, is_negated != isinstance(outer, ast.UnaryOp)
+    if isinstance(outer, ast.If):
+        return flow.always_raises(outer.orelse if is_negated else outer.body)
+    return isinstance(outer, ast.Assert) and is_negated
 
 
 def _is_unconditional(statement: ast.stmt, subject: str) -> bool:

@@ -1,0 +1,60 @@
+"""The items of a container, from what is put into it after it is made."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable
+
+from typewright import types
+from typewright.annotator.inference.operations import Infer, Operations
+from typewright.index.bodies import parent
+from typewright.index.mentions import Mention
+from typewright.types import Named, Type
+
+MAPPINGS = (types.DICT, *(Named("collections", name) for name in ("OrderedDict", "defaultdict")))
+COLLECTIONS = (types.LIST, types.SET, Named("collections", "deque"))
+
+
+def is_empty(value: ast.expr | None) -> bool:
+    """Whether it makes a container and gives it no items, as ``[]``, ``set()`` and
+    ``defaultdict(list)`` do."""
+    match value:
+        case ast.List([]) | ast.Tuple([]) | ast.Dict([]):
+            return True
+        case ast.Call(ast.Name(name) | ast.Attribute(attr=name), args, keywords):
+            is_container = name in (each.name for each in (*MAPPINGS, *COLLECTIONS, types.TUPLE))
+            has_items = (args and name != "defaultdict") or (keywords and name != "deque")
+            return is_container and not has_items
+    return False
+
+
+def filled(
+    operations: Operations, infer: Infer, made: Type, uses: Iterable[Mention], *, was_empty: bool
+) -> Type:
+    """The container with the types of the items that the uses add, such as ``x.append(1)``."""
+    is_mapping = types.is_a(made, *MAPPINGS)
+    if not isinstance(made, Named) or not (is_mapping or types.is_a(made, *COLLECTIONS)):
+        return made
+    if not (made.args or was_empty):
+        return made
+    keys: list[Type | None] = list(made.args[:-1])
+    items: list[Type | None] = list(made.args[-1:])
+    for scope, use in uses:
+        holder = parent(use)
+        match holder, holder and parent(holder):
+            case ast.Attribute(attr="append" | "appendleft" | "add" | "insert"), ast.Call(args=[*_, item]):
+                items.append(infer(scope, item))
+            case ast.Attribute(attr="extend" | "update"), ast.Call(args=[more]) if not is_mapping:
+                items.append(operations.element(scope, infer(scope, more)))
+            case ast.Attribute(attr="update"), _:
+                items.append(None)
+                keys += [] if keys else [None]
+            case (ast.Attribute(attr="setdefault"), ast.Call(args=[key, item])) | (
+                ast.Subscript(slice=key, ctx=ast.Store()),
+                ast.Assign(value=item),
+            ) if is_mapping:
+                keys.append(infer(scope, key))
+                items.append(infer(scope, item))
+    if len(items) == len(made.args[-1:]):
+        return made
+    return operations.container(made.of(), *([keys] if is_mapping else []), items)

@@ -1,0 +1,1 @@
+"""What reaches a parameter, and what its function does with it."""

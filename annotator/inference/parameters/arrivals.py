@@ -1,0 +1,194 @@
+"""The values that reach a parameter: its default, those that its body tests for, and what callers pass.
+
+For ``def read(path, encoding=None)``, called as ``read(p, "utf-8")`` and ``read(p, options.encoding)``,
+``None`` and ``str`` arrive at ``encoding``, and something unknown does too.
+"""
+
+from __future__ import annotations
+
+import ast
+import enum
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from typewright import types
+from typewright.annotator.inference.inference import Inference
+from typewright.annotator.inference.parameters.checks import tests_of_slot
+from typewright.annotator.inference.parameters.reads import fills_default, passed_through, tests_for_absence
+from typewright.annotator.inference.references import CallSite
+from typewright.annotator.model.plan import Slot, matching_slot
+from typewright.index.bodies import parent
+from typewright.index.calls import bind, has_starred_arguments
+from typewright.index.mentions import Mention
+from typewright.index.symbols import Function, Scope
+from typewright.types import ANY, Type
+
+CONSTRUCTORS = frozenset({"__init__", "__new__", "__init_subclass__"})
+# More calls than this to one function add little, and cost much.
+_MAX_CALLS = 40
+_DISPLAYS = (ast.Constant, ast.JoinedStr, ast.List, ast.Tuple, ast.Set, ast.Dict, ast.Lambda)
+
+
+class Origin(enum.Enum):
+    DEFAULT = "is the default"
+    FALLBACK = "takes its place when it is not given"
+    TESTED = "is tested for"
+    CONSTANT = "is passed by a caller"
+    INFERRED = "is inferred for a caller's argument"
+    DESCRIBED = "is named in its description"
+    OBSERVED = "was seen in a trace"
+
+
+class Arrival(NamedTuple):
+    type: Type
+    origin: Origin
+
+
+class Passed(NamedTuple):
+    """``has_unknown``: some caller passes a value whose type is not known."""
+
+    values: tuple[Arrival, ...] = ()
+    has_unknown: bool = False
+
+
+def arrivals(inference: Inference, slot: Slot, *, inferred: bool = True) -> list[Arrival]:
+    """Without ``inferred``, only those that are plain to see."""
+    found = list(inference.cached(_plain_arrivals, slot))
+    if inferred and slot.parameter and not slot.parameter.is_variadic:
+        found += (Arrival(each, Origin.FALLBACK) for each in fallbacks(inference, slot))
+        found += passed(inference, slot).values
+    return found
+
+
+def passed(inference: Inference, slot: Slot) -> Passed:
+    return inference.remembered(_passed, slot) or Passed(has_unknown=True)
+
+
+def fallbacks(inference: Inference, slot: Slot) -> Iterator[Type]:
+    """The types of ``b`` in ``a or b`` and in ``if a is None: a = b``."""
+    for value in inference.cached(_fallback_values, slot):
+        if found := inference.infer(slot.function, value):
+            yield from types.members(found)
+
+
+def _fallback_values(inference: Inference, slot: Slot) -> list[ast.expr]:
+    body, found = slot.function.body, []
+    for store in body.stores.get(slot.name, ()):
+        statement = parent(store)
+        if isinstance(statement, ast.Assign) and fills_default(statement, slot.name):
+            found += [] if isinstance(statement.value, ast.BoolOp) else [statement.value]
+    for read in body.loads.get(slot.name, ()):
+        match parent(read):
+            case ast.BoolOp(ast.Or(), [first, other]) if first is read and _is_value(passed_through(read)):
+                found.append(other)
+            case ast.IfExp(test, one, other) if read in (one, other):
+                if slot.name in (tests_for_absence(test), _tests_for_presence(test)):
+                    found.append(other if read is one else one)
+    return found
+
+
+def _tests_for_presence(test: ast.expr) -> str:
+    match test:
+        case ast.Compare(ast.Name(name), [ast.IsNot()], [ast.Constant(None)]) | ast.Name(name):
+            return name
+    return ""
+
+
+def _is_value(node: ast.expr) -> bool:
+    return not isinstance(
+        parent(node), ast.If | ast.While | ast.IfExp | ast.UnaryOp | ast.BoolOp | ast.Assert
+    )
+
+
+def _plain_arrivals(inference: Inference, slot: Slot) -> list[Arrival]:
+    found = [Arrival(each, Origin.OBSERVED) for each in inference.observed(slot)]
+    if (parameter := slot.parameter) is None or parameter.is_variadic:
+        return found
+    if default := inference.default_type(parameter):
+        found += (Arrival(each, Origin.DEFAULT) for each in types.members(default))
+    found += (Arrival(each, Origin.TESTED) for each in inference.cached(tests_of_slot, slot).handled)
+    for _, value in inference.cached(_static_arguments, slot.function).get(slot.name, ()):
+        if isinstance(value, ast.Constant) and (constant := inference.infer_exactly(slot.function, value)):
+            found.append(Arrival(constant, Origin.CONSTANT))
+    return list(dict.fromkeys(found))
+
+
+def _passed(inference: Inference, slot: Slot) -> Passed:
+    found: dict[Arrival, None] = {}
+    has_unknown = False
+    for scope, value in _arguments(inference, slot):
+        if _is_handed_back(scope, value, slot):
+            continue
+        type_ = types.literal_of(value) or inference.infer_partly(scope, value) or ANY
+        origin = Origin.CONSTANT if isinstance(value, _DISPLAYS) else Origin.INFERRED
+        for member in types.members(type_):
+            known = inference.rebind_to_scope(slot.function, member, scope)
+            has_unknown |= known in (None, types.OBJECT)
+            if known and known != types.OBJECT:
+                found[Arrival(known, origin)] = None
+    return Passed(tuple(found), has_unknown)
+
+
+def _is_handed_back(scope: Scope, value: ast.expr, slot: Slot) -> bool:
+    """Whether it is the parameter itself, in a recursive call or in an override's call to ``super()``."""
+    if not isinstance(scope, Function) or scope.name != slot.function.name or scope.name in CONSTRUCTORS:
+        return False
+    return isinstance(value, ast.Name) and value.id == slot.name and value.id not in scope.body.stores
+
+
+def _arguments(inference: Inference, slot: Slot) -> Iterator[Mention]:
+    """A call to a method may reach any override of it, and what one takes its base method should."""
+    function = slot.function
+    if function.is_accessor and function.owner:
+        for scope, target in inference.members.stores_on_instances(function.owner, function.name):
+            yield scope, _assigned_value(target)
+        for store in inference.index.stores(function.owner).get(function.name, ()):
+            yield store.scope, _assigned_value(store.target)
+        return
+    for each in inference.cached(family, slot):
+        yield from inference.cached(_static_arguments, each.function).get(each.name, ())
+        if each.function.receiver and not each.function.name.startswith("__"):
+            yield from (inference.remembered(_inferred_arguments, each.function) or {}).get(each.name, ())
+
+
+def family(inference: Inference, slot: Slot) -> list[Slot]:
+    """The slot, and the same one in the project's methods that it overrides or that override it."""
+    hierarchy, function = inference.index.hierarchy, slot.function
+    if function.name in CONSTRUCTORS:
+        return [slot]
+    related = [*hierarchy.overridden(function), *hierarchy.overrides(function)[:_MAX_CALLS]]
+    twins = (matching_slot(slot, other) for other in related if not other.module.is_dependency)
+    return [slot, *filter(None, twins)]
+
+
+def _assigned_value(target: ast.expr) -> ast.expr:
+    statement = parent(target)
+    return statement.value if isinstance(statement, ast.Assign) else _UNKNOWN
+
+
+_UNKNOWN = ast.Constant(...)
+
+
+def _static_arguments(inference: Inference, function: Function) -> dict[str, list[Mention]]:
+    return _by_parameter(function, inference.references.static_calls(function))
+
+
+def _inferred_arguments(inference: Inference, function: Function) -> dict[str, list[Mention]]:
+    return _by_parameter(function, inference.inferred_calls(function))
+
+
+def _by_parameter(function: Function, sites: list[CallSite]) -> dict[str, list[Mention]]:
+    """Constants all count, being cheap; of other arguments, the first few."""
+    found: dict[str, list[Mention]] = {}
+    left = dict.fromkeys(function.parameters, _MAX_CALLS)
+    for site in sites:
+        given = {parameter.name: value for parameter, value in reversed(bind(site.callee, site.call))}
+        if has_starred_arguments(site.call):
+            given = dict.fromkeys(function.parameters, _UNKNOWN) | given
+        for name, value in given.items():
+            if isinstance(value, ast.Constant) or left[name] >= 0:
+                left[name] -= not isinstance(value, ast.Constant)
+                found.setdefault(name, []).append(
+                    (site.scope, value if left[name] >= 0 or isinstance(value, ast.Constant) else _UNKNOWN)
+                )
+    return found

@@ -1,0 +1,146 @@
+"""Whether a type has what a function's body asks of a parameter."""
+
+from __future__ import annotations
+
+import ast
+
+from typewright import types
+from typewright.annotator.inference import flow
+from typewright.annotator.inference.calls import STANDARD_ATTRIBUTES
+from typewright.annotator.inference.inference import Inference
+from typewright.annotator.inference.parameters.checks import tests_of_slot
+from typewright.annotator.inference.parameters.reads import all_reads, untouched_reads
+from typewright.annotator.model.plan import Slot
+from typewright.index.bodies import ancestors, parent
+from typewright.index.symbols import Class, last_name
+from typewright.types import Type
+
+_FORGIVING = frozenset({"AttributeError", "TypeError", "Exception"})
+
+
+def needs(inference: Inference, slot: Slot) -> frozenset[str]:
+    """The attributes that the value must have, with special methods for loops, calls and subscripts."""
+    reads = (read for _, read in inference.cached(all_reads, slot))
+    return frozenset(name for read in reads if (name := needed_by(read)) and not _may_fail(read))
+
+
+def needed_by(read: ast.expr) -> str:
+    match parent(read):
+        case ast.Attribute(attr=name, ctx=ast.Load()):
+            return name
+        case ast.For(iter=source) | ast.comprehension(iter=source) if source is read:
+            return "__iter__"
+        case ast.Subscript(value) if value is read:
+            return "__getitem__"
+        case ast.Call(called) if called is read:
+            return "__call__"
+        case ast.Call(ast.Name("len")):
+            return "__len__"
+    return ""
+
+
+def _may_fail(read: ast.expr) -> bool:
+    """Whether the code tries the use, and copes with a value that lacks it."""
+    for outer in ancestors(read):
+        if isinstance(outer, ast.Try) and flow.holds(outer.body[0], read):
+            caught = (
+                n for each in outer.handlers if each.type for n in getattr(each.type, "elts", [each.type])
+            )
+            if not _FORGIVING.isdisjoint(map(last_name, caught)):
+                return True
+    return False
+
+
+def supports(inference: Inference, slot: Slot, type_: Type) -> bool:
+    """False where no member of the type can be used as the body uses the parameter."""
+    if is_converted_to(inference, slot, type_):
+        return False
+    wanted = inference.cached(needs, slot)
+    if not wanted:
+        return True
+    members = [member for member in types.alternatives(type_) if member != types.NONE]
+    return any(_has_all(inference, slot, member, wanted) for member in members)
+
+
+def _has_all(inference: Inference, slot: Slot, type_: Type, wanted: frozenset[str]) -> bool:
+    if types.is_a(type_, types.CALLABLE):
+        return all(name.startswith("__") for name in wanted - {"__iter__", "__getitem__", "__len__"}) and (
+            "__call__" in wanted or wanted.isdisjoint(("__iter__", "__getitem__", "__len__"))
+        )
+    cls = None if types.is_a(type_, types.TYPE) else inference.class_of(slot.function, type_)
+    return cls is None or all(has(inference, cls, name) for name in wanted)
+
+
+def can_be_none(inference: Inference, slot: Slot) -> bool:
+    """False where the function uses the value on every call, in a way that ``None`` does not allow."""
+    if types.NONE in inference.cached(tests_of_slot, slot).handled:
+        return True
+    for read in inference.cached(untouched_reads, slot):
+        statement = flow.statement_of(read)
+        if is_truth_test(read):
+            return True
+        is_used = needed_by(read) or _is_operand(read)
+        is_certain = statement and parent(statement) is slot.function.node and not any(flow.conditions(read))
+        if is_used and is_certain:
+            return False
+    return True
+
+
+def _is_operand(read: ast.expr) -> bool:
+    match parent(read):
+        case ast.BinOp(left, op):
+            return left is read or not isinstance(op, ast.Mod)
+        case ast.Call(ast.Name("int" | "float" | "range" | "list" | "tuple")):
+            return True
+    return False
+
+
+def is_truth_test(read: ast.expr) -> bool:
+    match outer := parent(read):
+        case ast.If(test) | ast.IfExp(test) | ast.While(test) | ast.Assert(test):
+            return test is read
+        case ast.UnaryOp(ast.Not()) | ast.Call(ast.Name("bool")):
+            return True
+        case ast.BoolOp(_, values):
+            return read is not values[-1] or is_truth_test(outer)
+        case ast.comprehension(ifs=tests):
+            return read in tests
+    return False
+
+
+def is_converted_to(inference: Inference, slot: Slot, type_: Type) -> bool:
+    """Whether the body makes the project's class from the parameter, which so takes more than that class."""
+    cls = inference.annotations.class_of(type_)
+    if cls is None or cls.module.is_dependency:
+        return False
+    calls = ((read, parent(read)) for read in inference.cached(untouched_reads, slot))
+    return any(
+        isinstance(call, ast.Call)
+        and call.args == [read]
+        and inference.index.resolve(slot.function, call.func) is cls
+        for read, call in calls
+    )
+
+
+def has(inference: Inference, cls: Class, name: str) -> bool:
+    if hasattr(object, name) or (
+        inference.index.hierarchy.has_unknown_base(cls) and not cls.module.is_stdlib
+    ):
+        return True
+    return not inference.cached(attributes_of, cls).isdisjoint((name, "__getattr__"))
+
+
+def is_used_as(inference: Inference, slot: Slot, cls: Class) -> bool:
+    """Whether the body reads attributes that are no standard type's, and the class plainly has them all."""
+    wanted = inference.cached(needs, slot)
+    return bool(wanted - STANDARD_ATTRIBUTES) and wanted - OF_EVERY_OBJECT <= inference.cached(
+        attributes_of, cls
+    )
+
+
+OF_EVERY_OBJECT = frozenset([*dir(object), "__dict__", "__module__"])
+
+
+def attributes_of(inference: Inference, cls: Class) -> frozenset[str]:
+    owners = inference.index.hierarchy.mro(cls)
+    return frozenset().union(*(o.bindings for o in owners), *map(inference.index.stores, owners))

@@ -1,0 +1,170 @@
+"""The places where a parameter's value is read: in its function, and in the attributes that store it."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Sequence
+
+from typewright.annotator.inference import flow
+from typewright.annotator.inference.inference import Inference
+from typewright.annotator.model.plan import Slot
+from typewright.index.attributes import Store
+from typewright.index.bodies import ancestors, parent
+from typewright.index.endings import LOOPS
+from typewright.index.mentions import Mention
+from typewright.index.symbols import Function, dotted_name
+
+_CLASS_TESTS = ("isinstance", "callable", "type", "hasattr")
+_NAMED_THINGS = re.compile(r"(?:^|_)(?:kwargs|configs?|options|settings|attrs)$")
+
+
+def reads_of(inference: Inference, slot: Slot) -> list[ast.expr]:
+    """The places that read a parameter while it still holds the caller's value."""
+    body = slot.function.body
+    if slot.name not in body.stores:
+        return list(body.loads.get(slot.name, ()))
+    statements = (flow.statement_of(store) for store in body.stores[slot.name])
+    rebound = min(
+        (s.end_lineno or 0 for s in statements if s and parent(s) is slot.function.node), default=1 << 30
+    )
+    return [load for load in body.loads.get(slot.name, ()) if load.lineno <= rebound]
+
+
+def untouched_reads(inference: Inference, slot: Slot) -> list[ast.expr]:
+    """The reads that no assignment and no ``isinstance`` test can have come before."""
+    reads = inference.cached(reads_of, slot)
+    tested = min((read.lineno for read in reads if is_class_test(read)), default=1 << 30)
+    early = (read for read in reads if read.lineno <= tested and not is_class_test(read))
+    return [read for read in early if is_before_rebinding(slot.function, read, but_defaults=True)]
+
+
+def is_before_rebinding(function: Function, read: ast.expr, *, but_defaults: bool = False) -> bool:
+    """Whether no assignment to the parameter can have run before this read of it."""
+    name = dotted_name(read)
+    for store in function.body.stores.get(name, ()):
+        statement = flow.statement_of(store)
+        if but_defaults and statement and fills_default(statement, name):
+            continue
+        done = statement if isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign) else store
+        end = getattr(done, "end_lineno", 0), getattr(done, "end_col_offset", 0)
+        around = set(ancestors(read))
+        repeats = any(
+            isinstance(n, ast.comprehension) or (isinstance(n, LOOPS) and n in around)
+            for n in ancestors(store)
+        )
+        is_nested = read not in function.body.loads.get(name, ())  # such a function may run at any time
+        if end <= (read.lineno, read.col_offset) or repeats or is_nested:
+            return False
+    return True
+
+
+def fills_default(statement: ast.stmt, name: str) -> bool:
+    """``x = x or default``, or any assignment under ``if x is None`` or ``if not x``."""
+    match getattr(statement, "value", None), parent(statement):
+        case (ast.BoolOp(ast.Or(), [ast.Name(given), _]), _):
+            return given == name
+        case _, ast.If(test, body) if statement in body:
+            return tests_for_absence(test) == name
+    return False
+
+
+def tests_for_absence(test: ast.expr) -> str:
+    """``x`` for ``x is None`` and ``not x``."""
+    match test:
+        case ast.Compare(subject, [ast.Is() | ast.Eq()], [ast.Constant(None)]) | ast.UnaryOp(
+            ast.Not(), subject
+        ):
+            return dotted_name(subject)
+    return ""
+
+
+def is_class_test(read: ast.expr) -> bool:
+    call = parent(read)
+    return (
+        isinstance(call, ast.Call)
+        and call.args[:1] == [read]
+        and getattr(call.func, "id", "") in _CLASS_TESTS
+    )
+
+
+def has_text_keys(inference: Inference, slot: Slot) -> bool:
+    """Whether it holds named things: by its name, by being spread, or by lookups with constant strings."""
+    if _NAMED_THINGS.search(slot.name):
+        return True
+    keys: list[ast.expr] = []
+    for read in inference.cached(reads_of, slot):
+        holder = parent(read)
+        match holder, parent(holder) if holder else None:
+            case ast.keyword(arg=None), _:
+                return True
+            case (ast.Subscript(value, key), _) | (ast.Compare(key, [ast.In() | ast.NotIn()], [value]), _):
+                keys += [key] if value is read else []
+            case ast.Attribute(attr="get" | "pop" | "setdefault"), ast.Call(args=[key, *_]):
+                keys.append(key)
+    constants = [key.value for key in keys if isinstance(key, ast.Constant)]
+    return bool(constants) and all(isinstance(each, str) for each in constants)
+
+
+def with_copies(function: Function, reads: Sequence[ast.expr]) -> list[ast.expr]:
+    """The reads, and those of the local names that they are assigned to."""
+    found = list(reads)
+    for read in reads:
+        match parent(read):
+            case ast.Assign([ast.Name(name)]):
+                lines = (getattr(store, "lineno", 0) for store in function.body.stores[name])
+                end = min((line for line in lines if line > read.lineno), default=1 << 30)
+                found += (n for n in function.body.loads.get(name, ()) if read.lineno < n.lineno <= end)
+    return found
+
+
+def all_reads(inference: Inference, slot: Slot) -> list[Mention]:
+    """The untouched reads, then those of the local names, inner functions and attributes that get
+    the value."""
+    function = slot.function
+    own = inference.cached(untouched_reads, slot)
+    copies = with_copies(function, own)[len(own) :]
+    found: list[Mention] = [(function, read) for read in own]
+    found += _untested([(function, read) for read in copies])
+    if slot.name not in function.body.stores:
+        inner = (each for bound in function.bindings.values() for each in bound if isinstance(each, Function))
+        for each in (each for each in inner if slot.name not in each.parameters | each.bindings):
+            found += _untested([(each, read) for read in each.body.loads.get(slot.name, ())])
+    for name in dict.fromkeys(filter(None, (stored_attribute(function, read) for read in own))):
+        assert function.owner is not None
+        family = [function.owner, *inference.index.hierarchy.subclasses(function.owner)]
+        if not any(_converts(store) for cls in family for store in inference.index.stores(cls).get(name, ())):
+            found += _untested(
+                [read for cls in family for read in inference.members.reads(cls).get(name, ())]
+            )
+    return found
+
+
+def stored_attribute(function: Function, read: ast.expr) -> str:
+    """``name``, for the value in ``self.name = value`` or ``self.name = value or default``."""
+    match parent(passed_through(read)):
+        case ast.Assign([ast.Attribute(ast.Name(holder), name), *_]):
+            return name if function.receiver and holder == function.receiver.name else ""
+    return ""
+
+
+def passed_through(read: ast.expr) -> ast.expr:
+    """The outermost expression that may be this very value, as ``a or b`` and ``a if c else b`` may."""
+    outer = parent(read)
+    is_either = isinstance(outer, ast.BoolOp) and isinstance(outer.op, ast.Or)
+    if isinstance(outer, ast.expr) and (
+        is_either or (isinstance(outer, ast.IfExp) and read is not outer.test)
+    ):
+        return passed_through(outer)
+    return read
+
+
+def _converts(store: Store) -> bool:
+    """Whether the attribute is made into something else, as by ``self.x = parse(self.x)``."""
+    arguments = store.value.args if isinstance(store.value, ast.Call) else []
+    return any(dotted_name(each) == dotted_name(store.target) for each in arguments)
+
+
+def _untested(reads: list[Mention]) -> list[Mention]:
+    tested = {scope for scope, read in reads if is_class_test(read)}
+    return [(scope, read) for scope, read in reads if scope not in tested]

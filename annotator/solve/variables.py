@@ -1,0 +1,100 @@
+"""Annotates the attributes and module variables whose first value would mislead a checker.
+
+Once ``__init__`` has a signature, ``self.host = None`` means "always ``None``": it rejects every caller who
+sets the attribute, and makes the code after ``if self.host:`` unreachable.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterator
+
+from typewright import types
+from typewright.annotator.inference import containers
+from typewright.annotator.inference.inference import Inference
+from typewright.annotator.inference.simplifying import simplified
+from typewright.annotator.model.plan import Confidence, Corrections, Decision, Plan, VariableSlot
+from typewright.index.bodies import ancestors, parent
+from typewright.index.symbols import Class, Function, Module, Scope, Variable
+from typewright.types import ANY, NONE, Type
+
+
+def plan_variables(
+    inference: Inference, plan: Plan, corrections: Corrections, allows: Callable[[VariableSlot, Type], bool]
+) -> dict[VariableSlot, Decision]:
+    """Only in the modules that the plan changes: the others are checked no more than they were."""
+    typed = {slot.function for slot in plan.decisions}
+    found: dict[VariableSlot, Decision] = {}
+    for module in dict.fromkeys(slot.function.module for slot in plan.decisions):
+        for variable in _first_assignments(inference, module):
+            scope = variable.scope
+            if not isinstance(scope, Function) or scope in typed or scope.is_annotated:
+                try:
+                    decision = _decision(inference, variable)
+                except RecursionError:
+                    decision = Decision(ANY, "variables", "its values are nested too deeply to be followed")
+                found.update({variable: decision} if decision else {})
+    verdicts = (found | corrections.variables).items()
+    return {v: each for v, each in verdicts if isinstance(each, Decision) and allows(v, each.type)}
+
+
+def _first_assignments(inference: Inference, module: Module) -> Iterator[VariableSlot]:
+    for scope in (module, *module.classes):
+        for name, bindings in scope.bindings.items():
+            is_plain = all(isinstance(each, Variable) and not each.annotation for each in bindings)
+            if is_plain and not name.startswith("__") and _declares(inference, scope, name):
+                yield from _slot(scope, scope.body.stores.get(name, [None])[0])
+    for cls in module.classes:
+        for name, stores in inference.index.stores(cls).items():
+            if name not in cls.bindings and _declares(inference, cls, name):
+                first = min(stores, key=lambda store: (store.target.lineno, store.target.col_offset))
+                yield from _slot(first.scope, first.target) if first.scope is first.method else ()
+
+
+def _declares(inference: Inference, scope: Scope, name: str) -> bool:
+    """Whether no base class has the attribute already, and nothing annotates it."""
+    if not isinstance(scope, Class):
+        return True
+    inherited = (inference.members.owner(base, name) for base in inference.index.hierarchy.mro(scope)[1:])
+    return not any(inherited) and not inference.members.declared(scope, name)
+
+
+def _slot(scope: Scope, target: ast.AST | None) -> Iterator[VariableSlot]:
+    if isinstance(target, ast.Name | ast.Attribute):
+        statement = next((outer for outer in ancestors(target) if isinstance(outer, ast.stmt)), None)
+        if isinstance(statement, ast.Assign) and parent(target) is statement:
+            yield VariableSlot(scope, statement, target)
+
+
+def _decision(inference: Inference, variable: VariableSlot) -> Decision | None:
+    owner, value = variable.owner, variable.statement.value
+    assert isinstance(owner, Class | Module)
+    first = inference.infer(variable.scope, value)
+    if first is None:
+        return None
+    stored, confidence = inference.slots.dependencies.ask(
+        None, inference.members.stored, owner, variable.name
+    )
+    is_empty = containers.is_empty(value)
+    if first == NONE and isinstance(owner, Module) and stored == types.union([ANY, NONE]):
+        is_set = any(variable.name in function.body.shared for function in owner.functions)
+        if not is_set and len(owner.bindings[variable.name]) == 1:
+            return None  # a constant
+    if first in (NONE, types.OBJECT):
+        if first == types.OBJECT and isinstance(owner, Module):
+            return None  # the sentinel itself
+        reason = "it starts as a placeholder"
+    elif is_empty:
+        reason = "it starts empty"
+    elif stored and (known := types.known_part(stored)) and not inference.is_assignable(known, first):
+        reason = "later values are not of its first value's type"
+    else:
+        return None
+    found = _written(inference, variable.scope, stored)
+    return Decision(found, "variables", reason, min(confidence, Confidence.MEDIUM))
+
+
+def _written(inference: Inference, scope: Scope, stored: Type | None) -> Type:
+    """``None`` beside nothing but unknown values would only make every use an error."""
+    found = stored and simplified(inference, scope, stored)
+    return found if found and types.known_part(types.without_none(found)) else ANY
