@@ -48,6 +48,8 @@ DOCUMENTS = {
         ```
 
         ```python
+        class Point[T]: ...
+        Point[int]()
         def use(item: Broken) -> None:
             len(1)  # E arg-type
         ```

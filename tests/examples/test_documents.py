@@ -139,7 +139,16 @@ def test_a_notebook_is_located_by_cell_and_can_be_marked(project):
         )
 
 
-@pytest.mark.parametrize("text", ['{"cells": [', "[]", '{"worksheets": []}', '{"cells": [{"source": 1}]}'])
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"cells": [',
+        "[]",
+        '{"worksheets": []}',
+        '{"cells": [{"source": 1}]}',
+        notebook({"cell_type": "Code", "source": "1"}),
+    ],
+)
 def test_a_broken_notebook_is_named(project, text):
     report = check_examples(project.write({"a.ipynb": text}).root)
     assert (report.exit_code, places(report)) == (2, [("a.ipynb", 1, "unreadable")])

@@ -43,11 +43,10 @@ class Broken:
 
 @dataclass(frozen=True)
 class ParsedBlock:
-    """Code that compiles, line for line with the block. ``unknown`` are the names that lost lines bind."""
+    """Code that compiles, line for line with the block."""
 
     lines: tuple[Line, ...]
     broken: Broken | None = None
-    unknown: tuple[str, ...] = ()
     is_too_new: bool = False
 
 
@@ -84,7 +83,6 @@ def parse_block(block: Block) -> ParsedBlock:
     if syntax_error(lines) is None and not any(HOLE in line.text for line in lines):
         return ParsedBlock(tuple(lines))
     kept: list[Line] = []
-    unknown: list[str] = []
     broken, is_too_new = None, False
     for statement in _statements(lines):
         is_template = any(HOLE in line.text for line in statement)
@@ -100,9 +98,12 @@ def parse_block(block: Block) -> ParsedBlock:
         elif error and not is_template and broken is None:
             broken = _broken(statement, *error)
         if error or is_template:
-            unknown += _names_bound(statement)
-        kept += [Line("")] * len(statement) if error or is_template else statement
-    return ParsedBlock(tuple(kept), broken, tuple(dict.fromkeys(unknown)), is_too_new)
+            # A failed import makes its names Any, as values and as types.
+            names = ", ".join(dict.fromkeys(_names_bound(statement)))
+            stand_in = Line(f"from _tw_unparsed import {names}" if names else "")
+            statement = [stand_in, *[Line("")] * (len(statement) - 1)]
+        kept += statement
+    return ParsedBlock(tuple(kept), broken, is_too_new)
 
 
 def _repaired(statement: list[Line], *, is_in_function: bool) -> list[Line] | None:

@@ -62,6 +62,8 @@ def _notebook(source: Source, content: Any) -> Notebook:
         elif cell["cell_type"] == "code":
             code = python_blocks(body)
             blocks += shown_to_raise(code) if "raises-exception" in _tags(cell) else _with_output(code, cell)
+        elif cell["cell_type"] != "raw":
+            raise TypewrightError(f"cell {number} has an unknown `cell_type`", source.path, code="unreadable")
     subject = Subject("", 1, ((1, sys.maxsize),))
     return Notebook(Unit(subject, tuple(replace(block, is_fragment=True) for block in blocks)), tuple(lines))
 

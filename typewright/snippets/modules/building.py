@@ -28,7 +28,7 @@ from typewright.snippets.modules.implicit_names import (
     definitions,
     submodules,
 )
-from typewright.snippets.modules.model import PACKAGE, ExampleModule, Fault
+from typewright.snippets.modules.model import ExampleModule, Fault
 from typewright.snippets.modules.placeholders import UNKNOWN, spread_any
 from typewright.snippets.modules.reachability import has_result, keep_reachable, rows_of
 from typewright.snippets.modules.rebinding import LAST_RESULT, separate_bindings
@@ -84,7 +84,6 @@ class _Draft:
         self.printing.update(index + len(self.lines) for index in block.printing)
         self.raising.update(index + len(self.lines) for index in block.raising)
         self.lines += (line if is_checked else line.unreported() for line in parsed.lines)
-        self.lines += (Line(f"from {PACKAGE} import {name}") for name in parsed.unknown)
 
 
 def build_modules(unit: Unit, host: HostModule, context: ExampleContext) -> Iterator[ExampleModule]:
