@@ -11,6 +11,8 @@ from pathlib import Path
 
 from typewright.annotator.evidence.sources import EVIDENCE_NAMES
 from typewright.annotator.model.verification import Verification
+from typewright.annotator.release.checklist import Release
+from typewright.annotator.release.completing import CompletingPlanner
 from typewright.annotator.render.equivalence import require_equivalent
 from typewright.annotator.render.renderer import Rendered, Renderer
 from typewright.annotator.safety.readers import OffLimits
@@ -36,6 +38,7 @@ class _Request:
     skip: Sequence[str] = ()
     from_stubs: Path | None = None
     sync_kwargs: bool = False
+    complete: bool = False
 
 
 def annotate(
@@ -53,6 +56,7 @@ def annotate(
     body_errors: BodyErrors | None = None,
     from_stubs: StrPath | None = None,
     sync_kwargs: bool = False,
+    complete: bool = False,
     python: StrPath | None = None,
     config: StrPath | None = None,
 ) -> Report:
@@ -72,6 +76,7 @@ def annotate(
         body_errors: What to do about new errors that contradict no annotation.
         from_stubs: A folder of ``.pyi`` files whose signatures are merged in.
         sync_kwargs: Add the missing keys to the TypedDicts that already describe a ``**kwargs``.
+        complete: Write ``Any`` where no type is known, make re-exports explicit, and add ``py.typed``.
         python: The project's interpreter.
         config: A file with ``[tool.typewright]``, in place of the nearest ``pyproject.toml``.
 
@@ -90,12 +95,16 @@ def annotate(
         variables=variables,
         body_errors=body_errors,
     )
-    request = _Request(verify, _evidence(only), _evidence(skip), _stub_folder(from_stubs), sync_kwargs)
+    request = _Request(
+        verify, _evidence(only), _evidence(skip), _stub_folder(from_stubs), sync_kwargs, complete
+    )
     writes = not (check or diff)
     # A second run waits, and then starts from what the first one wrote.
     with workspace.cache.exclusive("annotate") if writes else contextlib.nullcontext(), collector_paused():
         outcome = _prepared(workspace, request)
-        return report_of(_written(outcome) if writes else outcome, check=check, diff=diff, explain=explain)
+        outcome = _written(outcome) if writes else outcome
+        report = report_of(outcome, check=check, diff=diff, explain=explain)
+        return Release(workspace, outcome).finished(report, check=check, diff=diff) if complete else report
 
 
 def annotated_sources(workspace: Workspace, *, verify: bool = True) -> dict[Path, Source]:
@@ -140,7 +149,7 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
     def make_planner() -> Planner:
         if 2 * len(targets) > len(index.modules):
             index.mentions.read_everything()
-        return Planner(
+        return (CompletingPlanner if request.complete else Planner)(
             index,
             workspace,
             targets,
@@ -172,6 +181,7 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
             lambda m: renderer.render(m, edits[m]), [m for m in targets if m in edits], failures
         )
     return Outcome(
+        index=index,
         targets=targets,
         plan=plan,
         changes={module: each for module, each in rendered.items() if each.is_changed},

@@ -14,6 +14,7 @@ from functools import cached_property
 
 from typewright.annotator.model.plan import (
     BODY_ERROR,
+    COMPLETE,
     RETURN,
     Bare,
     Decision,
@@ -24,6 +25,7 @@ from typewright.annotator.model.plan import (
 )
 from typewright.annotator.model.verification import REJECTED, UNCHECKED, Verification
 from typewright.annotator.render.rendered import Rendered
+from typewright.index.index import Index
 from typewright.index.symbols import Module
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report, display_path
@@ -48,6 +50,7 @@ class Outcome:
         unresolved: How often docstrings use each name that refers to nothing.
     """
 
+    index: Index
     targets: Sequence[Module]
     plan: Plan
     changes: Mapping[Module, Rendered]
@@ -77,7 +80,9 @@ def report_of(outcome: Outcome, *, check: bool, diff: bool, explain: bool) -> Re
     if explain:
         findings += (_explanation(outcome, slot, verdict) for slot, verdict in verdicts.items())
         findings += (_explanation(outcome, slot, verdict) for slot, verdict in outcome.variables.items())
-    levels = Counter(_level(each) for each in verdicts.values() if isinstance(each, Decision))
+    levels = Counter(
+        _level(d) for d in verdicts.values() if isinstance(d, Decision) and d.evidence != COMPLETE
+    )
     summary = {
         "files": len(outcome.targets),
         "changed_files": [display_path(module.path) for module in outcome.changes],

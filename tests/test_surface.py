@@ -15,7 +15,8 @@ from typewright.workspace.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 API = {
-    "annotate": "paths check diff explain public_only verify only skip body_errors from_stubs sync_kwargs",
+    "annotate": "paths check diff explain public_only verify only skip body_errors from_stubs sync_kwargs"
+    " complete",
     "check_examples": "paths checker add_ignores no_ignores warn_unused_ignores isolated since",
     "check_stubs": "modules stubs allowlist",
     "generate_stubs": "modules output force verify",
@@ -30,7 +31,7 @@ CLASSES = {
 SHARED_FLAGS = "--format --python --config -q --quiet -v --verbose"
 FLAGS = {
     "annotate": "--check --diff --explain --public-only --all --no-verify --only --skip --body-errors "
-    "--from-stubs --sync-kwargs",
+    "--from-stubs --sync-kwargs --complete",
     "examples": "--checker --add-ignores --no-ignores --warn-unused-ignores --isolated --since",
     "gate": "--checker --baseline --update-baseline --prune --min-coverage --examples",
     "coverage": "--html --public-only",

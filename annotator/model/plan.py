@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from typewright.index.symbols import Function, Module, Parameter, Scope, last_name
+from typewright.index.symbols import Function, Import, Module, Parameter, Scope, last_name
 from typewright.types import Named, Type
 
 RETURN = "return"
 BODY_ERROR = "body-error"
+COMPLETE = "complete"  # the evidence of the `Any` that `--complete` writes
 
 
 class Slot(NamedTuple):
@@ -132,6 +133,7 @@ class Edits:
         variables: The type for each variable.
         declarations: New private names, bases before the TypedDicts that extend them.
         new_keys: Keys to add to the module's existing TypedDicts, by qualified name within it.
+        exports: The imports to mark as exports.
         ignores: Error codes to silence, by line of the text as it is rendered without any of them.
     """
 
@@ -139,6 +141,7 @@ class Edits:
     variables: dict[VariableSlot, Type] = field(default_factory=dict)
     declarations: list[Declaration] = field(default_factory=list)
     new_keys: dict[str, tuple[Key, ...]] = field(default_factory=dict)
+    exports: frozenset[Import] = frozenset()
     ignores: dict[int, frozenset[str]] = field(default_factory=dict)
 
 
@@ -149,6 +152,7 @@ class Plan:
     variables: dict[VariableSlot, Decision] = field(default_factory=dict)
     declarations: dict[Module, list[Declaration]] = field(default_factory=dict)
     new_keys: dict[Module, dict[str, tuple[Key, ...]]] = field(default_factory=dict)
+    exports: dict[Module, frozenset[Import]] = field(default_factory=dict)
 
     def edits(self) -> dict[Module, Edits]:
         """The plan by module, for the modules that it changes."""
@@ -161,6 +165,8 @@ class Plan:
             found.setdefault(module, Edits()).declarations = declarations
         for module, keys in self.new_keys.items():
             found.setdefault(module, Edits()).new_keys = keys
+        for module, exports in self.exports.items():
+            found.setdefault(module, Edits()).exports = exports
         return found
 
 
@@ -185,7 +191,7 @@ class Corrections:
         return list(dict.fromkeys([*(slot for slot, _ in (*self.withdrawn, *self.widened)), *self.final]))
 
     def applied(self, slot: Slot, decision: Decision) -> Decision | Bare:
-        if slot in self.final:
+        if slot in self.final and decision.evidence != COMPLETE:
             return self.final[slot]
         for _ in self.widened:  # bounded, although a widened type is always a new one
             wider = self.widened.get((slot, decision.type))

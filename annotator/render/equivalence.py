@@ -6,7 +6,7 @@ It shares nothing with the code that writes them, so that one mistake cannot pas
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from typewright.index.scopes import is_checking_guard
@@ -49,19 +49,17 @@ class _Comparison:
         return self._is_extension(old.body, new.body, _is_top_level_addition)
 
     def _is_extension(self, old: list[ast.stmt], new: list[ast.stmt], is_addition: _Test) -> bool:
-        matched = 0
-        for node in new:
-            if matched < len(old) and self._is_same_or_grown(old[matched], node, is_addition):
+        matched, old = 0, list(_one_name_each(old))
+        for node in _one_name_each(new):
+            if matched < len(old) and self._is_same_or_grown(old[matched], node):
                 matched += 1
             elif not is_addition(node) and not (matched < len(old) and _declares(node, old[matched])):
                 return False
         return matched == len(old)
 
-    def _is_same_or_grown(self, old: ast.stmt, new: ast.stmt, is_addition: _Test) -> bool:
-        if isinstance(old, ast.ImportFrom) and isinstance(new, ast.ImportFrom) and is_addition(new):
-            names = iter((alias.name, alias.asname) for alias in new.names)
-            has_all = all((alias.name, alias.asname) in names for alias in old.names)
-            return (old.module, old.level) == (new.module, new.level) and has_all
+    def _is_same_or_grown(self, old: ast.stmt, new: ast.stmt) -> bool:
+        if isinstance(old, ast.ImportFrom) and isinstance(new, ast.ImportFrom):
+            return ast.dump(old) == ast.dump(new)
         if isinstance(old, ast.If) and isinstance(new, ast.If) and is_checking_guard(old):
             rest_is_same = self._is_same(old.test, new.test) and self._is_same(old.orelse, new.orelse)
             return rest_is_same and self._is_extension(old.body, new.body, _is_declaration)
@@ -112,6 +110,18 @@ class _Comparison:
                 ]
                 return self._is_same([old.func, old.keywords, old.args[0], keys, values], kept)
         return None
+
+
+def _one_name_each(block: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """``from m import a, b as b`` is the same as ``from m import a`` and ``from m import b``."""
+    for node in block:
+        if isinstance(node, ast.ImportFrom):
+            for each in node.names:
+                yield ast.ImportFrom(
+                    node.module, [ast.alias(each.name, each.asname or each.name)], node.level
+                )
+        else:
+            yield node
 
 
 def _is_top_level_addition(node: ast.stmt) -> bool:

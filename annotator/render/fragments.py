@@ -36,6 +36,12 @@ class Fragment:
         text, at = "\n".join([*above, last[:column]]), source.character_offset(node.lineno, node.col_offset)
         self.before, self.text, self.after = text[:at], text[at:], last[column:]
 
+    @property
+    def is_alone(self) -> bool:
+        """Whether a statement shares its lines with no other, nor with a header."""
+        is_continued = self.start > 0 and self._source.lines[self.start - 1].rstrip("\r\n").endswith("\\")
+        return not (is_continued or self.before.strip() or self.after.lstrip().startswith(";"))
+
     def parsed(self, kind: type[_Node], suffix: str = "") -> _Node:
         """``suffix`` completes a header."""
         try:

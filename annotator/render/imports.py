@@ -151,20 +151,10 @@ class ImportWriter:
         kind = 0 if len(name) > 1 and name.isupper() else 1 if name[:1].isupper() else 2
         return -1 if name == "*" else kind * self._order.order_by_type, _natural(name), name, alias
 
-    def _written(
-        self, statement: _Statement, indent: str, *, spread: bool = False, comment: str = ""
-    ) -> list[str]:
+    def _written(self, statement: _Statement, indent: str) -> list[str]:
         if not statement.members:
             return [f"{indent}import {_member_text((statement.module, statement.alias))}"]
-        head, names = f"{indent}from {statement.module} import ", list(map(_member_text, statement.members))
-        line = head + ", ".join(names)
-        if not spread and self._style.fits(line + comment * (not is_pragma(comment.strip()))):
-            return [line + comment]
-        return [
-            f"{head}({comment}",
-            *(f"{indent}{self._style.indent}{name}," for name in names),
-            f"{indent})",
-        ]
+        return from_import_lines(self._style, indent, statement.module, statement.members)
 
     def _extended(self, statement: _Statement, indent: str) -> Splice:
         node = statement.node
@@ -186,8 +176,10 @@ class ImportWriter:
         if "#" in old.text:  # laid out anew, it would lose its comments
             return old.replaced(code(parsed.with_changes(names=names, lpar=left, rpar=right)))
         spread, comment = isinstance(names[-1].comma, libcst.Comma), old.after * ("#" in old.after)
-        whole = _Statement(statement.module, members)
-        return old.as_lines(self._written(whole, indent, spread=spread, comment=comment))
+        lines = from_import_lines(
+            self._style, indent, statement.module, members, spread=spread, comment=comment
+        )
+        return old.as_lines(lines)
 
     def _member_position(self, members: list[_Member], new: _Member) -> int:
         key = self._member_key(new)
@@ -198,6 +190,23 @@ class ImportWriter:
 
     def _is_comment(self, index: int) -> bool:
         return self._line(index).lstrip().startswith("#")
+
+
+def from_import_lines(
+    style: Style,
+    indent: str,
+    module: str,
+    members: Sequence[_Member],
+    *,
+    spread: bool = False,
+    comment: str = "",
+) -> list[str]:
+    """``spread`` gives each name a line, even if they all fit on one."""
+    head, names = f"{indent}from {module} import ", list(map(_member_text, members))
+    line = head + ", ".join(names)
+    if not spread and style.fits(line + comment * (not is_pragma(comment.strip()))):
+        return [line + comment]
+    return [f"{head}({comment}", *(f"{indent}{style.indent}{name}," for name in names), f"{indent})"]
 
 
 def _read(node: ImportNode) -> _Statement:

@@ -12,6 +12,7 @@ from typewright.annotator.model.plan import Edits, Slot, VariableSlot
 from typewright.annotator.render import versions
 from typewright.annotator.render.configuration import Configuration, read_configuration
 from typewright.annotator.render.declarations import Declarer, extended_names
+from typewright.annotator.render.exports import explicit_exports
 from typewright.annotator.render.headers import annotated_header
 from typewright.annotator.render.ignores import with_ignores
 from typewright.annotator.render.lints import future_import_draws_lints
@@ -92,7 +93,7 @@ class Renderer:
         # Unions are equal in any order, but are not written alike.
         wanted = _wanted(edits)
         orders = [types.members(part) for type_ in wanted.values() for part in types.parts(type_)]
-        key = wanted, orders, repr([edits.declarations, edits.new_keys])
+        key = wanted, orders, edits.exports, repr([edits.declarations, edits.new_keys])
         if module not in self._last or self._last[module][0] != key:
             self._last[module] = key, self._annotated(module, edits)
         rendered = self._last[module][1]
@@ -127,6 +128,7 @@ class Renderer:
             for slot, place in slots.items()
         }
         splices = _annotation_splices(module, texts, style)
+        splices += explicit_exports(module.source, edits.exports, style)
         declarer = Declarer(module, speller, is_postponed)
         extended: dict[str, Splice] = {}
         for qualname, keys in sorted(edits.new_keys.items()):

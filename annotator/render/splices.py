@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import dataclasses
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -43,6 +44,11 @@ def spliced(source: Source, splices: Sequence[Splice]) -> str:
         done = splice.stop
     text = "".join([*pieces, *old[done:]])
     return text.removesuffix(newline) if is_open_ended else text
+
+
+def applied(source: Source, splice: Splice) -> Source:
+    """For a further edit to the same lines, left of this one."""
+    return dataclasses.replace(source, text=spliced(source, [splice]))
 
 
 def last_line(node: ast.stmt | ast.expr) -> int:

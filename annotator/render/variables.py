@@ -11,7 +11,6 @@ long, stays as it is below a declaration, which binds nothing::
 from __future__ import annotations
 
 import ast
-import dataclasses
 from collections.abc import Mapping
 
 import libcst
@@ -20,7 +19,7 @@ from typewright.annotator.model.plan import VariableSlot
 from typewright.annotator.render import versions
 from typewright.annotator.render.fragments import Fragment, annotation, code, spaced
 from typewright.annotator.render.ignores import TYPE_COMMENT
-from typewright.annotator.render.splices import Splice, indentation, line_end
+from typewright.annotator.render.splices import Splice, applied, indentation, line_end
 from typewright.annotator.render.style import Style
 from typewright.annotator.render.wrapping import wrap
 from typewright.index.symbols import Function, Variable
@@ -57,11 +56,10 @@ def annotated_assignments(
     splices: dict[int, Splice] = {}
     for statement, declared in reversed(statements.items()):
         old = Fragment(source, statement)
-        is_alone = _is_alone(source, old)
         first = _in_place(statement, old, declared, style)
-        if first and (not is_alone or _is_tidy(first, old, style)):
+        if first and (not old.is_alone or _is_tidy(first, old, style)):
             lines = [first]
-        elif is_alone:
+        elif old.is_alone:
             indent = indentation(old.before)
             above = (wrap(style, indent, f"{target}: ", text) for target, text in declared.items())
             lines = [*(line for each in above for line in each), old.lines[0].rstrip("\r\n")]
@@ -70,15 +68,9 @@ def annotated_assignments(
             lines = [old.replaced(declarations + old.text).lines[0].rstrip("\r\n")]
         splice = Splice(old.start, old.start + 1, [line + line_end(old.lines[0]) for line in lines])
         splices[old.start] = splice
-        if not is_alone:
-            text = "".join([*source.lines[: splice.start], *splice.lines, *source.lines[splice.stop :]])
-            source = dataclasses.replace(source, text=text)
+        if not old.is_alone:
+            source = applied(source, splice)
     return source, list(splices.values())
-
-
-def _is_alone(source: Source, old: Fragment) -> bool:
-    is_continued = old.start > 0 and source.lines[old.start - 1].rstrip("\r\n").endswith("\\")
-    return not (is_continued or old.before.strip() or old.after.lstrip().startswith(";"))
 
 
 def _is_tidy(first: str, old: Fragment, style: Style) -> bool:

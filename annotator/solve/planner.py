@@ -55,7 +55,7 @@ class Planner:
         self._least = least = Confidence[workspace.settings.confidence.upper()]
         self._can_annotate = can_annotate
         self._evidence = {*(only or EVIDENCE_NAMES)} - {*skip, *workspace.settings.skip_evidence}
-        self._targets = targets
+        self.targets = targets
         self._sync = targets if sync_kwargs else ()
         self.knowledge = Knowledge(index, workspace.settings, can_spell)
         self.knowledge.stubs = read_stubs(from_stubs) if from_stubs else {}
@@ -64,8 +64,8 @@ class Planner:
         self._kwargs = KwargsPlanner(self.knowledge)
         self._left_alone: dict[Slot, Bare] = {}
         self._unresolved: Counter[str] = Counter()
-        self._off_limits = off_limits or OffLimits(index, workspace.settings)
-        eligibility = Eligibility(self.knowledge, self._off_limits)
+        self.off_limits = off_limits or OffLimits(index, workspace.settings)
+        eligibility = Eligibility(self.knowledge, self.off_limits)
         for function in (function for module in targets for function in module.functions):
             bare = [slot for slot in slots_of(function) if slot.annotation is None]
             if bare and (why := eligibility.obstacle(function)):
@@ -105,7 +105,7 @@ class Planner:
 
     def findings(self, plan: Plan) -> list[Finding]:
         knowledge = self.knowledge
-        drift = self._kwargs.drift(self._targets, plan) if "kwargs" in self._evidence else []
+        drift = self._kwargs.drift(self.targets, plan) if "kwargs" in self._evidence else []
         return [*drift, *hidden_annotations(knowledge.index, knowledge.decorators, plan)]
 
     def _allows(self, variable: VariableSlot, type_: Type) -> bool:

@@ -110,6 +110,7 @@ def corrected(plan: Plan, corrections: Corrections, left_out: Collection[Module]
             for module, found in plan.declarations.items()
             if module not in left_out
         },
+        exports={module: found for module, found in plan.exports.items() if module not in left_out},
         new_keys={module: found for module, found in plan.new_keys.items() if module not in left_out},
     )
 

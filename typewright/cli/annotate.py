@@ -48,6 +48,11 @@ def _names(_context: click.Context, _option: click.Parameter, values: tuple[str,
 )
 @click.option("--from-stubs", metavar="DIR", help="Merge in the signatures of the .pyi files in DIR.")
 @click.option("--sync-kwargs", is_flag=True, help="Add missing keys to the existing TypedDicts of **kwargs.")
+@click.option(
+    "--complete",
+    is_flag=True,
+    help="For a typed release: write Any where no type is known, make re-exports explicit, add py.typed.",
+)
 @reporting
 def command(no_verify: bool, **arguments: Any) -> Report:
     """Add type annotations to the functions in each PATH, by default the working folder.
