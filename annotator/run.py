@@ -16,6 +16,7 @@ from typewright.annotator.release.completing import CompletingPlanner
 from typewright.annotator.render.equivalence import require_equivalent
 from typewright.annotator.render.renderer import Rendered, Renderer
 from typewright.annotator.safety.readers import OffLimits
+from typewright.annotator.solve.eligibility import READ
 from typewright.annotator.solve.planner import Planner
 from typewright.annotator.summary import Outcome, report_of
 from typewright.index.index import build_index
@@ -143,7 +144,7 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
         for error in index.failures
         if error.path not in wanted
     ]
-    off_limits = OffLimits(index, workspace.settings)
+    off_limits = OffLimits(index, workspace)
     renderer = Renderer(index, workspace, off_limits)
 
     def make_planner() -> Planner:
@@ -186,11 +187,17 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
         plan=plan,
         changes={module: each for module, each in rendered.items() if each.is_changed},
         skipped=frozenset(slot for each in rendered.values() for slot in each.skipped),
-        findings=[*findings, *planner.findings(plan), *(renderer.warnings() if rendered else ())],
+        findings=[
+            *findings,
+            *planner.findings(plan),
+            *off_limits.findings(targets),
+            *(renderer.warnings() if rendered else ()),
+        ],
         verification=verification,
         is_verified=request.verify,
         failures=failures,
         unresolved=planner.unresolved_names(),
+        readers=off_limits.costs(slot.function for slot, why in plan.bare.items() if why.kind == READ),
     )
 
 

@@ -25,6 +25,7 @@ from typewright.annotator.model.plan import (
 )
 from typewright.annotator.model.verification import REJECTED, UNCHECKED, Verification
 from typewright.annotator.render.rendered import Rendered
+from typewright.annotator.safety.readers import ReaderCost
 from typewright.index.index import Index
 from typewright.index.symbols import Module
 from typewright.report.errors import TypewrightError
@@ -35,6 +36,8 @@ from typewright.types.printing import describe
 _UNWRITABLE = Bare("unwritable", "a type comment gives the signature, or the type has no name here")
 _FILE_LEFT = Bare("file-left-alone", "the file could not be changed")
 _NAMES_SHOWN, _CAUSES_SHOWN, _WIDTH = 10, 8, 100
+# A reader that keeps fewer slots bare is left to --explain.
+_MANY_SLOTS = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +51,7 @@ class Outcome:
         findings: What planning found, at places in the original text.
         verification: What verification found, at places in the new text.
         unresolved: How often docstrings use each name that refers to nothing.
+        readers: How many slots each reader of annotations keeps bare.
     """
 
     index: Index
@@ -60,6 +64,7 @@ class Outcome:
     verification: Verification
     failures: Sequence[TypewrightError]
     unresolved: Counter[str]
+    readers: Sequence[ReaderCost] = ()
     is_verified: bool
     is_written: bool = False
 
@@ -94,6 +99,7 @@ def report_of(outcome: Outcome, *, check: bool, diff: bool, explain: bool) -> Re
         "variables": len(outcome.variables),
         "bare": bare.total(),
         "bare_by_reason": dict(_ranked(bare)),
+        "bare_by_reader": {reader.name: reader.slots for reader in outcome.readers},
         "unresolved_names": dict(_ranked(outcome.unresolved)),
         "ignores_added": outcome.verification.ignores,
         "body_errors_by_cause": dict(_ranked(outcome.verification.causes)),
@@ -231,6 +237,7 @@ def _summary_lines(
         yield f"Left {counted(bare.total(), 'slot')} bare{hint}."
         yield from _breakdown("by reason", bare)
     yield from _verification_lines(outcome.verification, outcome.is_written)
+    yield from _reader_lines(outcome.readers)
     if outcome.unresolved:
         yield from _unresolved_lines(outcome.unresolved)
     if outcome.failures:
@@ -254,6 +261,17 @@ def _verification_lines(verification: Verification, is_written: bool) -> Iterato
         yield f"mypy now rejects {counted(rejected, 'line')} of the tests and examples."
     if unchecked := verification.lines_with(UNCHECKED):
         yield f"Not verified: {counted(unchecked, 'block')} of code that the types make unreachable."
+
+
+def _reader_lines(readers: Sequence[ReaderCost]) -> Iterator[str]:
+    if dearest := [reader for reader in readers if reader.slots >= _MANY_SLOTS][:_NAMES_SHOWN]:
+        yield "These keep slots bare. If annotations do not change what one does, list it in pyproject.toml:"
+        yield "  [tool.typewright]"
+        yield "  harmless-decorators = ["
+        for name, slots, is_certain in dearest:
+            note = f"{counted(slots, 'slot')}; {'reads' if is_certain else 'may read'} annotations"
+            yield f"    {json.dumps(name, ensure_ascii=False)},  # {note}"
+        yield "  ]"
 
 
 def _unresolved_lines(names: Counter[str]) -> Iterator[str]:

@@ -27,7 +27,7 @@ class CompletingPlanner(Planner):
             type_ = NONE if slot.name == RETURN and slot.function.name in _RETURN_NOTHING else ANY
             plan.decisions[slot] = Decision(type_, COMPLETE, verdict.reason, Confidence.HIGH)
             plan.bare.pop(slot, None)
-        editable = self.targets
+        editable = (module for module in self.targets if not self.off_limits.compiled(module))
         exports = {m: frozenset(e for e in implicit_exports(m) if e.name == e.attribute) for m in editable}
         plan.exports = {module: found for module, found in exports.items() if found}
         return plan
@@ -38,7 +38,7 @@ class CompletingPlanner(Planner):
         if not function.overloads:
             return slot in self.knowledge.slots.open
         is_wanted = not self.knowledge.settings.public_only or self.knowledge.visibility.is_public(function)
-        return is_wanted and not function.has_type_comment and not self.off_limits.reason(function)
+        return is_wanted and not function.has_type_comment and not self.off_limits.variables_reason(function)
 
 
 def implicit_exports(module: Module) -> Iterator[Import]:

@@ -47,7 +47,7 @@ class Renderer:
     """Remembers each module's last result: most are the same in the next round of verification."""
 
     def __init__(self, index: Index, workspace: Workspace, off_limits: OffLimits | None = None) -> None:
-        self._off_limits = off_limits or OffLimits(index, workspace.settings)
+        self._off_limits = off_limits or OffLimits(index, workspace)
         self._index, self._workspace = index, workspace
         self._styles: dict[Module, Style] = {}
         self._trials: dict[Module, Speller] = {}

@@ -1,4 +1,4 @@
-"""Follows a name through the other names that imports and assignments give it."""
+"""Follows a name through the other names that imports and assignments give it, in tests and examples too."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ def uses_of(index: Index, name: str) -> Iterator[Mention]:
     names = [name]
     for each in names:  # grows as it goes
         aliases = {binding.name for binding in index.renamed_imports.get(each, ())}
-        for scope, node in index.mentions.of(each):
+        for scope, node in (*index.mentions.of(each), *index.context_mentions.of(each)):
             yield scope, node
             if isinstance(scope, Module) and isinstance(it := parent(node), ast.Assign) and it.value is node:
                 aliases.update(filter(None, map(last_name, it.targets)))

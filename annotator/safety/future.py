@@ -35,7 +35,7 @@ def future_import_is_unsafe(index: Index, module: Module, off_limits: OffLimits 
             return True
         if annotations and isinstance(scope, Class) and _has_live_fields(index, scope):
             return True
-        if annotations and isinstance(scope, Class | Function) and off_limits and off_limits.reason(scope):
+        if annotations and off_limits and off_limits.reason(scope):
             return True
     return False
 

@@ -1,4 +1,4 @@
-"""Backward data flow from a value whose annotations are read, to the functions and classes that it can be.
+"""Backward data flow from a value whose annotations are read, to the definitions that it can be.
 
 In ``for f in HANDLERS: get_type_hints(f)``, ``f`` leads to ``HANDLERS``, that to ``HANDLERS.append(func)`` in
 ``register``, and its parameter ``func`` to each argument of ``register`` and each function that it decorates.
@@ -7,71 +7,78 @@ In ``for f in HANDLERS: get_type_hints(f)``, ``f`` leads to ``HANDLERS``, that t
 from __future__ import annotations
 
 import ast
+import functools
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from typewright.annotator.safety import syntax
+from typewright.annotator.safety.access import EVERY_MEMBER, Access
 from typewright.annotator.safety.aliases import calls_of, uses_of
+from typewright.annotator.safety.callers import Callers
+from typewright.annotator.safety.definitions import Definitions, Origin, Sources, Step
+from typewright.annotator.safety.patterns import UNKNOWN, patterns_of
+from typewright.annotator.safety.reflection import read_of
+from typewright.annotator.safety.syntax import arguments_of, values_stored
 from typewright.decorators.effects import Effects
-from typewright.index.bodies import parent
-from typewright.index.calls import Callee, bind, constructor, resolve_call
+from typewright.decorators.table import is_standard
+from typewright.index.bodies import ancestors
+from typewright.index.calls import Callee, bind
+from typewright.index.fields import generated_constructor
 from typewright.index.index import Index
 from typewright.index.mentions import Mention
-from typewright.index.symbols import Class, Function, Parameter, Scope, Variable, last_name
+from typewright.index.symbols import Class, Function, Module, Parameter, Scope, Symbol, Variable, last_name
 from typewright.index.targets import Instance, own_attributes, target_of
 
-EVERY_MEMBER = "*"
-_SIGNATURE_MAKERS = frozenset({"signature", "from_callable", "getfullargspec"})
-_MEMBER_LISTERS = frozenset({"vars", "getmembers", "getmembers_static"})
-_SAME_OBJECT = frozenset({"__func__", "__wrapped__", "__class__", "__mro__", "__bases__", "fget", "func"})
-_ADDERS = frozenset({"add", "append", "appendleft", "extend", "insert", "setdefault", "update"})
-_GETTERS = frozenset({"copy", "get", "items", "keys", "pop", "popleft", "setdefault", "values"})
-# Reflection is local: a longer chain of calls only leads to values that are no functions.
-_MAX_CALLS = 6
-
-
-@dataclass(frozen=True, slots=True)
-class Access:
-    """What is read of a value.
-
-    Attributes:
-        member: The method that is read, ``EVERY_MEMBER``, or nothing for the value itself.
-        is_signature: The value is a signature or a part of one, and its function is yet to be found.
-        of_fields: Of a class, its fields are read and not its constructor.
-        is_result: The value is being returned to a call whose arguments are followed already.
-    """
-
-    member: str = ""
-    is_signature: bool = False
-    of_fields: bool = False
-    is_result: bool = False
-
-
-Step = tuple[Scope, ast.expr, Access]
-Definition = Function | Class
+# Hops through results, attributes and shared variables. Each loses precision, and a longer chain mostly leads
+# to values that are no functions. Handing a parameter on, as it is, does not count.
+MAX_HOPS = 6
+# Most arguments are data, and most `.annotation` is not a signature's. Such values can come from anywhere.
+_MAX_TENTATIVE_STEPS = 300
+_IMPORTERS = frozenset({"import_module", "__import__"})
+_ANY_MODULE = frozenset(
+    {"module_from_spec", "load_module", "load_source", "run_path", "run_module", "getmodule"}
+)
+_ANY_OBJECT = frozenset({"eval", "resolve_name", "locate"})
 
 
 class Origins:
     """Containers are looked through, and order of execution is ignored."""
 
-    def __init__(self, index: Index, effects: Effects, decorated: Mapping[Parameter, list[Definition]]):
+    def __init__(self, index: Index, effects: Effects, decorated: Mapping[Parameter, Sequence[Scope]]):
         self._index, self._effects, self._decorated = index, effects, decorated
+        self._callers, self._definitions = Callers(index, effects), Definitions(index)
+        self._stored = functools.cache(lambda cls, name: list(self._stored_in(cls, name)))
+        self._known: dict[Step, list[Step | Origin]] = {}
 
-    def of(self, scope: Scope, node: ast.expr, access: Access) -> Iterator[Definition]:
-        pending: deque[tuple[Step, int]] = deque([((scope, node, access), 0)])
-        seen = set()
+    def of(self, scope: Scope, node: ast.expr, access: Access, max_hops: int = MAX_HOPS) -> list[Origin]:
+        return self._followed([Step(scope, node, access)], max_hops)
+
+    def of_definition(self, definition: Scope, access: Access) -> list[Origin]:
+        return self._followed(list(self._definitions.of(definition, access)), MAX_HOPS)
+
+    def _followed(self, starts: list[Step | Origin], max_hops: int) -> list[Origin]:
+        pending = deque((each, 0) for each in starts if isinstance(each, Step))
+        origins = [each for each in starts if isinstance(each, Origin)]
+        seen: set[Step] = set()
         while pending:
-            step, calls = pending.popleft()
-            if step in seen or calls > _MAX_CALLS:
+            step, hops = pending.popleft()
+            is_tentative = step.access.is_strict or step.access.is_signature
+            if step in seen or hops > max_hops or (is_tentative and len(seen) > _MAX_TENTATIVE_STEPS):
                 continue
             seen.add(step)
-            for found in self._sources(*step):
-                if isinstance(found, tuple):
-                    pending.append((found, calls + (found[0] is not step[0])))
+            if step not in self._known:
+                self._known[step] = list(dict.fromkeys(self._sources(*step)))
+            for found in self._known[step]:
+                if isinstance(found, Origin):
+                    origins.append(found)
+                elif found.scope is step.scope or (max_hops > 1 and _is_handed_on(step, found)):
+                    pending.appendleft((found, hops))
                 else:
-                    yield found
+                    pending.append((found, hops + 1))
+        return origins
 
-    def _sources(self, scope: Scope, node: ast.expr, access: Access) -> Iterator[Step | Definition]:
+    def _sources(self, scope: Scope, node: ast.expr, access: Access) -> Sources:
         match node:
             case ast.Name():
                 yield from self._name(scope, node, access)
@@ -79,205 +86,210 @@ class Origins:
                 yield from self._attribute(scope, node, access)
             case ast.Call():
                 yield from self._call(scope, node, access)
+            case ast.Subscript(table, name) if self._index.qualified(scope, table) == "sys.modules":
+                yield from self._imported(scope, name, access)
+            case ast.Subscript(ast.Call(ast.Name("globals")), ast.Constant(str(name))):
+                yield from self._definitions.of(scope.module, access.through(name))
             case _:
-                yield from ((scope, part, access) for part in _parts(node))
+                yield from (Step(scope, part, access) for part in syntax.parts(node))
 
-    def _name(self, scope: Scope, node: ast.Name, access: Access) -> Iterator[Step | Definition]:
-        levels = (scope, *scope.enclosing())
-        home = next((s for s in levels if node.id in s.body.stores or _binds(s, node.id)), scope.module)
-        symbol = self._index.lookup(scope, node.id)
+    def _name(self, scope: Scope, node: ast.Name, access: Access) -> Sources:
+        home = syntax.home_of(scope, node.id)
+        yield from self._symbol(self._index.lookup(scope, node.id), access)
+        for binding in home.bindings.get(node.id, ()):  # `f = wrap(f)` hides the first one from the index
+            yield from self._definitions.of(binding, access) if isinstance(binding, Scope) else ()
+        for use in (*home.body.stores.get(node.id, ()), *home.body.loads.get(node.id, ())):
+            yield from (Step(home, value, access) for value in values_stored(use))
+        for outer in ancestors(node):  # `map(lambda f: ..., handlers)`
+            if isinstance(outer, ast.Lambda) and any(each.arg == node.id for each in outer.args.args):
+                yield from (Step(scope, other, access) for other in syntax.fellow_arguments(outer))
+
+    def _symbol(self, symbol: Symbol | None, access: Access) -> Sources:
         if isinstance(symbol, Parameter):
             yield from self._parameter(symbol, access)
-        elif isinstance(symbol, Function | Class):
-            yield from self._definition(symbol, access)
-        if isinstance(symbol, Variable) and not isinstance(symbol.scope, Function):
+        elif isinstance(symbol, Scope):
+            yield from self._definitions.of(symbol, access)
+        elif isinstance(symbol, Variable) and not isinstance(symbol.scope, Function):
             yield from self._shared_variable(symbol, access)
-        for use in (*home.body.stores.get(node.id, ()), *home.body.loads.get(node.id, ())):
-            yield from ((home, value, access) for value in _values_stored(use))
 
-    def _shared_variable(self, variable: Variable, access: Access) -> Iterator[Step]:
+    def _shared_variable(self, variable: Variable, access: Access) -> Sources:
         """A module's or a class's variable, which code anywhere may fill."""
+        if variable.scope.module.is_dependency:
+            return
         access = replace(access, is_result=False)
         if variable.value:
-            yield variable.scope, variable.value, access
+            yield Step(variable.scope, variable.value, access)
         if isinstance(variable.value, ast.Dict | ast.List | ast.Set | ast.Call):
             for scope, use in uses_of(self._index, variable.name):
-                is_own = isinstance(variable.scope, Class) or self._index.resolve(scope, use) is variable
-                yield from ((scope, value, access) for value in _values_stored(use) if is_own)
+                if values := values_stored(use):
+                    is_own = isinstance(variable.scope, Class) or self._index.resolve(scope, use) is variable
+                    yield from (Step(scope, value, access) for value in values if is_own)
 
-    def _attribute(self, scope: Scope, node: ast.Attribute, access: Access) -> Iterator[Step | Definition]:
-        symbol = self._index.resolve(scope, node)
-        if isinstance(symbol, Function | Class):
-            yield from self._definition(symbol, access)
-        elif isinstance(symbol, Variable):
-            yield from self._shared_variable(symbol, access)
-        elif symbol is None:
-            yield from self._stored_on_instance(scope, node, access)
-            if node.attr == "__dict__":
-                yield scope, node.value, replace(access, member=EVERY_MEMBER)
-            elif access.is_signature or node.attr in _SAME_OBJECT:
-                yield scope, node.value, access
-            elif not access.member:
-                yield scope, node.value, replace(access, member=node.attr)
-
-    def _stored_on_instance(self, scope: Scope, node: ast.Attribute, access: Access) -> Iterator[Step]:
-        holder = target_of(self._index, scope, node.value)
-        # An object of unknown class is most likely of one that is defined next to its reader.
-        for cls in [holder.cls] if isinstance(holder, Instance) else scope.module.classes:
-            if isinstance(variable := self._index.member(cls, node.attr), Variable):
-                yield from self._shared_variable(variable, access)
-            for method, use in own_attributes(self._index, cls, node.attr):
-                yield from (
-                    (method, value, replace(access, is_result=False)) for value in _values_stored(use)
-                )
-
-    def _call(self, scope: Scope, call: ast.Call, access: Access) -> Iterator[Step | Definition]:
-        name, arguments = last_name(call.func), call.args
-        if access.is_signature and name in _SIGNATURE_MAKERS and arguments:
-            yield scope, arguments[0], Access(is_result=access.is_result)
-        elif name in ("getattr", "getattr_static") and len(arguments) > 1:
-            member = arguments[1].value if isinstance(arguments[1], ast.Constant) else EVERY_MEMBER
-            yield scope, arguments[0], replace(access, member="" if member in _SAME_OBJECT else str(member))
-        elif name in _MEMBER_LISTERS and arguments:
-            yield scope, arguments[0], replace(access, member=EVERY_MEMBER)
-        elif name in ("globals", "locals"):
-            yield from self._members(scope.module if name == "globals" else scope, EVERY_MEMBER)
-        elif isinstance(target := target_of(self._index, scope, call.func), Class):
-            yield from self._definition(target, replace(access, member=access.member or "__call__"))
-        elif isinstance(call.func, ast.Attribute) and name in _GETTERS and not isinstance(target, Callee):
-            yield scope, call.func.value, access
+    def _attribute(self, scope: Scope, node: ast.Attribute, access: Access) -> Sources:
+        if self._index.qualified(scope, node) == "sys.modules":
+            yield from self._definitions.of_modules({UNKNOWN}, access)
+        elif node.attr == "__dict__":
+            yield from self._namespace(scope, node, node.value, access)
+        elif node.attr == "__class__":
+            yield Step(scope, node.value, replace(access, of_class=True))
+        elif (symbol := self._index.resolve(scope, node)) and not syntax.is_in_stdlib(symbol):
+            yield from self._symbol(symbol, access)
         else:
-            yield from ((scope, argument, access) for argument in arguments)
-            if isinstance(target, Callee):
-                returned = filter(None, (statement.value for statement in target.function.body.returns))
-                yield from ((target.function, value, replace(access, is_result=True)) for value in returned)
+            yield from self._stored_on_instance(scope, node, access)
+            if access.is_signature or node.attr in syntax.SAME_OBJECT:
+                yield Step(scope, node.value, access)
+            is_sure = not access.is_strict or isinstance(target_of(self._index, scope, node.value), Instance)
+            if is_sure and not access.is_signature and not access.is_full:
+                yield Step(scope, node.value, access.through(node.attr))
 
-    def _parameter(self, parameter: Parameter, access: Access) -> Iterator[Step | Definition]:
+    def _namespace(self, scope: Scope, namespace: ast.expr, holder: ast.expr, access: Access) -> Sources:
+        """``vars(x)["__annotations__"]`` is about ``x``; any other ``vars(x)`` is about its members."""
+        symbol = self._index.resolve(scope, holder)
+        is_self = (
+            isinstance(symbol, Parameter) and symbol is symbol.function.receiver and symbol.name == "self"
+        )
+        if read_of(namespace):
+            yield Step(scope, holder, access)
+        elif not is_self or last_name(namespace).startswith("getmembers"):  # an instance holds no methods
+            yield Step(scope, holder, access.through(EVERY_MEMBER))
+
+    def _stored_on_instance(self, scope: Scope, node: ast.Attribute, access: Access) -> Sources:
+        holder = target_of(self._index, scope, node.value)
+        if isinstance(holder, Instance):
+            classes = [holder.cls, *self._index.hierarchy.subclasses(holder.cls)]
+        else:  # most likely of a class that is defined next to its reader, or imported there
+            classes = [] if access.is_strict else self._classes_near(scope.module)
+        for cls in classes:
+            yield from self._attribute_values(cls, node.attr, access)
+
+    def _attribute_values(self, cls: Class, name: str, access: Access) -> Sources:
+        access = replace(access, is_result=False)
+        if isinstance(member := self._index.member(cls, name), Variable):
+            yield from self._shared_variable(member, access)
+        yield from (Step(scope, value, access) for scope, value in self._stored(cls, name))
+
+    def _stored_in(self, cls: Class, name: str) -> Iterator[Mention]:
+        member = self._index.member(cls, name)
+        if isinstance(member, Variable) and member.annotation:  # a field, which a generated constructor fills
+            generated = generated_constructor(self._index, cls)
+            for scope, call in calls_of(self._index, cls.name):
+                named = [keyword.value for keyword in call.keywords if keyword.arg == name]
+                bound = generated and [value for field, value in bind(generated, call) if field.name == name]
+                yield from ((scope, value) for value in (bound if generated else [*call.args, *named]) or ())
+        elif isinstance(member, Function) and member.is_property and not member.module.is_dependency:
+            yield from ((member, value) for value in syntax.results_of(member))
+        for method, use in own_attributes(self._index, cls, name):
+            yield from ((method, value) for value in values_stored(use))
+
+    def _classes_near(self, module: Module) -> list[Class]:
+        imported = (self._index.lookup(each.scope, each.name) for each in module.imports)
+        return [
+            *module.classes,
+            *(cls for cls in imported if isinstance(cls, Class) and not syntax.is_in_stdlib(cls)),
+        ]
+
+    def _call(self, scope: Scope, call: ast.Call, access: Access) -> Sources:
+        name, arguments = last_name(call.func), call.args
+        if access.is_signature and name in syntax.SIGNATURE_MAKERS:
+            of_callable = Access(is_result=access.is_result, is_guess=access.is_guess)
+            yield from (Step(scope, each, of_callable) for each in arguments_of(call)[:1])
+        elif name in syntax.MEMBER_GETTERS and len(arguments) > 1:
+            for member in patterns_of(scope, arguments[1]):
+                is_same = access.is_signature or member in syntax.SAME_OBJECT
+                yield Step(
+                    scope, arguments[0], access if is_same else access.through(member.replace(UNKNOWN, "*"))
+                )
+        elif name in syntax.MEMBER_LISTERS and arguments:
+            yield from self._namespace(scope, call, arguments[0], access)
+        elif name in ("globals", "locals", "vars"):
+            yield from self._definitions.of(
+                scope.module if name == "globals" else scope, access.through(EVERY_MEMBER)
+            )
+        elif name == "type" and len(arguments) == 1:
+            yield Step(scope, arguments[0], replace(access, of_class=True))
+        elif name in _IMPORTERS and arguments:
+            yield from self._imported(scope, arguments[0], access)
+        elif isinstance(target := target_of(self._index, scope, call.func), Class):
+            yield from self._instance(target, access)
+        elif isinstance(target, Callee):
+            yield from (Step(scope, each, access) for each in self._returnable(target, call, access))
+            for value in syntax.results_of(target.function):
+                yield Step(target.function, value, replace(access, is_result=True))
+        elif (
+            not access.is_strict
+            or name in syntax.GETTERS
+            or (isinstance(target, str) and is_standard(target))
+        ):
+            yield from self._outside_call(scope, call, access)
+
+    def _returnable(self, callee: Callee, call: ast.Call, access: Access) -> list[ast.expr]:
+        """The arguments that the call may give back, as they are or wrapped."""
+        if access.is_strict:
+            effects = ((self._effects.of_parameter(p), value) for p, value in bind(callee, call))
+            return [value for effect, value in effects if effect.is_identity or effect.wrappers]
+        results = syntax.results_of(callee.function)
+        is_plain = all(isinstance(each, ast.Constant | ast.JoinedStr | ast.Compare) for each in results)
+        return [] if is_plain else arguments_of(call)
+
+    def _outside_call(self, scope: Scope, call: ast.Call, access: Access) -> Sources:
+        """A call of a container's method, of the standard library, or of something unknown."""
+        name, holder = last_name(call.func), call.func.value if isinstance(call.func, ast.Attribute) else None
+        if name in _ANY_MODULE:
+            yield from self._definitions.of_modules({UNKNOWN}, access)
+        elif name in _ANY_OBJECT and call.args:
+            yield from self._definitions.of_modules(
+                {UNKNOWN if holder else scope.module.name}, access.through(EVERY_MEMBER)
+            )
+        elif holder and name == "__subclasses__":
+            for base, _ in self.of(scope, holder, Access(of_class=True, of_fields=True), max_hops=1):
+                for cls in self._index.hierarchy.subclasses(base) if isinstance(base, Class) else ():
+                    yield from self._definitions.of(cls, access)
+        elif holder and name == "get" and self._index.qualified(scope, holder) == "sys.modules" and call.args:
+            yield from self._imported(scope, call.args[0], access)
+        elif holder and name in syntax.GETTERS:
+            yield from (Step(scope, each, access) for each in (holder, *call.args[1:]))
+        elif not syntax.is_inspector(name):
+            yield from (Step(scope, argument, access) for argument in call.args)
+            if not holder and access.path:  # `cls()`, of which a method is read
+                yield Step(scope, call.func, access)
+
+    def _imported(self, scope: Scope, name: ast.expr, access: Access) -> Sources:
+        if isinstance(name, ast.Attribute) and name.attr == "__module__":
+            for found, _ in self.of(scope, name.value, Access(of_class=True), max_hops=2):
+                yield from self._definitions.of(found.module, access)
+        else:
+            yield from self._definitions.of_modules(patterns_of(scope, name), access)
+
+    def _parameter(self, parameter: Parameter, access: Access) -> Sources:
         function = parameter.function
-        for cls in self._classes_received(parameter):
-            is_namespace = parameter is not function.receiver
-            yield from self._definition(cls, replace(access, member=EVERY_MEMBER) if is_namespace else access)
+        for cls in self._callers.classes_received(parameter):
+            if parameter is not function.receiver:  # a metaclass's namespace
+                yield from self._definitions.of(cls, access.through(EVERY_MEMBER))
+                yield from self._definitions.of(cls, access) if access.of_fields else ()
+            elif function.takes_class or self._callers.is_metaclass(function.owner):
+                yield from self._definitions.of(cls, access)
+            else:
+                yield from self._instance(cls, access)
         if parameter is function.receiver or access.is_result:
             return
         if parameter.default:
-            yield function.parent, parameter.default, access
+            yield Step(function.parent, parameter.default, access)
         for definition in self._decorated.get(parameter, ()):
-            yield from self._definition(definition, access)
-        yield from ((scope, argument, access) for scope, argument in self._arguments(parameter))
+            yield from self._definitions.of(definition, access)
+        arguments = self._callers.arguments(parameter)
+        yield from (Step(scope, argument, access) for scope, argument in arguments)
+        if all(scope.module.is_context for scope, _ in arguments) and parameter not in self._decorated:
+            yield from self._definitions.namesakes(access)
 
-    def _classes_received(self, parameter: Parameter) -> list[Class]:
-        """For ``self``, the class and its subclasses; in a metaclass, the classes that it makes."""
-        function, hierarchy = parameter.function, self._index.hierarchy
-        if function.owner is None:
-            return []
-        is_receiver = parameter is function.receiver
-        if any(cls.full_name == "builtins.type" for cls in hierarchy.mro(function.owner)):
-            if not is_receiver and function.name not in ("__new__", "__init__"):
-                return []
-            family = {function.owner, *hierarchy.subclasses(function.owner)}
-            classes = (cls for module in self._index.mentions.modules for cls in module.classes)
-            keywords = ((cls, keyword.value) for cls in classes for keyword in cls.node.keywords)
-            roots = [cls for cls, value in keywords if self._index.resolve(cls.parent, value) in family]
-        else:
-            roots = [function.owner] if is_receiver else []
-        return [cls for root in roots for cls in (root, *hierarchy.subclasses(root))]
-
-    def _arguments(self, parameter: Parameter) -> Iterator[Mention]:
-        function = parameter.function
-        names = [function.name]
-        if function.owner and function.name in ("__init__", "__new__"):
-            subclasses = self._index.hierarchy.subclasses(function.owner)
-            names = [cls.name for cls in (function.owner, *subclasses)]
-            for method in (m for cls in subclasses for m in cls.methods if m.name == function.name):
-                for call in method.body.calls:
-                    yield from self._bound_to(parameter, method, call)
-        for name in names:
-            for scope, call in calls_of(self._index, name):
-                yield from self._bound_to(parameter, scope, call)
-        # `register("name")(function)` applies a decorator without the `@`.
-        factory = function.parent
-        if isinstance(factory, Function) or function.name == "__call__":
-            for scope, call in calls_of(self._index, factory.name):
-                outer = parent(call)
-                if isinstance(outer, ast.Call) and parameter in self._effects.of(scope, call).parameters:
-                    yield from ((scope, argument) for argument in outer.args[:1] if outer.func is call)
-
-    def _bound_to(self, parameter: Parameter, scope: Scope, call: ast.Call) -> Iterator[Mention]:
-        if callee := self._callee(scope, call, parameter.function):
-            yield from ((scope, value) for p, value in bind(callee, call) if p is parameter)
-
-    def _callee(self, scope: Scope, call: ast.Call, function: Function) -> Callee | None:
-        """The call as one of this function, if it may be that."""
-        found = resolve_call(self._index, scope, call) or target_of(self._index, scope, call.func)
-        if isinstance(found, Callee):
-            is_override = found.function in self._index.hierarchy.overridden(function)
-            return Callee(function, found.bound) if found.function is function or is_override else None
-        is_specific = function.name not in _ADDERS | _GETTERS and not function.name.startswith("__")
-        if found is None and function.owner and is_specific and isinstance(call.func, ast.Attribute):
-            return Callee(function, bound=True)
-        return None
-
-    def _definition(self, definition: Definition, access: Access) -> Iterator[Step | Definition]:
-        if access.is_signature or definition.module.is_stdlib:
-            return
-        if isinstance(definition, Function):
-            if access.member in ("", "__call__"):
-                yield definition
-                yield from self._wrapped(definition, access)
-        elif access.member:
-            for cls in self._index.hierarchy.mro(definition):
-                yield from self._members(cls, access.member)
-                if access.member in cls.bindings:
-                    break
-        else:
-            yield from self._index.hierarchy.mro(definition)
-            if not access.of_fields and (creator := constructor(self._index, definition)):
-                yield creator.function
-
-    def _wrapped(self, wrapper: Function, access: Access) -> Iterator[Step]:
-        """``wraps`` gives a wrapper the annotations of another function."""
-        for node in wrapper.node.decorator_list:
-            if isinstance(node, ast.Call) and last_name(node) == "wraps" and node.args:
-                yield wrapper.parent, node.args[0], access
-
-    @staticmethod
-    def _members(scope: Scope, member: str) -> Iterator[Function]:
-        groups = scope.bindings.values() if member == EVERY_MEMBER else [scope.bindings.get(member, [])]
-        yield from (binding for group in groups for binding in group if isinstance(binding, Function))
+    def _instance(self, cls: Class, access: Access) -> Sources:
+        if not access.path and not access.of_class:
+            yield from self._definitions.of(cls, access.through("__call__"))
+        if access.path or access.of_class or access.of_fields:
+            yield from self._definitions.of(cls, access)
+        if len(access.path) > 1 and not cls.module.is_dependency:
+            yield from self._attribute_values(cls, access.path[0], replace(access, path=access.path[1:]))
 
 
-def _binds(scope: Scope, name: str) -> bool:
-    return name in scope.bindings or (isinstance(scope, Function) and name in scope.parameters)
-
-
-def _parts(node: ast.expr) -> Sequence[ast.expr]:
-    """The expressions that this one may give, or hold."""
-    match node:
-        case ast.Subscript(value) | ast.Starred(value) | ast.Await(value) | ast.NamedExpr(_, value):
-            return [value]
-        case ast.List(parts) | ast.Tuple(parts) | ast.Set(parts) | ast.Dict(_, parts) | ast.BoolOp(_, parts):
-            return parts
-        case ast.IfExp(_, first, second) | ast.BinOp(first, _, second):
-            return [first, second]
-        case ast.ListComp(part) | ast.SetComp(part) | ast.GeneratorExp(part) | ast.DictComp(_, part):
-            return [part]
-    return []
-
-
-def _values_stored(use: ast.AST) -> Sequence[ast.expr]:
-    """What this use of a variable assigns to it, or adds to the container that it holds."""
-    outer = parent(use)
-    match outer:
-        case ast.Assign(value=value) | ast.AugAssign(value=value) | ast.NamedExpr(value=value):
-            return [value] if use is not value else []
-        case ast.AnnAssign(target, _, ast.expr() as value):
-            return [value] if use is target else []
-        case ast.For(target, values) | ast.AsyncFor(target, values) | ast.comprehension(target, values):
-            return [values] if use is target else []
-        case ast.Tuple(ctx=ast.Store()) | ast.List(ctx=ast.Store()) | ast.Starred(ctx=ast.Store()):
-            return _values_stored(outer)
-        case ast.Subscript(container) if container is use:
-            return _values_stored(outer)
-        case ast.Attribute(attr=name) if name in _ADDERS and isinstance(call := parent(outer), ast.Call):
-            return [*call.args, *_values_stored(call)]
-    return []
+def _is_handed_on(step: Step, found: Step) -> bool:
+    is_parameter = isinstance(step.scope, Function) and getattr(step.node, "id", "") in step.scope.parameters
+    return is_parameter and isinstance(found.node, ast.Name)

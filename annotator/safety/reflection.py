@@ -1,41 +1,101 @@
-"""The places where a project's own code looks at annotations."""
+"""The places where code looks at annotations by itself, without a reader such as ``get_type_hints``."""
 
 from __future__ import annotations
 
 import ast
+import itertools
+import re
 from collections.abc import Iterator
 
-from typewright.annotator.safety.origins import Access, Step
+from typewright.annotator.safety.access import Access
+from typewright.annotator.safety.syntax import SIGNATURE_MAKERS
 from typewright.index.bodies import ancestors, parent
-from typewright.index.mentions import Mentions
-from typewright.index.symbols import last_name
+from typewright.index.symbols import Module, Scope, last_name
 
-_OF_OBJECT, _OF_SIGNATURE = Access(of_fields=True), Access(is_signature=True)
+_OF_OBJECT, _OF_SIGNATURE = Access(of_fields=True, of_class=True), Access(is_signature=True)
 _ATTRIBUTES = {
-    "__annotations__": _OF_OBJECT,
-    "annotation": _OF_SIGNATURE,
-    "annotations": _OF_SIGNATURE,
-    "return_annotation": _OF_SIGNATURE,
+    **dict.fromkeys(("__annotations__", "__annotate__"), _OF_OBJECT),
+    **dict.fromkeys(("annotation", "annotations", "return_annotation"), _OF_SIGNATURE),
 }
+_WORDS = ("__annotat", "annotation", "signature", "from_callable", "getfullargspec")
+_READS = re.compile(r"__annotations__|get_type_hints|get_annotations|\.(?:return_)?annotation\b")
+# `getfullargspec` gives a tuple with the annotations last.
+_SPEC_LENGTH = 7
 
 
-def reflections(mentions: Mentions) -> Iterator[Step]:
-    """Each expression whose annotations are read through an attribute."""
-    for scope in dict.fromkeys(scope for word in _ATTRIBUTES for scope in mentions.scopes_with(word)):
-        for node in scope.body.attributes:
-            if node.attr in _ATTRIBUTES and isinstance(node.ctx, ast.Load) and not _is_copied(node):
-                yield scope, node.value, _ATTRIBUTES[node.attr]
+def mentions_annotations(module: Module) -> bool:
+    return _READS.search(module.source.text) is not None
+
+
+def reflections(module: Module) -> Iterator[tuple[Scope, ast.expr, Access]]:
+    """Each expression whose annotations are read."""
+    if not any(word in module.source.text for word in _WORDS):
+        return
+    for scope in module.scopes():
+        body = scope.body
+        for node in (*body.attributes, *body.calls, *itertools.chain(*body.loads.values())):
+            # A subscript is in none of those lists, so it is reached from inside.
+            for value in (
+                node,
+                *itertools.takewhile(lambda up: isinstance(up, ast.Subscript), ancestors(node)),
+            ):
+                if isinstance(value, ast.expr) and (access := read_of(value)):
+                    yield scope, value, access
         for call in scope.body.calls:
-            match call:
-                case ast.Call(ast.Name("getattr"), [holder, ast.Constant(str(name)), *_]) | ast.Call(
-                    ast.Attribute(ast.Attribute(holder, "__dict__") | holder, "get"),
-                    [ast.Constant("__annotations__" as name), *_],
-                ):
-                    if name in _ATTRIBUTES and not _is_copied(call):
-                        yield scope, holder, _ATTRIBUTES[name]
+            if last_name(call.func) in SIGNATURE_MAKERS and is_read_whole(scope, call):
+                yield scope, call, _OF_SIGNATURE
 
 
-def _is_copied(node: ast.expr) -> bool:
+def read_of(node: ast.expr) -> Access | None:
+    """What the expression around this one reads of it: ``x.annotation``, ``x["__annotations__"]``..."""
+    outer = parent(node)
+    match outer:
+        case ast.Attribute(_, "get") if isinstance(call := parent(outer), ast.Call) and call.args:
+            is_read = _text(call.args[0]) == "__annotations__" and not _is_copied(call)
+            return _OF_OBJECT if is_read else None
+        case ast.Attribute(_, name, ast.Load()):
+            pass
+        case ast.Call(ast.Name("getattr" | "hasattr"), [holder, key, *_]) if holder is node:
+            name = _text(key)
+        case ast.Subscript(holder, ast.Constant("__annotations__"), ast.Load()) if holder is node:
+            name = "__annotations__"
+        case _:
+            return None
+    return _ATTRIBUTES[name] if name in _ATTRIBUTES and not _is_copied(outer) else None
+
+
+def is_read_whole(scope: Scope, call: ast.Call) -> bool:
+    """Whether the signature that the call makes is evaluated, printed, compared or unpacked."""
+    if any(k.arg == "eval_str" and getattr(k.value, "value", True) for k in call.keywords):
+        return True
+    match parent(call):
+        case ast.Assign([ast.Name(name)]):
+            return any(map(_shows_annotations, scope.body.loads.get(name, ())))
+        case ast.Assign([ast.Tuple([*_, ast.Name(name)] as names)]) if len(names) == _SPEC_LENGTH:
+            return name in scope.body.loads
+    return _shows_annotations(call)
+
+
+def _shows_annotations(signature: ast.expr) -> bool:
+    """The text of an exception does not count: the program fails either way."""
+    outer = parent(signature)
+    if isinstance(outer, ast.Tuple):
+        outer = parent(outer)
+    match outer:
+        case ast.Call(called):
+            is_shown = last_name(called) in ("str", "repr", "format", "print", "formatargspec")
+        case ast.Compare(_, [ast.Eq() | ast.NotEq()]) | ast.FormattedValue() | ast.BinOp(_, ast.Mod()):
+            is_shown = True
+        case _:
+            is_shown = False
+    return is_shown and not any(isinstance(each, ast.Raise) for each in ancestors(signature))
+
+
+def _text(node: ast.expr) -> str:
+    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
+
+
+def _is_copied(node: ast.AST) -> bool:
     """Whether the annotations only move to another function or signature, as ``functools.wraps`` does."""
     outer = parent(node)
     if isinstance(outer, ast.keyword):

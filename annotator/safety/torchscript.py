@@ -15,7 +15,7 @@ def compiled_with(index: Index, roots: Iterable[Function | Class]) -> Iterator[F
     pending, seen = list(roots), set()
     while pending:
         definition = pending.pop()
-        if definition in seen or definition.module.is_stdlib:
+        if definition in seen or definition.module.is_dependency:
             continue
         seen.add(definition)
         yield definition

@@ -7,6 +7,8 @@ from typewright.annotator.model.plan import Bare
 from typewright.annotator.safety.readers import OffLimits
 from typewright.index.symbols import Function
 
+READ = "annotations are read"
+
 
 class Eligibility:
     def __init__(self, knowledge: Knowledge, off_limits: OffLimits) -> None:
@@ -22,5 +24,7 @@ class Eligibility:
             return Bare("type comment", "a `# type:` comment already gives its signature")
         if "no_type_check" in function.decorator_names:
             return Bare("no_type_check", "`@no_type_check` says that its annotations are not types")
+        if reason := self._off_limits.compiled(function.module):
+            return Bare("compiled", reason)
         reason = self._off_limits.reason(function)
-        return Bare("annotations are read", reason) if reason else None
+        return Bare(READ, reason) if reason else None

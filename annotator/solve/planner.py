@@ -27,7 +27,7 @@ from typewright.annotator.solve.solver import Solver
 from typewright.annotator.solve.stub_variables import declare_stub_variables
 from typewright.annotator.solve.variables import plan_variables
 from typewright.index.index import Index, read_stubs
-from typewright.index.symbols import Class, Function, Kind, Module
+from typewright.index.symbols import Function, Kind, Module
 from typewright.report.finding import Finding
 from typewright.types import Type
 from typewright.types.printing import describe
@@ -64,7 +64,7 @@ class Planner:
         self._kwargs = KwargsPlanner(self.knowledge)
         self._left_alone: dict[Slot, Bare] = {}
         self._unresolved: Counter[str] = Counter()
-        self.off_limits = off_limits or OffLimits(index, workspace.settings)
+        self.off_limits = off_limits or OffLimits(index, workspace)
         eligibility = Eligibility(self.knowledge, self.off_limits)
         for function in (function for module in targets for function in module.functions):
             bare = [slot for slot in slots_of(function) if slot.annotation is None]
@@ -109,9 +109,7 @@ class Planner:
         return [*drift, *hidden_annotations(knowledge.index, knowledge.decorators, plan)]
 
     def _allows(self, variable: VariableSlot, type_: Type) -> bool:
-        scope = variable.scope
-        is_plain = not isinstance(scope, Class) or not (scope.node.decorator_list or scope.node.keywords)
-        return is_plain and self._can_annotate(variable, type_)
+        return not self.off_limits.variables_reason(variable.scope) and self._can_annotate(variable, type_)
 
     def _decorators(self, corrections: Corrections) -> Plan:
         """A decorator's types only work together, so a withdrawn one takes the others along."""

@@ -12,7 +12,7 @@ from dataclasses import dataclass, fields, replace
 
 from typewright.decorators import table
 from typewright.decorators.wrappers import Passing, gets_attributes, passing, returns_result
-from typewright.index.calls import Callee, bind, constructor
+from typewright.index.calls import Callee, bind, constructor, has_starred_arguments
 from typewright.index.endings import falls_through
 from typewright.index.index import Index
 from typewright.index.symbols import Class, Function, Parameter, Scope, Variable, dotted_name, last_name
@@ -123,9 +123,13 @@ class Effects:
             case ast.IfExp(_, first, second):
                 return self.of(scope, first) + self.of(scope, second)
             case ast.Lambda(ast.arguments(args=[only]), body):
-                return UNCHANGED if dotted_name(body) == only.arg else replace(OPAQUE, unknown=("lambda",))
+                return UNCHANGED if dotted_name(body) == only.arg else self._of_lambda(scope, body, only.arg)
+            case ast.BoolOp(_, values):
+                return combined(self.of(scope, value) for value in values)
+            case ast.Constant() | ast.JoinedStr() | ast.Tuple() | ast.List() | ast.Dict() | ast.Set():
+                return OPAQUE  # on a path that the use as a decorator does not take
         symbol = self._index.resolve(scope, node)
-        if isinstance(symbol, Variable) and symbol.value and not symbol.scope.module.is_stdlib:
+        if isinstance(symbol, Variable) and symbol.value and not symbol.scope.module.is_dependency:
             effect = self.of(symbol.scope, symbol.value)
             return replace(effect, is_untyped=False, signature_sources=()) if symbol.annotation else effect
         if isinstance(symbol, Parameter) and symbol is not symbol.function.receiver:
@@ -134,7 +138,7 @@ class Effects:
 
     def _of_target(self, target: Target | None, node: ast.expr, position: int = 0) -> Effect:
         if call := self._call_method(target):
-            target = call.full_name if call.module.is_stdlib else Callee(call, bound=True)
+            target = call.full_name if call.module.is_dependency else Callee(call, bound=True)
         if isinstance(target, str):
             return self._of_external(target)
         if isinstance(target, Class):
@@ -146,6 +150,20 @@ class Effects:
             return self._of_caller(target.function)
         effect = self.of_parameter(target.parameters[position])
         return effect + Effect(signature_sources=own.signature_sources)
+
+    def _of_lambda(self, scope: Scope, body: ast.expr, name: str) -> Effect:
+        """Only who receives the function is worked out, as in ``lambda f: self.add(name, f)``."""
+        effect = OPAQUE
+        for call in (node for node in ast.walk(body) if isinstance(node, ast.Call)):
+            if name in map(dotted_name, (*call.args, *(keyword.value for keyword in call.keywords))):
+                target = target_of(self._index, scope, call.func)
+                if isinstance(target, Callee):
+                    effect += Effect(
+                        parameters=tuple(p for p, v in bind(target, call) if dotted_name(v) == name)
+                    )
+                else:
+                    effect += replace(self.of(scope, call.func), signature_sources=())
+        return effect
 
     def _call_method(self, target: Target | None) -> Function | None:
         found = self._index.member(target.cls, "__call__") if isinstance(target, Instance) else None
@@ -178,7 +196,9 @@ class Effects:
         """The effect, once the call has said which decorators its parameters hold."""
         wanted = effect.decorator_parameters
         given = {p: value for p, value in bind(callee, call) if p in wanted}
-        rest = replace(effect, decorator_parameters=tuple(p for p in wanted if p not in given))
+        # In `register(name, cls=None)`, a `cls` that is left out is no decorator that it returns.
+        left_out = [p for p in callee.parameters if _is_none(p.default) and not has_starred_arguments(call)]
+        rest = replace(effect, decorator_parameters=tuple(p for p in wanted if p not in (*given, *left_out)))
         return rest + combined(self.of(scope, value) for value in given.values())
 
     def _of_external(self, name: str) -> Effect:
@@ -196,9 +216,9 @@ class Effects:
     def _of_class(self, cls: Class) -> Effect:
         """The function is replaced by an instance."""
         creator = constructor(self._index, cls)
-        first = tuple(creator.parameters[:1]) if creator and not creator.function.module.is_stdlib else ()
+        first = tuple(creator.parameters[:1]) if creator and not creator.function.module.is_dependency else ()
         members = (self._index.member(cls, name) for name in ("__get__", "__call__"))
-        sources = tuple(m for m in members if isinstance(m, Function) and not m.module.is_stdlib)[:1]
+        sources = tuple(m for m in members if isinstance(m, Function) and not m.module.is_dependency)[:1]
         bases = (b for owner in self._index.hierarchy.mro(cls) for b in self._index.hierarchy.bases(owner))
         external = tuple(getattr(b, "full_name", "") for b in bases if b and not isinstance(b, Class))
         effect = Effect(False, is_plain_function=False) if cls.name.lower().endswith("property") else OPAQUE
@@ -280,6 +300,10 @@ class Effects:
             is_passed = parameter.name in map(dotted_name, given)
             if is_passed and isinstance(target := target_of(self._index, parameter.function, call.func), str):
                 yield target
+
+
+def _is_none(node: ast.expr | None) -> bool:
+    return isinstance(node, ast.Constant) and node.value is None
 
 
 def _returned(function: Function) -> list[ast.expr]:

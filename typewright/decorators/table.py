@@ -1,8 +1,9 @@
-"""What we know of decorators and annotation readers whose source we do not read."""
+"""What we know of decorators and annotation readers without reading their source."""
 
 from __future__ import annotations
 
 import enum
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -11,6 +12,7 @@ from fnmatch import fnmatchcase
 class Reads(enum.Enum):
     """How far a reader of annotations goes from what it is given."""
 
+    FIELDS = enum.auto()  # the variables in a class's body
     SIGNATURE = enum.auto()  # the function, or a class's constructor
     METHODS = enum.auto()  # also every method of a class
     CALLEES = enum.auto()  # also whatever those call: it compiles them
@@ -66,6 +68,11 @@ _GROUPS = {
         click django.contrib.admin django.template django.test django.utils.decorators mock numpy
         parameterized pytest pytest_asyncio responses toolz traitlets hypothesis.example
         hypothesis.settings hypothesis.strategies.composite pydantic.Field pydantic.PrivateAttr
+        matplotlib pandas scipy setuptools six torch.autograd torch.nn torch.optim torch.utils
+    """,
+    Known(reads=Reads.FIELDS): """
+        dataclasses.dataclass attr.attrs attr.dataclass attr.define attr.frozen attr.mutable attr.s
+        attrs.define attrs.frozen attrs.mutable
     """,
     Known(False, False, reads=Reads.SIGNATURE): """
         annotationlib.get_annotations inspect.get_annotations typing.get_type_hints
@@ -91,13 +98,28 @@ _GROUPS = {
 }
 KNOWN = {name: known for known, names in _GROUPS.items() for name in names.split()}
 
+# As bases, these read the variables in a class's body and none of its methods.
+_FIELD_READERS = ("msgspec", "pydantic", "pydantic_settings", "sqlalchemy", "sqlmodel")
+
 # These make a decorator of a function that takes the decorated one and its arguments.
 CALLER_DECORATORS = frozenset({"decorator.decorator"})
 CALLER_APPLIERS = frozenset({"decorator.decorate"})
 
 
 def known(name: str) -> Known | None:
-    return next((KNOWN[prefix] for prefix in _prefixes(name) if prefix in KNOWN), None)
+    """A name may be given where it is defined: ``torch.autograd.grad_mode.no_grad`` is ``torch.no_grad``."""
+    exported = f"{name.partition('.')[0]}.{name.rpartition('.')[2]}"
+    names = (name, exported, *_prefixes(name)) if name.count(".") > 1 else _prefixes(name)
+    return next((KNOWN[each] for each in names if each in KNOWN), None)
+
+
+def reads_fields_only(base: str) -> bool:
+    return base.partition(".")[0] in _FIELD_READERS
+
+
+def is_standard(name: str) -> bool:
+    top = name.partition(".")[0]
+    return top in sys.stdlib_module_names or top in ("typing_extensions", "annotationlib", "_typeshed")
 
 
 def is_listed(name: str, patterns: Iterable[str]) -> bool:

@@ -85,6 +85,13 @@ class Index:
         view.mentions, view.context_mentions = self.mentions, self.context_mentions
         return view
 
+    @cached_property
+    def without_installed(self) -> Index:
+        """The same project, in which every name of a third party is ``External``, as it is imported."""
+        view = Index(self.modules, context=self.context)
+        view.mentions, view.context_mentions, view.stores = self.mentions, self.context_mentions, self.stores
+        return view
+
     def module(self, name: str) -> Module | None:
         """A module of the project, of the standard library or of an installed package."""
         top = name.partition(".")[0]

@@ -1,0 +1,40 @@
+"""What is read of a value, which both data flows carry along."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+EVERY_MEMBER = "*"
+# Enough for the methods of a module's classes. Longer paths only lead through data.
+_MAX_PATH = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    """For ``get_type_hints(plugin.run)``, what is read of ``plugin`` has the path ``("run",)``.
+
+    Attributes:
+        path: The attributes that lead from the value to what is read. ``EVERY_MEMBER`` stands for any.
+        of_fields: Of a class, its fields are read and not its constructor.
+        of_class: Of an instance, its class is meant.
+        is_signature: The value is a signature or a part of one.
+        is_result: The value is being returned to a call whose arguments are followed already.
+        is_guess: The value could not be traced, and this is one thing that it may be.
+        is_strict: Only sure steps are followed, as nothing is yet known to read the value.
+    """
+
+    path: tuple[str, ...] = ()
+    of_fields: bool = False
+    of_class: bool = False
+    is_signature: bool = False
+    is_result: bool = False
+    is_guess: bool = False
+    is_strict: bool = False
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.path) >= _MAX_PATH
+
+    def through(self, member: str) -> Access:
+        """What is read of an object, if this is read of its member."""
+        return replace(self, path=(member, *self.path)[:_MAX_PATH], of_class=False)

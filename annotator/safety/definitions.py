@@ -1,0 +1,106 @@
+"""The end of the backward data flow: which definitions a read of a function, a class or a module touches."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from typewright.annotator.safety.access import EVERY_MEMBER, Access
+from typewright.annotator.safety.patterns import UNKNOWN, matches
+from typewright.index.calls import constructor
+from typewright.index.index import Index
+from typewright.index.symbols import Class, Function, Module, Scope, Variable, last_name
+
+
+class Step(NamedTuple):
+    scope: Scope
+    node: ast.expr
+    access: Access
+
+
+class Origin(NamedTuple):
+    definition: Scope
+    is_guess: bool
+
+
+Sources = Iterator[Step | Origin]
+
+
+class Definitions:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+
+    def of(self, definition: Scope, access: Access) -> Sources:
+        if access.is_signature or definition.module.is_dependency:
+            return
+        if isinstance(definition, Function) and access.path in ((), ("__call__",)):
+            yield Origin(definition, access.is_guess)
+            yield from _wrapped(definition, access)
+        elif access.path:
+            yield from self._members(definition, access)
+        elif isinstance(definition, Class):
+            owners = self._index.hierarchy.mro(definition)
+            yield from (Origin(cls, access.is_guess) for cls in owners if not cls.module.is_dependency)
+            if not access.of_fields and (creator := constructor(self._index, definition)):
+                yield from self.of(creator.function, access)
+        elif access.of_fields:
+            yield Origin(definition, access.is_guess)
+
+    def _members(self, holder: Scope, access: Access) -> Sources:
+        wanted, rest = access.path[0], replace(access, path=access.path[1:])
+        owners: Sequence[Scope] = self._index.hierarchy.mro(holder) if isinstance(holder, Class) else [holder]
+        if isinstance(holder, Module):
+            owners = [holder, *filter(None, map(self._index.module, holder.star_imports))]
+        for owner in (each for each in owners if not each.module.is_dependency):
+            names = [name for name in owner.bindings if matches(wanted, name)] if "*" in wanted else [wanted]
+            for name in names:
+                for binding in owner.bindings.get(name, ()):
+                    found = binding if isinstance(binding, Scope) else self._index.lookup(owner, name)
+                    if (
+                        isinstance(found, Function)
+                        and found.is_property
+                        and (name == wanted or access.is_strict)
+                    ):
+                        continue  # what it returns is read, not the property
+                    if isinstance(found, Function | Class) or (
+                        isinstance(found, Variable) and name == wanted
+                    ):
+                        if isinstance(found, Scope):
+                            yield from self.of(found, rest)
+                        elif found.value:
+                            yield Step(found.scope, found.value, rest)
+            if wanted in owner.bindings:
+                break
+
+    def of_modules(self, patterns: set[str], access: Access) -> Sources:
+        for pattern in sorted(each for each in patterns if UNKNOWN not in each or not access.is_strict):
+            relative = pattern.startswith(".")
+            wanted = UNKNOWN + pattern.lstrip(".") if relative else pattern
+            each_access = replace(access, is_guess=access.is_guess or UNKNOWN in pattern)
+            for module in self._index.mentions.modules:
+                if matches(wanted, module.name) and (access.path or UNKNOWN not in pattern):
+                    yield from self.of(module, each_access)
+
+    def namesakes(self, access: Access) -> Sources:
+        """Users can hand the project's own objects back to it, so ``plugin.run`` may be any ``run``."""
+        if len(access.path) == 1 and access.path[0][:2] not in ("__", EVERY_MEMBER) and not access.is_strict:
+            for name, functions in self._functions_by_name.items():
+                if name == access.path[0] or ("*" in access.path[0] and matches(access.path[0], name)):
+                    yield from (Origin(each, True) for each in functions if not each.is_property)
+
+    @cached_property
+    def _functions_by_name(self) -> dict[str, list[Function]]:
+        found: dict[str, list[Function]] = {}
+        for function in (each for module in self._index.mentions.modules for each in module.functions):
+            found.setdefault(function.name, []).append(function)
+        return found
+
+
+def _wrapped(wrapper: Function, access: Access) -> Sources:
+    """``wraps`` gives a wrapper the annotations of another function."""
+    for node in wrapper.node.decorator_list:
+        if isinstance(node, ast.Call) and last_name(node) == "wraps" and node.args:
+            yield Step(wrapper.parent, node.args[0], access)

@@ -1,0 +1,1 @@
+"""Judges third parties by their installed source."""
