@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from typewright.annotator.render.splices import line_end
 from typewright.workspace.source import split_lines
 
+_PYRIGHT_IGNORE = re.compile(r"#\s*pyright:\s*ignore\[")
 _IGNORE = re.compile(r"#\s*type:\s*ignore\b(?:\s*\[([^\]]*)\])?")
 TYPE_COMMENT = re.compile(r"#\s*type:(?!\s*ignore\b).*?(?=\s*#|\s*$)")
 
@@ -44,6 +45,13 @@ def _code_ends(lines: list[str], last: int) -> dict[int, int]:
 
 
 def _comment(old: str, codes: frozenset[str]) -> str:
+    # pyright has a comment of its own, which mypy does not report as unused.
+    if rules := {code for code in codes if code.startswith("pyright:")}:
+        old = _comment(old, codes - rules) if codes - rules else old
+        names = ", ".join(sorted(rule.removeprefix("pyright:") for rule in rules))
+        if found := _PYRIGHT_IGNORE.search(old):
+            return f"{old[: found.end()]}{names}, {old[found.end() :]}"
+        return f"{old}  # pyright: ignore[{names}]".lstrip()
     if found := _IGNORE.match(old):
         if found[1] is None:
             return old

@@ -10,7 +10,7 @@ from pathlib import Path
 from typewright.annotator.model.plan import Slot
 from typewright.annotator.render.renderer import Rendered
 from typewright.checkers.diagnostics import Diagnostic
-from typewright.checkers.mypy.messages import Message, parse_message
+from typewright.checkers.mypy.messages import Kind, Message, parse_message
 from typewright.index.symbols import Module
 from typewright.report.finding import display_path
 
@@ -57,6 +57,11 @@ class Error:
     @property
     def parsed(self) -> Message:
         return parse_message(self.code, self.message)
+
+    @property
+    def is_wrong_return(self) -> bool:
+        checker, _, rule = self.code.rpartition(":")
+        return "return" in rule.lower() if checker else self.parsed.kind is Kind.RETURN_VALUE
 
     @property
     def path(self) -> Path:

@@ -1,11 +1,12 @@
-"""mypy as the project itself runs it, which decides whether it passes and which lines need an ignore."""
+"""The project's own checkers, which decide whether it passes and which lines need an ignore."""
 
 from __future__ import annotations
 
-import glob
+import contextlib
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -14,118 +15,163 @@ from typewright.annotator.verify.errors import Error, new_errors
 from typewright.annotator.verify.running import Runner, Shadows
 from typewright.annotator.verify.sites import site_of
 from typewright.annotator.verify.strict_check import State
-from typewright.checkers.mypy.config import GLOBAL, read_mypy_config
+from typewright.checkers.mypy.config import read_mypy_config
+from typewright.checkers.mypy.run import Mypy
+from typewright.checkers.protocol import Checker
+from typewright.checkers.registry import configured_checkers, open_checker
 from typewright.index.index import Index
 from typewright.report.errors import TypewrightError
+from typewright.report.finding import Finding, display_path
 from typewright.workspace.files import PYTHON_SUFFIXES, walk
 from typewright.workspace.source import read_bytes
 from typewright.workspace.workspace import Workspace
 
 _PROJECT_MARKERS = ("pyproject.toml", "setup.py", "setup.cfg", "mypy.ini", ".mypy.ini", ".git", ".hg")
+_IMPORT = re.compile(r"(?m)^[ \t]*(?:from +(?=\w)|import +)(\w+(?:[\w., ]*,[\w., ]*)?)")
 _USUAL_NEIGHBOURS = ("test", "tests", "*.py")
 # Outside functions, these are errors whether or not the bodies of untyped functions are read.
 _CERTAIN_CODES = frozenset({"import-not-found", "import-untyped", "name-defined", "no-redef"})
 
 
 class ProjectCheck:
-    """The files are those that the configuration names, or else the indexed packages.
+    """Its checkers are those that it configures or that the settings name; with none, mypy.
 
-    Tests and scripts beside those packages are kept passing too, if they pass.
+    The ones that pass are kept passing. If none does, and new errors are not allowed, all count.
     """
 
     def __init__(self, workspace: Workspace, index: Index, shadows: Shadows, like: str) -> None:
-        self._workspace, self._index, self._like = workspace, index, like
-        self._runner = Runner(workspace, index, shadows, "verify-own")
+        self._workspace, self._index = workspace, index
         self.config = read_mypy_config(workspace.root)
+        checkers = {checker.name: checker for checker in configured_checkers(workspace)}
+        if "basedpyright" in checkers and "pyright" in checkers:  # each reads the other's configuration
+            del checkers["pyright" if workspace.settings.checker == "basedpyright" else "basedpyright"]
+        if workspace.settings.checker != "mypy" or not checkers:
+            checkers.setdefault(workspace.settings.checker, open_checker(workspace))
+        self._checks = [
+            _Check(
+                checker, Runner(workspace, index, shadows, f"verify-own-{name}", checker=checker), like, self
+            )
+            for name, checker in checkers.items()
+        ]
+        self._is_plain_mypy = list(checkers) == ["mypy"] and not self.config.sections
+        self.warnings: list[Finding] = []
 
     def passes(self, strict: State) -> bool:
         """``strict`` is the stricter run, which may settle the matter."""
-        if not self.config.sections and any(_is_certain(e) for e in strict.errors if not e.script):
+        if self._is_plain_mypy and any(_is_certain(error) for error in strict.errors if not error.script):
             return False
-        if self.is_implied_by(strict):
-            return True
-        errors = [error.path for error in self._before]
-        return all(path in self._neighbours for path in [*errors, *self._runner.hidden])
+        return self.is_implied_by(strict) or any(check.passes for check in self._usable)
 
     def is_implied_by(self, strict: State) -> bool:
         """Whether the stricter run has shown that this one would find nothing."""
         is_whole = strict.is_whole and not self._index.failures
         has_errors = any(error.code != "unreachable" for error in strict.errors)
-        return is_whole and not has_errors and not self.config.sections and not self._neighbours
+        return is_whole and not has_errors and self._is_plain_mypy and not self.importers
 
     def new_errors(self, draft: Draft) -> list[Error]:
-        before = self._before
-        if not self._files:
-            return []
-        found = new_errors(self._runner.after(self._files, draft), before)
-        if self._neighbours.isdisjoint([*(error.path for error in before), *self._runner.hidden]):
-            return found
-        return [error for error in found if error.path not in self._neighbours]
+        checks = [check for check in self._usable if check.passes] or self._usable
+        return [error for check in checks for error in check.new_errors(draft)]
 
     def reads_untyped_functions(self) -> bool:
         return bool(self.config.switch("check_untyped_defs") or self.config.switch("strict"))
 
     @cached_property
+    def _usable(self) -> list[_Check]:
+        """A checker that is merely configured need not be installed where we run."""
+        found = []
+        for check in self._checks:
+            try:
+                _ = check.checker.tool
+            except TypewrightError as error:
+                path = check.checker.config_path
+                if path is None or check.checker.name == self._workspace.settings.checker:
+                    raise
+                message = f"the result was not checked with {check.checker.name}: {error}"
+                self.warnings.append(Finding(display_path(path), 1, 1, "warning", "checker-missing", message))
+            else:
+                found.append(check)
+        return found
+
+    @cached_property
+    def indexed(self) -> set[Path]:
+        return {*self._index.by_path, *(failure.path for failure in self._index.failures if failure.path)}
+
+    @cached_property
+    def importers(self) -> dict[Path, Path]:
+        """The other files that import the packages, however indirectly, each with its top folder."""
+        root = self._workspace.root
+        packages: dict[Path, dict[Path, set[str]]] = {}
+        for file in self._other_files():
+            with contextlib.suppress(
+                TypewrightError
+            ):  # what we cannot read, the project's checker cannot either
+                lines = " ".join(_IMPORT.findall(read_bytes(file).decode(errors="replace")))
+                packages.setdefault(self._workspace.layout.locate(file).top_level, {})[file] = set(
+                    re.findall(r"\w+", lines)
+                )
+        names, found = set(self._index.packages), {}
+        while reached := [
+            top for top, files in packages.items() if any(names & each for each in files.values())
+        ]:
+            for top in reached:
+                names.add(top.name)
+                found.update({file: root / file.relative_to(root).parts[0] for file in packages.pop(top)})
+        return found
+
+    def _other_files(self) -> Iterator[Path]:
+        root = self._workspace.root
+        is_project = any(os.path.exists(root / marker) for marker in _PROJECT_MARKERS)
+        usual = (path for pattern in _USUAL_NEIGHBOURS for path in root.glob(pattern))
+        for place in [root] if is_project else usual:
+            with contextlib.suppress(TypewrightError):
+                yield from [file for file in walk(place, PYTHON_SUFFIXES) if file not in self.indexed]
+
+
+@dataclass
+class _Check:
+    """One checker, on the files that its configuration names, or else on the indexed packages.
+
+    Each folder of tests or scripts beside those is kept passing too, if it passes.
+    """
+
+    checker: Checker
+    runner: Runner
+    like: str
+    project: ProjectCheck
+
+    @property
+    def passes(self) -> bool:
+        return all(path in self._optional for path in self._failing)
+
+    def new_errors(self, draft: Draft) -> list[Error]:
+        given_up = {self._optional[path] for path in self._failing if path in self._optional}
+        found = new_errors(self.runner.after(self._files, draft), self._before) if self._files else []
+        return [error for error in found if self._optional.get(error.path) not in given_up]
+
+    @cached_property
+    def _failing(self) -> set[Path]:
+        return {*(error.path for error in self._before), *self.runner.hidden}
+
+    @cached_property
     def _before(self) -> list[Error]:
-        return self._runner.before(self._files, like=self._like) if self._files else []
+        return self.runner.before(self._files, like=self.like) if self._files else []
+
+    @cached_property
+    def _optional(self) -> dict[Path, Path]:
+        return {} if self._names_files else self.project.importers
+
+    @property
+    def _names_files(self) -> bool:
+        return isinstance(self.checker, Mypy) and self.checker.names_files
 
     @cached_property
     def _files(self) -> list[Path]:
-        indexed = [*self._index.by_path, *(failure.path for failure in self._index.failures if failure.path)]
-        named = [path for path in self._named if path.is_file()]
-        found = [file for path in self._named for file in walk(path, PYTHON_SUFFIXES)] or indexed
-        stubbed = {file.with_suffix(".py") for file in found if file.suffix == ".pyi"}
-        kept = (
-            file for file in [*found, *self._neighbours] if not (file in stubbed or self._is_excluded(file))
-        )
-        return sorted({*named, *kept})
-
-    @cached_property
-    def _home(self) -> Path:
-        return self.config.path.parent if self.config.path else self._workspace.root
-
-    @cached_property
-    def _named(self) -> list[Path]:
-        patterns = [os.path.expandvars(os.path.expanduser(item)) for item in self.config.items("files")]
-        found = [
-            self._home / name for p in patterns for name in glob.glob(p, root_dir=self._home, recursive=True)
-        ]
-        names = [*self.config.items("packages"), *self.config.items("modules")]
-        found += [m.path for m in self._index.modules if any(f"{m.name}.".startswith(f"{n}.") for n in names)]
-        return [Path(os.path.normpath(path)) for path in found]
-
-    def _is_excluded(self, file: Path) -> bool:
-        given = self.config.sections.get(GLOBAL, {}).get("exclude") or []
-        name = os.path.relpath(file, self._home).replace(os.sep, "/") if given else ""
-        levels = [name, *(name[: slash.end()] for slash in re.finditer("/", name))]
-        patterns = filter(
-            None, (str(text).strip() for text in (given if isinstance(given, list) else [given]))
-        )
-        try:
-            return any(re.search(pattern, level) for pattern in patterns for level in levels)
-        except re.error as error:
-            cause = f"`exclude` is not a regular expression: {error}"
-            raise TypewrightError(cause, self.config.path, code="checker-config") from None
-
-    @cached_property
-    def _neighbours(self) -> frozenset[Path]:
-        return frozenset(() if self._named else self._importers())
-
-    def _importers(self) -> Iterator[Path]:
-        root = self._workspace.root
-        is_project = any(os.path.exists(root / marker) for marker in _PROJECT_MARKERS)
-        places = (
-            [root] if is_project else [path for pattern in _USUAL_NEIGHBOURS for path in root.glob(pattern)]
-        )
-        known = {*self._index.by_path, *(failure.path for failure in self._index.failures)}
-        names = "|".join(map(re.escape, self._index.packages))
-        imports = re.compile(rf"^\s*(?:from|import) +(?:{names})\b".encode(), re.MULTILINE)
-        for place in places:
-            try:
-                files = [file for file in walk(place, PYTHON_SUFFIXES) if file not in known]
-                yield from [file for file in files if imports.search(read_bytes(file))]
-            except TypewrightError:  # what we cannot read, the project's mypy cannot either
-                continue
+        if self._names_files:
+            return self.checker.project_files()
+        wanted = {*self.project.indexed, *self._optional}
+        if self.checker.config_path and (included := wanted.intersection(self.checker.project_files())):
+            wanted = included
+        return sorted(wanted - {file.with_suffix(".py") for file in wanted if file.suffix == ".pyi"})
 
 
 def _is_certain(error: Error) -> bool:

@@ -36,6 +36,10 @@ from typewright.workspace.settings import BodyErrors
 
 # From this round on, a slot that is contradicted gets no further try.
 _LAST_LENIENT_ROUND = 7
+_UNKNOWN_NAME = frozenset(
+    "attr-defined name-defined valid-type pyright:reportUndefinedVariable pyright:reportInvalidTypeForm "
+    "pyrefly:unknown-name pyrefly:not-a-type ty:unresolved-reference ty:invalid-type-form".split()
+)
 _MOST_REHEARSALS = 5  # each costs a run of mypy; real projects need one or two
 
 
@@ -209,14 +213,14 @@ def _may_be_ignored(view: PlanView, error: Error) -> bool:
     """An ignore never hides a name of ours that means nothing, a wrong ``return``, or a guess's fault."""
     if error.module not in view.targets:
         return False
-    if error.is_in_new_text and error.code in ("attr-defined", "name-defined", "valid-type"):
+    if error.is_in_new_text and error.code in _UNKNOWN_NAME:
         return False
     site = site_of(error)
     causes = causes_of(view, site) if site else []
     if error.parsed.kind is Kind.MISSING_RETURN:  # mypy wants a `return None` even where None is admitted
         decisions = filter(None, map(view.decision, causes))
         return all(types.admits_none(decision.type) for decision in decisions)
-    return error.parsed.kind is not Kind.RETURN_VALUE and not any(map(view.is_guess, causes))
+    return not error.is_wrong_return and not any(map(view.is_guess, causes))
 
 
 def _ignores(errors: Sequence[Error]) -> Mapping[Module, dict[int, frozenset[str]]]:

@@ -9,6 +9,7 @@ import shutil
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from typewright.annotator.verify.drafts import Draft
@@ -17,6 +18,7 @@ from typewright.annotator.verify.scripts import ContextFile, Example, Script, wo
 from typewright.annotator.verify.slicing.slices import Slice
 from typewright.checkers.diagnostics import Blocked, Diagnostic
 from typewright.checkers.mypy.run import run_mypy
+from typewright.checkers.protocol import Checker
 from typewright.index.index import Index
 from typewright.index.scopes import read_module
 from typewright.index.symbols import Module
@@ -41,7 +43,7 @@ class CheckerBlocked(Exception):
 
 
 class Runner:
-    """One configuration of mypy. ``hidden`` has the files that stop it, which count as modules of ``Any``."""
+    """One configuration of a checker. ``hidden`` has the files that stop it; they count as ``Any``."""
 
     def __init__(
         self,
@@ -50,9 +52,11 @@ class Runner:
         shadows: Shadows,
         name: str,
         overrides: Mapping[str, Mapping[str, str]] = {},
+        checker: Checker | None = None,
     ) -> None:
         self._workspace, self._index, self._shadows = workspace, index, shadows
         self._overrides = overrides
+        self._other = checker if checker and checker.name != "mypy" else None
         # With a cache each, a repeated run finds both states as it left them.
         self.caches = f"{name}-before", f"{name}-after"
         self.hidden: dict[Path, Diagnostic | None] = {}
@@ -124,6 +128,10 @@ class Runner:
         }
         while True:
             contents = {**texts, **in_place, **dict.fromkeys(self.hidden, _ANYTHING)}
+            shadows = {path: self._shadows.file_with(content) for path, content in contents.items()}
+            if self._other:
+                run = self._other.check_files(files, cache=cache, shadows=shadows)
+                return list(self._placed(map(self._with_prefix, run.diagnostics), draft, {}))
             try:
                 run = run_mypy(
                     self._workspace,
@@ -133,7 +141,7 @@ class Runner:
                         *{path.parents[1] for path, each in scripts.items() if isinstance(each, Example)}
                     ],
                     overrides=self._reading_only(part) if part else self._overrides,
-                    shadows={path: self._shadows.file_with(content) for path, content in contents.items()},
+                    shadows=shadows,
                     suggestions=False,
                 )
             except Blocked as blocked:
@@ -146,6 +154,11 @@ class Runner:
                     raise
             else:
                 return working(self._placed(run.diagnostics, draft, scripts))
+
+    def _with_prefix(self, said: Diagnostic) -> Diagnostic:
+        """Another checker's code, with the prefix that says whose it is."""
+        assert self._other is not None
+        return replace(said, code=f"{self._other.name.removeprefix('based')}:{said.code}")
 
     def _reading_only(self, part: Slice) -> dict[str, Mapping[str, str]]:
         skipping = {pattern: {**options, **_SKIP} for pattern, options in self._overrides.items()}
@@ -183,6 +196,8 @@ class Runner:
 
     def _seed(self, name: str, source: str) -> None:
         """The standard library and the third parties are the same in every run, and most of a small one."""
+        if self._other:
+            return
         cache = self._workspace.cache
         with cache.exclusive(name) as folder:
             if cache.load(f"{name}.stamps") is None:

@@ -70,7 +70,7 @@ class Verifier:
         mode = functools.cache(self._mode)
         rounds = Rounds(planner, renderer, self._strict, self._project, self._targets, self._before, mode)
         outcome = rounds.run()
-        final, findings = outcome.final, list(self._unreadable())
+        final, findings = outcome.final, [*self._unreadable(), *self._project.warnings]
         if not any(rendered.is_changed for rendered in final.rendered.values()):
             return Verified(findings, plan=final.plan, rendered=dict(final.rendered))
         view = rounds.view_of(outcome.state.draft, Draft())

@@ -232,3 +232,43 @@ def test_errors_are_grouped_by_the_annotation_behind_them(project):
         "`x` of `f` is `str | None`": 3,
         "a name is rebound to another type": 1,
     }
+
+
+def test_a_module_that_uses_ours_indirectly_keeps_passing_beside_a_folder_that_fails(project):
+    project.write(
+        {
+            "pyproject.toml": "",
+            "pkg/m.py": "class Box:\n    def size(self):  # return: int => bare\n        return 1\n"
+            "def count():  # return: int\n    return 1\n",
+            "state/__init__.py": "from .inner import box as box\n",
+            "state/inner.py": "import os, pkg.m\nbox = pkg.m.Box()\n",
+            "app/main.py": "from state import box\ndef label() -> str:\n    return box.size()\n",
+            "scratch/old.py": "from pkg.m import count\nold: int = ''\nnew: str = count()\n",
+        }
+    )
+    assert verify("pkg").surprises() == {}
+
+
+@pytest.mark.parametrize(
+    ("config", "command", "comment"),
+    [
+        ("[tool.pyright]\n[tool.mypy]\nwarn_unused_ignores = true\n", ["pyright"], "# pyright: ignore["),
+        ("[tool.typewright]\nchecker = 'ty'\n", ["ty", "check"], "# type: ignore[ty:"),
+        ("[tool.pyrefly]\n", ["pyrefly", "check"], "# type: ignore[pyrefly:"),
+    ],
+)
+def test_the_projects_other_checker_keeps_passing(project, config, command, comment):
+    source = """
+        def count(text):  # text: str
+            text = text.split()
+            return len(text)
+        def perhaps(found: int | None):  # return: int => bare
+            return found
+        """
+    project.write({"pyproject.toml": config, "pkg/m.py": source})
+    result = verify("pkg")
+    assert result.surprises() == {}
+    assert result.text("m.py").count(comment) == 1
+    result.write()
+    done = subprocess.run([sys.executable, "-m", *command, "pkg"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout

@@ -94,12 +94,15 @@ def _has_literals(type_: Type) -> bool:
 def plain(value: Type, *, keep_literals: bool) -> Type:
     """What mypy made of one expression, as a person would write it for all expressions of its kind."""
 
+    mutable = (each for each in types.parts(value) if types.is_a(each, types.LIST, types.SET, types.DICT))
+    invariant = {inner for each in mutable for inner in types.parts(each)}
+
     def plainer(part: Type) -> Type:
         if isinstance(part, Literal) and not keep_literals:
             return part.kind
         if not isinstance(part, Named):
             return part
-        if types.is_a(part, types.TUPLE) and len(set(part.args)) == 1:
+        if types.is_a(part, types.TUPLE) and len(set(part.args)) == 1 and part not in invariant:
             return part.of(part.args[0], ELLIPSIS)
         if part.full_name == "builtins.slice":
             return part.of()

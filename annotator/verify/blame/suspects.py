@@ -54,10 +54,8 @@ class Suspects:
             yield [error.slot] if error.code != "no-untyped-def" else []
             yield [receiving_parameter(self._view, site)]
             yield (each for each in causes_of(self._view, site) if self._view.is_guess(each))
-            if site.function and error.parsed.kind is Kind.RETURN_VALUE:
-                yield [Slot(site.function, RETURN)]
-            if site.header and error.parsed.kind is Kind.MISSING_RETURN:
-                yield [Slot(site.header, RETURN)]
+            if error.is_wrong_return or error.parsed.kind is Kind.MISSING_RETURN:
+                yield (Slot(function, RETURN) for function in around[:1])
             if site.header is None and not error.is_in_new_text:
                 yield self._operands(site)
                 yield (each for node in operands_of(site) for each in sources(self._view, site.scope, node))
