@@ -17,13 +17,13 @@ from typewright.types.system import TypeSystem
 _MOCK_MODULES = frozenset({"unittest", "mock", "pytest", "_pytest", "pytest_mock", "pretend"})
 
 
-def expects_exception(node: ast.AST) -> bool:
+def expects_exception(node: ast.AST, *, by_try: bool = True) -> bool:
     """Whether a test's code lies in ``with raises(...)``, in ``assertRaises(...)`` or in a ``try``."""
     for outer in ancestors(node):
         heads = [item.context_expr for item in outer.items] if isinstance(outer, ast.With) else [outer]
         if any(isinstance(head, ast.Call) and "raises" in last_name(head).lower() for head in heads):
             return True
-        if isinstance(outer, ast.Try) and outer.handlers and node in outer.body:
+        if by_try and isinstance(outer, ast.Try) and outer.handlers and node in outer.body:
             return True
         node = outer
     return False

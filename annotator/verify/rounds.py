@@ -86,7 +86,8 @@ class Rounds:
             if not outcome.withdrawn:
                 return outcome
             settled = Corrections(
-                keys=dict(outcome.corrections.keys), variables=dict(outcome.state.draft.variables)
+                keys=dict(outcome.corrections.keys),
+                variables={**outcome.corrections.variables, **outcome.state.draft.variables},
             )
             earlier, outcome = outcome, self._settle(settled, outcome)
             if outcome.state.draft.written.keys() <= earlier.state.draft.written.keys():

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import ast
 import bisect
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from typewright.annotator.inference.context import expects_exception
 from typewright.annotator.verify.errors import Error
-from typewright.index.symbols import Class, Function, Module, Scope, last_name
+from typewright.index.symbols import Class, Function, Module, Scope
 
 _Point = tuple[int, int]
-_RAISES = re.compile(r"raises|assertRaises\w*|assert_raises\w*")
 _NO_PLACE = (ast.arguments, ast.comprehension, ast.withitem, ast.match_case)
 
 
@@ -43,11 +42,8 @@ class Site:
     @property
     def expects_exception(self) -> bool:
         """Whether a test runs this code to see it fail."""
-        for node in self.chain:
-            heads = [item.context_expr for item in node.items] if isinstance(node, ast.With) else [node]
-            if any(isinstance(each, ast.Call) and _RAISES.fullmatch(last_name(each)) for each in heads):
-                return True
-        return False
+        _ = self.scope.body  # gives the nodes their parents
+        return expects_exception(self.node, by_try=bool(self.error.script))
 
     def holder(self, node: ast.AST) -> ast.AST:
         return self.chain[max(self.chain.index(node) - 1, 0)]

@@ -115,3 +115,25 @@ def test_a_diff_on_a_terminal_shows_control_characters_as_text(project):
     os.close(reader)
     assert r"+def f() -> None:  # \x1b]0;title\x07 \x0c end" in shown and "\x1b" not in shown
     assert "# \x1b]0;title\x07 \x0c end\n" in project.run(*command[3:]).stdout
+
+
+def test_the_summary_counts_what_a_terminal_lists_only_when_verbose(project):
+    source = "def f(size=1):\n    size = str(size)\n    seen = []\ndef g():\n    return 1\n"
+    project.write({"pkg/__init__.py": source, "tests/test_g.py": "from pkg import g\ng().upper\n"})
+    command = [sys.executable, "-m", "typewright", "annotate", "pkg", "--check", "--body-errors", "report"]
+
+    def on_terminal(*flags):
+        reader, terminal = os.openpty()
+        subprocess.run([*command, *flags], stdout=terminal, stderr=subprocess.DEVNULL)
+        os.close(terminal)
+        with open(reader, "rb", buffering=0) as stream:
+            return stream.read(4096).decode()
+
+    shown = on_terminal()
+    assert "[body-error]" not in shown and "-v lists 2 more findings." in shown
+    assert "1  a name is rebound to another type" in shown and "rejects 1 line of the tests" in shown
+    assert "[body-error]" in on_terminal("-v")
+    summary = typewright.annotate("pkg", check=True, explain=True, body_errors="ignore").summary
+    assert (summary["ignores_added"], summary["rejected_lines"], summary["variables"]) == (1, 1, 1)
+    assert sum(summary["annotations_by_confidence"].values()) == summary["annotations"] == 3
+    assert [slot["name"] for slot in summary["slots"]] == ["size", "return", "return", "seen"]
