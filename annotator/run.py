@@ -19,6 +19,10 @@ from typewright.annotator.safety.readers import OffLimits
 from typewright.annotator.solve.eligibility import READ
 from typewright.annotator.solve.planner import Planner
 from typewright.annotator.summary import Outcome, report_of
+from typewright.annotator.traces.model import Trace
+from typewright.annotator.traces.observations import Observations
+from typewright.annotator.traces.refutation import refuted_annotations
+from typewright.annotator.traces.storage import read_traces
 from typewright.index.index import build_index
 from typewright.index.symbols import Module
 from typewright.report import progress
@@ -40,6 +44,7 @@ class _Request:
     from_stubs: Path | None = None
     sync_kwargs: bool = False
     complete: bool = False
+    trace: Trace | None = None
 
 
 def annotate(
@@ -58,6 +63,7 @@ def annotate(
     from_stubs: StrPath | None = None,
     sync_kwargs: bool = False,
     complete: bool = False,
+    trace: StrPath | Iterable[StrPath] = (),
     python: StrPath | None = None,
     config: StrPath | None = None,
 ) -> Report:
@@ -78,6 +84,7 @@ def annotate(
         from_stubs: A folder of ``.pyi`` files whose signatures are merged in.
         sync_kwargs: Add the missing keys to the TypedDicts that already describe a ``**kwargs``.
         complete: Write ``Any`` where no type is known, make re-exports explicit, and add ``py.typed``.
+        trace: Files that ``trace`` wrote. What they saw is evidence, and existing annotations must fit it.
         python: The project's interpreter.
         config: A file with ``[tool.typewright]``, in place of the nearest ``pyproject.toml``.
 
@@ -97,7 +104,13 @@ def annotate(
         body_errors=body_errors,
     )
     request = _Request(
-        verify, _evidence(only), _evidence(skip), _stub_folder(from_stubs), sync_kwargs, complete
+        verify,
+        _evidence(only),
+        _evidence(skip),
+        _stub_folder(from_stubs),
+        sync_kwargs,
+        complete,
+        read_traces(trace),
     )
     writes = not (check or diff)
     # A second run waits, and then starts from what the first one wrote.
@@ -108,10 +121,12 @@ def annotate(
         return Release(workspace, outcome).finished(report, check=check, diff=diff) if complete else report
 
 
-def annotated_sources(workspace: Workspace, *, verify: bool = True) -> dict[Path, Source]:
+def annotated_sources(
+    workspace: Workspace, *, verify: bool = True, trace: Trace | None = None
+) -> dict[Path, Source]:
     """Each readable module in the workspace's paths, as ``annotate`` would leave it. Nothing is written."""
     with collector_paused():
-        outcome = _prepared(workspace, _Request(verify))
+        outcome = _prepared(workspace, _Request(verify, trace=trace))
     return {module.path: outcome.changes.get(module, module).source for module in outcome.targets}
 
 
@@ -144,6 +159,9 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
         for error in index.failures
         if error.path not in wanted
     ]
+    observations = Observations(index, request.trace) if request.trace else None
+    if observations:
+        findings += refuted_annotations(observations, targets)
     off_limits = OffLimits(index, workspace)
     renderer = Renderer(index, workspace, off_limits)
 
@@ -161,6 +179,7 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
             can_spell=renderer.can_spell,
             can_annotate=renderer.can_annotate,
             off_limits=off_limits,
+            observations=observations,
         )
 
     verification = Verification()
@@ -196,6 +215,8 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
         verification=verification,
         is_verified=request.verify,
         failures=failures,
+        observations=observations,
+        has_tests=any(each.name.startswith("test") for module in index.context for each in module.functions),
         unresolved=planner.unresolved_names(),
         readers=off_limits.costs(slot.function for slot, why in plan.bare.items() if why.kind == READ),
     )

@@ -26,6 +26,8 @@ from typewright.annotator.model.plan import (
 from typewright.annotator.model.verification import REJECTED, UNCHECKED, Verification
 from typewright.annotator.render.rendered import Rendered
 from typewright.annotator.safety.readers import ReaderCost
+from typewright.annotator.traces.observations import Observations
+from typewright.annotator.traces.refutation import REFUTED
 from typewright.index.index import Index
 from typewright.index.symbols import Module
 from typewright.report.errors import TypewrightError
@@ -38,6 +40,8 @@ _FILE_LEFT = Bare("file-left-alone", "the file could not be changed")
 _NAMES_SHOWN, _CAUSES_SHOWN, _WIDTH = 10, 8, 100
 # A reader that keeps fewer slots bare is left to --explain.
 _MANY_SLOTS = 5
+# A trace is worth suggesting when this many slots have no evidence, and this share of all.
+_MANY_BARE, _LARGE_SHARE = 10, 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +69,8 @@ class Outcome:
     failures: Sequence[TypewrightError]
     unresolved: Counter[str]
     readers: Sequence[ReaderCost] = ()
+    observations: Observations | None
+    has_tests: bool
     is_verified: bool
     is_written: bool = False
 
@@ -114,13 +120,15 @@ def report_of(outcome: Outcome, *, check: bool, diff: bool, explain: bool) -> Re
         summary["slots"] = [
             _record(outcome, slot, each) for slot, each in decisions if isinstance(each, Decision)
         ]
+    if outcome.observations:
+        summary["trace"] = _trace_totals(outcome, outcome.observations)
     return Report(
         command="annotate",
         findings=tuple(findings),
         summary=summary,
         summary_text="\n".join(_summary_lines(outcome, written, levels, bare, explain)),
         diff="".join(map(unified_diff, outcome.changes.values())) if diff else "",
-        failed=check and any(each.code == "kwargs-drift" for each in findings),
+        failed=check and any(each.code in ("kwargs-drift", REFUTED) for each in findings),
         # Annotating fails no check: an error from verification says that a file could not be done.
         incomplete=bool(outcome.failures)
         or any(each.severity == "error" for each in outcome.verification.findings),
@@ -238,6 +246,7 @@ def _summary_lines(
         yield from _breakdown("by reason", bare)
     yield from _verification_lines(outcome.verification, outcome.is_written)
     yield from _reader_lines(outcome.readers)
+    yield from _trace_lines(outcome, bare["no evidence"], written.total() + bare.total())
     if outcome.unresolved:
         yield from _unresolved_lines(outcome.unresolved)
     if outcome.failures:
@@ -272,6 +281,27 @@ def _reader_lines(readers: Sequence[ReaderCost]) -> Iterator[str]:
             note = f"{counted(slots, 'slot')}; {'reads' if is_certain else 'may read'} annotations"
             yield f"    {json.dumps(name, ensure_ascii=False)},  # {note}"
         yield "  ]"
+
+
+def _trace_totals(outcome: Outcome, observations: Observations) -> dict[str, int]:
+    seen = sum(
+        function in observations.sightings for module in outcome.targets for function in module.functions
+    )
+    refuted = sum(each.code == REFUTED for each in outcome.findings)
+    return {"functions": seen, "changed_functions": observations.changed, "refuted_annotations": refuted}
+
+
+def _trace_lines(outcome: Outcome, without_evidence: int, slots: int) -> Iterator[str]:
+    if outcome.observations is None:
+        if outcome.has_tests and without_evidence >= max(_MANY_BARE, _LARGE_SHARE * slots):
+            yield "Your tests can supply more types: run `typewright trace -- -m pytest`, then add --trace."
+        return
+    seen, changed, refuted = _trace_totals(outcome, outcome.observations).values()
+    yield f"The trace shows {counted(seen, 'function')} of these files."
+    if changed:
+        yield f"It is out of date for {counted(changed, 'function')}, changed or removed since; trace again."
+    if refuted:
+        yield f"It refutes {counted(refuted, 'existing annotation')}, listed above and left unchanged."
 
 
 def _unresolved_lines(names: Counter[str]) -> Iterator[str]:

@@ -8,7 +8,17 @@ import os
 import platform
 from importlib import metadata
 
-BENCHMARKS = ("campaigns", "paddle_campaign", "annotate", "examples", "manuals", "gate", "stubs", "scaling")
+BENCHMARKS = (
+    "campaigns",
+    "paddle_campaign",
+    "annotate",
+    "trace",
+    "examples",
+    "manuals",
+    "gate",
+    "stubs",
+    "scaling",
+)
 
 
 def _version(distribution: str) -> str:

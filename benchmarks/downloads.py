@@ -78,14 +78,27 @@ def distribution(requirement: str) -> Path:
     return next(cached(f"sdist-{requirement}", extract).iterdir())
 
 
-def environment(*requirements: str) -> Path:
+def installed_python(version: str) -> Path | None:
+    """An interpreter such as ``3.12``, from pyenv or the search path."""
+    pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
+    for python in filter(
+        None, [*pyenv.glob(f"versions/{version}.*/bin/python"), shutil.which(f"python{version}")]
+    ):
+        if not subprocess.run(
+            [python, "-V"], capture_output=True
+        ).returncode:  # pyenv's shims may lead nowhere
+            return Path(python)
+    return None
+
+
+def environment(*requirements: str, python: str | Path = sys.executable) -> Path:
     """The interpreter of a virtual environment that has the requirements. Callers must not change it."""
 
     def install(home: Path) -> None:
-        subprocess.run([sys.executable, "-m", "venv", home], check=True)
+        subprocess.run([python, "-m", "venv", home], check=True)
         pip(home / "bin" / "python", "install", "--no-compile", *requirements)
 
-    version = f"{sys.version_info.major}.{sys.version_info.minor}"
+    version = subprocess.check_output([python, "-V"], text=True).split()[1].rpartition(".")[0]
     return cached(f"env-{version}-{'+'.join(requirements)}", install) / "bin" / "python"
 
 

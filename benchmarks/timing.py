@@ -5,6 +5,7 @@ from __future__ import annotations
 import compileall
 import functools
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -31,12 +32,21 @@ class Timing:
     output: str
 
 
-def timed(command: Sequence[str | Path], folder: Path, exits: Container[int] = (0, 1)) -> Timing:
-    """Run a command. One that fails to do its job has no time worth reporting, and raises."""
+def timed(
+    command: Sequence[str | Path], folder: Path, exits: Container[int] = (0, 1), **variables: str
+) -> Timing:
+    """Run a command with more environment variables. One that fails to do its job raises."""
     _compile_source()
     with tempfile.NamedTemporaryFile() as report:
         watched = [sys.executable, "-I", "-S", stopwatch.__file__, report.name, *command]
-        ran = subprocess.run(watched, cwd=folder, capture_output=True, errors="replace", check=False)
+        ran = subprocess.run(
+            watched,
+            cwd=folder,
+            env=os.environ | variables,
+            capture_output=True,
+            errors="replace",
+            check=False,
+        )
         timing = None if ran.returncode else Timing(**json.load(report), output=ran.stdout)
     if timing is None or timing.exit_code not in exits:
         outcome = f"exited {timing.exit_code}" if timing else "did not start"

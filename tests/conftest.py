@@ -2,14 +2,14 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import textwrap
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from benchmarks.downloads import installed_python
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.register_profile("thorough", deadline=None, max_examples=3000, database=None)
@@ -17,13 +17,7 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 
 def interpreter(version):
-    """A real Python of that version. Without one, the test is skipped."""
-    candidates = [
-        shutil.which(f"python{version}"),
-        *Path.home().glob(f".pyenv/versions/{version}.*/bin/python"),
-    ]
-    working = (p for p in candidates if p and not subprocess.run([p, "-V"], capture_output=True).returncode)
-    return next(working, None) or pytest.skip(f"needs Python {version}")
+    return installed_python(version) or pytest.skip(f"needs Python {version}")
 
 
 class Project:

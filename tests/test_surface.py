@@ -16,11 +16,12 @@ from typewright.workspace.settings import Settings
 ROOT = Path(__file__).parents[1]
 API = {
     "annotate": "paths check diff explain public_only verify only skip body_errors from_stubs sync_kwargs"
-    " complete",
+    " complete trace",
     "check_examples": "paths checker add_ignores no_ignores warn_unused_ignores isolated since",
     "check_stubs": "modules stubs allowlist",
-    "generate_stubs": "modules output force verify",
+    "generate_stubs": "modules output force verify trace",
     "measure_coverage": "paths html public_only",
+    "trace": "arguments output source",
     "run_gate": "paths checker baseline update_baseline prune min_coverage examples",
 }
 CLASSES = {
@@ -31,12 +32,13 @@ CLASSES = {
 SHARED_FLAGS = "--format --python --config -q --quiet -v --verbose"
 FLAGS = {
     "annotate": "--check --diff --explain --public-only --all --no-verify --only --skip --body-errors "
-    "--from-stubs --sync-kwargs --complete",
+    "--from-stubs --sync-kwargs --complete --trace",
     "examples": "--checker --add-ignores --no-ignores --warn-unused-ignores --isolated --since",
     "gate": "--checker --baseline --update-baseline --prune --min-coverage --examples",
     "coverage": "--html --public-only",
+    "trace": "-o --output --source",
     "stubs check": "--stubs --allowlist",
-    "stubs generate": "-o --output --force --verify --no-verify",
+    "stubs generate": "-o --output --force --verify --no-verify --trace",
 }
 SETTINGS = """
 exclude source-roots python cache-dir checker public-only body-errors skip-evidence docstring-types

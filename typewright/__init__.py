@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from typewright.annotator.run import annotate
     from typewright.annotator.stubgen.run import generate_stubs
+    from typewright.annotator.traces.run import trace
     from typewright.checks.coverage.run import measure_coverage
     from typewright.checks.examples.run import check_examples
     from typewright.checks.gate.run import run_gate
@@ -25,6 +26,7 @@ __all__ = [
     "generate_stubs",
     "measure_coverage",
     "run_gate",
+    "trace",
 ]
 
 _HOMES = {
@@ -37,6 +39,7 @@ _HOMES = {
     "generate_stubs": "typewright.annotator.stubgen.run",
     "measure_coverage": "typewright.checks.coverage.run",
     "run_gate": "typewright.checks.gate.run",
+    "trace": "typewright.annotator.traces.run",
 }
 
 

@@ -22,6 +22,7 @@ from typewright.annotator.evidence import (
     settings,
     siblings,
     stubs,
+    traces,
     usage,
     wording,
 )
@@ -55,6 +56,7 @@ RANKED = (
     Source("returns", ARRIVES, "results", HIGH, returns.propose),
     Source("classes", NEEDS, "parameters", MEDIUM, classes.dispatched_to),
     Source("callers", ARRIVES, "parameters", MEDIUM, callers.all_known),
+    Source("traces", ARRIVES, "both", MEDIUM, traces.propose, is_independent=True),
     Source("forwarding", NEEDS, "parameters", MEDIUM, forwarding.propose),
     Source("wording", GUESS, "parameters", LOW, wording.described, is_independent=True),
     Source("classes", NEEDS, "parameters", MEDIUM, classes.named_and_used, is_independent=True),

@@ -26,6 +26,7 @@ from typewright.annotator.solve.eligibility import Eligibility
 from typewright.annotator.solve.solver import Solver
 from typewright.annotator.solve.stub_variables import declare_stub_variables
 from typewright.annotator.solve.variables import plan_variables
+from typewright.annotator.traces.observations import Observations
 from typewright.index.index import Index, read_stubs
 from typewright.index.symbols import Function, Kind, Module
 from typewright.report.finding import Finding
@@ -51,6 +52,7 @@ class Planner:
         can_spell: Callable[[Function, Type], bool],
         can_annotate: Callable[[VariableSlot, Type], bool] = lambda variable, type_: False,
         off_limits: OffLimits | None = None,
+        observations: Observations | None = None,
     ) -> None:
         self._least = least = Confidence[workspace.settings.confidence.upper()]
         self._can_annotate = can_annotate
@@ -59,6 +61,9 @@ class Planner:
         self._sync = targets if sync_kwargs else ()
         self.knowledge = Knowledge(index, workspace.settings, can_spell)
         self.knowledge.stubs = read_stubs(from_stubs) if from_stubs else {}
+        if observations and "traces" in self._evidence:
+            self.knowledge.observed = observations.of_slot
+            self.knowledge.members.observed = observations.of_attribute
         self.knowledge.cached(parameter_types)  # a bad setting is refused even where no slot would use it
         self._solver = Solver(self.knowledge, self._evidence, {}, least)
         self._kwargs = KwargsPlanner(self.knowledge)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from typewright.annotator.run import annotated_sources
 from typewright.annotator.stubgen.targets import Target, find_targets
+from typewright.annotator.traces.model import Trace
 from typewright.index.index import Index
 from typewright.index.scopes import read_module
 from typewright.report import progress
@@ -21,7 +22,12 @@ from typewright.workspace.workspace import Workspace
 
 
 def annotated_index(
-    workspace: Workspace, interpreter: Interpreter, targets: Sequence[Target], *, verify: bool
+    workspace: Workspace,
+    interpreter: Interpreter,
+    targets: Sequence[Target],
+    *,
+    verify: bool,
+    trace: Trace | None,
 ) -> tuple[Index, dict[str, TypewrightError]]:
     """The packages that the targets are in, and why a module could not be read, by its name.
 
@@ -37,7 +43,7 @@ def annotated_index(
         # A module that the walk of its package passes over, such as `pkg.tests`, may be asked for by name.
         sources |= _copies([t for t in targets if _place(root, t) not in sources], root, failures)
         if paths := tuple(path for target in targets if (path := _place(root, target)) in sources):
-            sources |= annotated_sources(_around(workspace, root, paths), verify=verify)
+            sources |= annotated_sources(_around(workspace, root, paths), verify=verify, trace=trace)
         return _index(root, sources), failures
 
 

@@ -15,6 +15,8 @@ from typewright.annotator.stubgen.from_source import SourceStubs
 from typewright.annotator.stubgen.homes import Homes
 from typewright.annotator.stubgen.ownership import remove_stale, write_stub
 from typewright.annotator.stubgen.targets import Target, find_targets
+from typewright.annotator.traces.model import Trace
+from typewright.annotator.traces.storage import read_traces
 from typewright.decorators.applied import Decorators
 from typewright.index.index import Index
 from typewright.report import progress
@@ -34,6 +36,7 @@ def generate_stubs(
     output: StrPath | None = None,
     force: bool = False,
     verify: bool = True,
+    trace: StrPath | Iterable[StrPath] = (),
     python: StrPath | None = None,
     config: StrPath | None = None,
 ) -> Report:
@@ -44,6 +47,7 @@ def generate_stubs(
         output: The folder to write to. Default: the ``stubs`` setting, then ``typings`` in the project.
         force: Also replace stubs that were written or edited by hand.
         verify: Run mypy on the source, and take back the types that the code contradicts.
+        trace: Files that ``trace`` wrote, as further evidence for Python source.
         python: The interpreter that has the modules.
         config: A file to read ``[tool.typewright]`` from, in place of ``pyproject.toml``.
 
@@ -58,6 +62,7 @@ def generate_stubs(
     folder = workspace.settings.stubs or workspace.root / DEFAULT_STUBS
     if os.path.lexists(folder) and not folder.is_dir():
         raise TypewrightError("is not a folder, so it cannot hold stubs", folder, code="cannot-write")
+    seen = read_traces(trace)
     interpreter = locate(workspace, names)
     targets = {target.name: target for name in names for target in find_targets(name, interpreter)}
     runtime = inspect_modules(workspace, dict.fromkeys(targets))
@@ -66,7 +71,7 @@ def generate_stubs(
             cause = f"`{failure.module}` could not be imported by {workspace.python}: {failure.cause}"
             raise TypewrightError(cause, code="cannot-import")
     findings = list(_import_findings(runtime, targets))
-    stubs = _describe(workspace, interpreter, runtime, targets, findings, verify=verify)
+    stubs = _describe(workspace, interpreter, runtime, targets, findings, verify=verify, trace=seen)
     drafts = {name: _stub_path(name, targets, stubs) for name in stubs}
     checked, ignores = with_ignores(workspace, {drafts[name]: stub for name, stub in stubs.items()})
     counts = Counter(modules=len(stubs), ignores=ignores)
@@ -104,12 +109,15 @@ def _describe(
     findings: list[Finding],
     *,
     verify: bool,
+    trace: Trace | None,
 ) -> dict[str, str]:
     """Each module's stub, by the module's name."""
     written = {name: target for name, target in targets.items() if target.has_source}
     index = Index(())
     if written:
-        index, unread = annotated_index(workspace, interpreter, list(written.values()), verify=verify)
+        index, unread = annotated_index(
+            workspace, interpreter, list(written.values()), verify=verify, trace=trace
+        )
         findings += [error.as_finding() for name, error in unread.items() if name in written]
     native = [module for name, module in runtime.modules.items() if name not in written]
     homes = Homes(runtime, index, native, interpreter.path)

@@ -6,13 +6,14 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.downloads import cached, distribution, environment, sources
+from benchmarks.downloads import cached, distribution, environment, installed_python, sources
 from benchmarks.typetext import Tree
 
 _HERE = Path(__file__).parent
@@ -35,9 +36,15 @@ class Campaign:
         """The source distribution, or the wheel's sources for a campaign without tests. Not to be changed."""
         return distribution(self.release) if self.tests else sources(f"{self.release}:{self.package}")
 
-    def python(self) -> Path:
+    def python(self, version: str = "", *more: str) -> Path:
         """An interpreter with pytest and the release's dependencies, but not the release."""
-        return environment("pytest==7.4.4", *self.needs)
+        python = installed_python(version) if version else sys.executable
+        if python is None:
+            raise RuntimeError(f"this benchmark needs Python {version}, from pyenv or on the search path")
+        return environment("pytest==7.4.4", *self.needs, *more, python=python)
+
+    def pytest_arguments(self) -> list[str]:
+        return ["-m", "pytest", "-q", "-p", "no:cacheprovider", *self.tests]
 
     def variables(self, work: Path) -> dict[str, str]:
         """The environment variables with which the tests import the copy in ``work``."""
@@ -76,7 +83,7 @@ class Campaign:
             variables["PYTHONPATH"] += f"{os.pathsep}{home}"
             variables["OBSERVE_PACKAGE"] = str(copy / self.package)
             variables["OBSERVE_OUTPUT"] = str(home / "values.json")
-            command = [str(self.python()), "-m", "pytest", "-q", "-p", "observer", *self.tests]
+            command = [str(self.python()), *self.pytest_arguments(), "-p", "observer"]
             done = subprocess.run(
                 command, cwd=copy, env=os.environ | variables, capture_output=True, text=True
             )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import shutil
 import statistics
 import sys
@@ -12,9 +13,9 @@ from pathlib import Path
 
 from benchmarks.campaigns.leftovers import leftovers
 from benchmarks.campaigns.releases import Campaign
-from benchmarks.campaigns.scoring import Score, score
+from benchmarks.campaigns.scoring import Score, percent, score
 from benchmarks.campaigns.tools import TOOLS
-from benchmarks.timing import print_table
+from benchmarks.timing import Timing, print_table
 
 _AVERAGED = ("filled", "exact", "precision", "refuted", "people_refuted")
 _SUMMED = ("rejected", "errors_before", "errors", "ignores", "cpu_seconds")
@@ -28,21 +29,44 @@ def compare(
     with tempfile.TemporaryDirectory() as scratch:
         for tool in tools:
             print(f"### {tool}\n")
-            print_table(["Campaign", *_COLUMNS], _rows(campaigns, tool, misses, keep or Path(scratch)))
+            by_confidence: dict[str, list[bool]] = {level: [] for level in ("high", "medium", "low")}
+            rows = _rows(campaigns, tool, misses, keep or Path(scratch), by_confidence)
+            print_table(["Campaign", *_COLUMNS], rows)
+            if any(by_confidence.values()):
+                levels = by_confidence.items()
+                shares = ([level, len(agree), percent(sum(agree), len(agree))] for level, agree in levels)
+                print_table(["Confidence", "scored slots", "precision"], shares)
 
 
-def _rows(campaigns: Sequence[Campaign], tool: str, misses: int, folder: Path) -> Iterator[list[object]]:
+def _rows(
+    campaigns: Sequence[Campaign], tool: str, misses: int, folder: Path, by_confidence: dict[str, list[bool]]
+) -> Iterator[list[object]]:
     rows = []
     for campaign in campaigns:
         work = shutil.copytree(campaign.original(), folder.absolute() / f"{campaign.name}-{tool}")
         run = TOOLS[tool](campaign, work)
-        figures = judge(campaign, work, misses).figures | {"cpu_seconds": round(run.cpu_seconds, 1)}
+        result = judge(campaign, work, misses)
+        for key, level in _confidence(campaign, run).items():
+            if key in result.agrees:
+                by_confidence[level].append(result.agrees[key])
+        figures = result.figures | {"cpu_seconds": round(run.cpu_seconds, 1)}
         rows.append(figures)
         yield [campaign.name, *(figures.get(column, "") for column in _COLUMNS)]
     if len(rows) > 1:
         means = [statistics.mean(row[column] for row in rows) for column in _AVERAGED]
         sums = [sum(row.get(column, 0) for row in rows) for column in _SUMMED]
         yield ["mean, or sum", *(round(figure, 1) for figure in (*means, *sums))]
+
+
+def _confidence(campaign: Campaign, run: Timing) -> dict[str, str]:
+    """Each written slot's level, from typewright's report; other tools give none."""
+    slots = json.loads(run.output)["summary"]["slots"] if run.output.startswith("{") else []
+    above = campaign.package.removesuffix(Path(campaign.package).name)
+    return {
+        f"{slot['path'].removeprefix(above)}::{slot['function']}::{slot['name']}": slot["confidence"]
+        for slot in slots
+        if "function" in slot
+    }
 
 
 def judge(campaign: Campaign, work: Path, misses: int = 0) -> Score:

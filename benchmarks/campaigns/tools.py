@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,9 +11,25 @@ from benchmarks.downloads import environment
 from benchmarks.timing import TYPEWRIGHT, Timing, timed
 
 
-def typewright(campaign: Campaign, work: Path) -> Timing:
-    command = [*TYPEWRIGHT, "annotate", campaign.package, "--python", str(campaign.python())]
+def typewright(campaign: Campaign, work: Path, *options: str) -> Timing:
+    command = [*TYPEWRIGHT, "annotate", campaign.package, "--python", str(campaign.python()), *options]
     return timed([*command, "--explain", "--format", "json"], work, exits=[0])
+
+
+def traced(campaign: Campaign, work: Path) -> Timing:
+    """The time is that of tracing and annotating together, on the Python that RightTyper needs."""
+    tracing = run_tests(campaign, work, campaign.python("3.12"), is_traced=True)
+    annotating = typewright(campaign, work, "--trace", "typewright-trace.json")
+    return dataclasses.replace(annotating, cpu_seconds=tracing.cpu_seconds + annotating.cpu_seconds)
+
+
+def run_tests(campaign: Campaign, work: Path, python: Path, *, is_traced: bool) -> Timing:
+    start: list[str | Path] = [python]
+    if is_traced:
+        start = [*TYPEWRIGHT, "trace", "--python", python, "--source", campaign.package, "--"]
+    return timed(
+        [*start, *campaign.pytest_arguments(), "-rA", "--tb=no"], work, (0, 1), **campaign.variables(work)
+    )
 
 
 def pyrefly(campaign: Campaign, work: Path) -> Timing:
@@ -20,4 +37,17 @@ def pyrefly(campaign: Campaign, work: Path) -> Timing:
     return timed([program, "infer", "--python-interpreter-path", campaign.python(), campaign.package], work)
 
 
-TOOLS: dict[str, Callable[[Campaign, Path], Timing]] = {"typewright": typewright, "pyrefly": pyrefly}
+def righttyper(campaign: Campaign, work: Path) -> Timing:
+    """It writes Python 3.11's syntax on request, which lets the same scorer read every tool's result."""
+    python = campaign.python("3.12", "righttyper==0.2.0")
+    command: list[str | Path] = [python, "-m", "righttyper", "run", "--python-version", "3.11"]
+    command += ["--root", campaign.package, *campaign.pytest_arguments()]
+    return timed(command, work, (0, 1), **campaign.variables(work))
+
+
+TOOLS: dict[str, Callable[[Campaign, Path], Timing]] = {
+    "typewright": typewright,
+    "pyrefly": pyrefly,
+    "traced": traced,
+    "righttyper": righttyper,
+}

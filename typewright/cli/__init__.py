@@ -6,7 +6,7 @@ import importlib
 
 import click
 
-_COMMANDS = ("annotate", "examples", "gate", "coverage", "stubs")
+_COMMANDS = ("annotate", "trace", "examples", "gate", "coverage", "stubs")
 
 
 class _LazyGroup(click.Group):

@@ -53,6 +53,9 @@ def _names(_context: click.Context, _option: click.Parameter, values: tuple[str,
     is_flag=True,
     help="For a typed release: write Any where no type is known, make re-exports explicit, add py.typed.",
 )
+@click.option(
+    "--trace", metavar="FILE", multiple=True, help="Use the types that `typewright trace` recorded."
+)
 @reporting
 def command(no_verify: bool, **arguments: Any) -> Report:
     """Add type annotations to the functions in each PATH, by default the working folder.

@@ -46,6 +46,18 @@ def print_report(report: Report, form: str, *, quiet: bool, verbose: bool = Fals
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
+@contextlib.contextmanager
+def output_to_stderr() -> Iterator[None]:
+    """By descriptor, so that it holds for child processes too."""
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        os.dup2(saved, 1)
+        os.close(saved)
+
+
 def _print_diff(diff: str) -> None:
     if not sys.stdout.isatty():
         sys.stdout.buffer.write(diff.encode(errors="surrogateescape"))

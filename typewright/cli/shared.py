@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import gc
 import sys
@@ -12,7 +13,7 @@ from typing import Any
 
 import click
 
-from typewright.cli.output import print_report, showing_progress
+from typewright.cli.output import output_to_stderr, print_report, showing_progress
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Report
 from typewright.report.formats import FORMATS
@@ -36,13 +37,21 @@ _OPTIONS = (
 )
 
 
-def reporting(command: Callable[..., Report]) -> Callable[..., None]:
-    """Give a command the shared options. It receives ``python`` and ``config``, and returns its report."""
+def reporting(command: Callable[..., Report], *, runs_program: bool = False) -> Callable[..., None]:
+    """Give a command the shared options. It receives ``python`` and ``config``, and returns its report.
+
+    With ``runs_program`` the terminal belongs to the user's program: there is no progress bar, and the report
+    and the program never share standard output.
+    """
 
     @functools.wraps(command)
     def run(form: str, quiet: bool, verbose: bool, **arguments: Any) -> None:
         try:
-            with showing_progress(quiet=quiet, verbose=verbose), collector_paused():
+            with (
+                showing_progress(quiet=quiet or runs_program, verbose=verbose),
+                output_to_stderr() if runs_program and form != "text" else contextlib.nullcontext(),
+                collector_paused(),
+            ):
                 try:
                     report = command(**arguments)
                 finally:
@@ -63,7 +72,8 @@ def reporting(command: Callable[..., Report]) -> Callable[..., None]:
             name = click.get_current_context().command_path.partition(" ")[2]
             about = {"checker": arguments["checker"]} if arguments.get("checker") else {}
             report = Report(command=name, findings=(failure.as_finding(),), summary=about, incomplete=True)
-        print_report(report, form, quiet=quiet, verbose=verbose)
+        with output_to_stderr() if runs_program and form == "text" else contextlib.nullcontext():
+            print_report(report, form, quiet=quiet, verbose=verbose)
         sys.exit(report.exit_code)
 
     for option in reversed(_OPTIONS):

@@ -48,6 +48,9 @@ def check(**options: Any) -> Report:
 @click.option(
     "--verify/--no-verify", default=True, help="Whether mypy first tries the types against the source."
 )
+@click.option(
+    "--trace", metavar="FILE", multiple=True, help="Use the types that `typewright trace` recorded."
+)
 @reporting
 def generate(**options: Any) -> Report:
     """Write stubs for modules and their submodules.

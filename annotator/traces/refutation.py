@@ -1,0 +1,170 @@
+"""Existing annotations that an observed value does not fit.
+
+A false alarm here teaches people to ignore the true ones, so whatever is in doubt fits: a type that cannot
+be read, a type variable, a test double, and a value passed in a test that expects an exception.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator
+
+from typewright import types
+from typewright.annotator.traces.model import ATTRIBUTE, LONG_TUPLE, RETURN, YIELD, Shape
+from typewright.annotator.traces.observations import Observations
+from typewright.index.symbols import Class, Function, Module, Parameter, Variable, last_name
+from typewright.report.finding import Finding, display_path
+from typewright.types import ANY, ELLIPSIS, NONE, Literal, Named, Type
+from typewright.types.printing import describe
+
+REFUTED = "refuted-annotation"
+_GENERATORS = ("Iterable", "Iterator", "Generator", "AsyncIterable", "AsyncIterator", "AsyncGenerator")
+_TYPES_SHOWN = 3
+
+
+def refuted_annotations(observations: Observations, modules: Iterable[Module]) -> Iterator[Finding]:
+    fitting = _Fitting(observations)
+    for function in (each for module in modules for each in module.functions):
+        if function not in observations.sightings:
+            continue
+        for place, node, declared in _declarations(observations, function):
+            parameter = function.parameters.get(place)
+            unfit = {
+                shape: observations.sightings[function][sighting]
+                for shape, sighting in observations.at(function, place)
+                if not sighting.is_expected_to_fail
+                and not fitting.fits(shape, declared)
+                and not (parameter and fitting.is_sentinel(shape, parameter))
+            }
+            if unfit:
+                yield _finding(observations, function, place, node, declared, unfit)
+
+
+def _declarations(observations: Observations, function: Function) -> Iterator[tuple[str, ast.expr, Type]]:
+    """Each place with a readable annotation, the node to point at, and the type of the values there."""
+    read = observations.system.annotations.read_in_signature
+    for parameter in function.arguments:
+        if (node := parameter.node.annotation) and (declared := read(function, node)):
+            yield parameter.name, node, declared
+    if (node := function.node.returns) and (declared := read(function, node)):
+        if not function.body.yields:
+            yield RETURN, node, declared
+        elif isinstance(declared, Named) and declared.name in _GENERATORS:
+            yield from ((YIELD, node, item) for item in declared.args[:1])
+            yield from ((RETURN, node, result) for result in declared.args[2:])
+    if function.owner:
+        for name, stores in observations.system.index.stores(function.owner).items():
+            own = next((store for store in stores if store.scope is function), None)
+            if own and (declared := _attribute_type(observations, function.owner, name)):
+                yield ATTRIBUTE + name, own.target, declared
+
+
+def _attribute_type(observations: Observations, owner: Class, name: str) -> Type | None:
+    """Only the class's own word: a base's may be narrowed or replaced by a descriptor."""
+    system = observations.system
+    for variable in owner.bindings.get(name, ()):
+        if isinstance(variable, Variable) and variable.annotation:
+            declared = system.annotations.read(owner, variable.annotation)
+            cls = system.annotations.class_of(declared)
+            return None if cls and system.index.member(cls, "__get__") else declared
+    stores = (store for store in system.index.stores(owner)[name] if store.annotation)
+    return next((system.annotations.read(s.scope, s.annotation) for s in stores if s.annotation), None)
+
+
+def _finding(
+    observations: Observations,
+    function: Function,
+    place: str,
+    node: ast.expr,
+    declared: Type,
+    unfit: dict[Shape, str],
+) -> Finding:
+    seen = " | ".join(map(describe, observations.classes.types_of(unfit)[:_TYPES_SHOWN]))
+    wanted = describe(declared)
+    if place in (RETURN, YIELD):
+        claim = f"is declared to {place} `{wanted}`, but it {place}ed `{seen}`"
+    else:
+        claim = f"declares `{place}` as `{wanted}`, but it was `{seen}`"
+    witness = min(filter(None, unfit.values()), default="the traced run")
+    column = function.module.source.character_offset(node.lineno, node.col_offset) + 1
+    message = f"{function.qualname} {claim} in {witness}"
+    return Finding(display_path(function.module.path), node.lineno, column, "warning", REFUTED, message)
+
+
+class _Fitting:
+    def __init__(self, observations: Observations) -> None:
+        self._system, self._classes = observations.system, observations.classes
+
+    def is_sentinel(self, shape: Shape, parameter: Parameter) -> bool:
+        """Whether it may be the ``MISSING`` of ``size: int = MISSING``, which callers never pass."""
+        default = parameter.default
+        is_literal = default is None or (isinstance(default, ast.Constant) and default.value is not ...)
+        return not is_literal and (":" in shape.name or shape.name in ("ellipsis", "type"))
+
+    def fits(self, shape: Shape, declared: Type) -> bool:
+        if shape.is_test_double or self._classes.types_of([shape]) in ([], [ANY]):
+            return True
+        return any(self._fits_one(shape, each) for each in types.alternatives(declared))
+
+    def _fits_one(self, shape: Shape, target: Type) -> bool:
+        if isinstance(target, Literal):
+            is_flag = target.kind == types.BOOL and shape.name in ("True", "False")
+            return shape.name == str(target.value) if is_flag else self._fits_one(shape, target.kind)
+        if not isinstance(target, Named) or target in (ANY, types.OBJECT):
+            return True
+        if target in (NONE, types.NEVER):
+            return shape.name == "None" and target == NONE
+        if target == types.SELF:
+            return shape.name != "None"
+        return self._is_instance(shape, target.of()) and self._items_fit(shape, target)
+
+    def _is_instance(self, shape: Shape, target: Named) -> bool:
+        system, lineage = self._system, self._classes.lineage(shape.name)
+        wanted = system.annotations.class_of(target)
+        if types.is_a(target, types.CALLABLE):
+            return shape.name == "type" or "collections.abc:Callable" in lineage
+        # A class may be defined twice, or for checkers alone; and `numbers` has no static members.
+        is_namesake = any(_last_word(name) == _last_word(target.name) for name in lineage)
+        if wanted is None or is_namesake or target.module == "numbers" or shape.name == "type":
+            return True
+        known = list(
+            filter(None, [*map(self._classes.written_as, lineage), *map(self._classes.resolved, lineage)])
+        )
+        if any(system.is_assignable(each, target) for each in known):
+            return True
+        if target == types.BYTES and shape.name in ("bytearray", "memoryview"):
+            return True
+        ancestors = system.index.hierarchy.mro(wanted)
+        if any(last_name(base) == "TypedDict" for cls in ancestors for base in cls.node.bases):
+            return "dict" in lineage
+        if any(last_name(base) == "Protocol" for base in wanted.node.bases):
+            # Any other object may have gained the members at run time.
+            is_plain = ":" not in shape.name and types.CALLABLE not in known
+            return not is_plain or not all(system.is_disjoint(each, target) for each in known)
+        # A class without a stub may be registered with an abstract base that it does not inherit from.
+        is_abstract = target.module in ("collections.abc", "typing", "io")
+        return is_abstract and shape.name != "None" and system.annotations.class_of(known[0]) is None
+
+    def _items_fit(self, shape: Shape, target: Named) -> bool:
+        if not shape.args or not target.args:
+            return True
+        if types.is_a(target, types.TUPLE) and ELLIPSIS not in target.args:
+            if any(types.is_a(arg, types.UNPACK) for arg in target.args):
+                return True
+            if shape.name == LONG_TUPLE:
+                return bool(shape.args[0]) and len(target.args) > len(shape.args)
+            return len(shape.args) == len(target.args) and self._all_fit(shape.args, target.args)
+        if target.module not in ("builtins", "collections.abc") or types.is_a(target, types.CALLABLE):
+            return True
+        if shape.name == "tuple":
+            return self._all_fit([frozenset().union(*shape.args)], target.args)
+        return self._all_fit(shape.args, target.args)
+
+    def _all_fit(self, columns: Iterable[frozenset[Shape]], targets: Iterable[Type]) -> bool:
+        return all(
+            self.fits(item, target) for items, target in zip(columns, targets, strict=False) for item in items
+        )
+
+
+def _last_word(name: str) -> str:
+    return name.replace(":", ".").rpartition(".")[2]
