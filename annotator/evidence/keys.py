@@ -12,6 +12,7 @@ from typewright.annotator.documented.sharpening import sharpened
 from typewright.annotator.evidence.attributes import stored_as
 from typewright.annotator.evidence.defaults import telling
 from typewright.annotator.evidence.forwarding import forwarded
+from typewright.annotator.evidence.names import VAGUE_NAMES
 from typewright.annotator.evidence.settings import parameter_types
 from typewright.annotator.evidence.wording import by_name
 from typewright.annotator.inference.parameters.checks import Tests, tests_of
@@ -19,7 +20,7 @@ from typewright.annotator.inference.parameters.implied import implied_by_all
 from typewright.annotator.inference.parameters.reads import with_copies
 from typewright.index.mentions import Mention
 from typewright.index.symbols import Function
-from typewright.types import NONE, Type
+from typewright.types import NONE, Named, Type
 from typewright.types.widening import widened_for
 
 
@@ -29,8 +30,9 @@ def key_type(
     key: str,
     reads: Sequence[ast.expr],
     defaults: Sequence[ast.expr],
+    passed: Sequence[Mention] = (),
 ) -> Type | None:
-    """``reads`` are the expressions that give the key's value; ``defaults``, their fallbacks."""
+    """``reads`` give the key's value, ``defaults`` are their fallbacks, and callers give it ``passed``."""
     reads = with_copies(function, reads)
     tests = tests_of(knowledge, function, reads)
     fallbacks = [found for node in defaults if (found := knowledge.infer_exactly(function, node))]
@@ -39,7 +41,7 @@ def key_type(
         or _documented(knowledge, function, key, defaults, tests)
         or _from_code(knowledge, function, key, reads, tests)
         or next(filter(None, map(telling, fallbacks)), None)
-        or (None if tests.handled else by_name(key))
+        or (None if tests.handled else _from_callers(knowledge, key, passed) or by_name(key))
     )
     for value in fallbacks if found else ():
         if found and knowledge.is_disjoint(value, found) and not (value == NONE and tests.demanded):
@@ -47,6 +49,14 @@ def key_type(
     if found and NONE in tests.handled and not tests.demanded:
         found = types.union([found, NONE])
     return found if found and found != NONE and knowledge.can_spell(function, found) else None
+
+
+def _from_callers(knowledge: Knowledge, key: str, passed: Sequence[Mention]) -> Type | None:
+    """The one class that they all pass. A container or a vague name says too little about other callers."""
+    match [*{knowledge.infer(scope, value) for scope, value in passed} - {NONE}]:
+        case [Named(args=()) as found] if key not in VAGUE_NAMES:
+            return found
+    return None
 
 
 def _documented(

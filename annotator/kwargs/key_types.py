@@ -10,6 +10,7 @@ from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.keys import key_type
 from typewright.annotator.kwargs.model import Use, UseKind
 from typewright.annotator.model.plan import Slot
+from typewright.index.mentions import Mention
 from typewright.index.symbols import Function, Scope
 from typewright.types import ANY, NONE, Named, Type, TypeVariable
 
@@ -18,20 +19,17 @@ def type_of_key(knowledge: Knowledge, function: Function, key: str, uses: Sequen
     """A type that takes whatever any of the uses takes. ``Any`` where one of them may take anything."""
     # A value that is overwritten, or that has no effect, says little; but it may be all there is.
     telling = [use for use in uses if use.matters or use.kind is UseKind.DECLARED]
-    found = _joined(knowledge, function, key, telling or uses)
+    passed = [(use.scope, use.default) for use in uses if use.kind is UseKind.PASSED and use.default]
+    found = _joined(knowledge, function, key, telling or uses, passed)
     if found is None or found == NONE:
         return ANY
     defaults = [use.default for use in telling if use.kind is UseKind.READ]
     if any(isinstance(default, ast.Constant) and default.value is None for default in defaults):
         found = widest(knowledge, [found, NONE])
-    for use in uses:
-        passed = (
-            knowledge.infer_exactly(use.scope, use.default)
-            if use.kind is UseKind.PASSED and use.default
-            else None
-        )
-        if passed and knowledge.is_disjoint(passed, found):
-            found = widest(knowledge, [found, _portable(knowledge, use.scope, _as_wide_as(passed, found))])
+    for scope, value in passed:
+        given = knowledge.infer_exactly(scope, value)
+        if given and knowledge.is_disjoint(given, found):
+            found = widest(knowledge, [found, _portable(knowledge, scope, _as_wide_as(given, found))])
     return found if knowledge.can_spell(function, found) else ANY
 
 
@@ -47,7 +45,9 @@ def widest(knowledge: Knowledge, options: Iterable[Type]) -> Type:
     return types.union(kept)
 
 
-def _joined(knowledge: Knowledge, function: Function, key: str, uses: Sequence[Use]) -> Type | None:
+def _joined(
+    knowledge: Knowledge, function: Function, key: str, uses: Sequence[Use], passed: Sequence[Mention]
+) -> Type | None:
     declared = [_portable(knowledge, u.scope, u.type) for u in uses if u.kind is UseKind.DECLARED and u.type]
     if declared:
         uses = [use for use in uses if use.scope is function]
@@ -61,7 +61,8 @@ def _joined(knowledge: Knowledge, function: Function, key: str, uses: Sequence[U
         if documenter
         else dict.fromkeys([function, *(use.scope for use in uses if use.kind is not UseKind.PARAMETER)])
     )
-    read = [found for reader in readers if (found := _as_read(knowledge, reader, key, uses))]
+    passed = () if taken or declared else passed  # a parameter's own type has taken them into account
+    read = [found for reader in readers if (found := _as_read(knowledge, reader, key, uses, passed))]
     if None in taken and not (documenter or read):
         return None
     known = [*read, *declared, *filter(None, taken)]
@@ -74,7 +75,9 @@ def _is_documented(knowledge: Knowledge, function: Function, key: str) -> bool:
     return entry is not None and entry.type is not None
 
 
-def _as_read(knowledge: Knowledge, reader: Scope, key: str, uses: Sequence[Use]) -> Type | None:
+def _as_read(
+    knowledge: Knowledge, reader: Scope, key: str, uses: Sequence[Use], passed: Sequence[Mention]
+) -> Type | None:
     if not isinstance(reader, Function):
         return None
     own = [
@@ -90,7 +93,7 @@ def _as_read(knowledge: Knowledge, reader: Scope, key: str, uses: Sequence[Use])
     ]
     if not (own or _is_documented(knowledge, reader, key)):
         return None
-    found = key_type(knowledge, reader, key, reads, defaults)
+    found = key_type(knowledge, reader, key, reads, defaults, passed)
     return found and _portable(knowledge, reader, found)
 
 

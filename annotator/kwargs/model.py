@@ -221,3 +221,8 @@ class Summary:
             if use.key in self.allowed:
                 found.setdefault(use.key, []).append(use)
         return found
+
+    def sources(self) -> dict[str, Scope]:
+        """For each key that has an effect, the function or class where it ends up."""
+        in_code = (use for use in self.uses if use.matters and use.kind is not UseKind.DOCUMENTED)
+        return {use.key: use.scope for use in in_code if use.key in self.allowed}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.kwargs.declared import TypedDicts, keywords_of
@@ -23,8 +24,7 @@ _CONSTRUCTORS = frozenset({"__init__", "__new__", "__init_subclass__", "__post_i
 class Shape:
     """A closed ``**kwargs``.
 
-    ``relatives`` are the functions that it forwards to or overrides. ``sources`` has, for each key that
-    has an effect, the function or class where it ends up.
+    ``relatives`` are the functions that it forwards to or overrides. ``sources`` is as in ``Summary``.
     """
 
     keys: tuple[Key, ...]
@@ -78,6 +78,9 @@ class Shapes:
         evidence = [use for found in uses.values() for use in found]
         for use in self._passed(function, summary):
             uses.setdefault(use.key, []).append(use)
+        sources = summary.sources()
+        for name, source in sources.items():
+            uses[name] += self._passed_to_source.get((source, name), ())
         required = self._required(function, summary)
         keys = {
             name: Key(name, type_of_key(self._knowledge, function, name, found), name in required)
@@ -92,9 +95,6 @@ class Shapes:
             }
         final = tuple(replace(key, type=self._corrected(slot, key)) for key in keys.values())
         relatives = summary.reached | frozenset(self._bases(function))
-        sources = {
-            use.key: use.scope for use in evidence if use.matters and use.kind is not UseKind.DOCUMENTED
-        }
         return Shape(final, relatives, _why_closed(evidence), sources)
 
     def _obstacle(self, function: Function) -> Bare | None:
@@ -143,6 +143,18 @@ class Shapes:
         if own is None:
             return replace(inherited, required=False)
         return replace(own, type=widest(self._knowledge, [inherited.type, own.type]))
+
+    @cached_property
+    def _passed_to_source(self) -> dict[tuple[Scope, str], list[Use]]:
+        """A value that one function gets for a key suits all whose key ends up in the same place."""
+        found: dict[tuple[Scope, str], list[Use]] = {}
+        for function in self._slots:
+            summary = self._summaries.of_body(function)
+            sources = summary.sources()
+            for use in self._passed(function, summary):
+                if use.key in sources:
+                    found.setdefault((sources[use.key], use.key), []).append(use)
+        return found
 
     def _passed(self, function: Function, summary: Summary) -> Iterator[Use]:
         """The keys that the project's own calls give, unless the function would refuse them."""

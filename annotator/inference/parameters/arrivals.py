@@ -14,6 +14,7 @@ from typing import NamedTuple
 from typewright import types
 from typewright.annotator.inference.inference import Inference
 from typewright.annotator.inference.parameters.checks import tests_of_slot
+from typewright.annotator.inference.parameters.keywords import forwarded_arguments
 from typewright.annotator.inference.parameters.reads import fills_default, passed_through, tests_for_absence
 from typewright.annotator.inference.references import CallSite
 from typewright.annotator.model.plan import Slot, matching_slot
@@ -149,6 +150,8 @@ def _arguments(inference: Inference, slot: Slot) -> Iterator[Mention]:
         yield from inference.cached(_static_arguments, each.function).get(each.name, ())
         if each.function.receiver and not each.function.name.startswith("__"):
             yield from (inference.remembered(_inferred_arguments, each.function) or {}).get(each.name, ())
+        forwarded = inference.remembered(forwarded_arguments, each.function) or {}
+        yield from forwarded.get(each.name, ())[:_MAX_CALLS]
 
 
 def family(inference: Inference, slot: Slot) -> list[Slot]:

@@ -1,0 +1,39 @@
+"""The types of keys."""
+
+from tests.planned import Planned
+
+
+def test_a_value_given_to_one_wrapper_counts_for_the_callee_and_its_other_wrappers(project):
+    source = """
+        def send(body="", retries=1, tag=""):
+            print(body, retries, tag)
+
+        def post(**kw):
+            kw["tag"] = str(kw.pop("tag"))
+            send(**kw)
+
+        def put(**kw):
+            send(**kw)
+
+        def upload(**kw):
+            post(**kw)
+
+        upload(body=b"raw", tag=1)
+    """
+    planned = Planned(project, source)
+    assert planned.types("put") == {"body": "bytes | str", "retries": "int", "tag": "str"}
+    assert planned.types("post")["body"] == "bytes | str"
+
+
+def test_a_key_that_is_only_read_has_the_class_that_callers_pass(project):
+    source = """
+        class Reply: ...
+
+        def f(**kw):
+            print(kw.get("answer", None), kw.get("cause"), kw.get("origin"))
+
+        def g(unknown):
+            f(answer=Reply(), cause=Reply(), origin=Reply())
+            f(answer=Reply(), cause=unknown, origin=1)
+    """
+    assert Planned(project, source).types() == {"answer": "Reply | None", "cause": "Any", "origin": "Any"}
