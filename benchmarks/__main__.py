@@ -17,6 +17,7 @@ BENCHMARKS = (
     "manuals",
     "gate",
     "stubs",
+    "stub_packages",
     "scaling",
 )
 

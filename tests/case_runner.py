@@ -7,6 +7,7 @@ must change nothing. Beside ``name`` and ``why``, a case may have:
 - ``setup``, then ``edit`` and ``delete``: commands that must exit 0 first, and changes made after them.
 - ``needs``, ``python``: the packages and the least Python version that it needs.
 - ``exit``, ``says``, ``unchanged``: the exit status (0), text in the output, files whose bytes stay.
+- ``holds``, ``lacks``, ``absent``: text that a file must or must not hold; files that must not exist.
 - ``findings`` or ``finds``: errors, located by a piece of their line; exactly these, or at least these.
 - ``probe``: Python that must succeed before and after.
 - ``hints``: acceptable annotations for ``file::function::parameter``; ``""`` allows none.
@@ -29,7 +30,7 @@ from typewright.workspace.cache import digest
 
 KEYS = frozenset(
     """name why args files encodings corpus setup edit delete needs python exit says unchanged findings finds
-    probe hints accepts rejects""".split()
+    holds lacks absent probe hints accepts rejects""".split()
 )
 TOOL = (sys.executable, "-m", "typewright")
 MYPY = (sys.executable, "-m", "mypy", "--config-file=")
@@ -99,6 +100,7 @@ class _Run:
             yield "traceback"
         yield from (f"does not say {s!r}" for s in case.get("says", []) if s not in done.stdout + done.stderr)
         yield from (f"{n} changed" for n in case.get("unchanged", []) if before.get(n) != after.get(n))
+        yield from self.contents()
         yield from self.findings(done.stdout) if wants_json else ()
         yield from self.probe("after")
         yield from self.hints() if "hints" in case else ()
@@ -106,6 +108,15 @@ class _Run:
             self.run(*command)
             yield from ["a second run changes the files again"] if self.snapshot() != after else ()
         yield from self.clients()
+
+    def contents(self):
+        yield from (f"{name} exists" for name in self.case.get("absent", []) if (self.folder / name).exists())
+        for key in ("holds", "lacks"):
+            for name, pieces in self.case.get(key, {}).items():
+                text = (self.folder / name).read_text("utf-8") if (self.folder / name).exists() else ""
+                yield from (
+                    f"{name}: not true that it {key} {p!r}" for p in pieces if (p in text) != (key == "holds")
+                )
 
     def probe(self, when):
         if "probe" in self.case:

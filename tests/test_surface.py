@@ -18,7 +18,7 @@ API = {
     "annotate": "paths check diff explain public_only verify only skip body_errors from_stubs sync_kwargs"
     " complete trace",
     "check_examples": "paths checker add_ignores no_ignores warn_unused_ignores isolated since",
-    "check_stubs": "modules stubs allowlist",
+    "check_stubs": "modules stubs allowlist update_allowlist",
     "generate_stubs": "modules output force verify trace",
     "measure_coverage": "paths html public_only",
     "trace": "arguments output source",
@@ -37,7 +37,7 @@ FLAGS = {
     "gate": "--checker --baseline --update-baseline --prune --min-coverage --examples",
     "coverage": "--html --public-only",
     "trace": "-o --output --source",
-    "stubs check": "--stubs --allowlist",
+    "stubs check": "--stubs --allowlist --update-allowlist",
     "stubs generate": "-o --output --force --verify --no-verify --trace",
 }
 SETTINGS = """

@@ -39,7 +39,9 @@ def annotated_index(
     with workspace.cache.exclusive("stub-sources") as folder, collector_paused():
         root = folder / "library"
         shutil.rmtree(root, ignore_errors=True)
-        sources = dict(_copies([t for top in tops for t in find_targets(top, interpreter)], root, failures))
+        sources = dict(
+            _copies([t for top in tops for t in find_targets(workspace, top, interpreter)], root, failures)
+        )
         # A module that the walk of its package passes over, such as `pkg.tests`, may be asked for by name.
         sources |= _copies([t for t in targets if _place(root, t) not in sources], root, failures)
         if paths := tuple(path for target in targets if (path := _place(root, target)) in sources):

@@ -2,21 +2,34 @@
 
 from __future__ import annotations
 
-import keyword
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from typewright.annotator.stubgen import text
+from typewright.annotator.stubgen.call_forms import call_forms
 from typewright.annotator.stubgen.homes import Homes
 from typewright.annotator.stubgen.runtime_types import RuntimeTypes
 from typewright.annotator.stubgen.text import Block, Names
 from typewright.runtime.probe import Runtime
-from typewright.runtime.signatures import Definition, Parameter, Signature, is_operator, is_spellable
-from typewright.runtime.signatures_runtime import PROTOCOL_METHODS, RuntimeClass, RuntimeModule
+from typewright.runtime.signatures import (
+    Definition,
+    Parameter,
+    Signature,
+    as_operator,
+    is_operator,
+    is_spellable,
+)
+from typewright.runtime.signatures_runtime import (
+    OPTIONAL_METHODS,
+    PROTOCOL_METHODS,
+    RuntimeClass,
+    RuntimeModule,
+)
 
 _ANYTHING = Signature((Parameter("args", "*args"), Parameter("kwargs", "**kwargs")))
-_ALSO_USEFUL = frozenset("__bool__ __ge__ __getattr__ __gt__ __le__ __lt__".split())
-_SPECIAL_METHODS = PROTOCOL_METHODS | _ALSO_USEFUL | {f"__i{name[2:]}" for name in PROTOCOL_METHODS}
+_SPECIAL_METHODS = PROTOCOL_METHODS | OPTIONAL_METHODS | {"__getattr__"}
+_COMPARISONS = ("__lt__", "__le__", "__gt__", "__ge__")
+_BIT_OPERATORS = ("__and__", "__or__", "__xor__", "__rand__", "__ror__", "__rxor__")
 _BINDERS_OWN = ("_pybind11_", "_abc_")
 
 
@@ -34,7 +47,7 @@ def native_stub(module: RuntimeModule, runtime: Runtime, homes: Homes) -> str:
         if member.kind != "module" or name in (module.exported or ())
     ]
     chosen = sorted(declared, key=lambda member: {"class": 1, "function": 2}.get(member.kind, 0))
-    body = text.joined([*(writer.member(member) for member in chosen), *names.aliases()])
+    body = text.joined([*(writer.member(member) for member in chosen), *names.additions()])
     return text.document(names.imports(), export_list(module.exported, members), body)
 
 
@@ -68,12 +81,21 @@ class RuntimeWriter:
             return [f"{member.name}: {self.names.of('types', 'ModuleType')}"]
         if "enum-member" in member.traits:
             return [f"{member.name} = {member.value}"]
+        if "class-variable" in member.traits:
+            declared = self.types.annotation(member.annotation)
+            return [f"{member.name}: {self.names.of('typing', 'ClassVar')}[{declared}]"]
         if member.kind == "property":
             result = self.types.annotation(member.annotation, is_result=True)
             if member.binding == "instance":
-                return self.a_property(member.name, result, member.is_writable, member.doc)
+                getter, *rest = self.a_property(member.name, result, member.is_writable, member.doc)
+                return [getter, *self.markers(member), *rest]
             return [f"{member.name}: {self.names.of('typing', 'ClassVar')}[{result or self.names.unknown}]"]
         return [f"{member.name}: {self.types.of_value(member.annotation, member.value)}"]
+
+    def markers(self, member: Definition) -> Block:
+        """The decorators for what is final or abstract at run time."""
+        marks = {"final": ("typing", "final"), "abstract": ("abc", "abstractmethod")}
+        return [f"@{self.names.of(*home)}" for trait, home in marks.items() if trait in member.traits]
 
     def a_property(self, name: str, result: str, is_writable: bool | None, doc: str = "") -> Block:
         if is_writable is None:
@@ -90,11 +112,16 @@ class RuntimeWriter:
         receiver = {"instance": "self", "class": "cls", "static": ""}[binding] if in_class else ""
         is_marked = in_class and binding != "instance" and member.name != "__new__"
         decorators = [f"@{self.names.builtin(f'{binding}method')}"] if is_marked else []
+        decorators += self.markers(member) if in_class else []
         # Overloads that differ only in C++ are one to a type checker, which takes the first.
         overloads: dict[tuple[str, ...], str] = {}
         for signature in member.signatures or [_ANYTHING]:
-            result = self.types.annotation(signature.returns, is_result=True)
-            overloads.setdefault(tuple(self._parameters(signature, receiver, member.name)), result)
+            is_unsaid = member.name == "__new__" and signature.returns == "object"
+            result = self.types.annotation(
+                "typing_extensions.Self" if is_unsaid else signature.returns, is_result=True
+            )
+            for form in call_forms(_as_called(signature, member.name)):
+                overloads.setdefault(tuple(self._parameters(form, receiver)), result)
         if len(overloads) > 1:
             decorators.insert(0, f"@{self.names.of('typing', 'overload')}")
         head = f"{'async ' * bool(member.is_async)}def {member.name}"
@@ -106,23 +133,18 @@ class RuntimeWriter:
             )
         return lines
 
-    def _parameters(self, signature: Signature, receiver: str, function: str) -> Iterator[str]:
-        given = signature.with_python_defaults().parameters
+    def _parameters(self, signature: Signature, receiver: str) -> Iterator[str]:
+        given = signature.parameters
         if receiver:
             yield "_" * any(p.name == receiver for p in given) + receiver
-        only = 0  # how many are positional-only; a name such as `from` can be given no other way
-        while only < len(given) and given[only].by_position:
-            if given[only].by_keyword and not (keyword.iskeyword(given[only].name) or is_operator(function)):
-                break
-            only += 1
+        only = len(signature.of_kind("positional-only"))
         is_past_star = False
         for index, each in enumerate(given, 1):
             if each.kind == "keyword-only" and not is_past_star:
                 yield "*"
             is_past_star |= not each.by_position
             annotation = self.types.of_parameter(each)
-            name = each.stars + each.name + "_" * keyword.iskeyword(each.name)
-            yield text.parameter(name, annotation, self.types.default(each.default))
+            yield text.parameter(each.stars + each.name, annotation, self.types.default(each.default))
             if index == only:
                 yield "/"
 
@@ -132,11 +154,11 @@ class RuntimeWriter:
             return [f"{member.name} = {self.names.of(*home)}"]
         if cls is None or (home is None and "." in qualname):
             return [f"{member.name}: {self.names.unknown}"]
-        bases = self.bases(cls)
+        bases = [*self.bases(cls), *self.metaclass(cls)]
         members = self.members(cls)
         with self.names.inside_class(member.name for member in members):
             blocks = [self.member(each, qualname) for each in members]
-        is_final = "final" in cls.traits and "enum" not in cls.traits
+        is_final = ("final" in cls.traits or "__final__" in cls.members) and "enum" not in cls.traits
         decorators = [f"@{self.names.of('typing', 'final')}"] if is_final else []
         doc = "" if "enum" in cls.traits else cls.doc  # an enum's only lists its members
         return decorators + text.class_block(f"class {member.name}", bases, blocks, doc)
@@ -150,9 +172,14 @@ class RuntimeWriter:
                 found += self.bases(self.runtime.classes[key])
             elif home != ("builtins", "object"):
                 found.append(self.names.of(*home))
-        if "enum" in cls.traits and not found:  # pybind11's own kind, which is used like one
-            return [self.names.of("enum", "Enum")]
         return list(dict.fromkeys(found))
+
+    def metaclass(self, cls: RuntimeClass) -> list[str]:
+        """The keyword for a metaclass that no base has, and that callers can name."""
+        bases = (self.runtime.classes[key] for key in cls.bases)
+        is_inherited = any(base.metaclass == cls.metaclass for base in bases)
+        home = None if is_inherited or "bound" in cls.traits else self.types.homes.of_class(cls.metaclass)
+        return [f"metaclass={self.names.of(*home)}"] if home and home[0] not in ("builtins", "typing") else []
 
     def members(self, cls: RuntimeClass) -> list[Definition]:
         """The class's members that are worth declaring, with those of the bases that no module shows."""
@@ -163,10 +190,37 @@ class RuntimeWriter:
             for name, member in owner.members.items():
                 if name in public or _is_extra(owner, member):
                     found.setdefault(name, member)
+        if "__entries" in cls.members:
+            found |= _pybind11_enum(cls)
         order = {"class": 0, "function": 3, "property": 2}
         return sorted(
             found.values(), key=lambda m: (order.get(m.kind, 1), m.name not in ("__init__", "__new__"))
         )
+
+
+def _as_called(signature: Signature, name: str) -> Signature:
+    return as_operator(signature) if is_operator(name) else signature
+
+
+def _pybind11_enum(cls: RuntimeClass) -> dict[str, Definition]:
+    """``py::enum_`` makes no ``enum.Enum``: it cannot be iterated, and its operators print ``object``."""
+    own = cls.full_name
+    operand = f"{own} | int" if "__and__" in cls.members else own  # an `enum class` does not convert
+    variable = Definition(name="", kind="variable", annotation=own, traits=frozenset({"class-variable"}))
+    found = {
+        n: replace(variable, name=n)
+        for n, m in cls.members.items()
+        if "enum-member" in m.traits and is_spellable(n)
+    }
+    found["__members__"] = replace(variable, name="__members__", annotation=f"dict[str, {own}]")
+    for name, result in (("name", "str"), ("value", "int")):
+        found.setdefault(name, Definition(name=name, kind="property", annotation=result, is_writable=False))
+    for name in filter(cls.members.__contains__, (*_COMPARISONS, *_BIT_OPERATORS, "__invert__")):
+        operands = () if name == "__invert__" else (Parameter("other", "positional-only", operand),)
+        signature = Signature(operands, "bool" if name in _COMPARISONS else "int")
+        found[name] = replace(cls.members[name], signatures=(signature,), doc="")
+    found["__init__"] = cls.members["__init__"]
+    return found
 
 
 def _is_extra(cls: RuntimeClass, member: Definition) -> bool:

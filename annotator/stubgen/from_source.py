@@ -46,7 +46,9 @@ class SourceStubs:
         imports = {name: found for name in own if (found := self._import_of(module, name, seen.get(name)))}
         origins = {name: (found.origin, found.attribute) for name, found in imports.items()}
         exported = actual.exported if actual else module.exports
-        children = [name for name in exported or () if self._is_child(module, name, seen.get(name))]
+        embedded = [name for name in seen if self._is_embedded(f"{module.name}.{name}")]
+        listed_or_embedded = dict.fromkeys([*(exported or ()), *embedded])
+        children = [name for name in listed_or_embedded if self._is_child(module, name, seen.get(name))]
         origins |= {name: (module.name, name) for name in children}
         names = Names(module.name, [*module.bindings, *seen], origins)
         for name in children:
@@ -56,15 +58,19 @@ class SourceStubs:
         writer = ScopeWriter(syntax, Variables(syntax, types), RuntimeWriter(self.runtime, types))
         lookup = seen.get if actual else None
         blocks = {n: writer.definition(module, n, lookup) for n in own if n not in imports}
-        for name in actual.public_names(module) if actual else ():
+        version = [name for name in ("__version__",) if name in seen and name not in module.bindings]
+        for name in (*actual.public_names(module), *version) if actual else ():
             if not blocks.get(name) and name not in origins and not self._comes_by_star(module, seen[name]):
                 blocks[name] = writer.from_runtime.member(seen[name])
+        for name, member in self.homes.added_to(module).items():
+            if not blocks.get(name):
+                blocks[name] = writer.from_runtime.member(member)
         for name, found in imports.items():
             if (name in seen or not actual or found.for_checking_only) and self._is_exported(
                 module, found, exported, name in seen or not actual
             ):
                 blocks[name] = _export(found, names, is_listed=name in (exported or ()))
-        body = text.joined([*blocks.values(), *names.aliases()])
+        body = text.joined([*blocks.values(), *names.additions()])
         listed = export_list(exported, [*seen, *children] if actual else exported or ())
         return text.document(names.imports(_whole_imports(module, imports, names)), listed, body)
 
@@ -103,6 +109,11 @@ class SourceStubs:
             return False
         is_foreign = None in origins and member.home != module.name
         return is_foreign or (member.kind != "module" and self.index.member(module, member.name) is not None)
+
+    def _is_embedded(self, name: str) -> bool:
+        """Whether it is a submodule that an extension made, and that has no file."""
+        found = self.runtime.modules.get(name)
+        return found is not None and found.is_native and found.file is None
 
     def _is_child(self, module: Module, name: str, seen: Definition | None) -> bool:
         """Whether the name is a submodule that no statement of the package binds."""

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from typewright.index.index import Index
-from typewright.index.symbols import Class, Symbol, Variable, last_name
+from typewright.index.symbols import Class, Module, Symbol, Variable, last_name
 from typewright.runtime.printed_types import PrintedTypes
 from typewright.runtime.probe import Runtime
 from typewright.runtime.signatures import Definition, is_private, is_spellable
@@ -41,10 +41,16 @@ class Homes:
         sightings = [
             (key, (name, qualname))
             for name, module in self._modules.items()
-            for key, qualname in self._classes_in(module.members, "", frozenset())
+            for key, qualname in self._classes_in(module.members, "", frozenset(), name)
         ]
-        for key, home in sorted(sightings, key=lambda sighting: self._rank(*sighting)):
-            self._by_key.setdefault(key, home)
+        filled = [
+            (key, (module.name, qualname))
+            for module in index.modules
+            for key, qualname in self._classes_in(self.added_to(module), "", frozenset(), module.name)
+        ]
+        for group in (sightings, filled):
+            for key, home in sorted(group, key=lambda sighting: self._rank(*sighting)):
+                self._by_key.setdefault(key, home)
         classes = {key: runtime.classes[key] for key in self._by_key}
         self._by_name = {".".join(home): home for home in self._by_key.values()}
         self._by_name |= {f"{cls.home}.{cls.name}": self._by_key[key] for key, cls in classes.items()}
@@ -52,16 +58,38 @@ class Homes:
         for key, cls in classes.items():
             self._by_last_name.setdefault(cls.name.rpartition(".")[2], []).append(key)
 
+    def added_to(self, module: Module) -> dict[str, Definition]:
+        """The classes and functions that an extension put into a Python module."""
+        actual = self._runtime.modules.get(module.name)
+        return {
+            name: member
+            for name, member in (actual.members if actual else {}).items()
+            if member.home == module.name and name not in module.bindings
+            if member.kind == "class" or "native" in member.traits
+            if not name.startswith("__") and is_spellable(name) and not self._is_starred(module, name)
+        }
+
+    def _is_starred(self, module: Module, name: str) -> bool:
+        origins = filter(None, map(self._runtime.modules.get, module.star_imports))
+        return any(name in origin.members for origin in origins) and not name.startswith("_")
+
     def _classes_in(
-        self, members: Mapping[str, Definition], prefix: str, outer: frozenset[str]
+        self, members: Mapping[str, Definition], prefix: str, outer: frozenset[str], module: str
     ) -> Iterator[tuple[str, str]]:
         for name, member in members.items():
             cls = self._runtime.classes.get(member.target) if member.kind == "class" else None
             is_shown = is_spellable(name) and not name.startswith("__") and member.target not in outer
-            if cls and is_shown and self._is_ours(cls):
+            if (
+                cls
+                and is_shown
+                and "imported" not in member.traits
+                and (cls.home == module or self._is_ours(cls))
+            ):
                 yield member.target, prefix + name
                 if cls.name.rpartition(".")[2] == name:
-                    yield from self._classes_in(cls.members, f"{prefix}{name}.", outer | {member.target})
+                    yield from self._classes_in(
+                        cls.members, f"{prefix}{name}.", outer | {member.target}, module
+                    )
 
     def _is_ours(self, cls: RuntimeClass) -> bool:
         if cls.home in self._modules:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -64,8 +64,7 @@ def generate_stubs(
         raise TypewrightError("is not a folder, so it cannot hold stubs", folder, code="cannot-write")
     seen = read_traces(trace)
     interpreter = locate(workspace, names)
-    targets = {target.name: target for name in names for target in find_targets(name, interpreter)}
-    runtime = inspect_modules(workspace, dict.fromkeys(targets))
+    targets, runtime = _import(workspace, interpreter, names)
     for failure in runtime.failures.values():
         if any(is_within(name, failure.module) for name in names):
             cause = f"`{failure.module}` could not be imported by {workspace.python}: {failure.cause}"
@@ -87,6 +86,20 @@ def generate_stubs(
                 below = _placed(folder, Path(*name.split("."), "__init__.pyi")).parent
                 counts["removed"] += len(list(remove_stale(below, paths)))
     return _report(folder, counts, [*findings, *_lone_parts(folder, names, interpreter)])
+
+
+def _import(
+    workspace: Workspace, interpreter: Interpreter, names: list[str]
+) -> tuple[dict[str, Target], Runtime]:
+    def targets_among(imported: Collection[str]) -> dict[str, Target]:
+        return {t.name: t for name in names for t in find_targets(workspace, name, interpreter, imported)}
+
+    targets = targets_among(())
+    runtime = inspect_modules(workspace, dict.fromkeys(targets))
+    # A folder called `samples` that the library itself imports is a part of it after all.
+    if (more := targets_among(runtime.imported)).keys() != targets.keys():
+        return more, inspect_modules(workspace, dict.fromkeys(more))
+    return targets, runtime
 
 
 def _import_findings(runtime: Runtime, targets: Mapping[str, Target]) -> Iterator[Finding]:

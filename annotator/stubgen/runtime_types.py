@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typewright import types
 from typewright.annotator.stubgen.homes import Home, Homes
 from typewright.annotator.stubgen.text import Names, double_quoted
-from typewright.runtime.printed_types import INCOMPLETE
+from typewright.runtime.printed_types import ANY_ARRAY, INCOMPLETE
 from typewright.runtime.signatures import UNKNOWN_VALUE, Parameter, literal
 from typewright.types import FLOAT, INT, NONE, OBJECT, Named, Type, union
-from typewright.types.printing import Printer
+from typewright.types.printing import Nameable, Printer
 
 
 @dataclass(frozen=True)
@@ -26,12 +26,23 @@ class RuntimeTypes:
         members = types.members(self.homes.types.parse(text))
         if members == (OBJECT,):  # to a binder it means "anything"; to a checker, a result has nothing
             return self.printed(INCOMPLETE if is_result else OBJECT)
+        if ANY_ARRAY in members and is_result:  # a capsule or an array, by nanobind's version
+            return self.printed(INCOMPLETE)
         if FLOAT in members and not is_result:
             members = tuple(member for member in members if member != INT)
         return self.printed(union([*members, *extra]))
 
     def printed(self, type_: Type) -> str:
-        return Printer(lambda each: self.names.of(each.module, each.name)).text(type_)
+        return Printer(self._name).text(type_)
+
+    def _name(self, type_: Nameable) -> str:
+        if type_ != ANY_ARRAY:
+            return self.names.of(type_.module, type_.name)
+        head = f"class _SupportsDLPack({self.names.of('typing', 'Protocol')}):"
+        method = f"    def __dlpack__(self) -> {self.names.builtin('object')}: ..."
+        return self.names.helper(
+            "_SupportsDLPack", [f"@{self.names.of('typing', 'type_check_only')}", head, method]
+        )
 
     def of_parameter(self, parameter: Parameter) -> str:
         """A default shows one more thing that is accepted, such as an enum that converts to the type."""

@@ -119,7 +119,13 @@ class ScopeWriter:
             if is_other and not self.syntax.is_kept(function, decorator.node):
                 generic = self.names.of("collections.abc", "Callable")
                 return [f"{function.name}: {generic}[..., {self.names.unknown}]"]
-        return self.syntax.function(function)
+        block = self.syntax.function(function)
+        # Such as `abstractclassmethod`, or a decorator of the library's own that marks the method.
+        is_marked = not function.decorator_names.isdisjoint(("abstractmethod", "final"))
+        if seen and function.owner and seen.kind == "function" and not is_marked:
+            at = next(index for index, line in enumerate(block) if not line.startswith("@"))
+            block[at:at] = self.from_runtime.markers(seen)
+        return block
 
     def _property(self, getter: Function, functions: list[Function], seen: Definition | None) -> Block:
         result = self.syntax.type(getter.parent, getter.node.returns)
@@ -131,7 +137,9 @@ class ScopeWriter:
         is_cached = "cached_property" in getter.decorator_names
         is_writable = seen.is_writable if seen else None if is_cached else setter is not None
         block = self.from_runtime.a_property(getter.name, result, is_writable and not setter)
-        if "abstractmethod" in getter.decorator_names:
+        if seen:
+            block[1:1] = self.from_runtime.markers(seen)
+        elif "abstractmethod" in getter.decorator_names:
             block.insert(1, f"@{self.names.of('abc', 'abstractmethod')}")
         return (
             [*block, f"@{getter.name}.setter", *self.syntax.function(setter)]
@@ -154,6 +162,8 @@ class ScopeWriter:
         is_record = not _RECORDS.isdisjoint(map(last_name, cls.node.bases))
         attributes = {} if is_record else self.variables.instance_attributes(cls)
         own = [name for name in source_order(cls) if is_dunder(name) or not name.startswith("__")]
+        if actual and "enum" in actual.traits:  # these make the members; calling the class finds one
+            own = [name for name in own if name not in ("__new__", "__init__")]
         with self.names.inside_class([*own, *attributes, *(actual.public_names() if actual else ())]):
             blocks = {
                 name: self.definition(cls, name, actual.members.get if actual else None) for name in own
@@ -192,6 +202,8 @@ class ScopeWriter:
     def _extras(self, cls: Class, actual: RuntimeClass, declared: set[str]) -> Iterator[Block]:
         """What a decorator, a metaclass or a ``setattr`` added."""
         wanted = actual.public_names()
+        if not self._has_fields(cls) and "total_ordering" not in map(last_name, cls.node.decorator_list):
+            wanted += actual.optional_methods()
         if "enum" not in actual.traits and not self._has_fields(cls):
             wanted += [name for name in ("__init__",) if name in actual.members]
         for name in wanted:
@@ -206,6 +218,8 @@ class ScopeWriter:
         for keyword in cls.node.keywords:
             if keyword.arg in ("metaclass", "total", "closed") and not isinstance(keyword.value, ast.Call):
                 bases.append(f"{keyword.arg}={self.syntax.value(cls.parent, keyword.value)}")
+        if actual and not any(base.startswith("metaclass=") for base in bases):
+            bases += self.from_runtime.metaclass(actual)  # set by a decorator, such as six's
         return list(dict.fromkeys(bases))
 
     def _base(self, scope: Scope, node: ast.expr) -> str | None:
@@ -230,11 +244,11 @@ def _agrees(function: Function, seen: Definition | None) -> bool:
     if seen.kind != "function" and "callable" not in seen.traits:
         return False
     binding = "static" if function.receiver is None else "class" if function.takes_class else "instance"
-    if function.owner and function.name != "__new__" and function.arguments[:1] and seen.kind == "function":
+    if function.owner and function.name != "__new__" and function.parameters and seen.kind == "function":
         takes_anything = function.receiver is None and function.arguments[0].is_variadic
         if binding != seen.binding and not takes_anything:
             return False
-    if seen.is_async not in (None, function.is_async):
+    if seen.is_async not in (None, function.is_async and not function.body.yields):
         return False
     ours = [(each.name, each.default is not None) for each in function.arguments]
     theirs = ([(p.name, bool(p.default)) for p in each.parameters] for each in seen.signatures)

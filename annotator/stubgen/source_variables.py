@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from typewright.annotator.stubgen.runtime_types import RuntimeTypes
 from typewright.annotator.stubgen.source_syntax import Syntax, default_text
-from typewright.index.attributes import Store
+from typewright.index.attributes import Store, stores_on_new_instance
 from typewright.index.scopes import is_type_statement
 from typewright.index.symbols import (
     Class,
@@ -152,4 +152,6 @@ class Variables:
         """Where the class's methods assign each attribute of ``self``."""
         stores = self.syntax.index.stores(cls).items()
         found = {name: [each for each in every if not each.method.takes_class] for name, every in stores}
+        for store in (store for method in cls.methods for store in stores_on_new_instance(method)):
+            found.setdefault(store.target.attr, []).append(store)
         return {name: kept for name, kept in found.items() if kept}

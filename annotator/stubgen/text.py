@@ -26,6 +26,7 @@ class Names:
         self._used: set[str] = set()
         self._exported: set[str] = set()
         self._aliases: dict[str, str] = {}
+        self._helpers: dict[str, Block] = {}
         self._shadows: frozenset[str] = frozenset()
 
     @contextlib.contextmanager
@@ -72,6 +73,11 @@ class Names:
         self._taken.add(alias)
         return alias
 
+    def helper(self, name: str, definition: Block) -> str:
+        """Have a private definition added to the stub."""
+        self._helpers.setdefault(name, definition)
+        return name
+
     def export(self, name: str) -> None:
         self._used.add(name)
         self._exported.add(name)
@@ -113,8 +119,12 @@ class Names:
         is_standard = top in sys.stdlib_module_names or top == "_typeshed"
         return 2 if top == self.module.partition(".")[0] else int(not is_standard), verb == "from", statement
 
-    def aliases(self) -> list[Block]:
-        return [[f"{alias} = {name}"] for alias, name in sorted(self._aliases.items())]
+    def additions(self) -> list[Block]:
+        """The helpers and aliases that the definitions came to need."""
+        return [
+            *self._helpers.values(),
+            *([f"{alias} = {name}"] for alias, name in sorted(self._aliases.items())),
+        ]
 
 
 def bracketed(opening: str, items: Sequence[str], closing: str, indent: int = 0) -> Block:

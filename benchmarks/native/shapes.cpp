@@ -1,4 +1,4 @@
-// One small library, bound with pybind11 or, with -DWITH_NANOBIND, with nanobind.
+// Two small libraries in one file, bound with pybind11 or, with -DWITH_NANOBIND, with nanobind.
 #ifdef WITH_NANOBIND
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/optional.h>
@@ -8,6 +8,8 @@ namespace py = nanobind;
 #define MODULE NB_MODULE
 #define FIELD def_rw
 #define READ_ONLY def_prop_ro
+#define ARITHMETIC py::is_arithmetic()
+#define IMPORT py::module_::import_
 #else
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
@@ -15,6 +17,8 @@ namespace py = pybind11;
 #define MODULE PYBIND11_MODULE
 #define FIELD def_readwrite
 #define READ_ONLY def_property_readonly
+#define ARITHMETIC py::arithmetic()
+#define IMPORT py::module_::import
 #endif
 
 using namespace py::literals;
@@ -67,4 +71,40 @@ MODULE(shapes, m) {
   m.def("_is_ready", [] { return true; });
 
   m.def_submodule("units").def("inches", [](const Box &b) { return b.width / 2.54; }, "box"_a);
+}
+
+enum Level { Low = 1, High = 2 };
+enum class Unit { Metre, Foot };
+struct Dot {
+  double x;
+};
+struct Line {
+  Dot start;
+};
+struct Arrow : Line {};
+
+// Installed as geo/_geo, this one puts its classes into the package above it.
+MODULE(_geo, m) {
+  py::module_ geo = IMPORT("geo");
+  geo.attr("SCALE") = 2.5;
+  py::enum_<Level>(geo, "Level", ARITHMETIC).value("Low", Low).value("High", High);
+  py::enum_<Unit>(geo, "Unit").value("Metre", Unit::Metre).value("Foot", Unit::Foot);
+  py::class_<Dot>(geo, "Dot").def(py::init<>()).FIELD("x", &Dot::x);
+  py::class_<Line>(geo, "Line").def(py::init<>()).READ_ONLY("start", [](const Line &l) { return l.start; });
+  py::class_<Arrow, Line>(geo, "Arrow").def(py::init<>());
+
+  geo.def("centre", [](const Line &line) { return line.start; }, "line"_a);
+  geo.def("ends", [](const Line &line) { return std::vector<Dot>{line.start}; }, "line"_a);
+  geo.def("aim", [](const Arrow &arrow) { return arrow; }, "arrow"_a);
+  geo.def("total", [](std::vector<Dot> dots) { return dots.size(); }, "dots"_a);
+  geo.def("size", [](const Dot &) { return 0; }, "of"_a);
+  geo.def("size", [](const Line &) { return string("long"); }, "of"_a);
+
+  geo.def("mix", [](int a, int b) { return a + b; }, "arg1"_a, "arg2"_a);
+  geo.def("shift", [](int a, int b) { return a + b; }, "x"_a, "arg1"_a);
+  geo.def("window", [](int a, int b) { return b - a; }, "start"_a = 0, "stop"_a);
+  geo.def("smooth", [](int a, int b, int c) { return a + b + c; }, "data"_a, "lambda"_a = 1, "order"_a = 2);
+  geo.def("pick", [](int a, int b) { return a + b; }, "data"_a, py::kw_only(), "in"_a = 1);
+
+  geo.def_submodule("io").def("read", [](string) { return Dot(); }, "text"_a);
 }

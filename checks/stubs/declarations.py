@@ -58,12 +58,12 @@ class Declaration(Definition):
 
 class Declarations:
     def __init__(self, index: StubIndex, annotations: Annotations) -> None:
-        self._index = index
+        self.index = index
         self._annotations = annotations
         self.members = functools.cache(self._members)
 
     def offered(self, stub: symbols.Module) -> dict[str, Declaration]:
-        return {name: self.members(home)[name] for name, home in self._index.offered(stub).items()}
+        return {name: self.members(home)[name] for name, home in self.index.offered(stub).items()}
 
     def of(self, symbol: symbols.Symbol | None) -> Declaration | None:
         if not isinstance(symbol, Class | Function | Variable):
@@ -74,20 +74,19 @@ class Declarations:
         """The definition behind imports and aliases; None where it is not in the stubs under check."""
         behind: Declaration | None = found
         seen = set()
-        while behind and behind.kind in ("import", "alias"):
+        while behind and behind.kind in ("import", "alias") and "type-only" not in behind.traits:
             if behind.symbol in seen:
                 return None
             seen.add(behind.symbol)
             if isinstance(behind.symbol, Import):
-                behind = self.of(self._index.member(behind.scope.module, behind.name))
+                behind = self.of(self.index.member(behind.scope.module, behind.name))
             elif isinstance(behind.symbol, Variable) and (value := behind.symbol.value):
-                head = value.value if isinstance(value, ast.Subscript) else value
-                behind = self.of(self._index.resolve(behind.scope, head))
-        return behind if behind and self._index.is_checked(behind.scope.module) else None
+                behind = self.of(self.index.resolve(behind.scope, value))
+        return behind if behind and self.index.is_checked(behind.scope.module) else None
 
     def has_trait(self, cls: Class, trait: str) -> bool:
         """Whether the class or one of its ancestors has it."""
-        return any(trait in _class_traits(each) for each in self._index.hierarchy.mro(cls))
+        return any(trait in _class_traits(each) for each in self.index.hierarchy.mro(cls))
 
     def is_helper(self, found: Declaration) -> bool:
         """Whether a definition serves type checkers alone, so that the runtime need not have it."""
@@ -102,7 +101,7 @@ class Declarations:
         )
 
     def _members(self, scope: Scope) -> dict[str, Declaration]:
-        certain = set(self._index.platform.certain(scope.node.body))
+        certain = set(self.index.platform.certain(scope.node.body))
         found = {}
         for name, bindings in scope.bindings.items():
             functions = sorted((b for b in bindings if isinstance(b, Function)), key=lambda f: f.node.lineno)
@@ -130,7 +129,10 @@ class Declarations:
         if is_type_statement(symbol.statement) or (
             last_name(annotation) == "TypeAlias" if annotation else is_type
         ):
-            return {"kind": "alias", "traits": _traits(type_only=True)}
+            return {
+                "kind": "alias",
+                "traits": _traits(type_only=True, type_variable=maker in _TYPE_VARIABLES),
+            }
         if annotation is None and value and dotted_name(value):
             return {"kind": "alias"}
         return {
@@ -143,11 +145,16 @@ class Declarations:
 
     def _function(self, function: Function, namesakes: Sequence[Function]) -> dict[str, Any]:
         decorators, returns = function.decorator_names, function.node.returns
-        traits = _traits(type_only="type_check_only" in decorators)
+        traits = _traits(
+            type_only="type_check_only" in decorators,
+            abstract=any(name.startswith("abstract") for name in decorators),
+            final="final" in decorators,
+        )
         if decorators & _PROPERTIES:
             has_setter = any("setter" in each.decorator_names for each in namesakes)
             return {
                 "kind": "property",
+                "binding": "class" if "classmethod" in decorators else "instance",
                 "is_writable": None if "cached_property" in decorators and not has_setter else has_setter,
                 "annotation": _text(returns),
                 "type": self._type(function, returns),
@@ -157,12 +164,13 @@ class Declarations:
             return {"kind": "opaque", "traits": traits}
         binding = next((_BINDINGS[name] for name in decorators if name in _BINDINGS), "instance")
         awaitable = returns is not None and last_name(returns) in ("Awaitable", "Coroutine", "CoroutineType")
+        is_coroutine = function.is_async and not function.body.yields
         overloads = [each for each in namesakes if each in function.overloads] or [function]
         return {
             "kind": "function",
             "signatures": tuple(map(self._signature, overloads)),
             "binding": binding if function.owner else "static",
-            "is_async": None if awaitable and not function.is_async else function.is_async,
+            "is_async": None if awaitable and not function.is_async else is_coroutine,
             "traits": traits,
         }
 
@@ -188,7 +196,7 @@ class Declarations:
 
     def _constructor(self, cls: Class) -> tuple[Signature, ...]:
         """The one that a dataclass or a named tuple gets from its fields."""
-        made = generated_constructor(self._index, cls) if "fields" in _class_traits(cls) else None
+        made = generated_constructor(self.index, cls) if "fields" in _class_traits(cls) else None
         if made is None:
             return ()
         parameters = (Parameter(f.name, _KINDS[f.kind], default=_text(f.default)) for f in made.parameters)
@@ -203,7 +211,7 @@ class Declarations:
         return signature
 
     def _keys(self, shape: Class) -> Iterator[Parameter]:
-        for cls in self._index.hierarchy.mro(shape):
+        for cls in self.index.hierarchy.mro(shape):
             is_total = all(ast.unparse(keyword) != "total=False" for keyword in cls.node.keywords)
             for key in self.members(cls).values():
                 is_required = key.qualifier == "Required" or (is_total and key.qualifier != "NotRequired")
@@ -223,6 +231,7 @@ def _class_traits(cls: Class) -> frozenset[str]:
     return _traits(
         type_only="type_check_only" in decorators,
         shape=bool(bases & {"Protocol", "TypedDict"}),
+        final="final" in decorators,
         keys="TypedDict" in bases,
         fields="NamedTuple" in bases or bool(decorators & {"dataclass", "define", "frozen", "mutable"}),
     )

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 
 from typewright.checks.stubs.declarations import Declaration, Declarations
 from typewright.checks.stubs.drift import Difference
-from typewright.checks.stubs.overloads import as_operator, compare_signatures
+from typewright.checks.stubs.overloads import compare_signatures
 from typewright.checks.stubs.stub_index import StubIndex
-from typewright.checks.stubs.values import cannot_fit, outline, plain_types_differ, values_differ
-from typewright.runtime.printed_types import PrintedTypes
+from typewright.checks.stubs.stubtest import StubtestOverlap
+from typewright.checks.stubs.type_rules import TypeRules
+from typewright.checks.stubs.values import implied_type, spelled_value, values_differ
 from typewright.runtime.probe import Runtime
-from typewright.runtime.signatures import Definition, Signature, is_operator
-from typewright.types.reading import Annotations
+from typewright.runtime.signatures import Definition, as_operator, is_operator
+from typewright.types.system import TypeSystem
+from typewright.workspace.workspace import Workspace
 
 _IMPLICITLY_BOUND = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
 _METHODS = {"instance": "an instance method", "class": "a class method", "static": "a static method"}
@@ -32,24 +33,24 @@ def wrong_kind(ours: str, theirs: str) -> Difference:
 class Comparison:
     """Both sides of a run. ``counts`` has the ``definitions`` compared, and those ``not_verifiable``."""
 
-    def __init__(self, index: StubIndex, runtime: Runtime) -> None:
-        self.index, self.runtime = index, runtime
+    def __init__(self, workspace: Workspace, index: StubIndex, runtime: Runtime) -> None:
+        self.workspace, self.index, self.runtime = workspace, index, runtime
         self.counts: Counter[str] = Counter()
-        annotations = Annotations(index)
-        self.stubs = Declarations(index, annotations)
-        self._printed = PrintedTypes(
-            index, lambda name: annotations.of_symbol(index.find(name if "." in name else f"builtins.{name}"))
-        )
+        self.overlap = StubtestOverlap()
+        system = TypeSystem(index)
+        self.stubs = Declarations(index, system.annotations)
+        self.types = TypeRules(system, self.stubs, runtime)
 
     def differences(self, ours: Declaration, theirs: Definition, *, in_class: bool) -> Iterator[Difference]:
         """For anything but a class."""
-        theirs = replace(theirs, type=self._printed.parse(theirs.annotation))
+        if ours.kind in ("function", "property"):
+            yield from _markers(ours, theirs)
         if ours.kind == "function":
             yield from self._function(ours, theirs, in_class)
         elif ours.kind == "property":
-            yield from _property(ours, theirs)
+            yield from self._property(ours, theirs)
         elif ours.kind == "variable":
-            yield from _variable(ours, theirs)
+            yield from self._variable(ours, theirs)
         elif ours.kind == "opaque":  # under a decorator that we do not know
             self.counts["not_verifiable"] += 1
 
@@ -62,11 +63,16 @@ class Comparison:
                 yield wrong_kind(_METHODS[ours.binding], _METHODS[theirs.binding])
                 return
             if None not in (ours.is_async, theirs.is_async) and ours.is_async != theirs.is_async:
-                yield wrong_kind(*("`async`" if side.is_async else "not `async`" for side in (ours, theirs)))
+                yield _async_difference(ours, theirs)
+        yield from self.signatures(ours, theirs)
+
+    def constructor(self, ours: Declaration, theirs: Definition) -> Iterator[Difference]:
+        if ours.name == theirs.name:
+            yield from _markers(ours, theirs)
         yield from self.signatures(ours, theirs)
 
     def signatures(self, found: Declaration, theirs: Definition) -> Iterator[Difference]:
-        ours, actual = found.signatures, tuple(map(self._typed, theirs.signatures))
+        ours, actual = found.signatures, tuple(map(self.types.typed, theirs.signatures))
         if not actual or all(signature.takes_anything for signature in actual):
             self.counts["not_verifiable"] += 1
             return
@@ -76,56 +82,75 @@ class Comparison:
             ours, actual = tuple(map(as_operator, ours)), tuple(map(as_operator, actual))
         if not any(signature.of_kind("**kwargs") for signature in actual):
             ours = tuple(map(self.stubs.unpacked, ours))
-        yield from compare_signatures(ours, actual, is_native="native" in theirs.traits)
+        is_borrowed = not self.index.is_checked(found.scope.module)
+        yield from compare_signatures(
+            ours, actual, self.types, is_native="native" in theirs.traits, is_borrowed=is_borrowed
+        )
 
-    def _typed(self, signature: Signature) -> Signature:
-        parameters = tuple(replace(p, type=self._printed.parse(p.annotation)) for p in signature.parameters)
-        return replace(signature, parameters=parameters, result=self._printed.parse(signature.returns))
+    def _property(self, ours: Declaration, theirs: Definition) -> Iterator[Difference]:
+        if theirs.kind == "function":
+            yield wrong_kind("a property", "a method")
+        elif theirs.kind == "variable":
+            yield from self._value(ours, theirs)
+        elif theirs.kind == "property":
+            if ours.is_writable and theirs.is_writable is False:
+                yield Difference("stub-writable", "has a setter in the stub, but is read-only at run time")
+            elif ours.is_writable is False and theirs.is_writable:
+                text = "is read-only in the stub, but has a setter at run time"
+                yield Difference("stub-writable", text, "warning")
+            yield from self._getter(ours, theirs)
+
+    def _variable(self, ours: Declaration, theirs: Definition) -> Iterator[Difference]:
+        if theirs.kind in ("function", "class", "module") and self.types.is_data(ours.type):
+            yield wrong_kind(f"of type `{ours.annotation}`", noun(theirs))
+        elif theirs.kind == "property":
+            is_constant = ours.qualifier in ("Final", "ClassVar", "ReadOnly") or theirs.binding == "static"
+            if theirs.is_writable is False and not is_constant:
+                text = "can be assigned in the stub, but is a read-only property at run time"
+                yield Difference("stub-writable", text)
+            yield from self._getter(ours, theirs)
+        elif theirs.kind == "variable":
+            is_fixed = "enum-member" in theirs.traits or ours.qualifier == "Final"
+            if is_fixed and ours.value and values_differ(ours.value, theirs.value):
+                yield Difference(
+                    "stub-value", f"is `{ours.value}` in the stub, but `{theirs.value}` at run time"
+                )
+            else:
+                yield from self._value(ours, theirs)
+
+    def _value(self, ours: Declaration, theirs: Definition) -> Iterator[Difference]:
+        declared = ours.type if ours.annotation else implied_type(ours.value)
+        if not self.types.rejects(declared, theirs.value, theirs.classes):
+            return
+        # An enum's member may be declared with the type of its value, or with the enum.
+        if "enum-member" in theirs.traits and not self.types.rejects(declared, "", theirs.classes):
+            return
+        written = f"has the type `{ours.annotation}`" if ours.annotation else f"is `{ours.value}`"
+        text = f"{written} in the stub, but is {spelled_value(theirs.value, theirs.classes)} at run time"
+        yield Difference("stub-type", text, "warning" if "placeholder" in theirs.traits else "error")
+
+    def _getter(self, ours: Definition, theirs: Definition) -> Iterator[Difference]:
+        actual = self.types.read(theirs.annotation)
+        if severity := self.types.result(ours.type, actual, is_native="native" in theirs.traits):
+            text = f"has the type `{ours.annotation}` in the stub, but `{theirs.annotation}` at run time"
+            yield Difference("stub-type", text, severity)
+
+
+def _markers(ours: Definition, theirs: Definition) -> Iterator[Difference]:
+    """A stub may be stricter than the runtime, where these are often left out."""
+    for trait in ("abstract", "final"):
+        if trait in theirs.traits and trait not in ours.traits:
+            yield Difference(f"stub-{trait}", f"is {trait} at run time, but not in the stub")
+
+
+def _async_difference(ours: Definition, theirs: Definition) -> Difference:
+    if "async-generator" in theirs.traits:
+        text = "is an async generator at run time, which cannot be awaited; declare it with a plain `def`"
+        return Difference("stub-kind", text)
+    return wrong_kind(*("`async`" if side.is_async else "not `async`" for side in (ours, theirs)))
 
 
 def _bindings_differ(ours: Definition, theirs: Definition) -> bool:
     # pybind11 and nanobind have no class methods, and callers cannot tell one from a static method.
     both_unbound = "native" in theirs.traits and "instance" not in (ours.binding, theirs.binding)
     return ours.binding != theirs.binding and not both_unbound
-
-
-def _property(ours: Definition, theirs: Definition) -> Iterator[Difference]:
-    if theirs.kind == "function":
-        yield wrong_kind("a property", "a method")
-    elif theirs.kind == "property":
-        if ours.is_writable and theirs.is_writable is False:
-            yield Difference("stub-writable", "has a setter in the stub, but is read-only at run time")
-        elif ours.is_writable is False and theirs.is_writable:
-            yield Difference(
-                "stub-writable", "is read-only in the stub, but has a setter at run time", "warning"
-            )
-        yield from _types(ours, theirs)
-
-
-def _variable(ours: Declaration, theirs: Definition) -> Iterator[Difference]:
-    if theirs.kind in ("function", "class", "module") and outline(ours.type):
-        yield wrong_kind(f"of type `{ours.annotation}`", noun(theirs))
-    elif theirs.kind == "property":
-        is_constant = ours.qualifier in ("Final", "ClassVar", "ReadOnly") or theirs.binding == "static"
-        if theirs.is_writable is False and not is_constant:
-            text = "can be assigned in the stub, but is a read-only property at run time"
-            yield Difference("stub-writable", text)
-        yield from _types(ours, theirs)
-    elif theirs.kind == "variable":
-        is_member = "enum-member" in theirs.traits
-        is_fixed = is_member or ours.qualifier == "Final"
-        if is_fixed and ours.value and values_differ(ours.value, theirs.value):
-            text = f"is `{ours.value}` in the stub, but `{theirs.value}` at run time"
-            yield Difference("stub-value", text, "error" if is_member else "warning")
-        elif cannot_fit(theirs.type, ours.type):
-            yield _type_warning(ours, theirs)
-
-
-def _types(ours: Definition, theirs: Definition) -> Iterator[Difference]:
-    if plain_types_differ(ours.type, theirs.type):
-        yield _type_warning(ours, theirs)
-
-
-def _type_warning(ours: Definition, theirs: Definition) -> Difference:
-    text = f"has the type `{ours.annotation}` in the stub, but `{theirs.annotation}` at run time"
-    return Difference("stub-type", text, "warning")

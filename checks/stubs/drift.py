@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from typewright.checks.stubs.declarations import Declaration
 from typewright.report.finding import Finding, Severity, display_path
 from typewright.runtime.signatures import Signature
+
+_MOST_NAMED = 8
 
 
 @dataclass(frozen=True)
@@ -37,10 +39,13 @@ class Place:
 
 @dataclass(frozen=True)
 class Drift:
+    """``cause`` is the one mistake behind several drifts, which are then reported as that."""
+
     place: Place
     severity: Severity
     code: str
     text: str
+    cause: Drift | None = None
 
     def as_finding(self) -> Finding:
         at = self.place
@@ -58,3 +63,20 @@ def drifts(place: Place, differences: Iterable[Difference]) -> Iterator[Drift]:
         worst = [difference for difference in found if difference.severity == "error"] or found
         text = "; ".join(dict.fromkeys(difference.text for difference in worst))
         yield Drift(spot, worst[0].severity, worst[0].code, text)
+
+
+def by_cause(found: Iterable[Drift]) -> Iterator[tuple[Drift, list[Drift]]]:
+    """What to report, each with the drifts that it stands for."""
+    groups: dict[Drift, list[Drift]] = {}
+    for drift in found:
+        groups.setdefault(drift.cause or drift, []).append(drift)
+    for cause, effects in groups.items():
+        if len(effects) == 1 and (cause.code != "stub-base" or effects[0] is cause):
+            yield effects[0], effects
+            continue
+        names = [".".join(each.place.name.split(".")[-2:]) for each in effects]
+        rest = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+        yield (
+            replace(cause, text=f"{cause.text}; this affects {', '.join(names[:_MOST_NAMED])}{rest}"),
+            effects,
+        )

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from typewright.report.errors import TypewrightError
 from typewright.runtime.probe import Interpreter
-from typewright.runtime.signatures import is_library_module
+from typewright.runtime.selection import may_have_stub
 from typewright.workspace.source import read_document
 
 
@@ -42,7 +42,7 @@ class StubTree:
                 seen.add(os.path.realpath(place))
                 children = {entry.removesuffix(".pyi") for entry in _entries(place)} - {"__init__"}
                 # Links come last, so that a folder is known by its own name.
-                ordered = sorted(filter(is_library_module, children), key=lambda c: (place / c).is_symlink())
+                ordered = sorted(filter(may_have_stub, children), key=lambda c: (place / c).is_symlink())
                 waiting += [f"{name}.{child}" for child in reversed(ordered)]
 
     def is_partial(self, module: str) -> bool:
@@ -57,6 +57,17 @@ def _entries(folder: Path) -> list[str]:
         return os.listdir(folder)
     except OSError as error:
         raise TypewrightError(f"cannot be read: {error.strerror}", folder, code="unreadable") from None
+
+
+def stubbed_modules(trees: Sequence[StubTree], name: str) -> set[str]:
+    """The module and those below it that have stubs. A partial package falls back on the next (PEP 561)."""
+    found: set[str] = set()
+    for tree in trees:
+        below = {module for module, _ in tree.below(name)}
+        found |= below
+        if below and not any(map(tree.is_partial, below)):
+            break
+    return found
 
 
 def stub_trees(top: str, interpreter: Interpreter, folder: Path | None) -> list[StubTree]:

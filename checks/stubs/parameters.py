@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from typewright.checks.stubs.drift import Difference
-from typewright.checks.stubs.values import cannot_fit, plain_types_differ, values_differ
+from typewright.checks.stubs.type_rules import TypeRules
+from typewright.checks.stubs.values import cannot_fit, plain_types_differ, spelled_value, values_differ
 from typewright.runtime.signatures import UNKNOWN_VALUE, Parameter, ParameterKind, Signature, is_private
-from typewright.types import BYTES, NONE, STR, alternatives
 
 _VARIADIC: tuple[ParameterKind, ...] = ("*args", "**kwargs")
 
@@ -29,6 +29,7 @@ class Pairing:
 
     stub: Signature
     runtime: Signature
+    types: TypeRules
     is_native: bool
 
     @cached_property
@@ -44,9 +45,9 @@ class Pairing:
 
     @cached_property
     def omitted(self) -> list[Parameter]:
-        """The runtime's parameters that the stub has nothing for. Private options need no mention."""
+        """The runtime's parameters that the stub has nothing for."""
         taken = set(self.pairs.values())
-        named = [p for p in _fixed(self.runtime) if p not in taken and not (p.default and is_private(p.name))]
+        named = [p for p in _fixed(self.runtime) if p not in taken and not self._may_go_unmentioned(p)]
         extra = [p for p in self.stub.parameters if p not in self.pairs]
         spelled_out = {
             "*args": any(p.by_position or p.kind == "*args" for p in extra),
@@ -54,9 +55,16 @@ class Pairing:
         }
         return named + [p for p in self.runtime.parameters if not spelled_out.get(p.kind, True)]
 
+    def _may_go_unmentioned(self, theirs: Parameter) -> bool:
+        """A private option, or a keyword such as ``lambda`` that can be passed only with ``**``."""
+        if keyword.iskeyword(theirs.name) and theirs.kind == "keyword-only":
+            return bool(theirs.default or self.stub.of_kind("**kwargs"))
+        return bool(theirs.default) and is_private(theirs.name)
+
     @cached_property
     def types_clash(self) -> bool:
-        return any(cannot_fit(ours.type, theirs.type) for ours, theirs in self.pairs.items())
+        clash = self.types.clash if self.is_native else cannot_fit
+        return any(clash(ours.type, theirs.type) for ours, theirs in self.pairs.items())
 
     @property
     def likeness(self) -> int:
@@ -77,27 +85,45 @@ class Pairing:
     def errors(self) -> list[Difference]:
         return [difference for difference in self.broken_promises if difference.severity == "error"]
 
-    def needless_limits(self) -> Iterator[Difference]:
-        """Where the stub forbids a way to pass a parameter that works, as one overload of several may."""
-        for ours, theirs in self.pairs.items():
+    def needless_limits(self) -> dict[Parameter, Difference]:
+        """For each of the runtime's parameters, a way to pass it that works and that the stub forbids."""
+        found = {}
+        is_before_keyword = False  # whatever comes before `from` goes by position, if `from` does
+        for ours, theirs in reversed(self.pairs.items()):
             is_old_style = theirs.name.startswith("__") or theirs.name.endswith(f"__{ours.name}")
-            can_be_named = not keyword.iskeyword(theirs.name) and not is_old_style
+            is_before_keyword |= keyword.iskeyword(theirs.name) and theirs.by_position
+            can_be_named = not is_before_keyword and not is_old_style
             if ours.kind != theirs.kind == "positional or keyword" and (can_be_named or ours.by_keyword):
-                yield self._kinds(ours, theirs)
+                found[theirs] = self._kinds(ours, theirs)
+        return dict(reversed(found.items()))
 
-    def type_warnings(self) -> Iterator[Difference]:
+    def rejected_defaults(self) -> dict[Parameter, Difference]:
+        """The runtime's defaults that cannot have the stub's types. A binding converts all but ``None``."""
+        found = {}
         for ours, theirs in self.pairs.items():
-            ignored = {NONE} if "None" in (ours.default, theirs.default) else set()
-            if self.is_native and STR in alternatives(ours.type):  # a C++ string takes both
-                ignored.add(BYTES)
-            if plain_types_differ(ours.type, theirs.type, ignored):
+            is_comparable = theirs.default == "None" or (theirs.default and not self.is_native)
+            if is_comparable and self.types.rejects_default(ours.type, theirs.default, theirs.classes):
+                default = spelled_value(theirs.default, theirs.classes)
+                text = f"types `{ours.name}` as `{ours.annotation}`, but its default at run time is {default}"
+                found[theirs] = Difference("stub-default", text)
+        return found
+
+    @cached_property
+    def type_differences(self) -> list[Difference]:
+        found = []
+        for ours, theirs in self.pairs.items():
+            has_none = "None" in (ours.default, theirs.default)
+            if severity := self.types.parameter(
+                ours.type, theirs.type, is_native=self.is_native, has_none=has_none
+            ):
                 text = (
                     f"types `{ours.name}` as `{ours.annotation}`, but the runtime says `{theirs.annotation}`"
                 )
-                yield Difference("stub-type", text, "warning")
-        if plain_types_differ(self.stub.result, self.runtime.result):
+                found.append(Difference("stub-type", text, severity))
+        if severity := self.types.result(self.stub.result, self.runtime.result, is_native=self.is_native):
             text = f"returns `{self.stub.returns}`, but the runtime says `{self.runtime.returns}`"
-            yield Difference("stub-type", text, "warning")
+            found.append(Difference("stub-type", text, severity))
+        return found
 
     @staticmethod
     def describe_omission(parameter: Parameter) -> str:
@@ -107,6 +133,8 @@ class Pairing:
         takes_more, takes_keywords = (bool(self.runtime.of_kind(kind)) for kind in _VARIADIC)
         for index, ours in enumerate(self.stub.parameters):
             if ours in self.pairs or (ours.kind in _VARIADIC and self.runtime.of_kind(ours.kind)):
+                continue
+            if ours.kind == "**kwargs" and any(keyword.iskeyword(p.name) for p in self.runtime.parameters):
                 continue
             by_position = ours.by_position and takes_more and index >= len(self.runtime.positional)
             by_keyword = ours.by_keyword and takes_keywords

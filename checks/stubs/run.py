@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
-from typewright.checks.stubs.allowlist import Allowlist
+from typewright.checks.stubs.allowlist import Allowlist, update
 from typewright.checks.stubs.classes import absent
 from typewright.checks.stubs.definitions import Comparison
-from typewright.checks.stubs.drift import Drift, Place
-from typewright.checks.stubs.locating import stub_trees
+from typewright.checks.stubs.drift import Drift, Place, by_cause
+from typewright.checks.stubs.locating import stub_trees, stubbed_modules
 from typewright.checks.stubs.modules import compare_module
 from typewright.checks.stubs.stub_index import StubIndex
 from typewright.index.symbols import Module
@@ -19,14 +22,15 @@ from typewright.report.text import counted
 from typewright.runtime.probe import ImportFailure, inspect_modules, is_within, locate, module_names
 from typewright.runtime.signatures import is_private
 from typewright.workspace.settings import DEFAULT_STUBS
-from typewright.workspace.workspace import StrPath, Workspace, open_workspace
+from typewright.workspace.workspace import StrPath, Workspace, as_list, open_workspace
 
 
 def check_stubs(
     modules: str | Iterable[str],
     *,
     stubs: StrPath | None = None,
-    allowlist: StrPath | None = None,
+    allowlist: StrPath | Iterable[StrPath] | None = None,
+    update_allowlist: bool = False,
     python: StrPath | None = None,
     config: StrPath | None = None,
 ) -> Report:
@@ -37,7 +41,8 @@ def check_stubs(
     Args:
         modules: Names as in an import, such as ``pkg.sub``.
         stubs: The folder of the stubs. Default: a ``-stubs`` package, beside each module, then ``typings``.
-        allowlist: A file of qualified names whose differences are accepted.
+        allowlist: A file of qualified names whose differences are accepted, or several such files.
+        update_allowlist: Record today's differences in the first allowlist, and drop its stale entries.
         python: The interpreter that has the modules.
         config: A file to read ``[tool.typewright]`` from, in place of ``pyproject.toml``.
 
@@ -45,11 +50,16 @@ def check_stubs(
         TypewrightError: A module has no stubs, or a setting or the allowlist is wrong.
     """
     names = module_names(modules)
-    workspace = open_workspace(config=config, python=python, stubs=stubs, allowlist=allowlist)
-    allowed = Allowlist.read(workspace.settings.allowlist) if workspace.settings.allowlist else Allowlist()
+    workspace = open_workspace(config=config, python=python, stubs=stubs)
+    given = as_list(allowlist or workspace.settings.allowlist or ())
+    lists = list(dict.fromkeys(Path(os.path.abspath(path)) for path in given))
+    if update_allowlist and not lists:
+        raise TypewrightError("--update-allowlist needs a file: pass --allowlist, or set `allowlist`")
+    is_new = update_allowlist and not os.path.lexists(lists[0])
+    allowed = Allowlist.read(*lists[is_new:])
     index, found = _find_stubs(workspace, names)
     wanted = {name: list(index.offered(stub)) for name, stub in found.items()}
-    run = Comparison(index, inspect_modules(workspace, wanted))
+    run = Comparison(workspace, index, inspect_modules(workspace, wanted))
     drifts: list[Drift] = []
     failed: dict[str, Finding] = {}
     for name, stub in progress.tracked("Comparing", found.items()):
@@ -60,15 +70,22 @@ def check_stubs(
             failed.setdefault(failure.module, _import_finding(failure, stub))
         elif failure.is_absent:
             drifts += _stub_without_module(run, name, stub)
-        elif allowed.lists(failure.module):
+        elif allowed.skips(failure.module):
             run.counts["skipped"] += 1
         else:
             failed.setdefault(failure.module, _import_finding(failure, stub))
     failed |= {name: error.as_finding() for name, error in index.unread.items()}
-    drifts = _once_each(drifts, found)
-    kept = [drift.as_finding() for drift in drifts if not allowed.allows(drift.place.name)]
-    run.counts["allowed"] = len(drifts) - len(kept)
-    return _report(run, [*kept, *failed.values(), *allowed.unused(names, failed)], incomplete=bool(failed))
+    reported = _unexcused(run, _same_under_several_names(drifts, found), allowed)
+    run.counts["stubtest_only"] = allowed.keep_for_stubtest(run.overlap, names, found)
+    unused = list(allowed.unused(names, failed))
+    if update_allowlist:
+        stale = [each for each in unused if each.severity == "error" and each.path == display_path(lists[0])]
+        added = {drift.place.name for _, effects in reported for drift in effects}
+        update(lists[0], added, stale)
+        run.counts.update(allowed=len(reported), added=len(added), removed=len(stale))
+        reported, unused = [], [each for each in unused if each not in stale]
+    findings = [*(drift.as_finding() for drift, _ in reported), *failed.values(), *unused]
+    return _report(run, findings, lists[0] if update_allowlist else None, incomplete=bool(failed))
 
 
 def _find_stubs(workspace: Workspace, names: list[str]) -> tuple[StubIndex, dict[str, Module]]:
@@ -80,14 +97,14 @@ def _find_stubs(workspace: Workspace, names: list[str]) -> tuple[StubIndex, dict
     for top, places in trees.items() if folder is None else ():
         if not any(any(tree.below(top)) for tree in places):  # then where `generate` writes by default
             places += stub_trees(top, interpreter, workspace.root / DEFAULT_STUBS)
-    index = StubIndex(trees, interpreter.platform)
+    index = StubIndex(trees, interpreter, workspace.python)
     modules: set[str] = set()
     for name in names:
         top = name.partition(".")[0]
-        below = next((found for tree in trees[top] if (found := dict(tree.below(name)))), None)
-        if below is None and folder is None and not interpreter.locations[top]:
+        below = stubbed_modules(trees[top], name)
+        if not below and folder is None and not interpreter.locations[top]:
             raise TypewrightError(f"{workspace.python} has no module `{top}`; choose another with --python")
-        if below is None:
+        if not below:
             where = (
                 f"in {display_path(folder)}"
                 if folder
@@ -105,31 +122,56 @@ def _import_finding(failure: ImportFailure, stub: Module) -> Finding:
 
 
 def _stub_without_module(run: Comparison, name: str, stub: Module) -> Iterator[Drift]:
-    """A private module may exist only to hold helpers for the other stubs."""
-    helpers = (
-        run.stubs.is_helper(each) or run.stubs.is_shape(each) for each in run.stubs.offered(stub).values()
+    """A private module may exist only to hold helpers, or definitions that another stub exports."""
+    offered = run.stubs.offered(stub).values()
+    is_part = run.index.is_imported(name) or all(
+        run.stubs.is_helper(d) or run.stubs.is_shape(d) for d in offered
     )
-    if not any(map(is_private, name.split("."))) or not all(helpers):
+    if any(map(is_private, name.split("."))) and is_part:
+        run.overlap.unchecked.add(name)
+    else:
         yield absent(Place(name, stub.path))
 
 
-def _once_each(drifts: list[Drift], stubs: dict[str, Module]) -> list[Drift]:
+def _same_under_several_names(drifts: list[Drift], stubs: dict[str, Module]) -> Iterable[list[Drift]]:
     """A definition that several modules export is reported under the name that its own stub gives it."""
     homes = {stub.path: name for name, stub in stubs.items()}
-    unique: dict[object, Drift] = {}
+    groups: dict[object, list[Drift]] = {}
     for drift in sorted(drifts, key=lambda d: -d.place.name.startswith(f"{homes.get(d.place.path)}.")):
         at = drift.place
-        unique.setdefault((at.path, at.line, at.column, at.name.rpartition(".")[2], drift.text), drift)
-    return list(unique.values())
+        key = at.path, at.line, at.column, at.name.rpartition(".")[2], drift.text
+        groups.setdefault(key, []).append(drift)
+    return groups.values()
 
 
-def _report(run: Comparison, findings: list[Finding], *, incomplete: bool) -> Report:
+def _unexcused(
+    run: Comparison, groups: Iterable[list[Drift]], allowed: Allowlist
+) -> list[tuple[Drift, list[Drift]]]:
+    """What the allowlist leaves to report, each with the drifts that it stands for."""
+
+    def is_allowed(drifts: list[Drift]) -> bool:
+        # stubtest may blame the other half of a constructor.
+        halves = (
+            re.sub(r"\.__(init|new)__$", f".__{h}__", d.place.name) for d in drifts for h in ("init", "new")
+        )
+        is_listed = sum(map(allowed.allows, set(halves))) > 0  # every entry that matches counts as used
+        run.counts["allowed"] += is_listed
+        return is_listed
+
+    left = [group[0] for group in groups if not is_allowed(group)]
+    return [
+        (drift, effects) for drift, effects in by_cause(left) if drift in effects or not is_allowed([drift])
+    ]
+
+
+def _report(run: Comparison, findings: list[Finding], updated: Path | None, *, incomplete: bool) -> Report:
     summary = {
         "modules": len(run.runtime.modules),
         "modules_skipped": run.counts["skipped"],
         "definitions": run.counts["definitions"],
         "not_verifiable": run.counts["not_verifiable"],
         "allowed": run.counts["allowed"],
+        "stubtest_only": run.counts["stubtest_only"],
         "errors": sum(finding.severity == "error" for finding in findings),
         "warnings": sum(finding.severity == "warning" for finding in findings),
     }
@@ -137,11 +179,17 @@ def _report(run: Comparison, findings: list[Finding], *, incomplete: bool) -> Re
     outcome += [f"{summary[k]:,} {k.replace('_', ' ')}" for k in ("not_verifiable", "allowed") if summary[k]]
     if skipped := summary["modules_skipped"]:
         outcome.append(f"{counted(skipped, 'module')} skipped")
+    if kept := summary["stubtest_only"]:
+        outcome.append(f"{kept:,} listed only for stubtest")
+    changes = ""
+    if updated is not None:
+        summary |= {key: run.counts[key] for key in ("added", "removed")}
+        changes = f" {display_path(updated)}: {summary['added']:,} added, {summary['removed']:,} removed."
     checked = f"{counted(summary['definitions'], 'definition')} in {counted(summary['modules'], 'module')}"
     return Report(
         command="stubs check",
         findings=tuple(findings),
         summary=summary,
-        summary_text=f"Checked {checked}: {', '.join(outcome)}.",
+        summary_text=f"Checked {checked}: {', '.join(outcome)}.{changes}",
         incomplete=incomplete,
     )

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from typewright.checks.stubs.locating import StubTree
+from typewright.index.dependencies import Installed
 from typewright.index.index import Index
-from typewright.index.platforms import Platform
 from typewright.index.scopes import read_module
 from typewright.index.symbols import Import, Module
 from typewright.report.errors import TypewrightError
+from typewright.runtime.probe import Interpreter
 from typewright.runtime.signatures import is_reexport
 from typewright.workspace.layout import ModuleLocation
 from typewright.workspace.source import read_source
@@ -18,9 +20,19 @@ from typewright.workspace.source import read_source
 class StubIndex(Index):
     """``unread`` has the stubs that were needed and could not be read, by module."""
 
-    def __init__(self, trees: Mapping[str, Sequence[StubTree]], platform: Platform) -> None:
-        super().__init__(())
-        self.platform = platform
+    def __init__(
+        self, trees: Mapping[str, Sequence[StubTree]], interpreter: Interpreter, python: Path
+    ) -> None:
+        installed = Installed(python, interpreter.path)
+
+        def find_installed(name: str) -> Module | None:
+            """A module of the packages under check that has no stub is read from its source."""
+            return installed.types(name) or (
+                installed.source(name) if name.partition(".")[0] in trees else None
+            )
+
+        super().__init__((), find_installed=find_installed)
+        self.platform = interpreter.platform
         self.unread: dict[str, TypewrightError] = {}
         self._trees = trees
         self._stubs: dict[str, Module | None] = {}
@@ -64,7 +76,21 @@ class StubIndex(Index):
             self._offered[stub] = starred | own
         return self._offered[stub]
 
-    def has_unknown_stars(self, stub: Module, seen: frozenset[Module] = frozenset()) -> bool:
-        origins = [self.stub(name) for name in stub.star_imports]
-        inner = (origin for origin in origins if origin and origin not in seen)
-        return None in origins or any(self.has_unknown_stars(origin, seen | {stub}) for origin in inner)
+    def may_be_starred(self, stub: Module, name: str, seen: frozenset[Module] = frozenset()) -> bool:
+        """Whether an ``import *`` of a module that is not under check may bring the name."""
+        for origin in map(self.module, stub.star_imports):
+            if origin is None:
+                return True
+            if self.is_checked(origin):
+                if origin not in seen and self.may_be_starred(origin, name, seen | {stub}):
+                    return True
+            elif (origin.has_computed_exports or self.star_exports(origin, name)) and self.member(
+                origin, name
+            ):
+                return True
+        return False
+
+    def is_imported(self, name: str) -> bool:
+        """Whether one of the stubs that were read imports from the module."""
+        stubs = list(filter(None, self._stubs.values()))
+        return any(name in (*stub.star_imports, *(each.origin for each in stub.imports)) for stub in stubs)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from typewright import types
 from typewright.runtime.signatures import UNKNOWN_VALUE, literal
@@ -46,6 +46,28 @@ def cannot_fit(value: Type, target: Type) -> bool:
         return False
     promoted = {wider for at, each in enumerate(_NUMBERS) if each in given for wider in _NUMBERS[at:]}
     return wanted.isdisjoint(given | promoted)
+
+
+def literal_type(value: object) -> Type:
+    """The exact type of a value that ``ast.literal_eval`` gave."""
+    if value is None or isinstance(value, str | bytes | int):
+        return NONE if value is None else types.literal(value)
+    head = types.builtin(type(value).__name__)
+    if isinstance(value, tuple):
+        return head.of(*map(literal_type, value))
+    parts = [value, value.values()] if isinstance(value, dict) else [value] if isinstance(value, list) else []
+    return head.of(*(types.union(map(literal_type, items)) for items in parts if items))
+
+
+def implied_type(text: str) -> Type:
+    """The type that ``LIMIT = 4`` in a stub declares."""
+    found = literal_type(value[0]) if (value := literal(text)) else types.ANY
+    return found.kind if isinstance(found, types.Literal) else found if found == FLOAT else types.ANY
+
+
+def spelled_value(text: str, classes: Sequence[str]) -> str:
+    """A value for a message: itself, or else its class."""
+    return f"`{text}`" if text != UNKNOWN_VALUE or not classes else f"an instance of `{classes[0]}`"
 
 
 def values_differ(stub: str, runtime: str, *, is_native: bool = False) -> bool:

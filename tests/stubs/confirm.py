@@ -26,6 +26,15 @@ def holds(clause, overloads):
         return any(f"{found[2]}: " in line and not re.search(rf"\b{found[1]}: ", line) for line in overloads)
     if found := re.match(r"requires `(\w+)`", clause):
         return has(found[1], " = ")
+    if found := re.fullmatch(r"(?:returns|types `(\w+)` as) `(.+)`, but the runtime says `(.+)`", clause):
+        place = rf"\b(?:{found[1]}|arg0): " if found[1] else "-> "
+        ours, theirs = (re.compile(place + re.escape(text)) for text in found.group(2, 3))
+        return any(theirs.search(line) and not ours.search(line) for line in overloads)
+    if found := re.match(r"has the overload `(.*)`", clause):
+        names = re.findall(r"(\w+): ", found[1])
+        return bool(overloads) and not any(
+            all(re.search(rf"\b{n}: ", line) for n in names) for line in overloads
+        )
     found = re.match(r"lacks the runtime's parameter `(\w+)", clause)
     return bool(found) and has(found[1])
 

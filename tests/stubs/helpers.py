@@ -45,4 +45,4 @@ def assert_checkers_agree(project, client, *, python=sys.executable, stubs=None)
     marked = {("client.py", number) for number, line in enumerate(lines, 1) if line.endswith("# E")}
     for checker in (mypy_errors, pyright_errors):
         errors = checker(project.root, ["client.py", *filter(None, [stubs])], python, stubs)
-        assert errors.keys() == marked, (checker.__name__, errors)
+        assert errors.keys() == marked, (checker.__name__, errors.keys() ^ marked, errors)

@@ -1,5 +1,7 @@
 """Allowlists: what they silence, what they report, and how editors save them."""
 
+import subprocess
+import sys
 import unicodedata
 
 import pytest
@@ -80,13 +82,79 @@ def test_a_bad_allowlist_is_refused(drifted, content, message):
         check_stubs("pkg", allowlist="allow.txt")
 
 
-def test_only_its_very_name_excuses_a_submodule_that_cannot_be_imported(project):
+def test_an_entry_for_the_whole_package_excuses_no_submodule_that_cannot_be_imported(project):
     project.write({"pkg/__init__.py": "", "pkg/win.py": "import winreg_absent", "pkg/win.pyi": ""})
     project.write({"pattern.txt": "pkg.*", "name.txt": "pkg.win"})
     assert check_stubs("pkg", allowlist="pattern.txt").exit_code == 2
     report = check_stubs("pkg", allowlist="name.txt")
     assert (report.exit_code, report.summary["modules_skipped"]) == (0, 1)
     assert report.summary_text.endswith(", 1 module skipped.")
+    assert (
+        check_stubs("pkg", allowlist=project.write({"own.txt": "pkg.win.*"}).root / "own.txt").exit_code == 0
+    )
+
+
+def test_update_records_todays_differences_and_a_new_one_still_fails(drifted):
+    done = drifted.run("stubs", "check", "pkg", "--allowlist", "new/allow.txt", "--update-allowlist")
+    assert (done.returncode, "new/allow.txt: 3 added, 0 removed." in done.stdout + done.stderr) == (0, True)
+    assert drifted.read("new/allow.txt") == "pkg.cuda_sync\npkg.größe\npkg.other\n"
+    drifted.write({"pkg/__init__.py": "def fresh(): ...\n"})
+    assert found(check_stubs("pkg", allowlist="new/allow.txt")) == {"pkg.fresh": "stub-missing"}
+
+
+@pytest.mark.parametrize("form", ["CRLF", "no last line end", "UTF-8 with a mark", "UTF-16"])
+def test_update_keeps_comments_patterns_and_the_files_form(drifted, form):
+    path = drifted.write({"allow.txt": SAVED[form]}).root / "allow.txt"
+    report = check_stubs("pkg", allowlist=path, update_allowlist=True)
+    assert (report.findings, report.summary["added"], report.summary["removed"]) == ((), 1, 1)
+    text = LIST.replace("pkg.gone  # since 2.0\n", "") + "pkg.other\n"
+    encoding = {"UTF-8 with a mark": "utf-8-sig", "UTF-16": "utf-16"}.get(form, "utf-8")
+    assert path.read_bytes() == text.replace("\n", "\r\n" if form in ("CRLF", "UTF-16") else "\n").encode(
+        encoding
+    )
+
+
+def test_update_needs_a_file_and_records_no_failed_import(drifted):
+    with pytest.raises(TypewrightError, match="needs a file"):
+        check_stubs("pkg", update_allowlist=True)
+    drifted.write({"pkg/win.py": "import winreg_absent", "pkg/win.pyi": "", "allow.txt": "pkg.win.f\n"})
+    assert check_stubs("pkg", allowlist="allow.txt", update_allowlist=True).exit_code == 2
+    assert drifted.read("allow.txt").split() == ["pkg.win.f", "pkg.cuda_sync", "pkg.größe", "pkg.other"]
+
+
+def test_the_allowlist_that_stubtest_generates_works_as_it_is(project):
+    code = """
+        from .impl import moved
+
+        class Point:
+            def __new__(cls, x): ...
+            def __reduce_cython__(self): ...
+
+        for step in range(2): ...
+        def mended(a): ...
+    """
+    stub = """
+        from .impl import moved as moved
+
+        class Point:
+            def __init__(self, y: int) -> None: ...
+
+        def mended(b: int) -> None: ...
+    """
+    project.write(
+        {"pkg/__init__.py": code, "pkg/__init__.pyi": stub, "pkg/inline.py": "a: int = None  # type: ignore"}
+    )
+    project.write({"pkg/impl.py": "def moved(a): ...", "pkg/impl.pyi": "def moved() -> None: ..."})
+    command = [sys.executable, "-m", "mypy.stubtest", "--generate-allowlist", "pkg"]
+    first, *rest = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+    project.write({"one.txt": first, "two.txt": "\n".join(rest)})
+    status, report = project.report(
+        "stubs", "check", "pkg", "--allowlist", "one.txt", "--allowlist", "two.txt"
+    )
+    assert (status, report["summary"]["allowed"], report["summary"]["stubtest_only"]) == (0, 3, 3)
+
+    project.write({"pkg/__init__.pyi": stub.replace("mended(b", "mended(a")})
+    assert found(check_stubs("pkg", allowlist=["one.txt", "two.txt"])) == {"pkg.mended": "unused-allowlist"}
 
 
 PIECES = [

@@ -5,8 +5,8 @@ import pytest
 from tests.stubs.helpers import found
 from typewright import check_stubs
 
-IMPORTS = """import dataclasses, enum, functools, sys
-from typing import Awaitable, ClassVar, Final, NamedTuple, TypedDict, overload
+IMPORTS = """import abc, collections.abc, dataclasses, decimal, enum, functools, sys, types
+from typing import Awaitable, ClassVar, Final, Literal, NamedTuple, Protocol, TypedDict, final, overload
 from typing_extensions import Unpack
 """
 
@@ -23,6 +23,10 @@ PLAIN = method("")
 KEYS = "class _K(TypedDict, total=False):\n    {}: int\ndef f(**k: Unpack[_K]): ..."
 DATA = "@dataclasses.dataclass\nclass C:\n    a: int\n    b: int"
 ENUM = "class E(enum.Enum):\n    A = 1"
+TWO = "class A: ...\nclass B(A): ...\n"
+META = "class M(type): ...\n"
+METHODS = "class A:\n    def a(self): ...\n    def b(self): ...\nclass B:\n    def c(self): ...\n"
+ABSTRACT = "class C(abc.ABC):\n    @property\n    {}\n    def m(self): ..."
 # The source, the stub, and the one name that is wrong with its code.
 DRIFTS = {
     "renamed": ("def f(a): ...", "def f(b): ...", "f stub-parameter"),
@@ -56,6 +60,65 @@ DRIFTS = {
     "cached": ("@functools.cache\ndef f(a): ...", "def f(b): ...", "f stub-parameter"),
     "this version's branch": ("", "if sys.version_info >= (3, 8):\n    def f(): ...", "f stub-extra"),
     "listed in __all__": ("from os import getcwd\n__all__ = ['getcwd']", "", "getcwd stub-missing"),
+    "__all__": ("def f(): ...\n__all__ = []", "def f(): ...\n__all__ = ['f']", "__all__ stub-value"),
+    "constant": ("a = 1", "a: Final = 2", "a stub-value"),
+    "implied type": ("a = 'x'", "a = 2", "a stub-type"),
+    "None for a value": ("a = None", "a: int", "a stub-type"),
+    "items of a value": ("a = (1, 'x')", "a: tuple[int, int]", "a stub-type"),
+    "base for a subclass": (f"{TWO}a = A()", f"{TWO}a: B", "a stub-type"),
+    "a standard class": ("a = decimal.Decimal(1)", "a: float", "a stub-type"),
+    "a member of another enum": (f"{ENUM}\n{TWO}a = E.A", f"{ENUM}\n{TWO}a: A", "a stub-type"),
+    "a class for its instance": (f"{TWO}a = A", f"{TWO}a: A", "a stub-kind"),
+    "class attribute": ("class C:\n    a = 1", "class C:\n    a: ClassVar[str]", "C.a stub-type"),
+    "default outside a Literal": ("def f(a='c'): ...", "def f(a: Literal['b'] = ...): ...", "f stub-default"),
+    "default's class": (f"{TWO}def f(a=A()): ...", f"{TWO}def f(a: int = ...): ...", "f stub-default"),
+    "default in no overload": ("def f(a=None): ...", overloads("a: int = ...", "a: str"), "f stub-default"),
+    "keyword-only in all": ("def f(a): ...", overloads("*, a: int", "*, a: str"), "f stub-parameter"),
+    "abstract property": (ABSTRACT.format("@abc.abstractmethod"), ABSTRACT.format(""), "C.m stub-abstract"),
+    "final method": (method("@final"), PLAIN, "C.m stub-final"),
+    "cannot be subclassed": (
+        "C = type(iter(()))",
+        "class C:\n    def __getattr__(s, n): ...",
+        "C stub-final",
+    ),
+    "metaclass now": (
+        f"{META}class C(metaclass=M): ...\nclass D(C): ...",
+        f"{META}class C: ...\nclass D(C): ...",
+        "C stub-metaclass",
+    ),
+    "metaclass no more": (f"{META}class C: ...", f"{META}class C(metaclass=M): ...", "C stub-metaclass"),
+    "ABC now": ("class C(abc.ABC): ...", "class C: ...", "C stub-metaclass"),
+    "slot added": (
+        "class C:\n    __slots__ = ('_a', '_b')",
+        "class C:\n    __slots__ = ('_a',)",
+        "C.__slots__ stub-value",
+    ),
+    "slots gone": ("class C: ...", "class C:\n    __slots__ = ()", "C.__slots__ stub-value"),
+    "comparison added": ("class C:\n    def __lt__(s, o): ...", "class C: ...", "C.__lt__ stub-missing"),
+    "wrong base": (f"{METHODS}class C(A): ...", f"{METHODS}class C(B): ...", "C stub-base"),
+    "base left out": (f"{METHODS}class C(A): ...", f"{METHODS}class C: ...", "C stub-base"),
+    "private base": ("class _A:\n    a = b = 1\nclass C(_A): ...", "class C: ...", "C stub-missing"),
+    "base gone": (f"{METHODS}class C: ...", f"{METHODS}class C(A): ...", "C stub-base"),
+    "overridden twice": (
+        f"{PLAIN}\nclass D(C):\n    def m(s, a): ...\nclass E(C):\n    def m(s, a): ...",
+        f"{PLAIN}\nclass D(C): ...\nclass E(C): ...",
+        "C.m stub-parameter",
+    ),
+    "narrower than a standard base": (
+        "class C(list):\n    def pop(self): ...",
+        "class C(list[int]): ...",
+        "C.pop stub-parameter",
+    ),
+    "a metaclass's method on instances": (
+        "class M(type):\n    def m(cls): ...\nclass C(metaclass=M): ...",
+        "class M(type):\n    def m(cls): ...\nclass C(metaclass=M):\n    def m(self): ...",
+        "C.m stub-extra",
+    ),
+    "second name for another method": (
+        f"{PLAIN}\n    def n(self, a): ...",
+        f"{PLAIN}\n    n = m",
+        "C.n stub-parameter",
+    ),
 }
 FAITHFUL = {
     "overloads add up": ("def f(a, b=None): ...", overloads("a: int", "a: str, b: int")),
@@ -70,6 +133,22 @@ FAITHFUL = {
     "named tuple": ("class C(NamedTuple):\n    a: int = 1",) * 2,
     "another version's branch": ("", "if sys.version_info < (3, 0):\n    def f(): ..."),
     "lazy": ("def __getattr__(name):\n    return {'a': 1}.get(name) or sys.absent", "a: int"),
+    "a marker for a default": ("_NO = object()\ndef f(a=_NO): ...", "def f(a: int = ...): ..."),
+    "callables": (f"{TWO}a, b, c = A, len, sys", f"{TWO}a: type[A]\nb: object\nc: types.ModuleType"),
+    "numbers widen": ("a, b, c = 1, 0, True", "a: float\nb: bool\nc: int"),
+    "a subclass's instance": (f"{TWO}class _C(B): ...\na = _C()", f"{TWO}a: A | None"),
+    "a protocol's instance": (f"{PLAIN}\na = C()", f"{PLAIN}\nclass _P(Protocol):\n    def m(s): ...\na: _P"),
+    "a TypedDict's value": ("a = {'b': 1}", "class _K(TypedDict):\n    b: int\na: _K"),
+    "a type that we cannot read": ("a = None", "from elsewhere import Thing\na: Thing"),
+    "default in one overload": ("def f(a=None): ...", overloads("a: None = None", "a: str")),
+    "abstract only in the stub": (ABSTRACT.format(""), ABSTRACT.format("@abc.abstractmethod")),
+    "ordering from a decorator": ("@functools.total_ordering\nclass C:\n    def __lt__(s, o): ...",) * 2,
+    "from a standard base": (
+        "class C(dict):\n    def get(self, key, default=None): ...",
+        "class C(collections.abc.Mapping[str, int]): ...",
+    ),
+    "starred from the standard library": ("from json import *\n__all__ = ['loads']", "from json import *"),
+    "async generator": ("async def f():\n    yield", "def f() -> collections.abc.AsyncIterator[None]: ..."),
 }
 
 
@@ -104,3 +183,12 @@ def test_not_drift(report, number, kind):
 def test_what_has_no_signature_is_counted_and_not_passed_in_silence(project):
     project.write({"lone.py": "def f(*args, **kwargs): ...", "lone.pyi": "def f(a: int) -> None: ..."})
     assert check_stubs("lone").summary_text.endswith("0 errors, 0 warnings, 1 not verifiable.")
+
+
+def test_a_wrong_base_is_one_finding_that_names_what_it_affects(project):
+    methods = "".join(f"    def m{number}(self): ...\n" for number in range(44))
+    bases = f"class A:\n{methods}class B: ...\n"
+    project.write({"lone.py": f"{bases}class C(A): ...", "lone.pyi": f"{bases}class C(B): ..."})
+    (finding,) = check_stubs("lone").findings
+    assert finding.message.startswith("`lone.C` derives from `B` in the stub, but from `A` at run time")
+    assert finding.message.endswith("C.m7 and 36 more")

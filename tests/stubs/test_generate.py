@@ -221,3 +221,51 @@ def test_check_finds_the_stubs_where_generate_left_them(project):
     assert check_stubs("lone").exit_code == 0
     project.write({"lone.py": "def f(y=1): ...\n"})
     assert [finding.path for finding in check_stubs("lone").findings] == ["typings/lone.pyi"]
+
+
+def test_scripts_are_not_run_and_what_the_library_imports_is_described(project):
+    script = "open('ran.txt', 'w')\n"
+    project.write(
+        {"pyproject.toml": '[tool.typewright]\nexclude = ["old_*.py"]\n', "pkg/old_tool.py": script}
+    )
+    project.write(
+        {"pkg/examples/__init__.py": "", "pkg/examples/demo.py": script, "pkg/samples/run.py": script}
+    )
+    project.write(
+        {"pkg/__init__.py": "from .samples.iris import load", "pkg/samples/iris.py": "def load(): ..."}
+    )
+    assert generate() == (0, 2, 0, 0)
+    assert "def load(" in project.read("typings/pkg/samples/iris.pyi")
+    assert check_stubs("pkg").findings == ()
+    assert not (project.root / "ran.txt").exists()
+
+
+def test_what_only_the_running_class_shows_is_declared(project):
+    code = """
+        import abc
+
+        def _abstract(cls):
+            return abc.ABCMeta(cls.__name__, (), dict(vars(cls)))
+
+        @_abstract
+        class Shape:
+            def __new__(cls, sides: int):
+                made = super().__new__(cls)
+                made.sides = sides
+                cls.last = made
+                return made
+
+            @abc.abstractproperty
+            def area(self): ...
+
+            @abc.abstractclassmethod
+            def unit(cls): ...
+
+        Shape.__lt__ = lambda self, other: True
+    """
+    project.write({"pkg.py": code})
+    assert generate() == (0, 1, 0, 0)
+    assert check_stubs("pkg").findings == ()
+    stub = project.read("typings/pkg.pyi")
+    assert "class Shape(metaclass=ABCMeta):\n    sides: int\n" in stub
+    assert "last" not in stub

@@ -74,15 +74,16 @@ def test_further_drifts_and_their_codes(library):
         Drift("stub-missing", "blend", "def blend(base: float, weight: float) -> float: ...\n", ""),
         Drift("stub-kind", "Box.square", "@staticmethod\n    def square(", "def square(self, "),
         Drift("stub-writable", "Box.area", "@property\n    def area(self) -> int: ...", "area: int"),
-        Drift("stub-unnamed", "add", "b: int, /", "b: int"),
         Drift("stub-type", "load", "-1) -> bool", "-1) -> str"),
+        Drift("stub-unnamed", "add", "b: int, /", "b: int"),
+        Drift("stub-type", "clip", "10) -> int", "10) -> float"),
     ]
     write_stubs(library.root / "stubs", drifts)
     (library.root / "stubs/shapes/units.pyi").write_text("def inches() -> float: ...\n")
     report = check_stubs("shapes", stubs="stubs")
     codes = [(f"shapes.{drift.name}", drift.kind) for drift in drifts]
-    assert found(report) == {**dict(codes[:5]), "shapes.units.inches": "stub-parameter"}
-    assert found(report, "warning") == dict(codes[5:])
+    assert found(report) == {**dict(codes[:6]), "shapes.units.inches": "stub-parameter"}
+    assert found(report, "warning") == dict(codes[6:])
 
 
 def test_generated_stubs_accept_what_runs_and_reject_what_raises(library):

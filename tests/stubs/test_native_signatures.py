@@ -1,17 +1,21 @@
 """Reading the signatures that binders print, which are often not Python."""
 
 import ast
+import inspect
+import keyword
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from typewright.annotator.stubgen.call_forms import call_forms
 from typewright.annotator.stubgen.homes import Homes
 from typewright.annotator.stubgen.runtime_types import RuntimeTypes
 from typewright.annotator.stubgen.text import Names, docstring
 from typewright.index.index import Index
 from typewright.runtime.native_signatures import parse_docstring, parse_signature
 from typewright.runtime.probe import Runtime
+from typewright.runtime.signatures import PARAMETER_KINDS, Parameter, Signature
 
 TYPES = {
     "int": "int",
@@ -22,6 +26,7 @@ TYPES = {
     "Callable[[int, str], None]": "Callable[[int, str], None]",
     "Optional[List[float]]": "list[float] | None",
     "numpy.ndarray[dtype=float32, shape=(*, 3)]": "ndarray",
+    "ndarray[dtype=int32, shape=(*, 3)]": "Buffer | _SupportsDLPack",
     "np.ndarray": "Incomplete",
 }
 DEFAULTS = {
@@ -101,3 +106,44 @@ def test_overloads_are_numbered_and_prose_is_not_a_signature():
     signatures, prose = parse_docstring("f", doc)
     assert ([each.returns for each in signatures], prose) == (["int", "str"], "One.")
     assert parse_docstring("f", "f(x, y) adds two numbers") == ((), "f(x, y) adds two numbers")
+
+
+@pytest.mark.parametrize(
+    ("parameters", "named"),
+    [("self: C, arg0: int, arg1: int", []), ("arg1: int", ["arg1"]), ("x: int, arg1: int", ["x", "arg1"])],
+)
+def test_a_numbered_name_is_made_up_only_in_its_own_place(parameters, named):
+    signature = parse_signature(f"f({parameters}) -> None")
+    assert [each.name for each in signature.parameters if each.by_keyword] == named
+
+
+BOUND = st.lists(
+    st.tuples(st.sampled_from(["a", "b", "c", "from", "in"]), st.booleans()), unique_by=lambda p: p[0]
+)
+
+
+@given(BOUND, st.integers(0, 5), st.integers(0, 5), st.sets(st.sampled_from(["a", "b", "c", "from_", "in_"])))
+def test_call_forms_accept_what_the_binding_does(named, star, count, keywords):
+    """``named`` has each name with whether it has a default; from ``star`` on they are keyword-only."""
+    parameters = [
+        Parameter(name, "keyword-only" if at >= star else "positional or keyword", default="1" * optional)
+        for at, (name, optional) in enumerate(named)
+    ]
+    assume(not any(keyword.iskeyword(p.name) and not p.default for p in parameters[star:]))
+    rest = parameters[count:]
+    runs = count <= min(star, len(parameters)) and {p.name for p in rest if not p.default} <= keywords <= {
+        p.name for p in rest
+    }
+    assert any(binds(form, count, keywords) for form in call_forms(Signature(tuple(parameters)))) == runs
+
+
+def binds(form, count, keywords):
+    written = inspect.Signature(
+        inspect.Parameter(p.name, PARAMETER_KINDS.index(p.kind), default=p.default or inspect.Parameter.empty)
+        for p in form.parameters
+    )
+    try:
+        written.bind(*range(count), **dict.fromkeys(keywords))
+    except TypeError:
+        return False
+    return True

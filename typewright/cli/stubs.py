@@ -25,7 +25,15 @@ def command() -> None:
     help="The folder of the stubs. Default: a -stubs package, beside the module, then `typings`.",
 )
 @click.option(
-    "--allowlist", metavar="FILE", help="Qualified names, one a line, whose differences are accepted."
+    "--allowlist",
+    metavar="FILE",
+    multiple=True,
+    help="Qualified names, one a line, whose differences are accepted. May be repeated.",
+)
+@click.option(
+    "--update-allowlist",
+    is_flag=True,
+    help="Record today's differences in the allowlist, and drop stale entries.",
 )
 @reporting
 def check(**options: Any) -> Report:

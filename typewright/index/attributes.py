@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from typewright.index.bodies import ancestors, parent
-from typewright.index.symbols import Class, Function
+from typewright.index.symbols import Class, Function, Variable, last_name
 
 
 class Store(NamedTuple):
@@ -37,9 +37,19 @@ def attribute_stores(cls: Class) -> dict[str, list[Store]]:
 
 
 def stores_in(method: Function) -> Iterator[Store]:
-    if method.receiver is None:
-        return
-    receiver, scopes = method.receiver.name, [method]
+    return _stores_through(method, method.receiver.name) if method.receiver else iter(())
+
+
+def stores_on_new_instance(method: Function) -> Iterator[Store]:
+    """``made.name = value`` after ``made = object.__new__(cls)``. Type checkers do not count those."""
+    for name, bindings in method.bindings.items():
+        values = (each.value for each in bindings if isinstance(each, Variable))
+        if method.name == "__new__" and any(value and last_name(value) == "__new__" for value in values):
+            yield from _stores_through(method, name)
+
+
+def _stores_through(method: Function, receiver: str) -> Iterator[Store]:
+    scopes = [method]
     for scope in scopes:  # grows as it goes
         for use in scope.body.loads.get(receiver, ()):
             if isinstance(target := parent(use), ast.Attribute) and isinstance(target.ctx, ast.Store):

@@ -39,15 +39,16 @@ def stdlib_module(name: str) -> Module | None:
 class Installed:
     """An interpreter's packages. None of them is imported; one that is native or does not parse is absent."""
 
-    def __init__(self, python: Path) -> None:
+    def __init__(self, python: Path, roots: tuple[Path, ...] = ()) -> None:
         self._python = python
+        self._given_roots = roots
         self._modules: dict[Path, Module | None] = {}
         self.types = functools.cache(self._types)
         self.source = functools.cache(self._source)
 
     @functools.cached_property
     def _roots(self) -> tuple[Path, ...]:
-        return search_path(self._python)
+        return self._given_roots or search_path(self._python)
 
     def _types(self, name: str) -> Module | None:
         """What a checker reads (PEP 561): a ``-stubs`` package, else a package marked ``py.typed``."""

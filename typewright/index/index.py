@@ -221,6 +221,9 @@ class Index:
             origin = self.imported(binding.scope.module, binding.origin) or External(binding.origin)
             if binding.attribute is None:
                 return origin
+            # `from . import a as b` means the submodule, though the package may go on to rebind `a`.
+            if origin is binding.scope and (child := self.module(f"{binding.origin}.{binding.attribute}")):
+                return child
             return self.member(origin, binding.attribute) or External(f"{binding.origin}.{binding.attribute}")
         is_settled = isinstance(binding, Variable) and (is_only or isinstance(binding.scope, Module))
         if is_settled and isinstance(binding, Variable) and binding.value and not binding.annotation:

@@ -15,9 +15,12 @@ _ENUM_VALUE = re.compile(r"<([\w.]+\.\w+): -?\d+>|(\w+\.[^\W\d]\w*)")
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 
 
-def parse_signature(text: str) -> Signature | None:
-    """The signature at the start of the text, or None where there is none."""
-    parsed = _parse(text)
+def parse_signature(text: str, *, marks_unnamed: bool = False) -> Signature | None:
+    """The signature at the start of the text, or None where there is none.
+
+    nanobind ``marks_unnamed`` parameters with a ``/``. pybind11 only numbers them: ``arg0``, ``arg1``.
+    """
+    parsed = _parse(text, marks_unnamed)
     return parsed[0] if parsed else None
 
 
@@ -40,13 +43,13 @@ def _is_generated(signature: Signature) -> bool:
     return bool(signature.returns) and all(typed)
 
 
-def _parse(text: str) -> tuple[Signature, str] | None:
+def _parse(text: str, marks_unnamed: bool = False) -> tuple[Signature, str] | None:
     head = _HEAD.match(text)
     split = _split(text, head.end()) if head else None
     if split is None:
         return None
     pieces, end = split
-    parameters = _parameters(text, pieces)
+    parameters = _parameters(text, pieces, marks_unnamed)
     if parameters is None or len({parameter.name for parameter in parameters}) < len(parameters):
         return None
     tail, _, rest = text[end:].partition("\n")
@@ -78,7 +81,9 @@ def _split(text: str, start: int) -> tuple[list[tuple[int, int, int]], int] | No
     return None
 
 
-def _parameters(text: str, pieces: list[tuple[int, int, int]]) -> tuple[Parameter, ...] | None:
+def _parameters(
+    text: str, pieces: list[tuple[int, int, int]], marks_unnamed: bool
+) -> tuple[Parameter, ...] | None:
     parameters: list[Parameter] = []
     kind: ParameterKind = "positional or keyword"
     positional_only = 0
@@ -95,9 +100,7 @@ def _parameters(text: str, pieces: list[tuple[int, int, int]]) -> tuple[Paramete
             own: ParameterKind = "**kwargs" if stars == "**" else "*args" if stars else kind
             default = _default(text[equals + 1 : end].strip()) if equals < end else ""
             parameters.append(Parameter(name, own, text[found.end() : equals].strip(), default))
-        if marker == "/" or (
-            kind != "keyword-only" and not stars and re.fullmatch(r"arg\d+|self", name or "")
-        ):
+        if marker == "/" or (name and _is_made_up(parameters, positional_only, marks_unnamed)):
             positional_only = len(parameters)
         if "*" in (marker, stars):
             kind = "keyword-only"
@@ -107,6 +110,18 @@ def _parameters(text: str, pieces: list[tuple[int, int, int]]) -> tuple[Paramete
         else p
         for index, p in enumerate(parameters)
     )
+
+
+def _is_made_up(parameters: list[Parameter], made_up: int, marks_unnamed: bool) -> bool:
+    """Whether the last one has the name that its place gives it, as all before it have.
+
+    An author may choose ``arg1`` too, as in ``f(arg1, arg2)`` and ``f(x, arg1)``.
+    """
+    *earlier, last = parameters
+    if len(earlier) != made_up or not last.by_position or last.default:
+        return False
+    number = sum(each.name != "self" for each in earlier)
+    return last.name == "self" or (not marks_unnamed and last.name == f"arg{number}")
 
 
 def _default(text: str) -> str:

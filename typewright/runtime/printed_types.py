@@ -18,6 +18,8 @@ from typewright.types.reading import Annotations
 from typewright.workspace.source import expression
 
 INCOMPLETE = Named("_typeshed", "Incomplete")
+ANY_ARRAY = Named("nanobind", "ndarray")
+"""An array of any library, passed by DLPack. nanobind's bare ``ndarray`` takes that or a buffer."""
 _BUFFER = Named("typing_extensions", "Buffer")
 # What binders print, and what a person would write for it.
 _SYNONYMS = {
@@ -29,6 +31,7 @@ _SYNONYMS = {
     "collections.abc.Buffer": _BUFFER,
     "Buffer": _BUFFER,
     "buffer": _BUFFER,
+    "ndarray": types.union([_BUFFER, ANY_ARRAY]),
     "capsule": types.OBJECT,
     "handle": types.OBJECT,
     "function": types.CALLABLE,

@@ -29,6 +29,7 @@ _START = (
 )
 _START_UP_SECONDS = 60
 _POLL_SECONDS = 0.05
+_STANDARD_METACLASSES = ("abc", "builtins", "typing", "typing_extensions")
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,13 @@ class Runtime:
     def lineage(self, cls: RuntimeClass) -> list[RuntimeClass]:
         """The class and its ancestors, in lookup order."""
         return [cls, *(self.classes[key] for key in cls.ancestors if key in self.classes)]
+
+    def is_facade(self, cls: RuntimeClass) -> bool:
+        """Whether its metaclass overrides ``isinstance``, so that instances may be of another class."""
+        metaclasses = [] if "bound" in cls.traits else self.lineage(self.classes[cls.metaclass])
+        return any(
+            "__instancecheck__" in m.members and m.home not in _STANDARD_METACLASSES for m in metaclasses
+        )
 
 
 def module_names(modules: str | Iterable[str]) -> list[str]:

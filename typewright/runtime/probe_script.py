@@ -5,6 +5,7 @@ It uses the standard library alone and must run on Python 3.8. It is never impor
 
 from __future__ import annotations
 
+import dis
 import enum
 import functools
 import importlib
@@ -23,6 +24,7 @@ from typing import Any, Callable, Iterator  # noqa: UP035
 _HEAP_TYPE, _BASE_TYPE = 1 << 9, 1 << 10
 _LONGEST_VALUE = 200
 _FIELDS = ("member_descriptor", "getset_descriptor", "_tuplegetter")
+_MARKERS = {"abstract": "__isabstractmethod__", "final": "__final__"}
 
 
 def attribute(thing: object, name: str) -> Any:
@@ -69,6 +71,10 @@ def type_name(cls: type) -> str:
     return cls.__qualname__ if home == "builtins" else f"{home}.{cls.__qualname__}"
 
 
+def class_names(value: object) -> list[str]:
+    return [f"{text_attribute(cls, '__module__')}.{cls.__qualname__}" for cls in type(value).__mro__]
+
+
 def annotation_text(annotation: Any) -> str:
     if annotation is inspect.Parameter.empty:
         return ""
@@ -94,6 +100,7 @@ def signatures(function: Any) -> dict[str, Any]:
                 int(p.kind),
                 annotation_text(p.annotation),
                 "" if p.default is p.empty else value_text(p.default),
+                [] if p.default is p.empty else class_names(p.default),
             ]
             for p in signature.parameters.values()
         ]
@@ -124,10 +131,22 @@ def layers(function: Any) -> Iterator[Any]:
 
 def is_async(function: Any) -> bool | None:
     chain = list(layers(function))
-    if not all(is_a(f, types.FunctionType) and not inspect.isasyncgenfunction(f) for f in chain):
+    if not all(is_a(f, types.FunctionType) or type(f).__name__.startswith("cython_function") for f in chain):
         return None
     answers = {inspect.iscoroutinefunction(f) for f in chain}
     return answers.pop() if len(answers) == 1 else None
+
+
+def function_traits(raw: Any, function: Any) -> list[str]:
+    """``raw`` is as the class holds it: a property or a class method may carry a marker itself."""
+    traits = [t for t, name in _MARKERS.items() if any(attribute(f, name) is True for f in (raw, function))]
+    is_generator = any(
+        is_a(f, types.FunctionType) and inspect.isasyncgenfunction(f) for f in layers(function)
+    )
+    traits += ["compiled"] * (
+        function is not None and not is_a(function, types.FunctionType, types.MethodType)
+    )
+    return traits + ["async-generator"] * is_generator + ["slot"] * is_a(raw, types.WrapperDescriptorType)
 
 
 def unwrapped(method: Any) -> Any:
@@ -168,9 +187,15 @@ class Describer:
             home = text_attribute(value, "__module__")
             return {"kind": "class", "home": home, "target": self.key(value) if in_full else ""}
         if is_function(value):
-            details = {"async": is_async(value), **signatures(value)} if in_full else {}
+            traits = function_traits(value, value) if in_full else []
+            details = {"async": is_async(value), "traits": traits, **signatures(value)} if in_full else {}
             return {"kind": "function", "home": text_attribute(value, "__module__"), **details}
-        entry = {"kind": "variable", "annotation": type_name(type(value)), "value": value_text(value)}
+        entry: dict[str, Any] = {
+            "kind": "variable",
+            "annotation": type_name(type(value)),
+            "value": value_text(value),
+        }
+        entry["classes"] = class_names(value) if in_full else []
         return (
             {**entry, "traits": ["callable"], **signatures(value)} if in_full and callable(value) else entry
         )
@@ -185,6 +210,7 @@ class Describer:
                 "kind": "property",
                 "writable": writable,
                 "binding": "static" if is_static else "instance",
+                "traits": function_traits(raw, getter or attribute(raw, "func")),
             }
             return {**entry, **(signatures(unwrapped(getter)) if getter else {})}
         function = unwrapped(raw)
@@ -194,6 +220,7 @@ class Describer:
             return {
                 **self.value(function),
                 "binding": "class" if is_class else "instance" if binds else "static",
+                "traits": function_traits(raw, function),
             }
         if sort in _FIELDS or (hasattr(type(raw), "__get__") and not is_a(raw, type)):
             return {"kind": "descriptor" if sort in _FIELDS else "opaque"}
@@ -210,6 +237,10 @@ class Describer:
             for name, item in dict(attribute(cls, "__members__") or {}).items():
                 number = item.value if is_a(item, enum.Enum) else int(item)
                 members[name] = {"kind": "variable", "value": value_text(number), "traits": ["enum-member"]}
+                members[name]["classes"] = class_names(item)[:-1] + class_names(number)
+        if "__new__" in own or "__init__" in own:
+            members.update(documented_constructor(cls))
+        values = {name for name, member in members.items() if member["kind"] == "variable"}
         for name in annotated_names(cls):
             members.setdefault(name, {"kind": "descriptor", "traits": ["annotated"]})
         return {
@@ -220,8 +251,34 @@ class Describer:
             "ancestors": [self.key(base) for base in cls.__mro__[1:]],
             "members": members,
             "mentions": sorted({name for raw in own.values() for name in mentioned(raw)}),
+            "stores": sorted({name for raw in own.values() for name in stored(raw, values)}),
+            "metaclass": self.key(type(cls)),
+            "slots": slot_names(own.get("__slots__")),
             "traits": traits,
         }
+
+
+def documented_constructor(cls: type) -> dict[str, Any]:
+    """PyO3 and Argument Clinic give the parameters for the class, and ``(*args, **kwargs)`` for its slots."""
+    name = "__init__" if "__init__" in vars(cls) else "__new__"
+    is_compiled = is_a(vars(cls)[name], types.WrapperDescriptorType, types.BuiltinFunctionType)
+    found = signatures(cls) if is_compiled and text_attribute(cls, "__text_signature__") else {}
+    if "parameters" not in found:
+        return {}
+    found["parameters"].insert(0, ["self", 0, "", "", []])
+    return {
+        name: {**found, "kind": "function", "binding": "instance", "traits": ["slot", "compiled"], "doc": ""}
+    }
+
+
+def slot_names(slots: Any) -> list[str] | None:
+    if type(slots) is str:
+        return [slots]
+    return (
+        [name for name in slots if type(name) is str]
+        if is_a(slots, tuple, list, dict, set, frozenset)
+        else None
+    )
 
 
 def safely(describe: Callable[..., dict[str, Any]], *arguments: Any) -> dict[str, Any]:
@@ -250,16 +307,51 @@ def annotated_names(cls: type) -> list[str]:
     return [name for name in annotations if type(name) is str] if type(annotations) is dict else []
 
 
-def mentioned(raw: object) -> Iterator[str]:
-    """The attribute and global names in a method's code: an instance attribute is set under one of them."""
+def method_code(raw: object) -> Iterator[types.CodeType]:
     functions = [raw.fget, raw.fset] if isinstance(raw, property) else [unwrapped(raw)]
     for function in functions:
         for layer in layers(function) if is_a(function, types.FunctionType) else ():
-            yield from attribute(attribute(layer, "__code__"), "co_names") or ()
+            if is_a(attribute(layer, "__code__"), types.CodeType):
+                yield layer.__code__
+
+
+def mentioned(raw: object) -> Iterator[str]:
+    """The attribute and global names in a method's code: an instance attribute is set under one of them."""
+    return (name for code in method_code(raw) for name in code.co_names)
+
+
+def stored(raw: object, candidates: set[str]) -> Iterator[str]:
+    """Those of the attributes that a method assigns."""
+    for code in method_code(raw):
+        if not candidates.isdisjoint(code.co_names):  # disassembling is slow
+            yield from (each.argval for each in dis.get_instructions(code) if each.opname == "STORE_ATTR")
+
+
+def is_imported(value: Any, module: Any) -> bool:
+    """Whether a native module only imports this class or function. ``__module__`` alone may be rewritten."""
+    home, name = sys.modules.get(text_attribute(value, "__module__")), text_attribute(value, "__name__")
+    if home is None or home is module or attribute(home, name) is not value:
+        return False
+    if text_attribute(home, "__name__").partition(".")[0] != module.__name__.partition(".")[0]:
+        return True
+    if is_native(home):
+        return bool(text_attribute(home, "__file__"))
+    try:
+        with open(home.__file__ or "", "rb") as stream:
+            return re.search(rb"\b(class|def)\s+%b\b" % re.escape(name.encode()), stream.read()) is not None
+    except (OSError, AttributeError):
+        return False
+
+
+def own_file(module: types.ModuleType) -> str:
+    """pybind11 gives a submodule the ``__file__`` of its parent, even of a Python package."""
+    file = text_attribute(module, "__file__")
+    parent = sys.modules.get(text_attribute(module, "__name__").rpartition(".")[0])
+    return "" if file.endswith(".py") and file == text_attribute(parent, "__file__") else file
 
 
 def is_native(module: types.ModuleType) -> bool:
-    if file := text_attribute(module, "__file__"):
+    if file := own_file(module):
         return file.endswith(tuple(importlib.machinery.EXTENSION_SUFFIXES))
     return "__path__" not in vars(module)
 
@@ -302,11 +394,14 @@ def describe(describer: Describer, module: Any, wanted: list[str] | None) -> dic
             pass
         except Exception:
             members[name] = {"kind": "opaque"}
+    for name, value in values.items() if is_native(module) else ():
+        if members[name]["kind"] in ("class", "function") and is_imported(value, module):
+            members[name]["traits"] = [*members[name].get("traits", ()), "imported"]
     on_disk = pkgutil.iter_modules(values["__path__"]) if values.get("__path__") else ()
     return {
         "members": members,
         "exported": exported,
-        "file": text_attribute(module, "__file__"),
+        "file": own_file(module),
         "native": is_native(module),
         "submodules": sorted({*(info.name for info in on_disk), *embedded_modules(module)}),
         "classes": describer.new_classes(),
@@ -370,8 +465,9 @@ def main() -> None:
             say(at=name)
             say(module=name, **describe(describer, module, wanted))
             is_first_name = sum(each is module for each in loaded.values()) == 1  # or else, a cycle
-            if wanted is None and is_native(module) and is_first_name:
-                queue += [(f"{name}.{child}", None) for child in embedded_modules(module)]
+            if wanted is None and is_first_name:  # an extension may also fill its Python package
+                children = [c for c in embedded_modules(module) if type(vars(module)[c]) is types.ModuleType]
+                queue += [(f"{name}.{child}", None) for child in children]
     say(done=True, imported=[name for name in list(sys.modules) if type(name) is str])
     leave(0)  # threads and exit handlers of the imported code must not keep the run waiting
 

@@ -28,6 +28,7 @@ class Parameter:
     annotation's meaning.
 
     ``is_named`` is false where a binding generator made the name up, as with ``arg0``.
+    ``classes`` names the class of a default at run time, and its ancestors.
     """
 
     name: str
@@ -36,6 +37,7 @@ class Parameter:
     default: str = ""
     is_named: bool = True
     type: Type = ANY
+    classes: tuple[str, ...] = ()
 
     @property
     def by_position(self) -> bool:
@@ -103,6 +105,7 @@ class Definition:
         is_writable: Whether a property has a setter; None where that is unknown.
         annotation: A variable's or a property's type, as text; ``type`` is its meaning.
         value: A variable's value, as text.
+        classes: The full names of a running value's class and of its ancestors.
         target: At run time, the key of a class or a module's name.
         home: The module that a runtime object says it comes from.
         traits: Facts with no field of their own, such as ``enum``, ``native`` or ``type-only``.
@@ -117,6 +120,7 @@ class Definition:
     annotation: str = ""
     type: Type = ANY
     value: str = ""
+    classes: tuple[str, ...] = ()
     target: str = ""
     home: str = ""
     doc: str = ""
@@ -136,13 +140,17 @@ def is_operator(name: str) -> bool:
     return is_dunder(name) and name not in ("__init__", "__new__", "__call__", "__init_subclass__")
 
 
+def as_operator(signature: Signature) -> Signature:
+    """A special method's signature as Python itself calls it: by position, whatever the names."""
+    parameters = (
+        replace(p, kind="positional-only", is_named=False) if p.by_position else p
+        for p in signature.parameters
+    )
+    return replace(signature, parameters=tuple(parameters))
+
+
 def is_spellable(name: str) -> bool:
     return name.isidentifier() and not keyword.iskeyword(name)
-
-
-def is_library_module(name: str) -> bool:
-    """Whether a submodule is for importing. Importing the others runs a program or needs test tools."""
-    return is_spellable(name) and name not in ("__main__", "conftest", "test", "tests")
 
 
 def is_reexport(found: Import) -> bool:

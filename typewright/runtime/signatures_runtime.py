@@ -29,6 +29,11 @@ PROTOCOL_METHODS = frozenset(
     f"__{name}__" for name in [*_PROTOCOLS, *(side + name for name in _ARITHMETIC for side in ("", "r"))]
 )
 """The special methods without which a type checker rejects a working use of an object."""
+_OPTIONAL = (
+    """lt le gt ge bool get set delete set_name missing copy deepcopy length_hint trunc floor ceil""".split()
+)
+OPTIONAL_METHODS = frozenset(f"__{name}__" for name in [*_OPTIONAL, *(f"i{name}" for name in _ARITHMETIC)])
+"""Special methods that matter too, but that a C type shows whether or not they work."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +59,7 @@ class RuntimeModule:
         if member.kind == "module" or not is_spellable(member.name):
             return False
         if self.is_native:
-            return True
+            return "imported" not in member.traits
         if source is None:
             return member.home == self.name
         if written := source.bindings.get(member.name):
@@ -67,6 +72,10 @@ class RuntimeModule:
             statements = (each.statement for each in written if isinstance(each, Variable))
             is_plain = any(each in source.node.body and not hasattr(each, "body") for each in statements)
             return is_plain and not member.annotation.startswith(TYPE_OBJECTS)
+        if (
+            member.kind == "variable" and not source.star_imports
+        ):  # a native module or `globals()` put it here
+            return not member.annotation.startswith(TYPE_OBJECTS)
         top = self.name.partition(".")[0]
         return member.home == self.name or (
             member.home in source.star_imports and member.home.startswith(f"{top}.")
@@ -75,12 +84,38 @@ class RuntimeModule:
 
 @dataclass(frozen=True, kw_only=True)
 class RuntimeClass(Definition):
-    """``bases`` and ``ancestors`` are keys, in lookup order. ``mentions`` are the names in its methods."""
+    """A running class.
+
+    Attributes:
+        bases: Keys of classes, as are ``ancestors`` (in lookup order) and ``metaclass``.
+        mentions: The names that its methods' code uses, and ``stores`` the attributes that it assigns.
+        slots: Its own ``__slots__``, where it has any.
+    """
 
     members: Mapping[str, Definition]
     bases: tuple[str, ...]
     ancestors: tuple[str, ...]
+    metaclass: str
     mentions: frozenset[str]
+    stores: frozenset[str]
+    slots: tuple[str, ...] | None
+
+    @property
+    def short_name(self) -> str:
+        return self.name.rpartition(".")[2]
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.home}.{self.name}"
+
+    def optional_methods(self) -> list[str]:
+        """Comparisons, in-place operators and the like, where someone wrote them for this class."""
+        return [
+            name
+            for name, member in self.members.items()
+            if name in OPTIONAL_METHODS and member.kind == "function"
+            if "slot" not in member.traits and "enum" not in self.traits
+        ]
 
     def public_names(self) -> list[str]:
         """The class's own members that callers may use. An enum's helpers are the same for every enum."""
@@ -116,7 +151,10 @@ def read_class(answer: Mapping[str, Any], prefix: str) -> RuntimeClass:
         bases=tuple(prefix + key for key in answer["bases"]),
         ancestors=tuple(prefix + key for key in answer["ancestors"]),
         members={name: _definition(name, entry, prefix) for name, entry in answer["members"].items()},
+        metaclass=prefix + answer["metaclass"],
         mentions=frozenset(answer["mentions"]),
+        stores=frozenset(answer["stores"]),
+        slots=None if answer["slots"] is None else tuple(answer["slots"]),
         traits=frozenset(answer["traits"]),
     )
 
@@ -144,6 +182,7 @@ def _definition(name: str, entry: Mapping[str, Any], prefix: str) -> Definition:
         is_writable=entry.get("writable"),
         annotation=signatures[0].returns if is_property and signatures else entry.get("annotation", ""),
         value=entry.get("value", ""),
+        classes=tuple(entry.get("classes", ())),
         target=(prefix if entry["kind"] == "class" else "") + entry.get("target", ""),
         home=entry.get("home", ""),
         doc=doc,
@@ -161,11 +200,12 @@ def _signatures(entry: Mapping[str, Any]) -> tuple[tuple[Signature, ...], str]:
     if "docstring" in entry:
         return parse_docstring(*entry["docstring"])
     if "texts" in entry:
-        parsed = tuple(filter(None, map(parse_signature, entry["texts"])))
+        parsed = tuple(filter(None, (parse_signature(text, marks_unnamed=True) for text in entry["texts"])))
         return (parsed if len(parsed) == len(entry["texts"]) else ()), doc
     if "parameters" in entry:
         parameters = tuple(
-            Parameter(name, PARAMETER_KINDS[kind], *rest) for name, kind, *rest in entry["parameters"]
+            Parameter(name, PARAMETER_KINDS[kind], annotation, default, classes=tuple(classes))
+            for name, kind, annotation, default, classes in entry["parameters"]
         )
         return (Signature(parameters, entry["returns"]),), doc
     return (), doc
