@@ -73,6 +73,12 @@ def test_nothing_seen_is_an_error_and_keeps_the_old_trace(project, arguments, sa
     assert says in done.stderr
 
 
+def test_a_library_that_typewright_uses_can_be_traced(project):
+    project.write({"src/click/__init__.py": "def old(x):\n    return x\n"})
+    done = project.run("trace", "--", "-c", "import click; click.old(1)", env=ON_PATH)
+    assert (done.returncode, list(sightings(project))) == (0, ["old"])
+
+
 def test_the_environments_own_sitecustomize_still_runs(project):
     project.write({**PACKAGE, "src/sitecustomize.py": "MARK = 'theirs'\n"})
     code = f"{CALL}import sitecustomize; print(sitecustomize.MARK)"

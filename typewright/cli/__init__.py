@@ -3,6 +3,13 @@
 from __future__ import annotations
 
 import importlib
+import os
+import sys
+
+if sys.argv[1:2] == ["trace"]:
+    # Here PYTHONPATH is meant for the traced program, which may be another version of a library that we use.
+    _theirs = {os.path.abspath(entry) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep)}
+    sys.path.sort(key=_theirs.__contains__)
 
 import click
 
