@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.inference import flow
+from typewright.annotator.inference.observed import with_observed_items
 from typewright.annotator.inference.parameters.arrivals import CONSTRUCTORS
 from typewright.annotator.inference.simplifying import simplified
 from typewright.annotator.model.evidence import Proposal
@@ -26,6 +27,7 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     found = from_body(knowledge, function)
     if found is None or (found == NONE and _is_overridden_with_a_value(knowledge, function)):
         return None
+    found = with_observed_items(knowledge, slot, found)
     if function.body.yields or found == types.NEVER:
         return Proposal(found, "from what it yields" if function.body.yields else "no path returns")
     overrides = [] if function.name in CONSTRUCTORS else knowledge.index.hierarchy.overrides(function)

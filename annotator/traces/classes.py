@@ -80,7 +80,7 @@ class ObservedClasses:
         filled = [shape for shape in group if any(shape.args)]
         if not isinstance(head, Named) or not filled:
             return head
-        if head == TUPLE and len({(shape.name, len(shape.args)) for shape in filled}) + _has_long(group) > 1:
+        if head == TUPLE and not _are_records(group):
             item = self._union(each for shape in filled for arg in shape.args for each in arg)
             return head if item == ANY else head.of(item, ELLIPSIS)
         columns = zip(*(shape.args for shape in filled), strict=True)
@@ -97,7 +97,7 @@ class ObservedClasses:
         lineage = [found for each in self.lineage(name) if (found := self.written_as(each))]
         if name.startswith(TEST_CLASS):
             # It stands in for the project's class that it extends. One that extends `dict` is no mere dict.
-            return next((each for each in lineage if self._is_own(each) or each == CALLABLE), None)
+            return next((each for each in lineage if self._is_own(each)), None)
         return next((each for each in lineage if self._is_own(each) or _is_public(each)), ANY)
 
     def _is_own(self, named: Named) -> bool:
@@ -124,9 +124,10 @@ class ObservedClasses:
         return found if isinstance(found, Named) and not isinstance(symbol, External) else None
 
 
-def _has_long(tuples: list[Shape]) -> bool:
-    """Whether one is empty or long: then the others' length is no rule."""
-    return any(shape.name == LONG_TUPLE for shape in tuples)
+def _are_records(tuples: list[Shape]) -> bool:
+    """Whether they all have one length, of two or more. Empty and long tuples have one argument."""
+    lengths = {len(shape.args) for shape in tuples if shape.args}
+    return len(lengths) == 1 and lengths != {1}
 
 
 def _is_public(named: Named) -> bool:

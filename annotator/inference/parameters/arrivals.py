@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from typewright import types
 from typewright.annotator.inference.inference import Inference
+from typewright.annotator.inference.observed import is_borne_out
 from typewright.annotator.inference.parameters.checks import tests_of_slot
 from typewright.annotator.inference.parameters.keywords import forwarded_arguments
 from typewright.annotator.inference.parameters.reads import fills_default, passed_through, tests_for_absence
@@ -57,7 +58,11 @@ def arrivals(inference: Inference, slot: Slot, *, inferred: bool = True) -> list
     found = list(inference.cached(_plain_arrivals, slot))
     if inferred and slot.parameter and not slot.parameter.is_variadic:
         found += (Arrival(each, Origin.FALLBACK) for each in fallbacks(inference, slot))
-        found += passed(inference, slot).values
+        found += (
+            each
+            for each in passed(inference, slot).values
+            if each.origin is Origin.CONSTANT or is_borne_out(inference, slot, each.type)
+        )
     return found
 
 

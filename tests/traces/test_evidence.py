@@ -1,0 +1,148 @@
+"""What a trace adds to `annotate` and `stubs generate`."""
+
+import typewright
+
+LIBRARY = """
+    import json
+
+    class Shape: pass
+    class Circle(Shape): pass
+    class Square(Shape): pass
+
+    class Store:
+        def __init__(self):
+            self.owner = None
+
+        def describe(self):
+            print(self.owner)
+
+        def put(self, thing):
+            raise NotImplementedError
+
+    class Shelf(Store):
+        def put(self, thing):
+            pass
+
+    def public_names(a, b, c, d):
+        pass
+
+    def local_class(a):
+        pass
+
+    def make():
+        class Hidden(Circle): pass
+        return Hidden()
+
+    def subclassed_in_tests(a):
+        pass
+
+    def looped_over(a):
+        for _ in a:
+            pass
+
+    def keep(value):
+        pass
+
+    def convert(how):
+        how("1")
+
+    def load(a):
+        return json.loads(a)
+
+    def untested_path(a):
+        if not a:
+            return None
+        return json.loads(a)
+
+    def items(a):
+        return list(json.loads(a))
+
+    def lines(a):
+        yield from json.loads(a)
+
+    async def later(a):
+        return json.loads(a)
+
+    def spread(*a):
+        pass
+
+    def only_none(a=None):
+        pass
+
+    def pair(a):
+        return a
+
+    def single(a):
+        return a
+"""
+DRIVER = """
+    import asyncio, io, pathlib, re
+    import m
+
+    def call(name, *arguments):
+        return getattr(m, name)(*arguments)
+
+    class Special(m.Square): pass
+
+    call("public_names", pathlib.Path(), io.StringIO(), len, re.compile(""))
+    call("local_class", call("make")), call("subclassed_in_tests", Special())
+    call("looped_over", [m.Circle()]), call("looped_over", (m.Square(), m.Square()))
+    call("keep", 1), call("keep", "")
+    call("convert", int), call("convert", lambda text: text)
+    call("load", "[1, 2]"), call("untested_path", "1.5"), call("items", '["a"]'), list(call("lines", "[1]"))
+    asyncio.run(call("later", "true"))
+    call("spread", b"", b""), call("only_none"), call("pair", (1, "")), call("single", (1,))
+    store = call("Shelf")
+    setattr(store, "owner", m.Circle())
+    getattr(store, "put")(1.5), store.describe()
+"""
+EXPECTED = """
+    self.owner: Circle | None = None
+    def put(self, thing: float)
+    def public_names(a: Path, b: TextIO, c: Callable[..., Any], d: Pattern[Any])
+    def local_class(a: Circle)
+    def make() -> Circle
+    def subclassed_in_tests(a: Square)
+    def looped_over(a: Iterable[Shape])
+    def keep(value)
+    def convert(how: Callable[[str], Any])
+    def load(a: str) -> list[int]
+    def untested_path(a: str) -> float | None
+    def items(a: str) -> list[str]
+    def lines(a: str) -> Iterator[int]
+    async def later(a: str) -> bool
+    def spread(*a: bytes)
+    def only_none(a=None)
+    def pair(a: tuple[int, str])
+    def single(a: tuple[int, ...])
+"""
+
+
+def test_types_from_a_trace(project):
+    project.write({"m.py": LIBRARY, "tests/drive.py": DRIVER})
+    assert typewright.trace(["-m", "tests.drive"]).exit_code == 0
+    options = {"trace": "typewright-trace.json", "verify": False}
+
+    assert "traces" not in typewright.annotate("m.py", diff=True, skip="traces", **options).summary_text
+    typewright.generate_stubs("m", output="typings", **options)
+    assert "def load(a: str) -> list[int]" in project.read("typings/m.pyi")
+
+    typewright.annotate("m.py", **options)
+    text = project.read("m.py")
+    assert [line for line in map(str.strip, EXPECTED.splitlines()) if line not in text] == []
+    assert text.count("thing: float") == 2
+
+    again = typewright.annotate("m.py", check=True, **options)
+    assert (again.exit_code, again.summary["trace"]["changed_functions"]) == (0, 0)
+
+
+def test_a_trace_is_suggested_where_there_are_tests_and_many_bare_slots(project):
+    def is_suggested():
+        return "typewright trace" in typewright.annotate("m.py", diff=True, verify=False).summary_text
+
+    project.write({"m.py": "".join(f"def f{number}(x): return x.y\n" for number in range(10))})
+    assert not is_suggested()
+    project.write({"tests/test_m.py": "import m\n\ndef test_nothing(): pass\n"})
+    assert is_suggested()
+    project.write({"m.py": "def f(x): return x.y\n"})
+    assert not is_suggested()
