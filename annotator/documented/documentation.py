@@ -66,21 +66,16 @@ class Documentation:
         if documented is None or documented.phrase:
             return None, False
         if slot not in self._described:
-            found = [self._named(module, each, is_input=True) for each in prose.alternatives(documented.text)]
+            found = [self._named(module, each) for each in prose.alternatives(documented.text)]
             known = [each for each in found if each]
             self._described[slot] = tidied(union(known), True) if known else None, len(known) == len(found)
         return self._described[slot]
 
-    def _named(self, module: Module, text: str, *, is_input: bool) -> Type | None:
+    def _named(self, module: Module, text: str) -> Type | None:
         """The type in ``A list of names``, ``The :class:`Order` to ship`` or ``An address in string
         form``."""
-        for phrase in prose.noun_phrases(text):
-            found = self._read(module, Entry("", phrase, text), is_input=is_input).type
-            cls = self._annotations.class_of(found)
-            is_marked = cls is None or cls.module.is_stdlib or not phrase.islower()
-            if found and is_marked and self._is_telling(module, phrase, found):
-                return found
-        return None
+        entries = (Entry("", phrase, text) for phrase in prose.named_types(text))
+        return next(filter(None, (self._read(module, entry, is_input=True).type for entry in entries)), None)
 
     def phrase_key(self, slot: Slot) -> frozenset[str]:
         """A parameter's ``key``, without the work of resolving its names."""

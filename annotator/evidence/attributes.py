@@ -37,8 +37,9 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
 def like_other_values(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     """The standard type of the other values that its attribute gets."""
     function = slot.function
+    is_plain = slot.name not in VAGUE_NAMES and slot.parameter and not slot.parameter.is_variadic
     names = (stored_attribute(function, read) for read in knowledge.cached(untouched_reads, slot))
-    for name in filter(None, names) if function.owner and slot.name not in VAGUE_NAMES else ():
+    for name in filter(None, names) if function.owner and is_plain else ():
         stored = knowledge.members.attribute(function, types.SELF, name)
         found = stored and types.known_part(types.without_none(types.widened(stored)))
         if isinstance(found, types.Named) and found.module == "builtins":

@@ -103,6 +103,9 @@ def _knows_better(knowledge: Knowledge, function: Function, base: Function, inhe
         )
     if not base.module.is_dependency or function.body.yields:
         return False
+    own = from_body(knowledge, function)
+    if own and own != types.NONE and knowledge.is_disjoint(own, inherited):
+        return True
     return set(returned(knowledge, function)) == {types.SELF} and inherited != types.SELF
 
 

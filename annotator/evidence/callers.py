@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
+from typewright.annotator.evidence.classes import as_named
 from typewright.annotator.evidence.names import VAGUE_NAMES
+from typewright.annotator.evidence.wording import by_name
 from typewright.annotator.inference.parameters.arrivals import CONSTRUCTORS, Origin, arrivals, passed
 from typewright.annotator.inference.parameters.generalising import generalised
+from typewright.annotator.inference.parameters.implied import implied_by_all
 from typewright.annotator.inference.parameters.needs import is_converted_to, needs, supports
+from typewright.annotator.inference.parameters.reads import all_reads
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
 from typewright.index.symbols import Function
@@ -32,16 +36,24 @@ def some_known(knowledge: Knowledge, slot: Slot) -> Proposal | None:
 def _from_callers(knowledge: Knowledge, slot: Slot) -> types.Type | None:
     if slot.parameter is None or slot.parameter.is_variadic:
         return None
-    given = [each.type for each in passed(knowledge, slot).values if each.type != types.NONE]
-    given = [
-        each for each in given if supports(knowledge, slot, each) or is_converted_to(knowledge, slot, each)
+    usable = [
+        (value, origin)
+        for value, origin in passed(knowledge, slot).values
+        if value != types.NONE
+        and (supports(knowledge, slot, value) or is_converted_to(knowledge, slot, value))
     ]
+    given = [types.widened(value) for value, origin in usable if origin is not Origin.POSSIBLE]
+    possible = [value for value, origin in usable if origin is Origin.POSSIBLE]
+    expected = implied_by_all(knowledge, knowledge.cached(all_reads, slot)) or by_name(slot.name)
+    picked = [each for each in possible if each in given or each == expected]
+    given += picked or possible
     if not given:
         return None
     others = (
         each.type for each in arrivals(knowledge, slot) if each.origin in (Origin.DEFAULT, Origin.TESTED)
     )
-    return generalised(knowledge, slot, [*given, *others])
+    found = generalised(knowledge, slot, [*given, *others])
+    return found and types.union(as_named(knowledge, slot, member) for member in types.members(found))
 
 
 def _has_only_known_callers(knowledge: Knowledge, function: Function) -> bool:

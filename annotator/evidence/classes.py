@@ -4,6 +4,7 @@ used for. ``ctx`` abbreviates ``Context``, and ``formatter`` is the last word of
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from typewright import types
@@ -21,7 +22,7 @@ from typewright.annotator.inference.parameters.needs import (
 )
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
-from typewright.index.symbols import Class, Import
+from typewright.index.symbols import Class, Import, Module
 from typewright.types import Type
 from typewright.types.printing import describe
 
@@ -30,6 +31,9 @@ _DISPATCHED = re.compile(r"_*[a-z]+_([A-Z]\w*)")
 _SAME_KIND = frozenset("other rhs lhs".split())
 # Shorter names abbreviate too many things.
 _MIN_ABBREVIATION = 3
+# One attribute may as well be that of a protocol.
+_MIN_ATTRIBUTES = 2
+_ERROR_NAMES = frozenset("e err error exc exception".split())
 
 
 def dispatched_to(knowledge: Knowledge, slot: Slot) -> Proposal | None:
@@ -38,17 +42,45 @@ def dispatched_to(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     named = function.owner and _DISPATCHED.fullmatch(function.name)
     if not named or function.arguments[0] is not slot.parameter or function.arguments[0].is_variadic:
         return None
-    found = knowledge.documentation.vocabulary.defined(function.module, named[1])
-    return Proposal(found, f"`{function.name}` is called for that class") if found else None
+    classes = [cls for cls in knowledge.cached(_by_name).get(_folded(named[1]), ()) if cls.name == named[1]]
+    homes = knowledge.cached(_dispatch_homes, function.owner)
+    cls = max(classes, key=lambda each: homes[each.module], default=None)
+    return _proposal(knowledge, cls, f"`{function.name}` is called for `{{}}`") if cls else None
+
+
+def _dispatch_homes(knowledge: Knowledge, visitor: Class) -> Counter[Module]:
+    """How many of the classes that the visitor's methods name each module has."""
+    names = (named[1] for name in visitor.bindings if (named := _DISPATCHED.fullmatch(name)))
+    return Counter(cls.module for name in names for cls in knowledge.cached(_by_name).get(_folded(name), ()))
+
+
+def as_named(knowledge: Knowledge, slot: Slot, type_: Type) -> Type:
+    """The base class that the parameter is named after: an ``adapter`` that gets an ``HTTPAdapter``
+    takes any."""
+    cls = knowledge.annotations.class_of(type_)
+    line = knowledge.index.hierarchy.mro(cls) if cls else []
+    namesakes = [
+        each for each in reversed(line) if each in _namesakes(knowledge, slot) and each.name[0] != "_"
+    ]
+    namesakes.sort(key=lambda each: _folded(each.name) != _folded(slot.name))
+    if slot.name in _ERROR_NAMES:
+        namesakes = [each for each in line if each.full_name == "builtins.Exception"]
+    bases = (knowledge.annotations.of_symbol(each) if each is not cls else type_ for each in namesakes)
+    return next((base for base in bases if base and supports(knowledge, slot, base)), type_)
 
 
 def named_and_used(knowledge: Knowledge, slot: Slot) -> Proposal | None:
-    wanted = knowledge.cached(needs, slot) - OF_EVERY_OBJECT
+    wanted, own = knowledge.cached(needs, slot) - OF_EVERY_OBJECT, slot.function.owner
     if not wanted or _is_variadic(slot):
         return None
+    if slot.name in _SAME_KIND and own and is_used_as(knowledge, slot, own):
+        return _proposal(knowledge, own, "it is used as another `{}`")
     fitting = [cls for cls in _namesakes(knowledge, slot) if wanted <= knowledge.cached(attributes_of, cls)]
     exact = [cls for cls in fitting if _folded(cls.name) == _folded(slot.name)]
-    cls = _only_root(knowledge, exact or fitting)
+    handled = [
+        cls for cls in fitting if cls not in exact and _folded(cls.name) in _folded(slot.function.name)
+    ]
+    cls = _only_root(knowledge, handled or exact or fitting)
     if cls is None or not (
         is_used_as(knowledge, slot, cls) or (cls in exact and "_" in slot.name.strip("_"))
     ):
@@ -59,14 +91,13 @@ def named_and_used(knowledge: Knowledge, slot: Slot) -> Proposal | None:
 def used_as(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     wanted = knowledge.cached(needs, slot) - OF_EVERY_OBJECT
     telling = wanted - STANDARD_ATTRIBUTES
-    if not telling or _is_variadic(slot):
+    if len(wanted) < _MIN_ATTRIBUTES or not telling or _is_variadic(slot):
         return None
     by_attribute = knowledge.cached(_by_attribute)
     definers = min((by_attribute.get(name, []) for name in sorted(telling)), key=len)
     heirs = (each for cls in definers for each in (cls, *knowledge.index.hierarchy.subclasses(cls)))
     fitting = [cls for cls in dict.fromkeys(heirs) if wanted <= knowledge.cached(attributes_of, cls)]
-    own = slot.function.owner
-    cls = own if slot.name in _SAME_KIND and own in fitting else _only_root(knowledge, fitting)
+    cls = _only_root(knowledge, fitting)
     return _proposal(knowledge, cls, "only `{}` has the attributes that it is used for") if cls else None
 
 

@@ -9,7 +9,7 @@ from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.inference.parameters.reads import all_reads, passed_through
 from typewright.annotator.model.evidence import Proposal
-from typewright.annotator.model.plan import Slot
+from typewright.annotator.model.plan import Confidence, Slot
 from typewright.index.bodies import parent
 from typewright.index.calls import Callee, accepts, bind
 from typewright.index.fields import generated_constructor
@@ -24,6 +24,12 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if slot.parameter is None or slot.parameter.is_variadic:
         return None
     return forwarded(knowledge, slot.function, slot.name, knowledge.cached(all_reads, slot))
+
+
+def to_a_sure_type(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    """A type that was only guessed, or pooled from other callers, says less than this one's own evidence."""
+    found = propose(knowledge, slot)
+    return found if knowledge.slots.dependencies.confidence > Confidence.LOW else None
 
 
 def forwarded(

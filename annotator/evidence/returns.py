@@ -52,7 +52,8 @@ def from_body(knowledge: Knowledge, function: Function) -> Type | None:
             return None
         paths.append(each)
     found = merged(knowledge, function, paths)
-    return None if found == types.NEVER else found
+    is_unset = found and types.literal(False) in types.members(found)  # an attribute's value for "not yet"
+    return None if found == types.NEVER or is_unset else found
 
 
 def _fits(knowledge: Knowledge, value: Type, target: Type) -> bool:
@@ -111,7 +112,7 @@ def merged(knowledge: Knowledge, function: Function, found: list[Type | None]) -
     """The type that a person would write for all these values, if every one is known."""
     joined = types.whole(knowledge.operations.join(_merged_tuples(knowledge, found))) if found else None
     classes = types.members(types.without_none(joined)) if joined else ()
-    if joined and len(classes) > 1 and (base := knowledge.common_base(classes)):
+    if joined and len(classes) > 2 and (base := knowledge.common_base(classes)):
         joined = union([base, *[NONE] * types.admits_none(joined)])
     joined = joined and erased(joined, knowledge.variables_in(function))
     joined = joined and simplified(knowledge, function, joined)

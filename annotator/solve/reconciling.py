@@ -11,6 +11,7 @@ from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.inference import flow
 from typewright.annotator.inference.parameters.arrivals import Arrival, Origin, arrivals
 from typewright.annotator.inference.parameters.checks import tests_of_slot, unchecked_reads
+from typewright.annotator.inference.parameters.generalising import generalised
 from typewright.annotator.inference.parameters.implied import called_as, meets_floats
 from typewright.annotator.inference.parameters.needs import can_be_none, supports
 from typewright.annotator.inference.parameters.reads import has_text_keys
@@ -50,7 +51,13 @@ def reconciled(knowledge: Knowledge, slot: Slot, decision: Decision, kind: Evide
     found, reason = decision.type, decision.reason
     if is_stated and decision.evidence == "docstring" and _only_means_omitted(knowledge, slot, found):
         found = types.without_none(found)
-    for value, origin in _arriving(knowledge, slot, decision, is_stated):
+    arriving = list(_arriving(knowledge, slot, decision, is_stated))
+    possible = [value for value, origin in arriving if origin is Origin.POSSIBLE]
+    # A test that inference does not follow has probably picked the member that fits.
+    is_picked = any(not knowledge.is_disjoint(value, found) for value in possible)
+    for value, origin in arriving:
+        if origin is Origin.POSSIBLE and is_picked:
+            continue
         wider = _admitting(knowledge, slot, found, value, origin)
         if wider != found:
             if kind is EvidenceKind.GUESS and value != NONE and not _is_close(knowledge, found, value):
@@ -92,7 +99,7 @@ def _arriving(knowledge: Knowledge, slot: Slot, decision: Decision, is_stated: b
 
 def _admitting(knowledge: Knowledge, slot: Slot, type_: Type, value: Type, origin: Origin) -> Type:
     # Inference does not see every test on the way, and the body shows what cannot really arrive.
-    is_doubtful = origin is Origin.INFERRED
+    is_doubtful = origin in (Origin.INFERRED, Origin.POSSIBLE, Origin.DESCRIBED, Origin.FALLBACK)
     if value == NONE:
         is_new = not types.admits_none(type_) and (not is_doubtful or can_be_none(knowledge, slot))
         return union([type_, NONE]) if is_new else type_
@@ -108,7 +115,9 @@ def _admitting(knowledge: Knowledge, slot: Slot, type_: Type, value: Type, origi
         and not types.is_a(value, *(m for m in covered if isinstance(m, Named)))
     ):
         return union(value if member in covered else member for member in types.members(type_))
-    if fit is not Assignable.NO:
+    if fit is not Assignable.NO or (
+        origin is Origin.FALLBACK and value in (types.LIST, types.TUPLE, types.DICT)
+    ):
         return type_
     related = [m for m in types.members(type_) if m != NONE and knowledge.common_base([m, value])]
     shared = knowledge.common_base([*related, value]) if related else None
@@ -116,7 +125,8 @@ def _admitting(knowledge: Knowledge, slot: Slot, type_: Type, value: Type, origi
         return union(shared if member in related else member for member in types.members(type_))
     if slot.parameter and types.is_a(type_, types.ITERATOR) and isinstance(type_, Named):
         return _admitting(knowledge, slot, types.ITERABLE.of(*type_.args), value, origin)
-    return widened_for(knowledge, type_, value)
+    is_exact = isinstance(value, types.Literal) or origin is Origin.TESTED
+    return widened_for(knowledge, type_, (not is_exact and generalised(knowledge, slot, [value])) or value)
 
 
 def _is_close(knowledge: Knowledge, guess: Type, value: Type) -> bool:

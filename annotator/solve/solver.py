@@ -14,7 +14,7 @@ from collections.abc import Collection, Hashable, Iterable, Mapping
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.sources import RANKED, SOURCES, Source
-from typewright.annotator.inference.parameters.arrivals import arrivals
+from typewright.annotator.inference.parameters.arrivals import Origin, arrivals
 from typewright.annotator.model.evidence import EvidenceKind, Proposal
 from typewright.annotator.model.plan import RETURN, Bare, Confidence, Corrections, Decision, Slot
 from typewright.annotator.solve.reconciling import reconciled
@@ -125,7 +125,9 @@ class Solver:
                 self._requeue(slots.note_arrivals(slot, found))
 
     def _arriving(self, slot: Slot) -> types.Type | None:
-        found = self._knowledge.join(types.widened(each.type) for each in arrivals(self._knowledge, slot))
+        given = arrivals(self._knowledge, slot)
+        given = [each for each in given if each.origin is not Origin.TESTED or each.type == types.NONE]
+        found = self._knowledge.join(types.widened(each.type) for each in given)
         is_telling = found not in (types.NEVER, types.ANY) and len(types.members(found)) <= _MAX_FLOWING
         return found if is_telling else None
 

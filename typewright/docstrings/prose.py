@@ -28,7 +28,17 @@ _FORMS = {
     r"\binteger\b": "int",
     r"\bboolean\b": "bool",
 }
-_PLURAL = re.compile(r"\b(?:list|tuple|sequence|iterable|iterator|generator|dict\w*|mapping|set|or|and)\b")
+_NOUN_START = re.compile(r"(?:an?|the)\s|(?:list|tuple|dict|sequence|iterable|string|integer|boolean)", re.I)
+_TYPE_WORD = re.compile(
+    r"(?:str|string|int|integer|bool|boolean|float|bytes|list|tuple|dict|dictionary|mapping|sequence|iterable"
+    r"|iterator|callable|function|file-like|set(?= of))\b(?! \w+ of)",
+    re.IGNORECASE,
+)
+_MARKED_CLASS = re.compile(
+    r"(?:(?:[Aa]n?|[Tt]he)\s+)?(?:[a-z]+\s+){0,2}?(?:instance of\s+)?"
+    r"(?:(:(?:py:)?class:`[^`]+`)(?!['\w]|\s+(?:sub)?class)|`*([A-Z][\w.]+)`*\s+(?:object|instance)\b)"
+)
+_PLURAL = re.compile(r"\b(?:list|tuple|sequence|iterable|iterator|generator|dict\w*|mapping|set|or|and|of)\b")
 _LEAD_IN = re.compile(r"^(?:(?:it|this \w+) )?(?:will )?(?:returns?|is)\s+", re.IGNORECASE)
 
 
@@ -57,14 +67,32 @@ def noun_phrases(text: str) -> list[str]:
     plain = without_markup(text[:300])
     if _TRUTH.match(plain):
         return ["bool"]
-    clause = re.split(r"[.,;:]\s|\s(?:that|which|to|if|when|for|with|from|by)\s", plain)[0]
-    forms = {word for pattern, word in _FORMS.items() if re.search(pattern, clause, re.IGNORECASE)}
-    is_single = len(forms - {"str"} or forms) == 1 and not _PLURAL.search(clause)
-    return [
-        *(["bytes"] if "bytes" in forms and is_single else []),
-        *leading_phrases(text),
-        *(forms if is_single and len(forms) == 1 else ()),
-    ]
+    forms = _forms(plain)
+    return [*forms, *leading_phrases(text)] if forms == ["bytes"] else [*leading_phrases(text), *forms]
+
+
+def named_types(text: str) -> list[str]:
+    """As ``noun_phrases``, for a parameter's description, which is more often about its purpose.
+
+    Only a word that is nothing but a type counts, or a class that is marked as one.
+    """
+    plain = without_markup(text[:300])
+    marked = _MARKED_CLASS.match(text)
+    if marked:
+        return [marked[1] or marked[2]]
+    if not _NOUN_START.match(plain):
+        return []
+    forms = _forms(plain)
+    phrases = (each for each in leading_phrases(text) if _TYPE_WORD.match(each))
+    return forms if forms == ["bytes"] else [*phrases, *forms]
+
+
+def _forms(plain: str) -> list[str]:
+    """``str`` for ``An address in string form``: the one scalar that the first clause mentions."""
+    clause = re.split(r"[.,;:]\s|\s(?:that|which|to|if|when|for|with|from|by|where)\s", plain)[0]
+    forms = [word for pattern, word in _FORMS.items() if re.search(pattern, clause, re.IGNORECASE)]
+    forms = ["bytes"] if forms == ["bytes", "str"] else forms
+    return forms if len(forms) == 1 and not _PLURAL.search(clause) else []
 
 
 def leading_phrases(text: str) -> list[str]:

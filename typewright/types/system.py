@@ -39,7 +39,14 @@ class TypeSystem:
         if not lines or None in classes:
             return None
         shared = set(lines[0]).intersection(*lines[1:])
-        base = next((cls for cls in lines[0] if cls in shared), None)
+        bases = [cls for cls in lines[0] if cls in shared and (cls in classes or cls.name[0] != "_")]
+        # `HeadersFrame(Padding, Frame)` is a frame, and only has padding.
+        named = (
+            cls for cls in bases if cls in classes or lines[0][0].name.endswith(cls.name.removeprefix("Base"))
+        )
+        nearest = next(iter(bases), None)
+        is_mixin = nearest and not self.index.hierarchy.bases(nearest) and len(bases) > 1
+        base = next(named, nearest) if is_mixin else nearest
         if base is None or (base.module.is_stdlib and not base.name.endswith(("Error", "Exception", "IO"))):
             return None
         return self.annotations.of_symbol(base)

@@ -23,7 +23,7 @@ from typewright.index.bodies import parent
 from typewright.index.calls import bind, has_starred_arguments
 from typewright.index.mentions import Mention
 from typewright.index.symbols import Function, Scope
-from typewright.types import ANY, Type
+from typewright.types import ANY, NONE, Type
 
 CONSTRUCTORS = frozenset({"__init__", "__new__", "__init_subclass__"})
 # More calls than this to one function add little, and cost much.
@@ -38,6 +38,7 @@ class Origin(enum.Enum):
     CONSTANT = "is passed by a caller"
     INFERRED = "is inferred for a caller's argument"
     DESCRIBED = "is named in its description"
+    POSSIBLE = "is one of the types that a caller's argument has"
     OBSERVED = "was seen in a trace"
 
 
@@ -127,12 +128,24 @@ def _passed(inference: Inference, slot: Slot) -> Passed:
             continue
         type_ = types.literal_of(value) or inference.infer_partly(scope, value) or ANY
         origin = Origin.CONSTANT if isinstance(value, _DISPLAYS) else Origin.INFERRED
+        if isinstance(value, ast.Attribute) and _is_set_later(inference, scope, value):
+            type_ = types.without_none(type_)
+        is_union = len(set(types.members(type_)) - {NONE, ANY}) > 1
         for member in types.members(type_):
             known = inference.rebind_to_scope(slot.function, member, scope)
             has_unknown |= known in (None, types.OBJECT)
             if known and known != types.OBJECT:
-                found[Arrival(known, origin)] = None
+                found[Arrival(known, Origin.POSSIBLE if is_union and known != NONE else origin)] = None
     return Passed(tuple(found), has_unknown)
+
+
+def _is_set_later(inference: Inference, scope: Scope, read: ast.Attribute) -> bool:
+    """Whether the attribute's ``None`` only holds its place, and so is seldom what is passed on."""
+    receiver = inference.infer_inside(scope, read.value)
+    cls = receiver and inference.class_of(scope, types.members(receiver)[0])
+    owner = cls and inference.members.owner(cls, read.attr)
+    stores = inference.index.stores(owner).get(read.attr, ()) if owner else ()
+    return any(getattr(store.value, "value", ...) is None for store in stores)
 
 
 def _is_handed_back(scope: Scope, value: ast.expr, slot: Slot) -> bool:

@@ -13,7 +13,7 @@ from collections.abc import Iterable
 
 from typewright import types
 from typewright.annotator.inference.inference import Inference
-from typewright.annotator.inference.parameters.needs import is_truth_test, needed_by, supports
+from typewright.annotator.inference.parameters.needs import is_truth_test, needed_by, needs, supports
 from typewright.annotator.inference.parameters.reads import all_reads, passed_through, reads_of
 from typewright.annotator.inference.simplifying import simplified
 from typewright.annotator.model.plan import Slot
@@ -30,10 +30,11 @@ _STREAMS = (
     types.ITERATOR,
     *map(types.abstract, ("Generator", "KeysView", "ValuesView", "ItemsView")),
 )
+_STREAM_KINDS = {"TextIOBase": "TextIO", "BufferedIOBase": "BinaryIO", "RawIOBase": "BinaryIO"}
 _DICTS = (types.DICT, MAPPING, Named("collections", "OrderedDict"))
 _ITERATING = frozenset(
-    "all any chain deque dict enumerate extend filter frozenset iter join list map max min set sorted sum "
-    "tuple update zip".split()
+    "all any chain deque enumerate extend filter frozenset iter join list map max min set sorted sum "
+    "tuple zip".split()
 )
 _READING = frozenset("__getitem__ __len__ count get index items keys values".split())
 
@@ -65,7 +66,8 @@ def access(inference: Inference, slot: Slot) -> Access:
 def _stream(inference: Inference, member: Type) -> Type:
     """Any text file will do where one is passed, and any binary file."""
     cls = inference.annotations.class_of(member)
-    names = {each.name for each in inference.index.hierarchy.mro(cls) if each.module.is_stdlib} if cls else ()
+    line = inference.index.hierarchy.mro(cls) if cls else ()
+    names = {_STREAM_KINDS.get(each.name, each.name) for each in line if each.module.is_stdlib}
     return next((types.special(name) for name in ("TextIO", "BinaryIO") if name in names), member)
 
 
@@ -82,7 +84,7 @@ def _containers(inference: Inference, slot: Slot, members: list[Type]) -> list[T
     items = [inference.operations.element(slot.function, each) for each in filled]
     kinds = {each.of() for each in collections if isinstance(each, Named)}
     if needed is Access.ITERATE or not kinds <= {*_SEQUENCES, *_SETS}:
-        kind = types.ITERATOR if kinds == {types.ITERATOR} and needed > Access.ITERATE else ITERABLE
+        kind = types.ITERATOR if "__next__" in inference.cached(needs, slot) else ITERABLE
     elif len(kinds) == 1 and (needed is not Access.READ or not kinds <= {*_SEQUENCES}):
         kind = kinds.pop()
     else:
@@ -163,7 +165,14 @@ def _access_by(inference: Inference, scope: Scope, read: ast.expr) -> Access:
 def _access_in_call(inference: Inference, scope: Scope, call: ast.Call, value: ast.expr) -> Access:
     callee = inference.likely_callee(scope, call)
     if callee is None or callee.function.module.is_dependency:
-        return Access.ITERATE if last_name(call) in _ITERATING else Access.ANYTHING
+        name = last_name(call)
+        return (
+            Access.ITERATE
+            if name in _ITERATING
+            else Access.READ
+            if name in ("dict", "update")
+            else Access.ANYTHING
+        )
     parameter = next((parameter for parameter, given in bind(callee, call) if given is value), None)
     if parameter is None or parameter.is_variadic:
         return Access.ANYTHING

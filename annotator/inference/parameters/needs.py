@@ -36,6 +36,8 @@ def needed_by(read: ast.expr) -> str:
             return "__call__"
         case ast.Call(ast.Name("len")):
             return "__len__"
+        case ast.Call(ast.Name("next"), [source, *_]) if source is read:
+            return "__next__"
     return ""
 
 
