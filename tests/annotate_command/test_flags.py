@@ -119,7 +119,9 @@ def test_a_diff_on_a_terminal_shows_control_characters_as_text(project):
 
 def test_the_summary_counts_what_a_terminal_lists_only_when_verbose(project):
     source = "def f(size=1):\n    size = str(size)\n    seen = []\ndef g():\n    return 1\n"
-    project.write({"pkg/__init__.py": source, "tests/test_g.py": "from pkg import g\ng().upper\n"})
+    project.write(
+        {"pkg/__init__.py": source, "tests/test_g.py": "from pkg import g\ndef test_g():\n    g().upper\n"}
+    )
     command = [sys.executable, "-m", "typewright", "annotate", "pkg", "--check", "--body-errors", "report"]
 
     def on_terminal(*flags):
