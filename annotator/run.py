@@ -178,6 +178,7 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
             sync_kwargs=request.sync_kwargs,
             can_spell=renderer.can_spell,
             can_annotate=renderer.can_annotate,
+            can_overload=renderer.can_overload,
             off_limits=off_limits,
             observations=observations,
         )

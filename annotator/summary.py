@@ -74,6 +74,10 @@ class Outcome:
     is_verified: bool
     is_written: bool = False
 
+    @property
+    def overloaded(self) -> int:
+        return sum(len(each.overloads) for each in self.changes.values())
+
     @cached_property
     def variables(self) -> dict[VariableSlot, Decision]:
         """Those that get their annotation."""
@@ -103,6 +107,7 @@ def report_of(outcome: Outcome, *, check: bool, diff: bool, explain: bool) -> Re
         "annotations_by_evidence": dict(_ranked(written)),
         "annotations_by_confidence": dict(_ranked(levels)),
         "variables": len(outcome.variables),
+        "overloaded": outcome.overloaded,
         "bare": bare.total(),
         "bare_by_reason": dict(_ranked(bare)),
         "bare_by_reader": {reader.name: reader.slots for reader in outcome.readers},
@@ -238,6 +243,9 @@ def _summary_lines(
         yield from _breakdown("by confidence", levels)
         if outcome.variables:
             yield f"  and {len(outcome.variables):,} on variables whose first value would mislead a checker"
+        if outcome.overloaded:
+            functions = counted(outcome.overloaded, "function")
+            yield f"  and overloads for {functions} whose result an argument decides"
     else:
         yield f"Nothing {'was added to' if outcome.failures else 'to add in'} {files}."
     if bare:

@@ -73,5 +73,5 @@ RANKED = (
     Source("usage", NEEDS, "parameters", LOW, usage.in_outline),
 )
 SOURCES = tuple(dict.fromkeys(source.name for source in RANKED))
-# These two plan whole signatures and declare new names, so they stand outside the list.
-EVIDENCE_NAMES = ("decorators", *SOURCES, "kwargs")
+# These plan whole signatures and declare new names, so they stand outside the list.
+EVIDENCE_NAMES = ("decorators", *SOURCES, "kwargs", "overloads")

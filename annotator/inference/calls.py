@@ -196,7 +196,7 @@ class Calls:
 
     def _needs_arguments(self, function: Function) -> bool:
         declared = self._slots.type_of(Slot(function, RETURN))
-        return bool(function.overloads) or (
+        return bool(function.overloads or self._slots.overloads(function)) or (
             declared is not None and any(isinstance(part, TypeVariable) for part in types.parts(declared))
         )
 

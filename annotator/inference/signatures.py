@@ -55,7 +55,7 @@ class Signatures:
         return worst
 
     def _returned(self, scope: Scope, receiver: Type | None, function: Function, given: Given) -> Type | None:
-        found = self._slots.type_of(Slot(function, RETURN))
+        found = self._by_planned_overload(function, given) or self._slots.type_of(Slot(function, RETURN))
         if found is None or not self._is_called_as_written(function):
             return None
         if (
@@ -84,6 +84,18 @@ class Signatures:
             return Named("contextlib", "AbstractContextManager", () if ANY in items else items)
         is_coroutine = function.is_async and not function.body.yields
         return types.abstract("Coroutine", ANY, ANY, found) if found and is_coroutine else found
+
+    def _by_planned_overload(self, function: Function, given: Given) -> Type | None:
+        overloads, arguments = self._slots.overloads(function), dict(given)
+        if overloads is None:
+            return None
+        if overloads.parameter not in arguments:
+            return next((case.result for case in overloads.cases if case.is_default), None)
+        actual = arguments[overloads.parameter]
+        met = (
+            case for case in overloads.cases if actual and self._system.is_assignable(actual, case.argument)
+        )
+        return next((case.result for case in met), None)
 
     def _is_called_as_written(self, function: Function) -> bool:
         """Whether its decorators, if any, leave its result alone."""

@@ -9,8 +9,8 @@ from collections.abc import Callable, Hashable
 from typewright import types
 from typewright.annotator.inference.dependencies import Dependencies
 from typewright.annotator.inference.votes import Votes
-from typewright.annotator.model.plan import Confidence, Slot, slots_of
-from typewright.index.symbols import Role
+from typewright.annotator.model.plan import Confidence, Overloads, Slot, slots_of
+from typewright.index.symbols import Function, Role
 from typewright.types import Named, Type
 from typewright.types.system import TypeSystem
 
@@ -19,6 +19,7 @@ class SlotTypes:
     """``open`` has the slots that the run may annotate; ``planned``, the types chosen so far.
 
     ``fallback`` gives the type of a bare slot that the run cannot annotate.
+    ``overloads`` gives the planned ones.
     """
 
     def __init__(self, system: TypeSystem, fallback: Callable[[Slot], Type | None]) -> None:
@@ -28,6 +29,7 @@ class SlotTypes:
         self.arrived: dict[Slot, Type] = {}
         self.dependencies = Dependencies()
         self.votes = Votes(self.dependencies, lambda: [*self._existing, *self.planned.items()])
+        self.overloads: Callable[[Function], Overloads | None] = lambda function: None
         self._system = system
         self._fallback = fallback
         self._fixed: dict[Slot, Type | None] = {}

@@ -124,6 +124,22 @@ class NewTypeVariable:
 Declaration = NewTypedDict | NewTypeVariable
 
 
+class Case(NamedTuple):
+    """What a function returns for one type of argument. ``is_default``: also where that is left out."""
+
+    argument: Type
+    result: Type
+    is_default: bool
+
+
+class Overloads(NamedTuple):
+    """One signature for each case of the parameter, and then ``signature``, the type of each slot."""
+
+    parameter: Parameter
+    cases: tuple[Case, ...]
+    signature: tuple[Type | None, ...]
+
+
 @dataclass
 class Edits:
     """Everything to add to one module.
@@ -133,6 +149,7 @@ class Edits:
         variables: The type for each variable.
         declarations: New private names, bases before the TypedDicts that extend them.
         new_keys: Keys to add to the module's existing TypedDicts, by qualified name within it.
+        overloads: The signatures to put above functions.
         exports: The imports to mark as exports.
         ignores: Error codes to silence, by line of the text as it is rendered without any of them.
     """
@@ -141,6 +158,7 @@ class Edits:
     variables: dict[VariableSlot, Type] = field(default_factory=dict)
     declarations: list[Declaration] = field(default_factory=list)
     new_keys: dict[str, tuple[Key, ...]] = field(default_factory=dict)
+    overloads: list[Overloads] = field(default_factory=list)
     exports: frozenset[Import] = frozenset()
     ignores: dict[int, frozenset[str]] = field(default_factory=dict)
 
@@ -152,6 +170,7 @@ class Plan:
     variables: dict[VariableSlot, Decision] = field(default_factory=dict)
     declarations: dict[Module, list[Declaration]] = field(default_factory=dict)
     new_keys: dict[Module, dict[str, tuple[Key, ...]]] = field(default_factory=dict)
+    overloads: dict[Function, Overloads] = field(default_factory=dict)
     exports: dict[Module, frozenset[Import]] = field(default_factory=dict)
 
     def edits(self) -> dict[Module, Edits]:
@@ -165,6 +184,8 @@ class Plan:
             found.setdefault(module, Edits()).declarations = declarations
         for module, keys in self.new_keys.items():
             found.setdefault(module, Edits()).new_keys = keys
+        for function, overloads in self.overloads.items():
+            found.setdefault(function.module, Edits()).overloads.append(overloads)
         for module, exports in self.exports.items():
             found.setdefault(module, Edits()).exports = exports
         return found
@@ -178,6 +199,7 @@ class Corrections:
     ``withdrawn`` stays bare, for the reason given; one in ``widened`` gets the wider type instead.
     ``keys`` widens one key of a ``**kwargs`` slot; ``(slot, UNPACK)`` in ``withdrawn`` keeps it open.
     A slot in ``final`` stays bare, whatever is proposed. ``variables`` overrides a variable's decision.
+    ``overloads`` has those that are withdrawn.
     """
 
     withdrawn: dict[tuple[Slot, Type], Bare] = field(default_factory=dict)
@@ -185,6 +207,7 @@ class Corrections:
     keys: dict[tuple[Slot, str, Type], Type] = field(default_factory=dict)
     final: dict[Slot, Bare] = field(default_factory=dict)
     variables: dict[VariableSlot, Decision | Bare] = field(default_factory=dict)
+    overloads: set[Overloads] = field(default_factory=set)
 
     def slots(self) -> list[Slot]:
         """Those with a correction of their whole type."""

@@ -6,6 +6,7 @@ It shares nothing with the code that writes them, so that one mistake cannot pas
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -16,6 +17,7 @@ from typewright.workspace.source import Source
 
 _Test = Callable[[ast.stmt], bool]
 _ANNOTATION_FIELDS = frozenset({"annotation", "returns"})
+_BINDING_DECORATORS = {"classmethod", "staticmethod"}
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
@@ -139,11 +141,19 @@ def _is_declaration(node: ast.stmt) -> bool:
     return isinstance(node, ast.Import | ast.ImportFrom | ast.ClassDef | ast.Assign)
 
 
-def _declares(node: ast.stmt, assignment: ast.stmt) -> bool:
-    """Whether it only gives a type to a name, or to an attribute of a name, that the assignment binds."""
-    match node, assignment:
+def _declares(node: ast.stmt, following: ast.stmt) -> bool:
+    """Whether it only gives a type to something that the following statement binds, and runs no code."""
+    match node, following:
         case ast.AnnAssign(ast.Name() | ast.Attribute(ast.Name()) as target, _, None), ast.Assign(targets):
             return any(ast.dump(part) == ast.dump(target) for each in targets for part in ast.walk(each))
+        case (
+            ast.FunctionDef(name, given, body, [first, *others])
+            | ast.AsyncFunctionDef(name, given, body, [first, *others]),
+            ast.FunctionDef() | ast.AsyncFunctionDef() as function,
+        ) if name == function.name:
+            parts = map(ast.unparse, filter(None, [*body, *given.defaults, *given.kw_defaults]))
+            is_overload = re.fullmatch(r"(\w+\.)?_?overload\d*", ast.unparse(first)) is not None
+            return is_overload and {*parts} == {"..."} and {*map(ast.unparse, others)} <= _BINDING_DECORATORS
     return False
 
 

@@ -19,11 +19,11 @@ _BODY = " ...\n"
 
 
 def annotated_header(
-    source: Source, function: Function, annotations: Mapping[str, str], style: Style
+    source: Source, function: Function, annotations: tuple[tuple[str, str], ...], style: Style
 ) -> Splice:
-    """``annotations`` has the text for each slot, by its name. ``source`` has the header where it was."""
+    """``annotations`` has each slot's name and text. ``source`` has the header where it was."""
     old = Fragment(source, function.node, _end_of_colon(function))
-    node = _annotated(old.parsed(libcst.FunctionDef, _BODY), annotations)
+    node = _annotated(old.parsed(libcst.FunctionDef, _BODY), dict(annotations))
     header = code(node).removesuffix(_BODY)
     splice = old.replaced(header)
     grown = (line for line in splice.lines if line not in old.lines)

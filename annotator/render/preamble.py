@@ -106,6 +106,8 @@ class Preamble:
 
     def _needs_no_guard(self, new: NewImport, every: list[NewImport], has_declarations: bool) -> bool:
         """A guard would import ``typing`` anyway, so its names join an import of it, or stand alone."""
+        if (new.module, new.name) == ("typing", "overload"):
+            return True
         name = new.alias or new.name
         if (
             new.module != "typing"
@@ -118,9 +120,14 @@ class Preamble:
         ):
             return False
         is_alone = not has_declarations and all(each.module == "typing" for each in every)
-        return is_alone or any(
-            isinstance(node, ast.ImportFrom) and absolute_origin(self._module, node) == "typing"
-            for node in self._leading
+        has_overloads = any(each.name == "overload" for each in every)
+        return (
+            is_alone
+            or has_overloads
+            or any(
+                isinstance(node, ast.ImportFrom) and absolute_origin(self._module, node) == "typing"
+                for node in self._leading
+            )
         )
 
     def _test(self, namer: Namer, plain: list[NewImport]) -> tuple[str, int]:

@@ -29,6 +29,7 @@ class Rendered:
         skipped: The slots that could not be written.
         skipped_variables: The variables that could not be annotated.
         variables: Those that were.
+        overloads: The signatures put above each function.
         imports: The new imports, by the name that each binds.
         unplaced_ignores: The lines that can take no comment, being inside a string or continued.
     """
@@ -40,6 +41,7 @@ class Rendered:
     skipped: frozenset[Slot] = frozenset()
     skipped_variables: frozenset[VariableSlot] = frozenset()
     variables: Sequence[VariableSlot] = ()
+    overloads: Mapping[Function, Splice] = field(default_factory=dict)
     imports: Mapping[str, NewImport] = field(default_factory=dict)
     unplaced_ignores: frozenset[int] = frozenset()
 
@@ -48,7 +50,7 @@ class Rendered:
         return self.source.data != self.original.source.data
 
     def original_line(self, line: int) -> int:
-        """A line that we added gives the one above it, and a header laid out anew gives its first."""
+        """An added line gives the one above it, an overload the one below, a rewritten header its first."""
         at = bisect.bisect_right(self._new_starts, line - 1) - 1
         if at < 0:
             return line
@@ -56,6 +58,8 @@ class Rendered:
         size = splice.stop - splice.start
         if into >= len(splice.lines):
             return splice.stop + into - len(splice.lines) + 1
+        if splice.is_prefix:
+            return splice.start + 1
         return max(splice.start + (into + 1 if size == len(splice.lines) else min(size, 1)), 1)
 
     def new_line(self, line: int) -> int:
@@ -77,7 +81,15 @@ class Rendered:
             if ends_in_splice
             else self.new_line(lines.stop - 1)
         )
-        return range(self.new_line(lines.start), last + 1)
+        prefixes = (each for each in self.overloads.values() if each.start == lines.start - 1)
+        return range(self.new_line(lines.start) - sum(len(each.lines) for each in prefixes), last + 1)
+
+    def overloads_at(self, line: int) -> Function | None:
+        """The function whose new overloads have the line."""
+        for function, splice in self.overloads.items():
+            if 0 < self.new_line(splice.start + 1) - line <= len(splice.lines):
+                return function
+        return None
 
     @cached_property
     def _new_starts(self) -> list[int]:
@@ -115,7 +127,8 @@ class Rendered:
     @cached_property
     def _functions(self) -> dict[Function, Function]:
         new = read_module(self.source, self.original.location)
-        return dict(zip(self.original.functions, new.functions, strict=True))
+        kept = (each for each in new.functions if not self.overloads_at(each.node.lineno))
+        return dict(zip(self.original.functions, kept, strict=True))
 
 
 def _spans(function: Function) -> Iterator[tuple[str, ast.arg | ast.expr, ast.arg | ast.expr]]:

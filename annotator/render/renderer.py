@@ -8,7 +8,7 @@ import functools
 from collections.abc import Mapping
 
 from typewright import types
-from typewright.annotator.model.plan import Edits, Slot, VariableSlot
+from typewright.annotator.model.plan import RETURN, Edits, Overloads, Slot, VariableSlot, slots_of
 from typewright.annotator.render import versions
 from typewright.annotator.render.configuration import Configuration, read_configuration
 from typewright.annotator.render.declarations import Declarer, extended_names
@@ -22,6 +22,7 @@ from typewright.annotator.render.names.listings import listed_modules
 from typewright.annotator.render.names.naming import Namer, NamingContext, Place, Unspellable
 from typewright.annotator.render.names.spelling import Speller, is_always_spellable
 from typewright.annotator.render.names.star_imports import StarImports
+from typewright.annotator.render.overloads import has_room_for_overloads, overload_signatures
 from typewright.annotator.render.preamble import Preamble
 from typewright.annotator.render.rendered import Rendered
 from typewright.annotator.render.splices import Splice, in_order, spliced
@@ -44,7 +45,7 @@ _AnySlot = Slot | VariableSlot
 
 
 class Renderer:
-    """Remembers each module's last result: most are the same in the next round of verification."""
+    """Remembers headers and each module's last result: most stay the same from round to round."""
 
     def __init__(self, index: Index, workspace: Workspace, off_limits: OffLimits | None = None) -> None:
         self._off_limits = off_limits or OffLimits(index, workspace)
@@ -52,6 +53,7 @@ class Renderer:
         self._styles: dict[Module, Style] = {}
         self._trials: dict[Module, Speller] = {}
         self._place = functools.cache(Place.in_header)
+        self._header = functools.cache(annotated_header)
         self._last: dict[Module, tuple[object, Rendered]] = {}
 
     def can_spell(self, function: Function, type_: Type) -> bool:
@@ -61,6 +63,11 @@ class Renderer:
     def can_annotate(self, variable: VariableSlot, type_: Type) -> bool:
         """Whether the assignment can take an annotation, and the type can be named there."""
         return self._is_open(variable) and self._can_spell(Place.in_body(variable.scope), type_)
+
+    def can_overload(self, function: Function) -> bool:
+        """Whether overloads can go above it. They need ``typing.overload`` at run time."""
+        is_supported = self.configuration.oldest_python >= versions.VARIABLE_ANNOTATIONS
+        return is_supported and has_room_for_overloads(function) and not self._is_listed(function.module)
 
     def warnings(self) -> list[Finding]:
         """What a run that changes any file has to say."""
@@ -93,7 +100,12 @@ class Renderer:
         # Unions are equal in any order, but are not written alike.
         wanted = _wanted(edits)
         orders = [types.members(part) for type_ in wanted.values() for part in types.parts(type_)]
-        key = wanted, orders, edits.exports, repr([edits.declarations, edits.new_keys])
+        key = (
+            wanted,
+            orders,
+            edits.exports,
+            repr([edits.declarations, edits.new_keys, [o.cases for o in edits.overloads]]),
+        )
         if module not in self._last or self._last[module][0] != key:
             self._last[module] = key, self._annotated(module, edits)
         rendered = self._last[module][1]
@@ -112,7 +124,7 @@ class Renderer:
         slots = _spellable({slot: wanted[slot] for slot in wanted if self._is_open(slot)}, speller)
         eager = {slot for slot, place in slots.items() if speller.always_evaluates(place, wanted[slot])}
         add_future = (
-            len(eager) < len(slots)
+            (len(eager) < len(slots) or bool(edits.overloads))
             and not preamble.has_future_import
             and preamble.can_add_future_import
             and not future_import_draws_lints(self._index, module, self.configuration)
@@ -127,7 +139,13 @@ class Renderer:
             slot: (speller.spell if is_postponed or slot in eager else speller.quoted)(place, wanted[slot])
             for slot, place in slots.items()
         }
-        splices = _annotation_splices(module, texts, style)
+        splices = self._annotation_splices(module, texts, style)
+        overloads = {
+            each.parameter.function: _overload_splice(each, texts, speller, is_postponed)
+            for each in sorted(edits.overloads, key=lambda each: each.parameter.node.lineno)
+            if Slot(each.parameter.function, RETURN) in texts
+        }
+        splices += overloads.values()
         splices += explicit_exports(module.source, edits.exports, style)
         declarer = Declarer(module, speller, is_postponed)
         extended: dict[str, Splice] = {}
@@ -152,8 +170,25 @@ class Renderer:
             skipped=frozenset(edits.annotations.keys() - slots.keys()),
             skipped_variables=frozenset(edits.variables.keys() - slots.keys()),
             variables=[slot for slot in slots if isinstance(slot, VariableSlot)],
+            overloads=overloads,
             imports=speller.namer.imports,
         )
+
+    def _annotation_splices(
+        self, module: Module, texts: Mapping[_AnySlot, str], style: Style
+    ) -> list[Splice]:
+        headers: dict[Function, dict[str, str]] = {}
+        for slot, text in texts.items():
+            if isinstance(slot, Slot):
+                headers.setdefault(slot.function, {})[slot.name] = text
+        variables = {slot: text for slot, text in texts.items() if isinstance(slot, VariableSlot)}
+        source, assignments = annotated_assignments(module.source, variables, style)
+        splices = [
+            self._header(source, function, (*each.items(),), style) for function, each in headers.items()
+        ]
+        # A header takes along a body that is on its last line.
+        taken = {splice.stop for splice in splices}
+        return [*splices, *(splice for splice in assignments if splice.stop not in taken)]
 
     def _is_listed(self, module: Module) -> bool:
         """Whether a new public name would show in a listing, of this module or one that imports all of it."""
@@ -199,17 +234,19 @@ def _source_order(slot: _AnySlot) -> tuple[int, str]:
     return (slot.target if isinstance(slot, VariableSlot) else slot.function.node).lineno, slot.name
 
 
-def _annotation_splices(module: Module, texts: Mapping[_AnySlot, str], style: Style) -> list[Splice]:
-    headers: dict[Function, dict[str, str]] = {}
-    for slot, text in texts.items():
-        if isinstance(slot, Slot):
-            headers.setdefault(slot.function, {})[slot.name] = text
-    variables = {slot: text for slot, text in texts.items() if isinstance(slot, VariableSlot)}
-    source, assignments = annotated_assignments(module.source, variables, style)
-    splices = [annotated_header(source, function, each, style) for function, each in headers.items()]
-    # A header takes along a body that is on its last line.
-    taken = {splice.stop for splice in splices}
-    return [*splices, *(splice for splice in assignments if splice.stop not in taken)]
+def _overload_splice(
+    overloads: Overloads, texts: Mapping[_AnySlot, str], speller: Speller, is_postponed: bool
+) -> Splice:
+    function = overloads.parameter.function
+    place = Place.in_header(function)
+
+    def spell(type_: Type) -> str:
+        is_plain = is_postponed or speller.always_evaluates(place, type_)
+        return speller.spell(place, type_) if is_plain else speller.quoted(place, type_)
+
+    new = {slot.name: texts[slot] for slot in slots_of(function) if slot in texts}
+    decorator = speller.namer.overload_decorator(place, function.node.lineno)
+    return overload_signatures(overloads, new, decorator, spell, speller.style)
 
 
 def _with_text(original: Source, text: str) -> Source:

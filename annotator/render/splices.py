@@ -14,12 +14,13 @@ from typewright.workspace.source import Source
 class Splice:
     """``lines`` take the place of the original's from ``start`` up to ``stop``, counted from 0.
 
-    A new line without a line end gets the file's own.
+    A new line without a line end gets the file's own. A prefix is an insertion that goes with the next line.
     """
 
     start: int
     stop: int
     lines: Sequence[str]
+    is_prefix: bool = False
 
 
 def insertion(after_line: int, lines: Sequence[str]) -> Splice:
@@ -28,7 +29,7 @@ def insertion(after_line: int, lines: Sequence[str]) -> Splice:
 
 def in_order(splices: Iterable[Splice]) -> list[Splice]:
     """Insertions at one place keep the order in which they were made."""
-    return sorted(splices, key=lambda splice: (splice.start, splice.stop))
+    return sorted(splices, key=lambda splice: (splice.start, splice.stop, splice.is_prefix))
 
 
 def spliced(source: Source, splices: Sequence[Splice]) -> str:

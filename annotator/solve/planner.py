@@ -23,6 +23,7 @@ from typewright.annotator.model.plan import (
 from typewright.annotator.safety.readers import OffLimits
 from typewright.annotator.solve.decorator_types import hidden_annotations, plan_decorators
 from typewright.annotator.solve.eligibility import Eligibility
+from typewright.annotator.solve.overloads import OverloadPlanner
 from typewright.annotator.solve.solver import Solver
 from typewright.annotator.solve.stub_variables import declare_stub_variables
 from typewright.annotator.solve.variables import plan_variables
@@ -51,6 +52,7 @@ class Planner:
         sync_kwargs: bool = False,
         can_spell: Callable[[Function, Type], bool],
         can_annotate: Callable[[VariableSlot, Type], bool] = lambda variable, type_: False,
+        can_overload: Callable[[Function], bool] = lambda function: False,
         off_limits: OffLimits | None = None,
         observations: Observations | None = None,
     ) -> None:
@@ -67,6 +69,9 @@ class Planner:
         self.knowledge.cached(parameter_types)  # a bad setting is refused even where no slot would use it
         self._solver = Solver(self.knowledge, self._evidence, {}, least)
         self._kwargs = KwargsPlanner(self.knowledge)
+        self._overloads = OverloadPlanner(self.knowledge, can_overload)
+        if "overloads" in self._evidence:
+            self.knowledge.slots.overloads = self._overloads.of
         self._left_alone: dict[Slot, Bare] = {}
         self._unresolved: Counter[str] = Counter()
         self.off_limits = off_limits or OffLimits(index, workspace)
@@ -98,6 +103,8 @@ class Planner:
             plan.new_keys = options.new_keys
             for module, declarations in options.declarations.items():
                 plan.declarations[module] = [*plan.declarations.get(module, ()), *declarations]
+        if "overloads" in self._evidence:
+            self._overloads.add_to(plan, corrections)
         declare_stub_variables(self.knowledge, plan)
         if self.knowledge.settings.variables:
             plan.variables = plan_variables(self.knowledge, plan, corrections, self._allows)

@@ -6,7 +6,17 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from typewright.annotator.model.plan import Bare, Corrections, Decision, Edits, Plan, Slot, VariableSlot
+from typewright.annotator.model.plan import (
+    RETURN,
+    Bare,
+    Corrections,
+    Decision,
+    Edits,
+    Plan,
+    Slot,
+    VariableSlot,
+    slots_of,
+)
 from typewright.annotator.render.renderer import Rendered, Renderer
 from typewright.index.symbols import Function, Module, Scope
 from typewright.report import progress
@@ -49,6 +59,8 @@ class Draft:
             if ((was := old.get(slot)) is not decision and (was is None or was.type != decision.type))
             or _unpacks(decision, affected)
         ]
+        overloaded = {*self.plan.overloads.items()} ^ {*other.plan.overloads.items()}
+        changed += sorted({Slot(function, RETURN) for function, _ in overloaded} - {*changed}, key=repr)
         return changed + [slot for slot in old if slot not in new]
 
     def _text(self, module: Module) -> str:
@@ -109,6 +121,11 @@ def corrected(plan: Plan, corrections: Corrections, left_out: Collection[Module]
             module: [each for each in found if Named(module.name, each.name) not in lost]
             for module, found in plan.declarations.items()
             if module not in left_out
+        },
+        overloads={
+            function: each
+            for function, each in plan.overloads.items()
+            if all(decisions.get(slot) == plan.decisions.get(slot) for slot in slots_of(function))
         },
         exports={module: found for module, found in plan.exports.items() if module not in left_out},
         new_keys={module: found for module, found in plan.new_keys.items() if module not in left_out},

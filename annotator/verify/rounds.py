@@ -88,6 +88,7 @@ class Rounds:
             settled = Corrections(
                 keys=dict(outcome.corrections.keys),
                 variables={**outcome.corrections.variables, **outcome.state.draft.variables},
+                overloads=set(outcome.corrections.overloads),
             )
             earlier, outcome = outcome, self._settle(settled, outcome)
             if outcome.state.draft.written.keys() <= earlier.state.draft.written.keys():

@@ -146,6 +146,16 @@ class Namer:
                 return name
         raise AssertionError("there is always another variant")
 
+    def overload_decorator(self, place: Place, above: int) -> str:
+        """A name for ``typing.overload`` that is bound at run time, above that line."""
+        for name in filter(None, ["overload", self.module_binding(place, "typing")]):
+            match self._module.bindings.get(name):
+                case [Import(origin="typing" | "typing_extensions", attribute=None | "overload") as found]:
+                    is_run = found.statement in self._module.node.body and found.statement.lineno < above
+                    if is_run and not place.shadows(name):
+                        return name if found.attribute else f"{name}.overload"
+        return self.bind(place, NewImport("typing", "overload"), ("typing", "overload"))
+
     def reserve(self, wanted: str) -> str:
         """An unused name for a declaration of our own."""
         name = next(name for name in _variants(wanted) if name not in self.imports and self.is_free(name))

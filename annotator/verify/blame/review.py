@@ -12,6 +12,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 from typewright.annotator.model.plan import Corrections, Slot, VariableSlot
 from typewright.annotator.verify.blame.contradictions import contradictions
+from typewright.annotator.verify.blame.overloads import withdraw_overloads
 from typewright.annotator.verify.blame.plan_view import Contradiction, PlanView
 from typewright.annotator.verify.blame.remedies import correct
 from typewright.annotator.verify.blame.sources import Source, causes_of, operands_of, sources
@@ -58,6 +59,8 @@ class Review:
         new = unseen(errors, self._known)
         # Code that was unreachable all along verifies nothing either.
         skipped = (error for error in errors if error.parsed.kind is Kind.UNREACHABLE)
+        if withdraw_overloads(view.plan, new, self._corrections):
+            return True
         found = contradictions(view, [*new, *skipped], self._harmless)
         falling: set[Source] = {each.slot for each in found.values()}
         # The types that mypy names in a function may be about to change with its annotations.

@@ -150,3 +150,8 @@ def has_unread_type(text: str) -> bool:
 def depends_on_imports(code: str, text: str) -> bool:
     """Whether skipping a module can make or hide the error, while an annotation cannot."""
     return code == "import-untyped" or bool(_ABOUT_IMPORTS.search(text))
+
+
+def is_about_overloads(code: str, message: str) -> bool:
+    """Whether the error may come of a function's being overloaded: at a call, an override or other use."""
+    return code in ("call-overload", "override") or "overload" in message.lower()

@@ -1,0 +1,174 @@
+"""Plans overloads where a flag, a literal or ``None`` decides which member of a union is returned.
+
+``unique(numbers, counts=False) -> list[int] | tuple[list[int], list[int]]`` gets one signature for
+``Literal[False]``, one for ``Literal[True]``, and the union for a ``bool`` that is not known.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterable
+
+from typewright import types
+from typewright.annotator.documented.knowledge import Knowledge
+from typewright.annotator.inference.assuming import OTHER, Assumption, compared_constants
+from typewright.annotator.model.plan import RETURN, Case, Corrections, Overloads, Plan, Slot, slots_of
+from typewright.index.symbols import Function, Parameter, last_name
+from typewright.types import NONE, Literal, Type
+
+# With more, the signatures are harder to read than the narrowing that they save.
+_MOST_CASES = 3
+_BINDING_DECORATORS = ("classmethod", "staticmethod")
+
+
+class OverloadPlanner:
+    """``can_write`` says whether overloads can be put above the function."""
+
+    def __init__(self, knowledge: Knowledge, can_write: Callable[[Function], bool]) -> None:
+        self._knowledge, self._can_write = knowledge, can_write
+
+    def of(self, function: Function) -> Overloads | None:
+        """By the types planned so far. Only a result that this run writes gets any."""
+        slot = Slot(function, RETURN)
+        if slot in self._knowledge.slots.open and isinstance(self._knowledge.type_of(slot), types.Union):
+            return self._knowledge.slots.dependencies.remembered(self._best, function)
+        return None
+
+    def add_to(self, plan: Plan, corrections: Corrections) -> None:
+        for slot, decision in plan.decisions.items():
+            found = (
+                self.of(slot.function)
+                if slot.name == RETURN and isinstance(decision.type, types.Union)
+                else None
+            )
+            if found and found not in corrections.overloads:
+                plan.overloads[slot.function] = found
+
+    def _best(self, function: Function) -> Overloads | None:
+        result = self._knowledge.type_of(Slot(function, RETURN))
+        stored = function.body.stores
+        tested = [p for p in function.arguments if not p.is_variadic and p.name not in stored]
+        if result is None or not tested or not self._is_eligible(function):
+            return None
+        options = [(each, cases) for each in tested if (cases := self._cases(each, result))]
+        if not options:
+            return None
+        parameter, cases = max(options, key=lambda option: len(option[1]))
+        return Overloads(parameter, cases, tuple(map(self._knowledge.type_of, slots_of(function))))
+
+    def _is_eligible(self, function: Function) -> bool:
+        """An override would have to repeat the overloads, and a metaclass might see each definition."""
+        knowledge, owner = self._knowledge, function.owner
+        hierarchy = knowledge.index.hierarchy
+        if function.body.yields or len(function.parent.bindings.get(function.name, ())) != 1:
+            return False
+        if owner is not None:
+            ours = (cls for cls in hierarchy.mro(owner) if not cls.module.is_stdlib)
+            metaclasses = {last_name(each.value) for cls in ours for each in cls.node.keywords}
+            if (
+                hierarchy.overrides(function)
+                or hierarchy.has_unknown_base(owner)
+                or metaclasses - {"ABCMeta"}
+            ):
+                return False
+            if not all(each.overloads for each in hierarchy.overridden(function)):
+                return False  # its callers go by the base's signature
+        wrappers = [d for d in knowledge.decorators.applied_to(function) if d.name not in _BINDING_DECORATORS]
+        return (
+            knowledge.visibility.is_public(function)
+            and knowledge.decorators.keeps_signature(function)
+            and all(each.effect.is_plain_function for each in wrappers)
+            and "abstractmethod" not in function.decorator_names
+            and self._can_write(function)
+        )
+
+    def _cases(self, parameter: Parameter, result: Type) -> tuple[Case, ...]:
+        declared = self._knowledge.type_of(Slot(parameter.function, parameter.name))
+        constants, rest = _split(parameter, declared) if declared else ([], types.NEVER)
+        if not constants:
+            return ()
+        values = [getattr(each, "value", None) for each in constants]
+        assumed = [*zip(constants, values, strict=True), *([(rest, OTHER)] if rest != types.NEVER else ())]
+        returned = {
+            given: self._returned(Assumption(parameter, value, values), given, result)
+            for given, value in assumed
+        }
+        if types.union(returned.values()) != result:
+            return ()  # the type has a member that the code does not explain
+        if not all(self._knowledge.is_disjoint(each, rest) for each in constants):
+            returned.pop(rest, None)  # a `str` may be any of the constants
+        groups: dict[Type, list[Type]] = {}
+        for given, found in returned.items():
+            if found not in (result, types.NEVER):
+                groups.setdefault(found, []).append(given)
+        if len(groups) > _MOST_CASES or groups.keys() <= {NONE}:
+            return ()
+        default = _constant_type(parameter.default)
+        cases = [Case(_folded(given), found, default in given) for found, given in groups.items()]
+        if not all(self._knowledge.can_spell(parameter.function, each.argument) for each in cases):
+            return ()
+        return tuple(sorted(cases, key=lambda case: not case.is_default))
+
+    def _returned(self, assumption: Assumption, given: Type, result: Type) -> Type:
+        """The members of the result that can be returned under the assumption."""
+        parameter = assumption.parameter
+        function, members = parameter.function, types.members(result)
+        nodes, reaches_end = assumption.results()
+        if reaches_end and self._knowledge.exits.runs_off_its_end(function):
+            nodes.append(None)
+        found: set[Type] = set()
+        for node in nodes:
+            if node is None or (isinstance(node, ast.Name) and node.id == parameter.name):
+                value: Type | None = NONE if node is None else given
+            else:
+                value = self._knowledge.infer_inside(function, node)
+            for each in types.alternatives(value or types.ANY):
+                found.update(self._holding(function, each, node, members))
+        return types.union(each for each in members if each in found)
+
+    def _holding(
+        self, function: Function, value: Type, node: ast.expr | None, members: tuple[Type, ...]
+    ) -> list[Type]:
+        knowledge = self._knowledge
+        if value == types.ANY:
+            # What is returned alone here, and in a tuple elsewhere, is not that tuple.
+            is_item = node is not None and ast.dump(node) in _tuple_items(function)
+            return [each for each in members if not (is_item and types.is_a(each, types.TUPLE))]
+        if value in members:
+            return [value]
+        value = knowledge.concrete(function, value)
+        possible = [m for m in members if not knowledge.is_disjoint(value, knowledge.concrete(function, m))]
+        return [m for m in possible if knowledge.is_assignable(value, m)] or possible or list(members)
+
+
+def _split(parameter: Parameter, declared: Type) -> tuple[list[Type], Type]:
+    """The parameter's type as the constants that its function tells apart, and all else."""
+    members = types.alternatives(declared)
+    constants: list[Type] = [each for each in members if each == NONE or isinstance(each, Literal)]
+    if types.BOOL in members:
+        constants += map(types.literal, (False, True))
+    compared = [types.literal(v) for v in compared_constants(parameter) if isinstance(v, str | bytes | int)]
+    default = _constant_type(parameter.default)
+    if compared and isinstance(default, Literal):
+        compared.append(default)
+    constants += (each for each in compared if each.kind in members)
+    rest = types.union(each for each in members if each not in constants and each != types.BOOL)
+    return list(dict.fromkeys(constants)), rest
+
+
+def _constant_type(node: ast.expr | None) -> Type | None:
+    if isinstance(node, ast.Constant) and node.value is None:
+        return NONE
+    return types.literal_of(node) if node else None
+
+
+def _folded(given: Iterable[Type]) -> Type:
+    """``bool`` for both of its values."""
+    both, members = set(map(types.literal, (False, True))), list(given)
+    return types.union(types.BOOL if both <= {*members} and each in both else each for each in members)
+
+
+def _tuple_items(function: Function) -> set[str]:
+    values = (each.value for each in function.body.returns if each.value)
+    branches = (b for v in values for b in ([v.body, v.orelse] if isinstance(v, ast.IfExp) else [v]))
+    return {ast.dump(item) for each in branches if isinstance(each, ast.Tuple) for item in each.elts}
