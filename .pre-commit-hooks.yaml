@@ -9,8 +9,8 @@
 
 - id: typewright-examples
   name: typewright examples
-  description: Type-check the code examples in the changed docstrings and documents.
-  entry: typewright examples
+  description: Type-check the code examples in the changed files. Errors in the gate's baseline pass.
+  entry: typewright examples --use-baseline
   language: python
   files: \.(pyi?|md|markdown|mdx|rst|ipynb)$
   require_serial: true

@@ -118,7 +118,15 @@ def annotate(
         outcome = _prepared(workspace, request)
         outcome = _written(outcome) if writes else outcome
         report = report_of(outcome, check=check, diff=diff, explain=explain)
+        report = _with_verifier(report, workspace) if verify else report
         return Release(workspace, outcome).finished(report, check=check, diff=diff) if complete else report
+
+
+def _with_verifier(report: Report, workspace: Workspace) -> Report:
+    from typewright.checkers.mypy.run import Mypy  # a run without verification starts sooner
+    from typewright.checkers.protocol import with_environment
+
+    return with_environment(report, workspace, Mypy(workspace).tool)
 
 
 def annotated_sources(

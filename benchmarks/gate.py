@@ -1,7 +1,8 @@
-"""The gate on an untyped Paddle: its cost beside mypy's, its false alarms, and the coverage page's size."""
+"""The gate on an untyped Paddle: its cost beside each checker's, its false alarms, the coverage page."""
 
 from __future__ import annotations
 
+import argparse
 import ast
 import json
 import re
@@ -10,7 +11,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -20,40 +21,57 @@ from benchmarks.timing import MYPY, TYPEWRIGHT, Timing, print_table, timed
 _GATE = (*TYPEWRIGHT, "gate", "paddle", "--format", "json")
 _COLD_RUNS = 3
 _WARM_RUNS = 5
+_BARE = {
+    "mypy": (*MYPY, "paddle"),
+    "pyrefly": (str(Path(sys.executable).with_name("pyrefly")), "check", "paddle"),
+    "ty": (str(Path(sys.executable).with_name("ty")), "check", "paddle"),
+}
 _RENAMED = ("paddle/hapi/callbacks.py", "paddle/hapi/listeners.py")
 _Place = tuple[str, int]
 
 
-def main() -> None:
+def main(arguments: Sequence[str] = ()) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--checker", action="append", choices=_BARE, help="Time only this one, and do no more."
+    )
+    parser.add_argument("--once", action="store_true", help="One run of each kind, in place of medians.")
+    options = parser.parse_args(arguments)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch).resolve() / "project"
         shutil.copytree(sources("paddle-untyped"), folder)
         (folder / "mypy.ini").write_text("[mypy]\ncheck_untyped_defs = True\n")
-        recorded = json.loads(timed([*_GATE, "--update-baseline"], folder, exits=[0]).output)["summary"]
-        print(f"{recorded['entries']:,} known errors in {recorded['files']:,} files\n")
+        (folder / "pyrefly.toml").touch()
+        rows = [row for name in options.checker or _BARE for row in _costs(folder, name, once=options.once)]
         print_table(
-            ["Run", "mypy CPU s", "gate CPU s", "ratio", "mypy wall s", "gate wall s"], _costs(folder)
+            ["Checker", "known", "Run", "bare CPU s", "gate CPU s", "ratio", "bare wall s", "gate wall s"],
+            rows,
         )
+        if options.checker:
+            return
         page = timed([*TYPEWRIGHT, "coverage", "paddle", "--html", "page.html"], folder, exits=[0])
         megabytes = (folder / "page.html").stat().st_size / 1e6
         print(f"coverage --html: {page.cpu_seconds:.1f} CPU s, a page of {megabytes:.1f} MB\n")
         print_table(["Edit", "known", "planted", "found", "false alarms"], _edits(folder))
 
 
-def _costs(folder: Path) -> Iterator[list[str]]:
+def _costs(folder: Path, checker: str, *, once: bool) -> Iterator[list[str]]:
+    record = timed([*_GATE, "--checker", checker, "--update-baseline"], folder, exits=[0])
+    known = f"{json.loads(record.output)['summary']['new']:,}"
     for name, repeats in (("cold", _COLD_RUNS), ("warm", _WARM_RUNS)):
-        pairs = [_pair(folder, is_cold=name == "cold") for _ in range(repeats)]
-        (mypy_cpu, mypy_wall), (cpu, wall) = (_medians(runs) for runs in zip(*pairs, strict=True))
-        yield [name, *(f"{figure:.2f}" for figure in (mypy_cpu, cpu, cpu / mypy_cpu, mypy_wall, wall))]
+        pairs = [_pair(folder, checker, is_cold=name == "cold") for _ in range(1 if once else repeats)]
+        (bare_cpu, bare_wall), (cpu, wall) = (_medians(runs) for runs in zip(*pairs, strict=True))
+        figures = (bare_cpu, cpu, cpu / bare_cpu, bare_wall, wall)
+        yield [checker, known, name, *(f"{figure:.2f}" for figure in figures)]
 
 
-def _pair(folder: Path, *, is_cold: bool) -> tuple[Timing, Timing]:
+def _pair(folder: Path, checker: str, *, is_cold: bool) -> tuple[Timing, Timing]:
     for cache in (".mypy_cache", ".typewright_cache") if is_cold else ():
         shutil.rmtree(folder / cache, ignore_errors=True)
     # Side by side, since a shared machine's speed drifts by more than the difference that is measured.
     with ThreadPoolExecutor() as pool:
-        alone = pool.submit(timed, [*MYPY, "paddle"], folder)
-        gate = timed(_GATE, folder, exits=[0])
+        alone = pool.submit(timed, _BARE[checker], folder)
+        gate = timed([*_GATE, "--checker", checker], folder, exits=[0])
         return alone.result(), gate
 
 
@@ -115,4 +133,4 @@ def _score(edit: str, folder: Path, planted: set[_Place]) -> list[object]:
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

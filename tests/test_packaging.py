@@ -66,9 +66,31 @@ def test_the_wheel_holds_every_file_under_one_name(checkout, wheel):
 def git_url(checkout):
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
     tracked = [*FOLDERS, "pyproject.toml", "README.md", "LICENSE"]
-    for arguments in (["init"], ["add", *tracked], [*identity, "commit", "-m", "Everything"]):
+    for arguments in (
+        ["init"],
+        ["add", *tracked],
+        [*identity, "commit", "--allow-empty", "-m", "Everything"],
+    ):
         subprocess.run(["git", *arguments], cwd=checkout, check=True, capture_output=True)
     return f"git+{checkout.as_uri()}"
+
+
+def test_a_clone_without_symbolic_links_builds_the_same_wheel(checkout, wheel, tmp_path):
+    clone = [
+        "git",
+        "clone",
+        "-c",
+        "core.symlinks=false",
+        git_url(checkout).removeprefix("git+"),
+        tmp_path / "clone",
+    ]
+    subprocess.run(clone, check=True, capture_output=True)
+    assert (tmp_path / "clone/typewright/checks").is_file()
+    subprocess.run(
+        [sys.executable, "-m", "build", "--wheel", tmp_path / "clone"], check=True, capture_output=True
+    )
+    with zipfile.ZipFile(next(tmp_path.glob("clone/dist/*.whl"))) as built, zipfile.ZipFile(wheel) as usual:
+        assert sorted(built.namelist()) == sorted(usual.namelist())
 
 
 @pytest.mark.real

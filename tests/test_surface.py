@@ -33,7 +33,8 @@ SHARED_FLAGS = "--format --python --config -q --quiet -v --verbose"
 FLAGS = {
     "annotate": "--check --diff --explain --public-only --all --no-verify --only --skip --body-errors "
     "--from-stubs --sync-kwargs --complete --trace",
-    "examples": "--checker --add-ignores --no-ignores --warn-unused-ignores --isolated --since",
+    "examples": "--checker --add-ignores --no-ignores --warn-unused-ignores --isolated --since "
+    "--use-baseline",
     "gate": "--checker --baseline --update-baseline --prune --min-coverage --examples",
     "coverage": "--html --public-only",
     "trace": "-o --output --source",

@@ -9,9 +9,12 @@ from collections.abc import Iterator, Sequence
 
 from typewright.checks.examples.results import ExampleResult
 
-_UNDEFINED = re.compile(r'(?:Name )?"(\w+)" is not defined')
+_UNDEFINED = re.compile(
+    r'(?:Name |Could not find name )?["`](\w+)(?:" is not defined|` used when not defined|`$)'
+)
 _UNRESOLVED = re.compile(
-    r'(?:Cannot find impl|Library stubs not|Skipping analyzing|Import ")[^"]*?"?(\w+)[\w.]*"'
+    r'(?:Cannot find impl|Library stubs not|Skipping analyzing|Import "'
+    r'|Cannot (?:find|resolve imported) module)[^"`]*?["`]?(\w+)[\w.]*["`]'
 )
 _IMPORT = re.compile(r"^(?:from \w[\w.]* import|import [\w.]+ as) (\w+)(?= *$)", re.MULTILINE)
 _MANY = 10

@@ -9,8 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from typewright.checkers.diagnostics import Diagnostic
-from typewright.checkers.protocol import ExampleFiles
-from typewright.checkers.registry import open_checker
+from typewright.checkers.protocol import Checker, ExampleFiles
 from typewright.checks.examples.batches import Batch, batches, is_installed
 from typewright.checks.examples.model import Example
 from typewright.report import progress
@@ -35,10 +34,9 @@ class Checked:
     error_lines: dict[Example, set[int]] = field(default_factory=dict)
 
 
-def check(workspace: Workspace, examples: Iterable[Example]) -> Checked:
+def check(workspace: Workspace, checker: Checker, examples: Iterable[Example]) -> Checked:
     """Every fault of each example, those that markers hide included."""
     checked = Checked()
-    checker = open_checker(workspace)
     for number, batch in enumerate(batches(workspace, examples)):
         progress.stage(f"Checking {len(batch.examples)} examples with {checker.name}")
         cache = f"examples-{checker.name}-{number}"

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from typewright.checkers.protocol import Checker
+from typewright.checkers.registry import open_checker
 from typewright.checks.examples.checking import Checked, check
 from typewright.checks.examples.model import Example
 from typewright.checks.examples.severities import Severities
@@ -48,11 +50,15 @@ class ExampleResult:
 
 
 def example_results(
-    workspace: Workspace, examples: Iterable[Example], *, no_ignores: bool = False
+    workspace: Workspace,
+    examples: Iterable[Example],
+    *,
+    no_ignores: bool = False,
+    checker: Checker | None = None,
 ) -> tuple[list[ExampleResult], list[TypewrightError]]:
     """The result of each example, and the files that kept the checker from doing all of its job."""
     settings = workspace.settings
-    checked = _check_to_the_end(workspace, examples)
+    checked = _check_to_the_end(workspace, checker or open_checker(workspace), examples)
     severities = Severities(workspace)
     results = []
     for example, faults in checked.faults.items():
@@ -79,9 +85,9 @@ def example_results(
     return results, checked.failures
 
 
-def _check_to_the_end(workspace: Workspace, examples: Iterable[Example]) -> Checked:
+def _check_to_the_end(workspace: Workspace, checker: Checker, examples: Iterable[Example]) -> Checked:
     """Where the checker took the rest of an example for unreachable, check it again with that mended."""
-    checked = check(workspace, examples)
+    checked = check(workspace, checker, examples)
     latest = {example: example for example in checked.faults if example not in checked.unchecked}
     lines = checked.error_lines
     for left in reversed(range(_MAX_RECHECKS)):
@@ -90,7 +96,7 @@ def _check_to_the_end(workspace: Workspace, examples: Iterable[Example]) -> Chec
             if missed := [probe for probe in current.module.probes if probe.line not in lines[current]]:
                 module = current.module.with_branches(missed[:1] if left else missed)
                 mended[replace(current, module=module)] = original
-        again = check(workspace, mended)
+        again = check(workspace, checker, mended)
         checked.faults.update({original: again.faults[current] for current, original in mended.items()})
         latest, lines = mended, again.error_lines
     return checked

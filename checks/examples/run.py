@@ -6,7 +6,10 @@ import dataclasses
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
+from typewright.checkers.protocol import with_environment
+from typewright.checkers.registry import open_checker
 from typewright.checks.examples.batches import is_installed
 from typewright.checks.examples.block_counts import count_blocks
 from typewright.checks.examples.changes import Changes, changes_since
@@ -57,35 +60,42 @@ def check_examples(
     Raises:
         TypewrightError: The check could not run.
     """
-    if add_ignores and no_ignores:
-        raise TypewrightError("give either --add-ignores or --no-ignores, not both")
-    given = as_list(paths)
-    names = list(filter(None, map(_as_name, given)))
-    places = [target for target in given if not _as_name(target)]
-    workspace = open_workspace(
-        [*places, *(["."] if names else [])],
+    run = collect_examples(
+        paths,
+        since=since,
         config=config,
         python=python,
         checker=checker,
         warn_unused_ignores=warn_unused_ignores,
         isolated=isolated,
     )
+    return run.report(add_ignores=add_ignores, no_ignores=no_ignores)
+
+
+def collect_examples(
+    paths: StrPath | Iterable[StrPath], *, since: str | None, config: StrPath | None, **flags: Any
+) -> ExamplesRun:
+    """The examples that the arguments select, not yet checked. ``flags`` are ``open_workspace``'s."""
+    given = as_list(paths)
+    names = list(filter(None, map(_as_name, given)))
+    places = [target for target in given if not _as_name(target)]
+    workspace = open_workspace([*places, *(["."] if names else [])], config=config, **flags)
     if is_installed(workspace.root) and not is_installed(Path.cwd()):  # keep our cache out of an environment
         here = open_workspace(config=config)
         workspace = dataclasses.replace(workspace, root=here.root)
     if places:
         workspace = dataclasses.replace(workspace, paths=tuple(Path(os.path.abspath(at)) for at in places))
-    run = _Run(workspace, None if since is None else changes_since(since, workspace.root))
+    run = ExamplesRun(workspace, None if since is None else changes_since(since, workspace.root))
     if places or not names:
         run.add_files(find_files(workspace, SUFFIXES))
     for name in [find_name(workspace, dotted) for dotted in names]:
         run.add_name(name)
-    return run.report(add_ignores=add_ignores, no_ignores=no_ignores)
+    return run
 
 
 def check_workspace(workspace: Workspace) -> tuple[Report, list[ExampleResult]]:
     """Check every example in the workspace's paths, as its settings say."""
-    run = _Run(workspace, None)
+    run = ExamplesRun(workspace, None)
     run.add_files(find_files(workspace, SUFFIXES))
     return run.report(), run.results
 
@@ -96,11 +106,11 @@ def _as_name(target: StrPath) -> str:
     return target if is_dotted_name(target) else ""
 
 
-class _Run:
+class ExamplesRun:
     """A file that fails is noted, and the run goes on with the others."""
 
     def __init__(self, workspace: Workspace, changes: Changes | None) -> None:
-        self._workspace, self._changes = workspace, changes
+        self.workspace, self._changes = workspace, changes
         self._extractor = Extractor(workspace)
         self._extracted: dict[Path, Extracted] = {}
         self._failures: dict[object, TypewrightError] = {}
@@ -122,7 +132,7 @@ class _Run:
 
     def add_name(self, name: Name) -> None:
         read = self._read(name.files).values()
-        chosen = name.select(self._workspace, [example for found in read for example in found.examples])
+        chosen = name.select(self.workspace, [example for found in read for example in found.examples])
         units = {(example.path, example.module.subject) for example in chosen}
         self._examples += (each for each in chosen if self._is_selected(each.path, each.module.subject))
         self._passed_over += (
@@ -159,8 +169,11 @@ class _Run:
         return self._extracted.setdefault(file, Extracted())
 
     def report(self, *, add_ignores: bool = False, no_ignores: bool = False) -> Report:
+        if add_ignores and no_ignores:
+            raise TypewrightError("give either --add-ignores or --no-ignores, not both")
+        checker = open_checker(self.workspace)
         results, failures = example_results(
-            self._workspace, dict.fromkeys(self._examples), no_ignores=no_ignores
+            self.workspace, dict.fromkeys(self._examples), no_ignores=no_ignores, checker=checker
         )
         self._failures = {failure.path: failure for failure in failures} | self._failures
         added = None
@@ -169,15 +182,16 @@ class _Run:
         self.results = results
         errors = {finding for result in results for finding in result.findings()}
         blocks = count_blocks(results, self._passed_over, no_ignores=no_ignores)
-        summary, text = summarise(self._workspace, results, blocks, len(errors), len(self._failures), added)
+        summary, text = summarise(self.workspace, results, blocks, len(errors), len(self._failures), added)
         failed = (failure.as_finding() for failure in self._failures.values())
-        return Report(
+        report = Report(
             command="examples",
             findings=(*errors, *warnings(results, blocks), *failed),
             summary=summary,
             summary_text=text,
             incomplete=bool(self._failures),
         )
+        return with_environment(report, self.workspace, checker.tool) if results else report
 
     def _marked(self, results: Iterable[ExampleResult]) -> tuple[list[ExampleResult], int]:
         by_file: dict[Path, list[ExampleResult]] = {}

@@ -8,14 +8,21 @@ from functools import cached_property
 
 from typewright.checks.examples.batches import project_roots
 from typewright.checks.examples.model import Example
-from typewright.snippets.modules.model import Fault
+from typewright.snippets.modules.model import UNDEFINED_NAME_CODES, Fault
 from typewright.workspace.search_path import search_path
 from typewright.workspace.settings import UndefinedNames
 from typewright.workspace.workspace import Workspace
 
-_UNDEFINED_CODES = frozenset({"name-defined", "reportUndefinedVariable"})
-_UNTYPED_CODES = frozenset({"import-untyped"})
-_MISSING_MODULE_CODES = _UNTYPED_CODES | {"import", "import-not-found", "reportMissingImports"}
+_UNDEFINED_CODES = frozenset(UNDEFINED_NAME_CODES.values())
+_UNTYPED_CODES = frozenset({"import-untyped", "pyrefly:untyped-import"})
+_MISSING_MODULE_CODES = _UNTYPED_CODES | {
+    "import",
+    "import-not-found",
+    "reportMissingImports",
+    "pyrefly:missing-import",
+    "ty:import-not-found",
+    "ty:unresolved-import",
+}
 _FIRST_QUOTED = re.compile(r"""["`]([^"`]+)["`]""")
 
 

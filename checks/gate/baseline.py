@@ -114,6 +114,14 @@ def read_baseline(path: Path) -> Baseline:
     return Baseline(entries, versions, source.data, source.newline, conflict_line, 1 if is_old else FORMAT)
 
 
+def read_merged_baseline(path: Path) -> Baseline:
+    known = read_baseline(path)
+    if known.conflict_line:
+        cause = "has merge conflict markers; resolve them with `typewright gate --prune`"
+        raise _unreadable(cause, path, known.conflict_line)
+    return known
+
+
 def _unreadable(cause: str, path: Path, line: int) -> TypewrightError:
     return TypewrightError(cause, path, line, code="baseline")
 

@@ -33,6 +33,12 @@ def example_occurrences(workspace: Workspace, anchor: Path) -> tuple[list[Occurr
     report, results = check_workspace(workspace)
     if report.incomplete:
         raise _failure(report)
+    return occurrences_in(results, workspace, anchor)
+
+
+def occurrences_in(
+    results: Sequence[ExampleResult], workspace: Workspace, anchor: Path
+) -> tuple[list[Occurrence], tuple[Path, ...]]:
     by_file: dict[Path, list[ExampleResult]] = {}
     for result in results:
         by_file.setdefault(result.example.path, []).append(result)

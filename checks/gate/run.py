@@ -17,6 +17,7 @@ from typewright.checks.gate.baseline import (
     Baseline,
     Entry,
     read_baseline,
+    read_merged_baseline,
     render_baseline,
 )
 from typewright.checks.gate.checking import check_code, may_hold_code
@@ -87,10 +88,7 @@ def run_gate(
 
 
 def _gate(workspace: Workspace, file: Path, mode: Mode, *, paths_given: bool, examples: bool) -> Report:
-    known = read_baseline(file)
-    if known.conflict_line and mode != "prune":
-        cause = "has merge conflict markers; resolve them with `typewright gate --prune`"
-        raise TypewrightError(cause, file, known.conflict_line, code="baseline")
+    known = read_baseline(file) if mode == "prune" else read_merged_baseline(file)
     anchor = find_anchor(workspace, file)
     checker = open_checker(workspace)
     results = _run_checks(workspace, checker, anchor, paths_given=paths_given, examples=examples)

@@ -4,11 +4,12 @@ import itertools
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from tests.checkers.helpers import make_environment
-from typewright import TypewrightError
+from typewright import TypewrightError, check_examples
 from typewright.checkers.diagnostics import Blocked
 from typewright.checkers.mypy.run import run_mypy
 from typewright.checkers.registry import open_checker
@@ -45,6 +46,28 @@ def test_every_file_is_checked_whatever_its_name_and_place(project, checker):
     files = [".hidden/a.py", "a b/[ü].py", "one/conftest.py", "out/b.py", "two/conftest.py"]
     project.write({**dict.fromkeys(files, WRONG), "pyrightconfig.json": '{"exclude": ["out"], /* why */}'})
     assert names(project, errors(project, files, checker)) == files
+
+
+def test_files_of_one_name_share_one_start_and_each_sees_its_own_neighbours(project, caplog):
+    main = "import helper\nlen(helper.value)\n"
+    project.write({f"{folder}/main.py": main for folder in "abcd"})
+    values = {"a": "1", "b": "''", "c": "1", "d": "1"}
+    project.write({f"{folder}/helper.py": f"value = {value}\n" for folder, value in values.items()})
+    files = [f"{folder}/{name}.py" for folder in "abcd" for name in ("helper", "main")]
+    caplog.set_level("DEBUG", "typewright")
+    for _ in ("cold", "warm"):
+        assert names(project, errors(project, files)) == ["a/main.py", "c/main.py", "d/main.py"]
+    assert caplog.text.count("driver.py") == 2
+
+
+def test_examples_of_an_installed_package_need_no_symbolic_links(project, tmp_path, monkeypatch):
+    def refuse(*_, **__):
+        raise PermissionError
+
+    module = 'def f(n: int) -> None:\n    """>>> f("a")"""\n'
+    python = make_environment(tmp_path / "env", {"ruler/__init__.py": module}, with_mypy=False)
+    monkeypatch.setattr(Path, "symlink_to", refuse)  # as Windows does for most users
+    assert [finding.code for finding in check_examples("ruler", python=python).findings] == ["arg-type"]
 
 
 def test_an_edit_of_the_same_size_and_second_is_seen(project):

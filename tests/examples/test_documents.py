@@ -34,9 +34,10 @@ def test_mypy_reports_exactly_the_mistakes(name, root, by_mypy):
     assert errors(by_mypy, name) == expected(root / name)
 
 
-def test_pyright_reports_the_same_lines(root):
+@pytest.mark.parametrize("checker", ["pyright", "pyrefly", "ty"])
+def test_the_other_checkers_report_the_same_lines(root, checker):
     with contextlib.chdir(root):
-        report = check_examples(checker="pyright")
+        report = check_examples(checker=checker)
     found = {(name, line) for name in DOCUMENTS for line, _ in errors(report, name)}
     assert found == {(name, line) for name in DOCUMENTS for line, _ in expected(root / name)}
 

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from importlib import metadata
 
 import pytest
 
@@ -39,6 +40,8 @@ def test_markers_hide_errors_and_the_summary_counts_them(project):
     assert (status, [(f["line"], f["code"]) for f in report["findings"]]) == (1, [(20, "syntax")])
     assert report["summary"] == {
         "checker": "mypy",
+        "checker_version": metadata.version("mypy"),
+        "python": sys.executable,
         "files": 1,
         "checked": 2,
         "skipped": 1,

@@ -48,6 +48,15 @@ def test_pyright_reports_the_same_lines(name, root, by_pyright):
     assert lines == {line for line, _ in expected(root / NAMES[name])}
 
 
+@pytest.mark.parametrize("checker", ["basedpyright", "pyrefly", "ty"])
+def test_the_other_checkers_report_the_same_lines(root, checker):
+    with contextlib.chdir(root):
+        report = check_examples(checker=checker)
+    found = {(name, line) for name in NAMES.values() for line, _ in reported(report, name)}
+    assert found == {(name, line) for name in NAMES.values() for line, _ in expected(root / name)}
+    assert [each for each in report.findings if "_tw" in each.message or "example_" in each.message] == []
+
+
 def test_no_message_shows_a_generated_name(by_mypy, by_pyright):
     messages = [finding.message for finding in (*by_mypy.findings, *by_pyright.findings)]
     assert len(messages) > 100

@@ -33,6 +33,19 @@ def test_each_hook_runs_a_command_that_exists(project):
         assert project.run(*hook["entry"].split()[1:], "--help").returncode == 0
 
 
+def test_the_examples_hook_passes_what_the_baseline_knows(project):
+    hooks = {
+        hook["id"]: hook["entry"].split()[1:] for hook in load_manifest(str(ROOT / ".pre-commit-hooks.yaml"))
+    }
+    project.write({"m.py": "", "a.md": ">>> len(1)\n", "pyproject.toml": "[tool.typewright]\nchecker = 'ty'"})
+    project.run("gate", "--examples", "--update-baseline")
+    assert project.run(*hooks["typewright-gate"]).returncode == 0
+    assert project.run(*hooks["typewright-examples"], "a.md").returncode == 0
+    project.write({"a.md": ">>> len(2)\n>>> len(1)\n"})
+    status, report = project.report(*hooks["typewright-examples"], "a.md", "m.py")
+    assert (status, [each["line"] for each in report["findings"]], report["summary"]["known"]) == (1, [1], 1)
+
+
 def test_a_hooks_own_environment_is_passed_over(project, tmp_path, monkeypatch):
     def install(home, marker):
         (home / "bin").mkdir(parents=True)

@@ -53,7 +53,21 @@ def test_sarif_reads_one_result_as_written_and_no_link(text):
     uri = result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
     assert re.fullmatch(r"[\w%/.~-]+", uri, re.ASCII)
     assert unquote(uri) == f"pkg/{text}.py"
-    assert result["message"]["text"] == text.replace("](", "\\](")
+    assert result["message"]["text"] == text.replace("](", "\\](").replace("{", "{{").replace("}", "}}")
+
+
+def test_sarif_has_a_category_for_each_checker_and_the_rule_texts_that_github_requires():
+    findings = (Finding("m.py", 1, 1, "error", "arg-type", "said"),)
+    reports = [
+        Report(command="gate", findings=findings, summary={"checker": name}) for name in ("mypy", "ty")
+    ]
+    runs = [json.loads(FORMATS["sarif"](report))["runs"][0] for report in reports]
+    assert [run["automationDetails"]["id"] for run in runs] == [
+        "typewright/gate/mypy/",
+        "typewright/gate/ty/",
+    ]
+    [rule] = runs[0]["tool"]["driver"]["rules"]
+    assert all("arg-type" in rule[key]["text"] for key in ("shortDescription", "fullDescription", "help"))
 
 
 @given(TEXTS)

@@ -91,11 +91,13 @@ class Checker(Protocol):
 def with_environment(report: Report, workspace: Workspace, tool: Tool) -> Report:
     """The report, naming the interpreter and the checker, with a line for each that is not the project's."""
     about = {"python": str(workspace.python), "checker": tool.name, "checker_version": tool.version}
-    lines = report.summary_text.splitlines()
+    lines = []
     if workspace.python_origin == "typewright":
         lines.append(
             "Found no project environment, so used typewright's own interpreter. To choose: --python"
         )
     if tool.substitution:
         lines.append(f"Used typewright's own {tool.name} {tool.version}: {tool.substitution}.")
-    return replace(report, summary={**report.summary, **about}, summary_text="\n".join(lines))
+    return replace(
+        report, summary={**report.summary, **about}, summary_text="\n".join([*lines, report.summary_text])
+    )

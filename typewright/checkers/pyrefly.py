@@ -28,6 +28,8 @@ _COVERED_FILES = re.compile(r"^  Covered files:\n((?:    .*\n)*)", re.MULTILINE)
 _WARNING = re.compile(r"^ *WARN (.*)", re.MULTILINE)
 # Without a configuration pyrefly uses its `basic` preset, which passes an `int` returned for a `str`.
 _DEFAULT_PRESET = "--preset=default"
+# Even a file that is named is skipped if it lies in a folder such as `venv`.
+_NO_EXCLUDES = ("--disable-project-excludes-heuristics=true", "--project-excludes=**/__pycache__")
 _BASIC_PRESET_NOTICE = "using preset `basic`"
 # Rules about a module's tidiness and its annotations, which say nothing about an example.
 _NOT_FOR_EXAMPLES = "implicit-any,unannotated-return,unbound-name,redefinition,missing-override-decorator"
@@ -52,6 +54,8 @@ class Pyrefly:
     def check_project(self, paths: Sequence[Path] = ()) -> CheckerRun:
         targets = list(map(_literal, paths))
         files, is_configured = self._survey(targets, "gate-pyrefly")
+        if passed_over := set(filter(Path.is_file, paths)).difference(files):
+            return self._check_exactly([*files, *sorted(passed_over)], "gate-pyrefly", ())
         run = self._check(targets, files, "gate-pyrefly", is_configured=is_configured)
         skipped = skipped_tracked_files(self.name, paths or [self._folder], files)
         return replace(run, warnings=(*run.warnings, *skipped))
@@ -84,7 +88,7 @@ class Pyrefly:
             *search_path,
             *import_roots(self._workspace, files),
         ]
-        config = [f"--config={self.config_path}"] if self.config_path else []
+        config = [*_NO_EXCLUDES, *([f"--config={self.config_path}"] if self.config_path else [])]
         targets = [
             *config,
             *(f"--search-path={root}" for root in dict.fromkeys(roots)),

@@ -48,7 +48,7 @@ class Ty:
         return list(self.check_project(paths).files)
 
     def check_project(self, paths: Sequence[Path] = ()) -> CheckerRun:
-        run = self._run(paths, "gate-ty")
+        run = self._run([*self._without_cache(), *paths], "gate-ty")
         skipped = skipped_tracked_files(self.name, paths or [self._folder], run.files)
         return replace(run, warnings=(*run.warnings, *skipped))
 
@@ -66,7 +66,17 @@ class Ty:
 
     def check_examples(self, examples: ExampleFiles, *, cache: str) -> CheckerRun:
         flags = [f"--ignore={rule}" for rule in _NOT_FOR_EXAMPLES]
+        flags.append("--error=unused-awaitable")  # an error under the other checkers
         return self._run_on(examples.files, cache, examples.search_path, flags)
+
+    def _without_cache(self) -> list[str]:
+        """ty reads hidden folders, and obeys the cache's .gitignore only in a repository."""
+        cache = self._workspace.cache.root
+        if not cache.is_relative_to(self._folder):
+            return []
+        return [
+            "--exclude=" + re.sub(r"[^\w/.-]", r"\\\g<0>", f"{cache.relative_to(self._folder).as_posix()}/")
+        ]
 
     def _run_on(
         self, files: Sequence[Path], cache: str, search_path: Sequence[Path], flags: Sequence[str] = ()

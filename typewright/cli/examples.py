@@ -19,12 +19,17 @@ from typewright.workspace.settings import CheckerName
 @click.option("--warn-unused-ignores", is_flag=True, default=None, help="Report markers that hide nothing.")
 @click.option("--isolated", is_flag=True, default=None, help="Check each block without the earlier ones.")
 @click.option("--since", metavar="REF", help="Check only the examples that changed since a git revision.")
+@click.option("--use-baseline", is_flag=True, help="Pass the errors that the gate's baseline knows.")
 @reporting
-def command(**options: Any) -> Report:
+def command(use_baseline: bool, **options: Any) -> Report:
     """Type-check the examples in docstrings, documents and notebooks, without running them.
 
     Give files, folders, or dotted names such as pkg.nn.Linear. The default is the working folder.
     """
+    if use_baseline:
+        from typewright.checks.gate.known_examples import check_new_examples
+
+        return check_new_examples(**options)
     from typewright.checks.examples.run import check_examples
 
     return check_examples(**options)

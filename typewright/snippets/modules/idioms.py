@@ -29,7 +29,18 @@ _EXPECTED_ERRORS = {
     "variable as a type": r"reportInvalidTypeForm: Variable",
     "shown to raise": r"",
 }
-_PATTERNS = {idiom: re.compile(pattern) for idiom, pattern in _EXPECTED_ERRORS.items()}
+# The same for pyrefly and ty, whose codes carry the checker's name.
+_TAGGED_ERRORS = {
+    "omitted arguments": r"missing-argument:|no-matching-overload:",
+    "omitted body": r"invalid-implicit-return[\w-]*:|empty-body:|bad-return: Function declared",
+    "await": r"(?:invalid-syntax|parse-error):.*(?:async|await)",
+    "optional import": r"missing-import:|missing-module-attribute:|import-not-found:|.*has no member",
+    "shown coroutine": r"unused-(?:coroutine|awaitable):",
+}
+_PATTERNS = {
+    idiom: re.compile(pattern + (rf"|\w+:(?:{_TAGGED_ERRORS[idiom]})" if idiom in _TAGGED_ERRORS else ""))
+    for idiom, pattern in _EXPECTED_ERRORS.items()
+}
 _EXPECTING = frozenset({"raises", "assert_raises", "assertRaises", "assertRaisesRegex"})
 _CAUGHT = {
     "TypeError": "shown to raise",

@@ -12,7 +12,7 @@ from typing import Any
 
 from typewright.snippets.code.blocks import Reason, Subject
 from typewright.snippets.code.lines import Anchor, Line, Position, position_at
-from typewright.snippets.code.markers import Marker
+from typewright.snippets.code.markers import Marker, checker_of
 from typewright.snippets.code.parsing import parse
 from typewright.snippets.modules.idioms import Exemption
 from typewright.snippets.modules.reachability import Probe, in_branch
@@ -21,10 +21,16 @@ from typewright.snippets.modules.rebinding import VERSION_SUFFIX
 from typewright.workspace.cache import digest
 
 PACKAGE = "_typewright_examples"
+UNDEFINED_NAME_CODES = {
+    "mypy": "name-defined",
+    "pyright": "reportUndefinedVariable",
+    "pyrefly": "pyrefly:unknown-name",
+    "ty": "ty:unresolved-reference",
+}
 _OWN_MODULE = re.compile(r"\b(?:\w+\.)?example_[0-9a-f]{24}\b")
 _LINE_NUMBER = re.compile(r"(?<=defined) on line (\d+)")
 _NO_TYPE = re.compile(r'Cannot determine type of "(\w+)"')
-_NOT_IN_MODULE = re.compile(r"has no attribute|unknown import symbol")
+_NOT_IN_MODULE = re.compile(r"has no (?:attribute|member)|unknown import symbol|Could not import")
 
 
 @dataclass(frozen=True, order=True)
@@ -91,7 +97,7 @@ class ExampleModule:
             message = _LINE_NUMBER.sub(self._real_line, message)
             found = [Fault(*at, max(end.line, at.line), code, message)]
         else:
-            code = "reportUndefinedVariable" if code.startswith("report") else "name-defined"
+            code = UNDEFINED_NAME_CODES[checker_of(code)]
             found = [
                 Fault(*use, use.line, code, f'Name "{name}" is not defined')
                 for number, name, uses in self.guesses
