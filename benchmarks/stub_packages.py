@@ -1,6 +1,7 @@
 """``stubs check`` beside mypy's stubtest on published stubs: typeshed's, and those in native wheels.
 
 Our run is given the allowlist that would silence stubtest, so what is left is what only we report.
+Modules that stubtest fails to import are left out of the counts.
 """
 
 from __future__ import annotations
@@ -44,7 +45,7 @@ FALSE_ERRORS = ("pikepdf._core._new_integer", "pikepdf._core._new_real")
 # Why we leave something that stubtest reports, by a pattern for its line. The manual states each.
 LIMITS = {
     "disjoint bases": r"is a disjoint base",
-    "a binder's own objects": r"is not a function|metaclass differs|__nb_enum__|stub is a staticmethod but"
+    "callable objects, and a binder's own": r"is not a function|metaclass differs|__nb_enum__|stub is a staticmethod but"
     r"|slice_mode\.|__init__ is inconsistent, stub does not have \*",
     "either constructor": r"__(init|new)__ is inconsistent",
     "special names": r"\.__\w+__ (is not present|is inconsistent)",
@@ -84,10 +85,11 @@ def compare(module: str, python: Path, folder: Path) -> Outcome:
     timed([*check, "--allowlist", "ours.txt", "--update-allowlist"], folder)
     errors = [each for each in json.loads(left.output)["findings"] if each["severity"] == "error"]
     ours = {_either_constructor(name) for name in (folder / "ours.txt").read_text().split()}
-    missed = {name: text for name, text in theirs.items() if _either_constructor(name) not in ours}
+    compared = {name: text for name, text in theirs.items() if name not in failed}
+    missed = {name: text for name, text in compared.items() if _either_constructor(name) not in ours}
     packages = next(python.parents[1].glob("lib/*/site-packages"))
     return Outcome(
-        both=len(theirs) - len(missed),
+        both=len(compared) - len(missed),
         only_ours=[each["message"].split("`")[1] for each in errors if each["code"] != "unused-allowlist"],
         only_theirs=Counter(_limit(name, text, packages) for name, text in missed.items()),
         stale=sum(each["code"] == "unused-allowlist" for each in errors),
