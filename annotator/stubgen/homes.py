@@ -104,7 +104,13 @@ class Homes:
 
     def of_class(self, key: str) -> Home | None:
         cls = self._runtime.classes.get(key)
-        return self._by_key.get(key) or (self.of_name(f"{cls.home}.{cls.name}") if cls else None)
+        if cls is None or key in self._by_key:
+            return self._by_key.get(key)
+        module = self._runtime.modules.get(cls.home)
+        # A pure Python class is often replaced by a compiled one of its name.
+        namesake = module.members.get(cls.name) if module else None
+        is_replaced = namesake is not None and namesake.kind == "class" and namesake.target != key
+        return None if is_replaced else self.of_name(cls.full_name)
 
     def of_enum_member(self, text: str) -> Home | None:
         """For ``Mode.Safe``, where just one of the classes fits."""

@@ -56,15 +56,17 @@ class ScopeWriter:
         return self.from_runtime.member(seen, scope.qualname) if seen else []
 
     def _still_holds(self, variable: Variable, lookup: Lookup) -> bool:
-        """Whether ``a = b`` can be copied: ``b`` exists, is not deleted, and is not defined only later."""
+        """Whether ``a = b`` can be copied: ``b`` is defined by then, and is not deleted or rebound."""
         head = dotted_name(variable.value).partition(".")[0] if variable.value else ""
         if not head or variable.annotation:
             return True
         if head not in variable.scope.bindings:
             is_starred = bool(variable.scope.module.star_imports) and lookup(head) is not None
             return is_starred or self.syntax.index.lookup(variable.scope, head) is not None
-        bindings = variable.scope.bindings[head]
-        return lookup(head) is not None and min(map(_line, bindings)) < variable.statement.lineno
+        bindings, original, copy = variable.scope.bindings[head], lookup(head), lookup(variable.name)
+        if original and copy and isinstance(variable.value, ast.Name) and original.target != copy.target:
+            return False
+        return original is not None and min(map(_line, bindings)) < variable.statement.lineno
 
     def _variable(self, assignments: list[Variable], seen: Definition | None, is_gone: bool) -> Block | None:
         variable = next((each for each in assignments if each.annotation), assignments[-1])

@@ -262,6 +262,14 @@ def test_what_only_the_running_class_shows_is_declared(project):
             def unit(cls): ...
 
         Shape.__lt__ = lambda self, other: True
+
+        class Fast:
+            def add(self, item): ...
+
+        Slow = Fast
+
+        class Fast:
+            def add(self, value): ...
     """
     project.write({"pkg.py": code})
     assert generate() == (0, 1, 0, 0)
