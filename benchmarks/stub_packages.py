@@ -45,8 +45,8 @@ FALSE_ERRORS = ("pikepdf._core._new_integer", "pikepdf._core._new_real")
 # Why we leave something that stubtest reports, by a pattern for its line. The manual states each.
 LIMITS = {
     "disjoint bases": r"is a disjoint base",
-    "callable objects, and a binder's own": r"is not a function|metaclass differs|__nb_enum__|stub is a staticmethod but"
-    r"|slice_mode\.|__init__ is inconsistent, stub does not have \*",
+    "callable objects, and a binder's own": r"is not a function|metaclass differs|__nb_enum__"
+    r"|stub is a staticmethod but|slice_mode\.|__init__ is inconsistent, stub does not have \*",
     "either constructor": r"__(init|new)__ is inconsistent",
     "special names": r"\.__\w+__ (is not present|is inconsistent)",
     "inherited from another library": r"should be positional or keyword",

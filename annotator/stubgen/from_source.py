@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,9 +18,9 @@ from typewright.annotator.stubgen.source_variables import Variables
 from typewright.annotator.stubgen.text import Block, Names
 from typewright.decorators.applied import Decorators
 from typewright.index.index import Index
-from typewright.index.symbols import External, Import, Module, Variable
+from typewright.index.symbols import External, Function, Import, Module, Variable
 from typewright.runtime.probe import Runtime
-from typewright.runtime.signatures import Definition, is_reexport
+from typewright.runtime.signatures import Definition, is_private, is_reexport
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,11 @@ class SourceStubs:
         syntax = Syntax(self.index, self.decorators, names)
         writer = ScopeWriter(syntax, Variables(syntax, types), RuntimeWriter(self.runtime, types))
         lookup = seen.get if actual else None
-        blocks = {n: writer.definition(module, n, lookup) for n in own if n not in imports}
+        blocks = {
+            n: writer.definition(module, n, lookup)
+            for n in own
+            if n not in imports and not self._is_internal(module, n, exported)
+        }
         version = [name for name in ("__version__",) if name in seen and name not in module.bindings]
         for name in (*actual.public_names(module), *version) if actual else ():
             if not blocks.get(name) and name not in origins and not self._comes_by_star(module, seen[name]):
@@ -73,6 +77,21 @@ class SourceStubs:
         body = text.joined([*blocks.values(), *names.additions()])
         listed = export_list(exported, [*seen, *children] if actual else exported or ())
         return text.document(names.imports(_whole_imports(module, imports, names)), listed, body)
+
+    def _is_internal(self, module: Module, name: str, exported: Collection[str] | None) -> bool:
+        """Whether it is a private function that nothing needs, in a module that lists its interface."""
+        if (
+            exported is None
+            or name in exported
+            or not is_private(name)
+            or (module.name, name) in self._borrowed
+        ):
+            return False
+        values = (
+            each.value for bound in module.bindings.values() for each in bound if isinstance(each, Variable)
+        )
+        is_aliased = any(isinstance(value, ast.Name) and value.id == name for value in values)
+        return not is_aliased and all(isinstance(each, Function) for each in module.bindings[name])
 
     def _import_of(self, module: Module, name: str, seen: Definition | None) -> Import | None:
         """The import that gives the name its meaning, unless one of the module's own definitions does."""
@@ -129,11 +148,10 @@ class SourceStubs:
             return False
         is_ours = found.origin.partition(".")[0] == module.name.partition(".")[0]
         is_listed = isinstance(exported, list | tuple) and found.name in exported
-        return (
-            is_reexport(found)
-            or is_listed
-            or (is_ours and found.attribute is not None and found.name[0] != "_")
-        )
+        # A package gathers names for its users; a module with `__all__` imports the rest for itself.
+        may_gather = exported is None or module.location.is_package
+        is_gathered = may_gather and is_ours and found.attribute is not None and found.name[0] != "_"
+        return is_reexport(found) or is_listed or is_gathered
 
 
 def _is_future(module: Module, name: str) -> bool:

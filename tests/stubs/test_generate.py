@@ -1,5 +1,6 @@
 """``stubs generate`` from source: what the stubs say, and which files it may touch."""
 
+import re
 import shutil
 
 import pytest
@@ -277,3 +278,15 @@ def test_what_only_the_running_class_shows_is_declared(project):
     stub = project.read("typings/pkg.pyi")
     assert "class Shape(metaclass=ABCMeta):\n    sides: int\n" in stub
     assert "last" not in stub
+
+
+def test_a_module_that_lists_its_interface_keeps_the_rest_to_itself(project):
+    code = "from .b import log\n__all__ = ['run']\n"
+    code += "def _step(): ...\ndef _lent(): ...\ndef _go(): ...\nrun = _go\n"
+    project.write({"pkg/__init__.py": "from .a import _lent", "pkg/a.py": code, "pkg/b.py": "def log(): ..."})
+    summary = generate_stubs("pkg", verify=False).summary
+    words = set(re.findall(r"\w+", project.read("typings/pkg/a.pyi")))
+    assert (summary["ignores"], words & {"log", "_step", "_lent", "_go", "run"}) == (
+        0,
+        {"_lent", "_go", "run"},
+    )

@@ -85,6 +85,16 @@ def test_stubs_generated_for_a_frameworks_bindings_pass(project, module, require
     assert pyright_errors(project.root, ["typings"], python) == {}
 
 
+def test_an_extension_that_fills_its_package_gets_whole_stubs(project):
+    python = environment("gemmi==0.7.5", "numpy==2.4.6")
+    assert generate_stubs("gemmi", python=python).findings == ()
+    report = check_stubs("gemmi", stubs="typings", python=python)
+    assert (report.findings, report.summary["definitions"] > 2500) == ((), True)
+    stubs = {path.stem: path.read_text() for path in project.root.glob("typings/gemmi/**/*.pyi")}
+    assert sorted(stubs) == ["__init__", "cif", "fetch", "gemmi_ext"]
+    assert "".join(stubs.values()).count("Incomplete") < 50
+
+
 def test_a_contract_without_pir_version_fails(project):
     name = "paddle/base/libpaddle.pyi"
     stub = (SHIPPED / "contracts" / name).read_text()
