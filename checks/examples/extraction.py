@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import ast
 import functools
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from typewright.checks.examples.batches import project_roots
 from typewright.checks.examples.includes import find_included, shown_lines
@@ -42,6 +44,12 @@ class Extracted:
     documents: list[Path] = field(default_factory=list)
 
 
+class FileUnits(NamedTuple):
+    units: Sequence[Unit]
+    notebook: Notebook | None = None
+    tree: ast.Module | None = None
+
+
 def read_file(path: Path) -> Source:
     if is_python(path):
         return decode_source(path, read_bytes(path))
@@ -52,13 +60,16 @@ def _is_notebook(path: Path) -> bool:
     return path.suffix.lower() == _NOTEBOOK
 
 
-def file_units(source: Source) -> tuple[Sequence[Unit], Notebook | None]:
-    if is_python(source.path):  # parsed only if need be, so that a test of newer syntax does not fail the run
-        return docstring_units(source, source.parse()) if may_hold_examples(source) else [], None
+def file_units(source: Source) -> FileUnits:
     if _is_notebook(source.path):
         notebook = read_notebook(source)
-        return [notebook.unit], notebook
-    return [document_unit(source)], None
+        return FileUnits([notebook.unit], notebook)
+    if not is_python(source.path):
+        return FileUnits([document_unit(source)])
+    if not may_hold_examples(source):
+        return FileUnits([])  # unparsed, so that a test of newer syntax does not fail the run
+    tree = source.parse()
+    return FileUnits(docstring_units(source, tree), tree=tree)
 
 
 def included_blocks(source: Source, shown: Sequence[int] = ()) -> list[Block]:
@@ -102,8 +113,8 @@ class Extractor:
                 left = [(Subject.from_json(subject), line, Reason(why)) for subject, line, why in unchecked]
                 notebook = read_notebook(source) if _is_notebook(path) else None
             case _:
-                units, notebook = file_units(source)
-                host = HostModule.of(source.parse(), location) if location and units else HostModule()
+                units, notebook, tree = file_units(source)
+                host = HostModule.of(tree, location) if tree and location and units else HostModule()
                 resolved = [self._with_includes(unit, path, context, found) for unit in units]
                 modules, blocks = build(resolved, host, context)
                 left = [

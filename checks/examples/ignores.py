@@ -7,7 +7,7 @@ import bisect
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 
-from typewright.checks.examples.extraction import file_units, included_blocks, read_file
+from typewright.checks.examples.extraction import FileUnits, file_units, included_blocks, read_file
 from typewright.checks.examples.model import is_python
 from typewright.checks.examples.results import ExampleResult
 from typewright.report.errors import TypewrightError
@@ -56,7 +56,7 @@ def _left_alone(source: Source, cause: str) -> TypewrightError:
 def _blocks(source: Source, results: Sequence[ExampleResult]) -> tuple[list[Block], Notebook | None]:
     """A Python file may have examples in its docstrings, be shown in a document, or both."""
     included = {result.example.is_included for result in results}
-    units, notebook = file_units(source) if False in included else ([], None)
+    units, notebook, _ = file_units(source) if False in included else FileUnits([])
     blocks = [block for unit in units for block in unit.blocks if block.is_checked and block.takes_markers]
     return [*blocks, *(included_blocks(source) if True in included else ())], notebook
 

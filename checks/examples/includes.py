@@ -23,7 +23,7 @@ _RANGE = re.compile(r"(\d*)(-?)(\d*)")
 def find_included(workspace: Workspace, document: Path, include: Include) -> Path | Reason:
     """A file outside the project is never read, as its text could end up in a public log."""
     root = Path(os.path.realpath(workspace.root))
-    reason = Reason.INCLUDE_MISSING
+    reason = Reason.INCLUDE_OUTSIDE if "://" in include.path else Reason.INCLUDE_MISSING
     for base in _base_folders(workspace, document, include) if "\0" not in include.path else ():
         path = Path(os.path.normpath(base / include.path.lstrip("/")))
         if not os.path.isfile(path):

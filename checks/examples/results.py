@@ -96,6 +96,8 @@ def _check_to_the_end(workspace: Workspace, checker: Checker, examples: Iterable
             if missed := [probe for probe in current.module.probes if probe.line not in lines[current]]:
                 module = current.module.with_branches(missed[:1] if left else missed)
                 mended[replace(current, module=module)] = original
+        if not mended:
+            break
         again = check(workspace, checker, mended)
         checked.faults.update({original: again.faults[current] for current, original in mended.items()})
         latest, lines = mended, again.error_lines

@@ -143,6 +143,14 @@ DOCUMENTS = {
         [plugins]
         first = shop.plugin
         ```
+
+        ```
+        shop = "^1.0"
+        ```
+
+        ```
+        shop.limit = 3  # E attr-defined
+        ```
     """,
     "html.md": """
         <details>

@@ -70,7 +70,7 @@ def _without_unrelated(unit: Unit, host: HostModule, context: ExampleContext) ->
     for block in unit.blocks:
         if block.is_checked or block.is_context:
             tree = parse(parse_block(block).lines)
-            if any(_imports(node, packages) or getattr(node, "id", None) in known for node in ast.walk(tree)):
+            if any(_uses(node, packages, known) for node in ast.walk(tree)):
                 known |= local_names(tree.body)
             elif block.is_unlabelled:
                 block = replace(block, passed_over=Reason.UNRELATED)
@@ -78,7 +78,9 @@ def _without_unrelated(unit: Unit, host: HostModule, context: ExampleContext) ->
     return replace(unit, blocks=tuple(blocks))
 
 
-def _imports(node: ast.AST, packages: set[str]) -> bool:
+def _uses(node: ast.AST, packages: set[str], known: set[str]) -> bool:
+    if isinstance(node, ast.Name):
+        return node.id in known and isinstance(node.ctx, ast.Load)
     if isinstance(node, ast.ImportFrom):
         return not node.level and (node.module or "").partition(".")[0] in packages
     return isinstance(node, ast.Import) and any(

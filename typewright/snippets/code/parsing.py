@@ -53,17 +53,27 @@ class ParsedBlock:
 def parse(lines: Sequence[Line]) -> ast.Module:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return ast.parse("".join(f"{line.text}\n" for line in lines))
+        return ast.parse(_text(lines))
+
+
+def _text(lines: Sequence[Line]) -> str:
+    return "".join(f"{line.text}\n" for line in lines)
+
+
+def _compile(code: str | ast.Module) -> None:
+    with warnings.catch_warnings(action="ignore"):
+        compile(code, "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
 
 
 def syntax_error(lines: Sequence[Line]) -> tuple[int, int, str] | None:
     """The index of the line, the index in it and the message. Compiling finds more than parsing does."""
+    with contextlib.suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+        _compile(_text(lines))
+        return None  # the usual outcome, which needs no tree
     tree = None
     try:
         tree = parse(lines)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            compile(tree, "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+        _compile(tree)
     except SyntaxError as error:
         row = min(max(error.lineno or 1, 1), len(lines)) - 1
         offset = max((error.offset or 1) - 1, 0)
@@ -78,7 +88,7 @@ def syntax_error(lines: Sequence[Line]) -> tuple[int, int, str] | None:
 
 def parse_block(block: Block) -> ParsedBlock:
     lines = _plain(block.lines)
-    for row in _bodies_of_comments(block.lines):
+    for row in _bodies_of_comments(block.lines) if any(":" in line.text for line in lines) else ():
         lines[row] = Line(f"{lines[row].text} ...", lines[row].anchors)
     if syntax_error(lines) is None and not any(HOLE in line.text for line in lines):
         return ParsedBlock(tuple(lines))

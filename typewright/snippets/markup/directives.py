@@ -32,8 +32,6 @@ _YAML_OPTION = re.compile(r"""\s*([\w-]+):\s*["']?(.*?)["']?\s*$""")
 _IPYTHON_DECORATOR = re.compile(r"\s*@(?:savefig|suppress|verbatim|doctest|okexcept|okwarning)\b")
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)")
 _PYTHON_CELL_MAGICS = frozenset({"time", "timeit", "capture", "prun", "debug", "python", "python3"})
-# Output, settings and shell commands often parse too, but they neither call, import nor define anything.
-_SIGNS_OF_CODE = (ast.Call, ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 def passed_over(body: Sequence[Line], reason: Reason) -> list[Block]:
@@ -62,9 +60,19 @@ def unlabelled_code(body: Sequence[Line]) -> list[Block]:
         return []
     block = Block(dedented(body), is_unlabelled=True, is_fragment=True)
     parsed = parse_block(block)
-    if parsed.broken or not any(isinstance(node, _SIGNS_OF_CODE) for node in ast.walk(parse(parsed.lines))):
-        return []
-    return [block]
+    return [block] if not parsed.broken and _is_code(parse(parsed.lines).body) else []
+
+
+def _is_code(statements: list[ast.stmt]) -> bool:
+    """Output, shell commands and settings often parse too, as ``pkg -v``, ``a: b`` and ``[section]`` do."""
+    match statements:
+        case [ast.Expr(ast.List([ast.Name() | ast.Attribute()])), *_]:
+            return False
+    return any(
+        not isinstance(statement, ast.Expr | ast.AnnAssign)
+        or any(isinstance(node, ast.Call) for node in ast.walk(statement))
+        for statement in statements
+    )
 
 
 def python_blocks(body: Sequence[Line]) -> Iterator[Block]:

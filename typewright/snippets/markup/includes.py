@@ -9,6 +9,7 @@ from typewright.snippets.code.blocks import Block, Include
 from typewright.snippets.code.lines import Line
 from typewright.workspace.files import PYTHON_SUFFIXES
 
+_TEXT_SUFFIXES = (".md", ".markdown", ".mdx", ".txt")
 _SCISSORS = re.compile(r"-+8<-+")
 _SNIPPET = r"(?P<path>.+?)(?::(?P<lines>\d*(?::\d*)?(?:,\d*(?::\d*)?)*)|:(?P<section>[\w-]+))?"
 _FORMS = tuple(
@@ -32,6 +33,8 @@ def mkdocs_includes(lines: Sequence[Line], *, in_python: bool) -> dict[int, Bloc
     is_in_list = False  # between two lines of scissors, each line names a file
     for index, line in enumerate(lines):
         text = line.text.strip()
+        if not is_in_list and not text.startswith(("-", "{")):
+            continue
         if _SCISSORS.fullmatch(text):
             is_in_list, found[index] = not is_in_list, None
         elif is_in_list:
@@ -51,4 +54,6 @@ def _block(line: Line, match: re.Match[str] | None, in_python: bool) -> Block | 
     if section := parts.get("section"):
         options = {"start-after": f"[start:{section}]", "end-before": f"[end:{section}]"}
     is_code = in_python or path.endswith(PYTHON_SUFFIXES)
+    if not is_code and not path.endswith(_TEXT_SUFFIXES):  # an image or a template has no examples
+        return None
     return Block((line,), include=Include(path, options, is_code, is_from_mkdocs=True))

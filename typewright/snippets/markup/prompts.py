@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -26,12 +27,12 @@ def shows_exception(line: Line) -> bool:
 
 def code_block(lines: Sequence[Line]) -> Iterator[Block]:
     """The content of a block that is marked as Python, with or without prompts."""
-    in_string = [False, *(bool(end.quote) for end in scan(lines))]
-    prompts = (index for index, line in enumerate(lines) if is_prompt(line) and not in_string[index])
+    before = zip(lines, itertools.chain([LineEnd()], scan(lines)), strict=False)
+    prompts = (index for index, (line, state) in enumerate(before) if is_prompt(line) and not state.quote)
     first_prompt = next(prompts, len(lines))
     session = _Session()
     opening = dedented(lines[:first_prompt])
-    if first_prompt == len(lines) or syntax_error(opening) is None:  # else it is a shell's banner
+    if first_prompt in (0, len(lines)) or syntax_error(opening) is None:  # else it is a shell's banner
         session.code += opening
     for line in lines[first_prompt:]:
         session.read(line)

@@ -31,6 +31,7 @@ from typewright.snippets.modules.implicit_names import (
 from typewright.snippets.modules.model import ExampleModule, Fault
 from typewright.snippets.modules.placeholders import UNKNOWN, spread_any
 from typewright.snippets.modules.reachability import has_result, keep_reachable, rows_of
+from typewright.snippets.modules.reads import global_names
 from typewright.snippets.modules.rebinding import LAST_RESULT, separate_bindings
 
 # However strict the project is with its own code, an example need not be annotated.
@@ -152,6 +153,8 @@ def _build(
 
 def _drop_top_level_globals(tree: ast.Module, lines: list[Line]) -> bool:
     """``global x`` does nothing at a prompt, but a module that has used ``x`` would not compile."""
+    if not global_names(tree, lines):
+        return False
     unused = [node for node in at_top_level(tree) if isinstance(node, ast.Global)]
     edits = Edits(lines)
     for node in unused:

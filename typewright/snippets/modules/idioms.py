@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeGuard
 from typewright.index.symbols import last_name
 from typewright.snippets.code.editing import Edits
 from typewright.snippets.code.lines import ANYTHING
-from typewright.snippets.modules.reads import local_names
+from typewright.snippets.modules.reads import global_names, local_names
 
 # For each idiom, what mypy and pyright say about it, as "code: message".
 _EXPECTED_ERRORS = {
@@ -66,10 +66,12 @@ class Exemption(NamedTuple):
 def allow_idioms(tree: ast.Module, edits: Edits, shown: Container[ast.stmt]) -> list[Exemption]:
     """The exemptions that the code needs. Its ``...`` placeholders become values of any type."""
     exemptions = []
-    for none in _unset_placeholders(tree):
+    for none in _unset_placeholders(tree, global_names(tree, edits.lines)):
         edits.replace(edits.start(none), "None", ANYTHING)
     meant: set[ast.AST] = set()
     for node in ast.walk(tree):  # parents come before their children
+        if isinstance(node, ast.Name | ast.expr_context):
+            continue  # half of all nodes
         if isinstance(node, ast.Subscript) and node.slice not in meant:
             meant.update(ast.walk(node.slice))
         elif _is_omitted_type(hint := getattr(node, "annotation", getattr(node, "returns", None))):
@@ -86,9 +88,8 @@ def allow_idioms(tree: ast.Module, edits: Edits, shown: Container[ast.stmt]) -> 
     return exemptions
 
 
-def _unset_placeholders(tree: ast.Module) -> Iterator[ast.expr]:
+def _unset_placeholders(tree: ast.Module, shared: Container[str]) -> Iterator[ast.expr]:
     """Each ``None`` that stands for a later value: one that is asserted, or that a function sets."""
-    shared = {name for node in ast.walk(tree) if isinstance(node, ast.Global) for name in node.names}
     unset: dict[str, ast.expr] = {}
     for statement in tree.body:
         match statement:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from typewright.index.symbols import last_name
 from typewright.snippets.code.editing import Edits, Place
+from typewright.snippets.code.lines import Line
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -87,6 +88,12 @@ def _children(node: ast.AST, scope: _Scope) -> Iterator[tuple[ast.AST, _Scope]]:
         for child in value if isinstance(value, list) else [value]:
             if isinstance(child, ast.AST) and not isinstance(child, ast.expr_context):
                 yield child, inner
+
+
+def global_names(tree: ast.Module, lines: Iterable[Line]) -> frozenset[str]:
+    """The names that any ``global`` statement declares. Few examples have one, so the text is asked first."""
+    nodes = ast.walk(tree) if any("global" in line.text for line in lines) else ()
+    return frozenset(name for node in nodes if isinstance(node, ast.Global) for name in node.names)
 
 
 def local_names(body: Iterable[ast.AST]) -> frozenset[str]:

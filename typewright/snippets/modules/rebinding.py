@@ -11,7 +11,7 @@ from typing import Literal
 
 from typewright.index.symbols import last_name
 from typewright.snippets.code.editing import Edits, Place
-from typewright.snippets.modules.reads import Read, reads
+from typewright.snippets.modules.reads import Read, global_names, reads
 
 VERSION_SUFFIX = re.compile(r"_tw\d+\b")
 LAST_RESULT = "_"
@@ -50,8 +50,7 @@ class Names:
 
 def separate_bindings(tree: ast.Module, edits: Edits, results: Container[ast.stmt]) -> Names:
     """Rename what the top level binds again. ``results`` are the statements whose value a prompt keeps."""
-    shared = {name for node in ast.walk(tree) if isinstance(node, ast.Global) for name in node.names}
-    binder = _Binder(edits, shared, results)
+    binder = _Binder(edits, global_names(tree, edits.lines), results)
     binder.block(tree.body, maybe=False)
     for name, places in binder.postponed.items():
         binder.free[name] += places
@@ -61,7 +60,7 @@ def separate_bindings(tree: ast.Module, edits: Edits, results: Container[ast.stm
 class _Binder:
     """Follows the statements in order. ``maybe`` says that a statement is in a branch that may not run."""
 
-    def __init__(self, edits: Edits, shared: set[str], results: Container[ast.stmt]) -> None:
+    def __init__(self, edits: Edits, shared: Container[str], results: Container[ast.stmt]) -> None:
         self.edits, self.shared, self.results = edits, shared, results
         self.current: dict[str, _Version] = {}
         self.history: list[tuple[str, _Version]] = []
