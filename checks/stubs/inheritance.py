@@ -104,7 +104,8 @@ class Ancestry:
             if keyword.arg == "metaclass"
         }
         names = [cls.short_name for cls in self.metaclasses]
-        if any(name.startswith(_BINDER_METACLASSES) for name in names) or self.has_unknown:
+        is_binders = "bound" in self.actual.traits or any(n.startswith(_BINDER_METACLASSES) for n in names)
+        if is_binders or self.has_unknown:
             return
         declared = self.run.index.resolve(self.cls.parent, written[self.cls]) if self.cls in written else None
         # Stubs often say ABCMeta only to mark a class as abstract.

@@ -192,3 +192,19 @@ def test_a_wrong_base_is_one_finding_that_names_what_it_affects(project):
     (finding,) = check_stubs("lone").findings
     assert finding.message.startswith("`lone.C` derives from `B` in the stub, but from `A` at run time")
     assert finding.message.endswith("C.m7 and 36 more")
+
+
+def test_a_c_class_is_read_by_its_own_signature(project):
+    stub = """
+        def __getattr__(name): ...
+
+        class accumulate:
+            def __new__(cls, items, func=None, *, initial=None): ...
+            def __iter__(self): ...
+    """
+    project.write({"typings/itertools.pyi": stub})
+    errors = found(check_stubs("itertools", stubs="typings"))
+    assert errors == {
+        "itertools.accumulate.__new__": "stub-parameter",
+        "itertools.accumulate.__next__": "stub-missing",
+    }

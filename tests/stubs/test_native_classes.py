@@ -124,3 +124,16 @@ def test_another_class_is_an_error_and_lets_a_failing_call_through(geo):
 def test_a_narrower_parameter_or_a_wider_result_is_no_difference(geo):
     rewrite(geo, HARMLESS.items())
     assert check_stubs("geo").findings == ()
+
+
+def test_what_a_native_module_only_imports_needs_no_declaring(geo):
+    code = """
+        import collections
+        from . import _geo, _errors
+
+        _geo.Oops, _geo.deque = _errors.Oops, collections.deque
+        _geo.Own = _errors.Own = type("Own", (Exception,), {"__module__": "geo._errors"})
+        del _geo, _errors
+    """
+    geo.write({"geo/__init__.py": code, "geo/_errors.py": "class Oops(Exception): ..."})
+    assert found(check_stubs("geo")) == {"geo._geo.Own": "stub-missing"}
