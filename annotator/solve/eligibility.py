@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import ast
+
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.model.plan import Bare
 from typewright.annotator.safety.readers import OffLimits
+from typewright.index.bodies import parent
 from typewright.index.symbols import Function
 
 READ = "annotations are read"
@@ -24,7 +27,19 @@ class Eligibility:
             return Bare("type comment", "a `# type:` comment already gives its signature")
         if "no_type_check" in function.decorator_names:
             return Bare("no_type_check", "`@no_type_check` says that its annotations are not types")
+        if _is_class_body_helper(function):
+            return Bare("class helper", "its class's body calls it, and checkers would take it for a method")
         if reason := self._off_limits.compiled(function.module):
             return Bare("compiled", reason)
         reason = self._off_limits.reason(function)
         return Bare(READ, reason) if reason else None
+
+
+def _is_class_body_helper(function: Function) -> bool:
+    """As ``def binary(operator)`` is, beside ``add = binary("+")``: its first parameter is no ``self``."""
+    owner = function.owner
+    if owner is None or function.receiver is None or function.receiver.name in ("self", "cls"):
+        return False
+    is_decorator = any(function.name in method.decorator_names for method in owner.methods)
+    holders = [(parent(use), use) for use in owner.body.loads.get(function.name, ())]
+    return is_decorator or any(isinstance(call, ast.Call) and call.func is use for call, use in holders)

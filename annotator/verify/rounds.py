@@ -134,7 +134,8 @@ class Rounds:
         raise AssertionError
 
     def view_of(self, draft: Draft, settled: Draft) -> PlanView:
-        editable = set(self.targets) - self._unreadable()
+        editable = {module for module in self.targets if not self.planner.off_limits.compiled(module)}
+        editable -= self._unreadable()
         return PlanView(
             self.planner.knowledge,
             self._reader,

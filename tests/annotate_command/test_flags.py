@@ -139,3 +139,9 @@ def test_the_summary_counts_what_a_terminal_lists_only_when_verbose(project):
     assert (summary["ignores_added"], summary["rejected_lines"], summary["variables"]) == (1, 1, 1)
     assert sum(summary["annotations_by_confidence"].values()) == summary["annotations"] == 3
     assert [slot["name"] for slot in summary["slots"]] == ["size", "return", "return", "seen"]
+
+
+def test_a_helper_that_its_class_body_calls_stays_bare(project):
+    source = "class A:\n    def maker(name, flag=True):\n        return flag\n    add = maker('+')\n"
+    project.write({"m.py": source})
+    assert typewright.annotate("m.py", verify=False).summary["bare_by_reason"] == {"class helper": 2}

@@ -13,6 +13,7 @@ from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.sources import EVIDENCE_NAMES
 from typewright.annotator.model.plan import Bare, Confidence, Decision, Plan, Slot, VariableSlot, slots_of
 from typewright.annotator.render.renderer import Renderer
+from typewright.annotator.safety.readers import OffLimits
 from typewright.annotator.verify.verifier import Verified, Verifier
 from typewright.index.index import build_index
 from typewright.types.printing import describe
@@ -27,6 +28,7 @@ _CONFIDENCE = {"~": Confidence.LOW, "!": Confidence.HIGH}
 class ScriptedPlanner:
     def __init__(self, index, workspace, targets, renderer):
         self.knowledge = Knowledge(index, workspace.settings, renderer.can_spell)
+        self.off_limits = OffLimits(index, workspace)
         self.proposals, self.wanted, self.kept = {}, {}, {}
         for function in (function for module in targets for function in module.functions):
             bare = [slot for slot in slots_of(function) if slot.annotation is None]

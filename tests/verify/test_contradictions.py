@@ -149,6 +149,12 @@ def generator():  # return: int => bare
     yield 1
 def perhaps(found: int | None):  # return: int
     return found
+def one_member(found: int | str):  # return: int => int | str
+    return found
+def one_item(convert):  # return: tuple[int, None] => bare
+    size = 0
+    size = convert(size)
+    return size, "text"
 def falls_off(flag):  # return: int
     if flag:
         return 1

@@ -1,6 +1,6 @@
 """Variables: those that the plan annotates are checked, and others are annotated to cure an error."""
 
-import re
+import ast
 
 import pytest
 
@@ -12,6 +12,9 @@ MODULE = """
 from typing import Any
 
 level = None  # planned: int | None
+
+POLICIES = {"limit": 5, "marker": "..."}
+NAMES = {"a": 1}
 
 
 class Widget: ...
@@ -59,12 +62,24 @@ def shown(flag):  # flag: bool; return: None
     text = 0
     text = str(text)
     found = {}
+    copied = b""
+    copied = [text]
     unsure = 1
     if flag:
         unsure = "one"
     unsure.upper()
     first, second = 1, 2
     second = b"2"
+
+
+def branching(flag, key):  # flag: bool; key: str | None; return: None
+    if flag:
+        node = Text()
+    else:
+        node = Area()
+    policies = POLICIES.copy()
+    policies["marker"].upper()
+    NAMES.get(key)
 
 
 def unchecked():
@@ -92,6 +107,9 @@ DECLARED = {
     "self.count": "int | str",
     "self.cached": "Any | None",
     "text": "int | str",
+    "copied": "bytes | list[str]",
+    "node": "Widget",
+    "POLICIES": "dict[str, Any]",
     "found": "dict[Any, Any]",
     "unsure": "Any",
     "second": "int | bytes",
@@ -99,7 +117,8 @@ DECLARED = {
 
 
 def declared(text):
-    return dict(re.findall(r"(?m)^ *([\w.]+): (.+?)(?: = .*)?$", text))
+    nodes = (node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.AnnAssign))
+    return {ast.unparse(node.target): ast.unparse(node.annotation) for node in nodes}
 
 
 @pytest.mark.parametrize("small_project", [0, 25_000])
@@ -110,7 +129,7 @@ def test_variables_are_widened_and_added_before_any_ignore(project, monkeypatch,
     result = verify("pkg/m.py", body_errors="ignore")
     assert result.surprises() == {}
     assert declared(result.text("m.py")) == DECLARED
-    assert result.verified.ignores == 0
+    assert result.verified.ignores == 1  # a wrong key is no fault of `NAMES`
     if small_project:
         result.write()
         assert mypy_errors(project, "pkg") == ""

@@ -84,6 +84,10 @@ class PlanView:
             if not function.is_annotated
         }
 
+    @cached_property
+    def changed_modules(self) -> set[Module]:
+        return {slot.function.module for slot in self.open}
+
     def decision(self, slot: Slot | VariableSlot) -> Decision | None:
         return self.draft.written.get(slot) if isinstance(slot, Slot) else self.draft.variables.get(slot)
 

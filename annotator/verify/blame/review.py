@@ -6,6 +6,7 @@ variable cure it, and must its cause go all the same, being a guess or breaking 
 
 from __future__ import annotations
 
+import ast
 import logging
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -15,7 +16,7 @@ from typewright.annotator.verify.blame.contradictions import contradictions
 from typewright.annotator.verify.blame.overloads import withdraw_overloads
 from typewright.annotator.verify.blame.plan_view import Contradiction, PlanView
 from typewright.annotator.verify.blame.remedies import correct
-from typewright.annotator.verify.blame.sources import Source, causes_of, operands_of, sources
+from typewright.annotator.verify.blame.sources import Source, causes_of, declaration_of, operands_of, sources
 from typewright.annotator.verify.blame.variables import Fault, Objection, cure, objection_at
 from typewright.annotator.verify.errors import Error, unseen
 from typewright.annotator.verify.sites import Site, site_of
@@ -50,6 +51,7 @@ class Review:
         self._harmless: set[Error] = set()
         self._objections: dict[Error, Objection | None] = {}
         self._causes: dict[Error, list[Source]] = {}
+        self._waited: set[VariableSlot] = set()
         self._tries: Counter[VariableSlot] = Counter()
         self._refutations = refutations
 
@@ -93,10 +95,23 @@ class Review:
                 self._objections[error] = found if is_ours else None
             if (found := self._objections[error]) and view.may_annotate(found.variable):
                 groups.setdefault(found.variable, []).append(found)
+        narrow = {
+            variable
+            for variable, group in groups.items()
+            if any(each.fault is Fault.TOO_NARROW for each in group)
+        }
         cured = []
         for variable, group in groups.items():
             is_declined = variable in self._corrections.variables and variable not in view.variables
             if is_declined or (variable.owner in changing and isinstance(variable.owner, Function)):
+                continue
+            if (
+                not last
+                and any(_takes_from(view, each, narrow - {variable}) for each in group)
+                and variable not in self._waited
+            ):
+                self._waited.add(variable)  # once only, since two variables may take from each other
+                cured += group
                 continue
             if verdict := cure(view, group, last=last or self._tries[variable] >= _TRIES_FOR_A_VARIABLE):
                 _log.debug("%s: variable `%s`: %s", variable.owner.full_name, variable.name, verdict.reason)
@@ -123,6 +138,14 @@ class Review:
                 yield error, Contradiction(slots[0], f"at {error.place}: {error.message}")
 
 
+def _takes_from(view: PlanView, objection: Objection, variables: Collection[VariableSlot]) -> bool:
+    """Whether the assigned value has its type from one of the variables, which are about to change."""
+    site = site_of(objection.error) if objection.error.parsed.kind is Kind.ASSIGNMENT else None
+    return site is not None and any(
+        declaration_of(view, site.scope, node) in variables for node in ast.walk(site.node)
+    )
+
+
 def _behind(view: PlanView, site: Site, *, is_deep: bool) -> list[Source]:
     found = causes_of(view, site)
     if is_deep:
@@ -144,4 +167,6 @@ def _doubts_a_guess(error: Error) -> bool:
 
 def _is_opened(view: PlanView, site: Site, variable: VariableSlot) -> bool:
     """Whether an old error is our business: the variable has our type, or we make mypy read the code."""
+    if site.error.parsed.kind is Kind.NEEDS_ANNOTATION and variable.scope.module in view.changed_modules:
+        return True
     return variable in view.variables or not view.opened.isdisjoint((site.scope, variable.scope))

@@ -142,10 +142,10 @@ def attribute_declaration(index: Index, cls: Class, name: str) -> VariableSlot |
 
 
 def _first_binding(scope: Scope, name: str) -> VariableSlot | None:
-    bound = scope.bindings[name]
-    if not isinstance(bound[0], Variable) or any(getattr(each, "annotation", None) for each in bound):
+    bound = [each for each in scope.bindings[name] if isinstance(each, Variable) and not each.annotation]
+    if len(bound) < len(scope.bindings[name]):
         return None
-    statement = bound[0].statement
+    statement = min((each.statement for each in bound), key=lambda each: each.lineno)
     if not isinstance(statement, ast.Assign):
         return None
     targets = (node for target in statement.targets for node in getattr(target, "elts", [target]))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from functools import cached_property
 
 from typewright import types
@@ -17,6 +18,7 @@ _STANDARD_MODULES = (
     "builtins typing collections types os pathlib io datetime decimal fractions re functools".split()
 )
 DOUBLE = Named(_UNKNOWN_MODULE, "a test's own class")
+_EMPTY_TUPLE = re.compile(r"[Tt]uple\[(?:\(\))?\]")
 _ANY_CALLABLE = types.CALLABLE.of(ELLIPSIS, types.ANY)
 
 
@@ -39,7 +41,7 @@ class TypeReader(Annotations):
             return _ANY_CALLABLE
         if text == "Module":
             return Named("types", "ModuleType")
-        node = quoted_expression(text.replace("tuple[()]", "tuple[Never, ...]"))
+        node = quoted_expression(_EMPTY_TUPLE.sub("tuple[Never, ...]", text.replace("<nothing>", "Never")))
         found = self.read(near, node) if node else None
         return found or (_ANY_CALLABLE if text.startswith("Callable[") else None)
 

@@ -50,7 +50,32 @@ def argument(view: PlanView, site: Site, said: Message) -> Contradiction | None:
 def returned(view: PlanView, site: Site, said: Message) -> Contradiction | None:
     if site.function is None or any(isinstance(node, ast.Lambda) for node in site.chain):
         return None
-    return _clash(view, site, said, Slot(site.function, RETURN), "returns")
+    slot = Slot(site.function, RETURN)
+    return _clash(view, site, said, slot, "returns") or _wrong_part(view, site, said, slot)
+
+
+def _wrong_part(view: PlanView, site: Site, said: Message, slot: Slot) -> Contradiction | None:
+    """A member of the returned union, or an item of the returned tuple, that the result leaves out.
+
+    ``None`` alone proves nothing: code often rules it out in ways that mypy cannot follow.
+    """
+    value, node = view.read(said.got, site), getattr(site.statement, "value", None)
+    if slot not in view.open or value is None or node is None:
+        return None
+    wanted = view.open[slot].type
+    parts: list[tuple[ast.expr, Type, Type]] = [(node, value, wanted)]
+    if isinstance(node, ast.Tuple) and types.is_a(value, types.TUPLE) and types.is_a(wanted, types.TUPLE):
+        given, expected = (getattr(each, "args", ()) for each in (value, wanted))
+        if len(node.elts) == len(given) == len(expected) and types.ELLIPSIS not in expected:
+            parts = list(zip(node.elts, given, expected, strict=True))
+    for item, own, target in parts:
+        members = types.alternatives(types.without_none(own))
+        if any(view.cannot_fit(each, target) for each in members) and is_reliable(view, site.scope, item):
+            reason = f"{site.error.place} returns {describe(value)}"
+            return Contradiction(
+                slot, reason, value if item is node else None, rests_on=slot_behind(view, site.scope, item)
+            )
+    return None
 
 
 def yielded(view: PlanView, site: Site, said: Message) -> Contradiction | None:

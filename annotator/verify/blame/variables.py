@@ -39,6 +39,8 @@ _MOST_MEMBERS = 3  # nobody reads a longer union on a variable
 _USES = frozenset(
     {Kind.NO_ATTRIBUTE, Kind.NOT_INDEXABLE, Kind.NOT_CALLABLE, Kind.NOT_CONTAINER, Kind.NOT_ITERABLE}
 )
+_ADDERS = ("add", "append", "appendleft", "extend", "insert", "setdefault", "update")
+_DEEPEST = 8  # assignments and lookups to follow; it also ends `a = b; b = a`
 _ITEM_CODES = ("arg-type", "index", "list-item", "dict-item")
 
 
@@ -71,17 +73,20 @@ def objection_at(view: PlanView, site: Site) -> Objection | None:
         return _overridden(view, site, own)
     if said.kind is Kind.UNREACHABLE:
         return _tested(view, site)
-    if said.kind is Kind.NEEDS_ANNOTATION:
-        targets = (each for each in _targets(site) if last_name(each) == said.name)
-        variable = next((declaration_of(view, site.scope, each) for each in targets), None)
+    if said.kind in (Kind.NEEDS_ANNOTATION, Kind.UNDETERMINED):
+        nodes = _targets(site) if said.kind is Kind.NEEDS_ANNOTATION else [site.node]
+        found = (declaration_of(view, site.scope, node) for node in nodes)
+        variable = next((each for each in found if each and each.name == said.name), None)
         return variable and Objection(
-            variable, Fault.TOO_NARROW, error, types.NEVER, _first_type(view, variable)
+            variable, Fault.TOO_NARROW, error, types.NEVER, _filled_type(view, variable)
         )
     if said.kind is Kind.ASSIGNMENT and (variable := own or _assigned(view, site)):
         value, held = view.read(said.got, site), view.read(said.wanted, site)
         return Objection(variable, Fault.TOO_NARROW, error, value or ANY, held or ANY)
     if variable := _container(view, site):
         return Objection(variable, Fault.ITEMS_TOO_NARROW, error, held=view.read(said.wanted, site))
+    if variable := _mixed_display(view, site):
+        return Objection(variable, Fault.ITEMS_TOO_NARROW, error, held=types.OBJECT)
     return _used(view, site)
 
 
@@ -91,14 +96,15 @@ def cure(view: PlanView, objections: Sequence[Objection], *, last: bool) -> Deci
     planned = view.variables.get(variable)
     by_fault = {fault: [each for each in objections if each.fault is fault] for fault in Fault}
     reason = f"mypy would say at {error.place}: {error.message}"
-    if any(each.error.parsed.kind is Kind.OVERRIDE_VARIABLE for each in by_fault[Fault.UNUSABLE]):
+    unusable = [each.error for each in by_fault[Fault.UNUSABLE]]
+    if any(each.parsed.kind is Kind.OVERRIDE_VARIABLE or each.code == "no-redef" for each in unusable):
         return Bare(CONTRADICTED, reason)
     if narrow := by_fault[Fault.TOO_NARROW]:
         held = [planned.type] if planned else [each.held or ANY for each in narrow]
         found = _joined(view, variable, [*held, *(each.value for each in narrow)])
     elif items := by_fault[Fault.ITEMS_TOO_NARROW]:
         found = _with_any_items(planned.type if planned else _first_type(view, variable), items)
-    elif by_fault[Fault.UNUSABLE]:
+    elif unusable:
         found = ANY
     elif _outweigh(view, variable, objections):
         is_about_none = all("None" in each.error.message for each in objections)
@@ -107,7 +113,7 @@ def cure(view: PlanView, objections: Sequence[Objection], *, last: bool) -> Deci
     else:
         return None
     if planned and planned.type == ANY:
-        return Bare(CONTRADICTED, reason) if by_fault[Fault.UNUSABLE] else None
+        return Bare(CONTRADICTED, reason) if unusable else None
     if last or (planned and found == planned.type):
         found = ANY
     if planned is None:
@@ -156,9 +162,9 @@ def _container(view: PlanView, site: Site) -> VariableSlot | None:
             kind is Kind.ITEM_ASSIGNMENT
         ):
             pass
-        case ast.Subscript(node), _ if kind is Kind.INDEX:
+        case ast.Subscript(node, _, ast.Store()), _ if kind is Kind.INDEX:
             pass
-        case ast.Call(ast.Attribute(node)), _ if kind is Kind.ARGUMENT:
+        case ast.Call(ast.Attribute(node, method)), _ if kind is Kind.ARGUMENT and method in _ADDERS:
             pass
         case _, (ast.Assign([node], value) | ast.AugAssign(node, _, value)) if (
             value is holder and site.error.code.endswith("-item")
@@ -174,6 +180,27 @@ def _container(view: PlanView, site: Site) -> VariableSlot | None:
         for each in types.members(type_)
     )
     return variable if is_mutable else None
+
+
+def _mixed_display(view: PlanView, site: Site) -> VariableSlot | None:
+    """The variable behind an ``object``, which is what mypy makes of the items of ``{"a": 1, "b": ""}``."""
+    for node in operands_of(site) if site.error.parsed.got == '"object"' else ():
+        scope = site.scope
+        for _ in range(_DEEPEST):
+            while isinstance(node, ast.Subscript) or (
+                isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)
+            ):
+                node = (
+                    node.value if isinstance(node, ast.Subscript) else getattr(node.func, "value", node.func)
+                )
+            variable = declaration_of(view, scope, node)
+            value = first_value(variable) if variable else None
+            if variable is None or value is None:
+                break
+            if isinstance(value, ast.Dict | ast.List):
+                return variable
+            scope, node = variable.scope, value
+    return None
 
 
 def _overridden(view: PlanView, site: Site, own: VariableSlot | None) -> Objection | None:
@@ -226,11 +253,21 @@ def _first_type(view: PlanView, variable: VariableSlot) -> Type:
     return found or ANY
 
 
+def _filled_type(view: PlanView, variable: VariableSlot) -> Type:
+    """A local container's type with the items that the function puts in it."""
+    first, scope = _first_type(view, variable), variable.scope
+    reads = scope.body.loads.get(variable.name, ()) if variable.owner is scope else ()
+    found = view.knowledge.infer(scope, reads[-1]) if reads and isinstance(scope, Function) else None
+    return found if found and isinstance(first, Named) and types.is_a(found, first) else first
+
+
 def _with_any_items(type_: Type, objections: Sequence[Objection]) -> Type:
     def loosened(member: Type) -> Type:
         if not isinstance(member, Named):
             return member
         held = {each.held for each in objections} & set(member.args)
+        if not held and member.args and any(each.held == types.OBJECT for each in objections):
+            return member.of(*member.args[:-1], ANY)
         return member.of(*(ANY if arg in held else arg for arg in member.args)) if held else member.of()
 
     return types.union(map(loosened, types.members(type_)))

@@ -19,6 +19,7 @@ class Kind(enum.Enum):
     ASSIGNMENT = enum.auto()
     ITEM_ASSIGNMENT = enum.auto()
     NEEDS_ANNOTATION = enum.auto()
+    UNDETERMINED = enum.auto()
     RETURN_VALUE = enum.auto()
     BARE_RETURN = enum.auto()
     MISSING_RETURN = enum.auto()
@@ -91,6 +92,7 @@ _WORDINGS = (
         rf"Incompatible return value type \(got {_GOT}, expected {_WANTED}\)",
         Kind.RETURN_VALUE,
     ),
+    ("has-type", rf"Cannot determine type of {_NAME}", Kind.UNDETERMINED),
     ("return-value", "Return value expected", Kind.BARE_RETURN),
     ("return-value", "No return value expected", Kind.WRONG_KIND_OF_RESULT),
     ("return", "", Kind.MISSING_RETURN),
@@ -113,6 +115,7 @@ _WORDINGS = (
     ("unreachable", "Statement is unreachable", Kind.UNREACHABLE),
     ("misc", r"Overlap between .* TypedDict items", Kind.OVERLAPPING_KEYWORDS),
     ("misc", "Unpack item in|Invalid location for ParamSpec", Kind.INVALID_ANNOTATION),
+    ("misc", ".* support is experimental", Kind.INVALID_ANNOTATION),
     ("misc", "Self type|Static methods cannot use Self", Kind.INVALID_ANNOTATION),
     ("valid-type", r'Variable "(?P<name>[\w.]+)" is not valid as a type', Kind.VARIABLE_AS_TYPE),
     ("valid-type", "", Kind.INVALID_ANNOTATION),
