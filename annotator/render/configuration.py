@@ -84,9 +84,14 @@ class Configuration:
 
     @property
     def oldest_python(self) -> versions.Version:
-        """Where the result runs. Python 2 has no annotations, so a project that admits it has to move on."""
-        declared = self.declared_python
-        return declared if declared and declared >= (3, 0) else versions.DEFAULT_OLDEST
+        """Where the result runs. Python 2 has no annotations: such a project moves on as little as it can."""
+        declared = self.declared_python or versions.DEFAULT_OLDEST
+        return declared if declared >= (3, 0) else versions.VARIABLE_ANNOTATIONS
+
+    @property
+    def imports_typing(self) -> bool:
+        """Whether we may import ``typing`` at run time: some older releases lack it, or its flag."""
+        return (self.declared_python or versions.DEFAULT_OLDEST) >= versions.VARIABLE_ANNOTATIONS
 
 
 def read_configuration(workspace: Workspace, index: Index) -> Configuration:

@@ -8,7 +8,7 @@ from typewright import types
 from typewright.annotator.render import versions
 from typewright.annotator.render.configuration import Configuration, Lints
 from typewright.index.index import Index
-from typewright.index.symbols import Module
+from typewright.index.symbols import Module, last_name
 from typewright.types import Literal, Type, Union
 
 _OLD_SPELLINGS = "Optional Union List Dict Set FrozenSet Tuple Type Deque DefaultDict"
@@ -30,12 +30,14 @@ def future_import_draws_lints(index: Index, module: Module, configuration: Confi
     )
     nodes = [node for holder in holders if holder for node in ast.walk(holder)]
     in_annotations = set(nodes)
+    literals = (node for node in nodes if isinstance(node, ast.Subscript) and last_name(node) == "Literal")
+    values = {node for each in literals for node in ast.walk(each)}
     used = {n.id for n in ast.walk(module.node) if isinstance(n, ast.Name) and n not in in_annotations}
     imported = {
         each.name for each in module.imports if not each.for_checking_only and each.origin != "typing"
     }
     return any(
-        (wants_unquoted and isinstance(node, ast.Constant) and isinstance(node.value, str))
+        (wants_unquoted and isinstance(getattr(node, "value", None), str) and node not in values)
         or (wants_guards and isinstance(node, ast.Name) and node.id in imported and node.id not in used)
         or (wants_modern and isinstance(node, ast.expr) and index.qualified(module, node) in _OLD_NAMES)
         for node in nodes

@@ -58,7 +58,7 @@ class Preamble:
 
     @property
     def can_add_future_import(self) -> bool:
-        if self._is_listed or self._oldest < versions.FUTURE_ANNOTATIONS:
+        if self.has_future_import or self._is_listed or self._oldest < versions.FUTURE_ANNOTATIONS:
             return False
         # A semicolon can put other code before the first line that we could add.
         return all(
@@ -80,8 +80,8 @@ class Preamble:
         splices: list[Splice] = []
         if guarded or declarations:
             test, ready = self._test(namer, plain)
-            # Some older releases lack the flag. Checkers take a variable of that name for it.
-            own_flag = self._oldest < versions.VARIABLE_ANNOTATIONS and _FLAG_IMPORT in plain
+            # Checkers take any variable of that name for the flag.
+            own_flag = not self._style.configuration.imports_typing and _FLAG_IMPORT in plain
             guard, indent = self._guard, self._style.indent
             home = last_line(guard) if guard else max(self._imports_end, ready)
             late = max([home, *(last_line(node) for node in self._body if self._binds(node, bases))])
@@ -115,7 +115,7 @@ class Preamble:
             or self._context.index.star_receivers(self._module, name)
         ):
             return False
-        if self._oldest < versions.VARIABLE_ANNOTATIONS or not versions.has_name(
+        if not self._style.configuration.imports_typing or not versions.has_name(
             self._oldest, "typing", new.name
         ):
             return False

@@ -66,7 +66,7 @@ class Renderer:
 
     def can_overload(self, function: Function) -> bool:
         """Whether overloads can go above it. They need ``typing.overload`` at run time."""
-        is_supported = self.configuration.oldest_python >= versions.VARIABLE_ANNOTATIONS
+        is_supported = self.configuration.imports_typing
         return is_supported and has_room_for_overloads(function) and not self._is_listed(function.module)
 
     def warnings(self) -> list[Finding]:
@@ -77,7 +77,7 @@ class Renderer:
         needed = ".".join(map(str, oldest))
         message = (
             f"the project declares Python {'.'.join(map(str, declared))}, which cannot read any annotation; "
-            f"the result needs {needed}, so declare `>={needed}`, or an older Python 3 before you annotate"
+            f"the result needs {needed}. Declare `>=3.7` or later before you annotate, to get no quotes"
         )
         return [Finding(".", 1, 1, "warning", "python-2", message)]
 
@@ -123,17 +123,11 @@ class Renderer:
         wanted = _wanted(edits)
         slots = _spellable({slot: wanted[slot] for slot in wanted if self._is_open(slot)}, speller)
         eager = {slot for slot, place in slots.items() if speller.always_evaluates(place, wanted[slot])}
-        add_future = (
-            (len(eager) < len(slots) or bool(edits.overloads))
-            and not preamble.has_future_import
-            and preamble.can_add_future_import
-            and not future_import_draws_lints(self._index, module, self.configuration)
-            and not future_import_is_unsafe(self._index, module, self._off_limits)
-        )
+        wants_future = len(eager) < len(slots) or bool(edits.overloads)
+        add_future = wants_future and preamble.can_add_future_import and self._may_postpone(module)
         is_postponed = add_future or preamble.has_future_import
-        if self.configuration.lints.enforces(
-            "UP037"
-        ):  # Python never evaluates these, so ruff wants no quotes
+        # Python never evaluates these, so ruff wants no quotes.
+        if self.configuration.lints.enforces("UP037"):
             eager.update(s for s in slots if isinstance(s, VariableSlot) and isinstance(s.scope, Function))
         texts = {
             slot: (speller.spell if is_postponed or slot in eager else speller.quoted)(place, wanted[slot])
@@ -189,6 +183,10 @@ class Renderer:
         # A header takes along a body that is on its last line.
         taken = {splice.stop for splice in splices}
         return [*splices, *(splice for splice in assignments if splice.stop not in taken)]
+
+    def _may_postpone(self, module: Module) -> bool:
+        draws_lints = future_import_draws_lints(self._index, module, self.configuration)
+        return not draws_lints and not future_import_is_unsafe(self._index, module, self._off_limits)
 
     def _is_listed(self, module: Module) -> bool:
         """Whether a new public name would show in a listing, of this module or one that imports all of it."""

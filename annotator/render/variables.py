@@ -21,8 +21,8 @@ from typewright.annotator.render.fragments import Fragment, annotation, code, sp
 from typewright.annotator.render.ignores import TYPE_COMMENT
 from typewright.annotator.render.splices import Splice, applied, indentation, line_end
 from typewright.annotator.render.style import Style
-from typewright.annotator.render.wrapping import wrap
-from typewright.index.symbols import Function, Variable
+from typewright.annotator.render.wrapping import wrap, wrap_or_parenthesize
+from typewright.index.symbols import Class, Function, Variable
 from typewright.workspace.source import Source
 
 
@@ -53,12 +53,15 @@ def annotated_assignments(
         target = Fragment(source, variable.target).text
         target = ast.unparse(variable.target) if "\n" in target else target
         statements.setdefault(variable.statement, {})[target] = annotations[variable]
+    in_classes = {each.statement for each in annotations if isinstance(each.scope, Class)}
     splices: dict[int, Splice] = {}
     for statement, declared in reversed(statements.items()):
         old = Fragment(source, statement)
         first = _in_place(statement, old, declared, style)
         if first and (not old.is_alone or _is_tidy(first, old, style)):
             lines = [first]
+        elif first and statement in in_classes and (wrapped := _wrapped(old, declared, style)):
+            lines = wrapped
         elif old.is_alone:
             indent = indentation(old.before)
             above = (wrap(style, indent, f"{target}: ", text) for target, text in declared.items())
@@ -77,6 +80,17 @@ def _is_tidy(first: str, old: Fragment, style: Style) -> bool:
     """Whether a formatter would object to the new first line no more than to the old."""
     was_too_long = not style.fits_without_pragma(old.lines[0])
     return style.fits_without_pragma(first) or was_too_long or style.is_unformatted(old.start, old.stop)
+
+
+def _wrapped(old: Fragment, declared: Mapping[str, str], style: Style) -> list[str] | None:
+    """The statement as ruff would break it. In a class, linters take a declaration for a second field."""
+    if len(old.lines) > 1 or old.after.strip():
+        return None
+    ((target, text),), indent = declared.items(), indentation(old.before)
+    value = code(old.parsed(libcst.Assign).value)
+    if style.fits(f"{indent}{target}: {text} = (") and value not in ("[]", "{}", "()"):
+        return wrap_or_parenthesize(style, indent, f"{target}: {text} = ", value)
+    return wrap(style, indent, f"{target}: ", text, f" = {value}")
 
 
 def _in_place(statement: ast.Assign, old: Fragment, declared: Mapping[str, str], style: Style) -> str | None:

@@ -62,11 +62,15 @@ def test_before_3_6_there_are_no_variable_annotations_and_typing_is_not_imported
     assert done.returncode == 0, done.stdout
 
 
-def test_a_project_that_admits_python_2_is_told_what_the_result_needs(project):
-    project.write({"setup.py": 'setup(python_requires=">=2.7, !=3.0.*")', "pkg/__init__.py": "def f(): pass"})
+def test_a_project_that_admits_python_2_is_warned_and_imports_nothing_new(project):
+    source = "def f(raw=False):\n    return [b''] if raw else f\n"
+    project.write({"setup.py": 'setup(python_requires=">=2.7, !=3.0.*")', "pkg/__init__.py": source})
     (warning,) = annotate("pkg", verify=False).findings
-    assert warning.severity == "warning" and "2.7" in warning.message and ">=3.8" in warning.message
+    assert warning.severity == "warning" and "2.7" in warning.message and "needs 3.6" in warning.message
     assert not annotate("pkg", verify=False).findings
+    written = project.read("pkg/__init__.py")
+    assert "if TYPE_CHECKING:" in written
+    exec(written, {"__builtins__": {"bool": bool}})  # without `__import__`
 
 
 @pytest.mark.parametrize(

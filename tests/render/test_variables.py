@@ -97,3 +97,14 @@ def test_long_declarations_stay_formatted_and_lead_back(project):
     assert rendered.position_of(both[0]) == (first, 9)
     assert [rendered.original_line(line) for line in (first, argument - 1, argument)] == [3, 3, 4]
     assert [rendered.variables_at(line) for line in (first - 1, first, argument)] == [[], both, both]
+
+
+@pytest.mark.parametrize("width", [44, 52, 56, 60])
+def test_a_class_variable_is_broken_as_the_formatter_would(project, width):
+    values = {"a": "None", "b": "{}", "c": "set()", "d": "[1, 2]"}
+    source = "class C:\n" + "".join(f"    {name} = {value}\n" for name, value in values.items())
+    made = bench(project, source, {"ruff.toml": f'line-length = {width}\ntarget-version = "py310"'})
+    long = types.DICT.of(STR, types.LIST.of(types.TUPLE.of(INT, STR, MAYBE)))
+    written = made.write({"C=a": types.union([long, NONE]), "C=b": long, "C=c": long, "C=d": long})
+    assert [written.count(f"    {name}") for name in ("a", "b", "c", "d:", "d =")] == [1, 1, 1, 1, 0]
+    assert not formatting_faults(project.root)
