@@ -26,7 +26,9 @@ _MAX_REVISIONS = 5
 # More kinds of value than this say that a parameter takes anything.
 _MAX_FLOWING = 4
 # Values flow through the parameters that stated types leave bare, before weaker sources are asked.
-_FLOW = next(rank for rank, source in enumerate(RANKED) if source.kind is not EvidenceKind.STATED) - 0.5
+_FLOW = next(rank for rank, source in enumerate(RANKED) if source.name == "returns") + 0.5
+# Weaker sources wait until the stronger have settled, since a guess spreads.
+_STAGES = (next(rank for rank, source in enumerate(RANKED) if source.name == "forwarding"), len(RANKED))
 _KEPT = -1
 
 
@@ -79,14 +81,19 @@ class Solver:
                 self._requeue(self._knowledge.slots.learn(slot, decision.type))
         self._given = given
         while any(self._waiting.values()):
-            while (rank := next((rank for rank, each in self._waiting.items() if each), None)) is not None:
-                progress.stage("Weighing evidence", len(self.decisions), len(slots))
-                asked, self._waiting[rank] = self._waiting[rank], {}
-                if rank == _FLOW:
-                    self._let_flow(asked)
-                else:
-                    self._step(int(rank), asked, corrections)
+            for weakest in _STAGES:
+                while self._sweep(weakest, corrections):
+                    progress.stage("Weighing evidence", len(self.decisions), len(slots))
             self._reopen(self._knowledge.documentation.adopt(self._knowledge.slots.planned))
+
+    def _sweep(self, weakest: float, corrections: Corrections) -> bool:
+        """Stated types and results go on until they settle; the costlier sources are asked once each."""
+        is_due = any(asked for rank, asked in self._waiting.items() if rank <= weakest)
+        while (rank := next((r for r, asked in self._waiting.items() if asked), _FLOW)) < _FLOW:
+            self._step(rank, corrections)
+        for rank in [rank for rank in self._waiting if _FLOW <= rank <= weakest]:
+            self._step(rank, corrections)
+        return is_due
 
     def _obey(self, given: Mapping[Slot, Decision], corrections: Corrections) -> None:
         """Take back what has been corrected, and whatever was inferred from it."""
@@ -131,8 +138,15 @@ class Solver:
         is_telling = found not in (types.NEVER, types.ANY) and len(types.members(found)) <= _MAX_FLOWING
         return found if is_telling else None
 
-    def _step(self, rank: int, asked: Iterable[Slot], corrections: Corrections) -> None:
+    def _step(self, rank: float, corrections: Corrections) -> None:
         """Answers within a step cannot see one another, so the order of files does not matter."""
+        asked, self._waiting[rank] = self._waiting[rank], {}
+        if rank == _FLOW:
+            self._let_flow(asked)
+        else:
+            self._decide_all(int(rank), asked, corrections)
+
+    def _decide_all(self, rank: int, asked: Iterable[Slot], corrections: Corrections) -> None:
         open_ = (slot for slot in asked if slot in self._slots and self._ranks.get(slot, rank) >= rank)
         for slot, answer in [(slot, self._answer(rank, slot)) for slot in open_]:
             verdict = answer and corrections.applied(slot, answer)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import ast
 import enum
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from typewright import types
@@ -27,7 +27,7 @@ from typewright.types import ANY, NONE, Type
 
 CONSTRUCTORS = frozenset({"__init__", "__new__", "__init_subclass__"})
 # More calls than this to one function add little, and cost much.
-_MAX_CALLS = 40
+_MAX_CALLS = 20
 _DISPLAYS = (ast.Constant, ast.JoinedStr, ast.List, ast.Tuple, ast.Set, ast.Dict, ast.Lambda)
 
 
@@ -199,17 +199,23 @@ def _inferred_arguments(inference: Inference, function: Function) -> dict[str, l
 
 
 def _by_parameter(function: Function, sites: list[CallSite]) -> dict[str, list[Mention]]:
-    """Constants all count, being cheap; of other arguments, the first few."""
-    found: dict[str, list[Mention]] = {}
+    """Each different constant, and the first few of the other arguments."""
+    found: dict[str, dict[Hashable, Mention]] = {}
     left = dict.fromkeys(function.parameters, _MAX_CALLS)
     for site in sites:
         given = {parameter.name: value for parameter, value in reversed(bind(site.callee, site.call))}
         if has_starred_arguments(site.call):
             given = dict.fromkeys(function.parameters, _UNKNOWN) | given
         for name, value in given.items():
-            if isinstance(value, ast.Constant) or left[name] >= 0:
-                left[name] -= not isinstance(value, ast.Constant)
-                found.setdefault(name, []).append(
-                    (site.scope, value if left[name] >= 0 or isinstance(value, ast.Constant) else _UNKNOWN)
-                )
-    return found
+            left[name] -= not isinstance(value, ast.Constant)
+            value = value if isinstance(value, ast.Constant) or left[name] >= 0 else _UNKNOWN
+            found.setdefault(name, {}).setdefault(_sameness(value), (site.scope, value))
+    return {name: list(values.values()) for name, values in found.items()}
+
+
+def _sameness(value: ast.expr) -> Hashable:
+    """Of constants, only a short string can be one of a few choices."""
+    if not isinstance(value, ast.Constant):
+        return value
+    is_word = isinstance(value.value, str) and value.value.isidentifier()
+    return value.value if is_word else type(value.value).__name__
