@@ -60,6 +60,7 @@ def check_examples(
     Raises:
         TypewrightError: The check could not run.
     """
+    check_marker_flags(add_ignores=add_ignores, no_ignores=no_ignores)
     run = collect_examples(
         paths,
         since=since,
@@ -70,6 +71,11 @@ def check_examples(
         isolated=isolated,
     )
     return run.report(add_ignores=add_ignores, no_ignores=no_ignores)
+
+
+def check_marker_flags(*, add_ignores: bool, no_ignores: bool) -> None:
+    if add_ignores and no_ignores:
+        raise TypewrightError("give either --add-ignores or --no-ignores, not both")
 
 
 def collect_examples(
@@ -169,8 +175,6 @@ class ExamplesRun:
         return self._extracted.setdefault(file, Extracted())
 
     def report(self, *, add_ignores: bool = False, no_ignores: bool = False) -> Report:
-        if add_ignores and no_ignores:
-            raise TypewrightError("give either --add-ignores or --no-ignores, not both")
         checker = open_checker(self.workspace)
         results, failures = example_results(
             self.workspace, dict.fromkeys(self._examples), no_ignores=no_ignores, checker=checker

@@ -19,14 +19,15 @@ _DOCUMENT_SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".txt", ".ipynb")
 
 
 def check_code(workspace: Workspace, checker: Checker, paths: Sequence[Path]) -> CheckerRun:
-    """The errors within the paths. Without any: within the working folder, or all, if that is the root."""
+    """The errors within the paths. Without any: those in the working folder, or all, at the top."""
     progress.stage(f"Running {checker.name}")
     for path in paths:
         if not may_hold_code(path):
             raise TypewrightError("has no .py or .pyi files", path)
     here = workspace.paths[0]
-    if not paths and here != workspace.root:
-        # The configuration may name files in this folder, or around it, or only elsewhere.
+    top = checker.config_path.parent if checker.config_path else workspace.root
+    if not paths and here != top:
+        # Checked alone, the folder could have other errors than those that a whole run recorded for it.
         is_named = any(file.is_relative_to(here) for file in checker.project_files())
         run, within = checker.check_project([] if is_named else [here]), [here]
     else:

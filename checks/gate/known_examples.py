@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from typewright.checks.examples.run import collect_examples
+from typewright.checks.examples.run import check_marker_flags, collect_examples
 from typewright.checks.gate.baseline import DEFAULT_NAME, read_merged_baseline
 from typewright.checks.gate.comparison import compare, find_anchor
 from typewright.checks.gate.examples import example_checker, occurrences_in
@@ -15,6 +15,7 @@ from typewright.report.text import counted
 
 def check_new_examples(*, add_ignores: bool, no_ignores: bool, **options: Any) -> Report:
     """The arguments are those of ``check_examples``."""
+    check_marker_flags(add_ignores=add_ignores, no_ignores=no_ignores)
     run = collect_examples(**options)
     workspace = run.workspace
     file = workspace.settings.baseline or workspace.root / DEFAULT_NAME

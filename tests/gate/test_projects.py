@@ -80,6 +80,16 @@ def test_the_projects_of_a_monorepo_can_share_a_baseline(project):
     assert [line.split(" | ")[1] for line in entries(project, "ci/known.txt")] == ["a/m.py", "b/m.py"]
 
 
+@pytest.mark.parametrize("checker", ["mypy", "ty"])
+def test_a_member_answers_only_for_itself_under_a_shared_configuration(project, monkeypatch, checker):
+    project.write(
+        {"pyproject.toml": "[tool.mypy]\nfiles = 'a/m.py, b'\n[tool.ty.src]\ninclude = ['a/m.py', 'b']"}
+    )
+    project.write({"a/pyproject.toml": "", "a/m.py": WRONG, "a/unlisted.py": WRONG, "b/n.py": WRONG})
+    monkeypatch.chdir("a")
+    assert places(run_gate(checker=checker)) == [("m.py", 1)]
+
+
 def test_mypys_configuration_chooses_the_files_and_imported_ones_count(project):
     files = {
         "mypy.ini": "[mypy]\nfiles = pkg\nexclude = /old/\n",
