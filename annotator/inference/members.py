@@ -69,6 +69,8 @@ class Members:
     def _declared(self, cls: Class, name: str) -> tuple[Class, Type] | None:
         """An attribute's own annotation, and the class that has it."""
         for owner in self._system.index.hierarchy.mro(cls):
+            if name not in owner.bindings and name not in self._system.index.stores(owner):
+                continue
             written: list[tuple[Scope, ast.expr | None]] = [
                 *(
                     (owner, each.annotation)

@@ -55,7 +55,8 @@ def _declares(inference: Inference, scope: Scope, name: str) -> bool:
     """Whether no base class has the attribute already, and nothing annotates it."""
     if not isinstance(scope, Class):
         return True
-    inherited = (inference.members.owner(base, name) for base in inference.index.hierarchy.mro(scope)[1:])
+    bases = inference.index.hierarchy.bases(scope)
+    inherited = (inference.members.owner(base, name) for base in bases if isinstance(base, Class))
     return not any(inherited) and not inference.members.declared(scope, name)
 
 

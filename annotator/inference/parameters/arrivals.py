@@ -177,7 +177,7 @@ def family(inference: Inference, slot: Slot) -> list[Slot]:
     hierarchy, function = inference.index.hierarchy, slot.function
     if function.name in CONSTRUCTORS:
         return [slot]
-    related = [*hierarchy.overridden(function), *hierarchy.overrides(function)[:_MAX_CALLS]]
+    related = [*hierarchy.overridden(function)[:_MAX_CALLS], *hierarchy.overrides(function)[:_MAX_CALLS]]
     twins = (matching_slot(slot, other) for other in related if not other.module.is_dependency)
     return [slot, *filter(None, twins)]
 
