@@ -27,6 +27,8 @@ def container(axes):  # axes: list[int] => Sequence[int]
     ...
 def starred(*parts, **named):  # parts: int => int | str; named: int => int | bytes
     ...
+def keyed(table):  # table: dict[str, int] => dict[Any, int]
+    ...
 def far_off(x):  # x: int => bare
     ...
 def unnamed(x):  # x: int => bare
@@ -69,6 +71,8 @@ def untyped_caller(raises, anything):
     starred(1, "two", three=b"3")
     far_off("a"), far_off(b"b"), far_off([1.5])
     unnamed(Local())
+    by_number = {1: 1}
+    keyed(by_number)
     accents("é中", "x")
     with raises(TypeError):
         refused("on purpose")

@@ -17,7 +17,8 @@ POLICIES = {"limit": 5, "marker": "..."}
 NAMES = {"a": 1}
 
 
-class Widget: ...
+class Widget:
+    ready = True
 class Text(Widget): ...
 class Area(Widget): ...
 
@@ -56,6 +57,16 @@ class Field:
 class Long(Field):
     widget = Area()
     names = ("a", "b")
+
+
+class Stream:
+    def __init__(self, config):  # config: Widget | None; return: None
+        self.config = config
+
+    def names(self):  # return: None
+        print(1, self.config.ready)
+        print(self.config.ready)
+        print(not self.config.ready)
 
 
 def shown(flag):  # flag: bool; return: None
@@ -110,6 +121,7 @@ DECLARED = {
     "copied": "bytes | list[str]",
     "node": "Widget",
     "POLICIES": "dict[str, Any]",
+    "self.config": "Widget | Any",
     "found": "dict[Any, Any]",
     "unsure": "Any",
     "second": "int | bytes",

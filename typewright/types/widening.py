@@ -30,6 +30,9 @@ def widened_for(system: TypeSystem, type_: Type, value: Type, *, keep_kind: bool
 def widened_at(system: TypeSystem, type_: Type, value: Type, part: Type | None) -> Type:
     """Widens one argument, such as the ``int`` of ``list[int]``; with no ``part``, the whole type."""
     if part is None:
+        for member in types.members(type_):
+            if loose := _with_any_where_different(system, member, value):
+                return union(loose if each == member else each for each in types.members(type_))
         return system.join([widened_for(system, type_, value, keep_kind=True)])
 
     def opened(inner: Type) -> Type:
@@ -38,3 +41,18 @@ def widened_at(system: TypeSystem, type_: Type, value: Type, part: Type | None) 
         return inner.of(*(system.join([arg, value]) if arg == part else arg for arg in inner.args))
 
     return types.transformed(type_, opened)
+
+
+def _with_any_where_different(system: TypeSystem, container: Type, value: Type) -> Type | None:
+    """``dict[Any, int]`` for ``dict[str, int]`` and ``dict[bytes, int]``: no other key type admits both."""
+    if not isinstance(container, Named) or not types.is_a(container, types.DICT, types.MAPPING, types.SET):
+        return None
+    given = system.generics.arguments_as(value, container)
+    if not given or len(given) != len(container.args):
+        return None
+    return container.of(
+        *(
+            own if other in (own, types.ANY) else types.ANY
+            for own, other in zip(container.args, given, strict=True)
+        )
+    )

@@ -18,6 +18,8 @@ _CONTAINERS = (types.LIST, types.TUPLE, types.DICT, types.SET, types.STR)
 
 def attribute(view: PlanView, site: Site, said: Message) -> Contradiction | None:
     node = site.node
+    if site.error.code == "union-attr" and said.got == '"None"':
+        return None  # each other member that lacks it has an error of its own
     if isinstance(node, ast.Attribute) and node.attr == said.name:
         return _lacking(view, site, node.value, node.attr) if isinstance(node.ctx, ast.Load) else None
     return _lacking(view, site, node, said.name)

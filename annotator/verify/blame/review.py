@@ -162,7 +162,11 @@ def _is_about_values(error: Error) -> bool:
 def _doubts_a_guess(error: Error) -> bool:
     """A guess's ``None`` is its default, and rebinding a name says nothing of what it held."""
     said = error.parsed
-    return "None" not in said.got + said.wanted and said.kind is not Kind.ASSIGNMENT
+    return "None" not in said.got + said.wanted and said.kind not in (
+        Kind.ASSIGNMENT,
+        Kind.BARE_RETURN,
+        Kind.MISSING_RETURN,
+    )
 
 
 def _is_opened(view: PlanView, site: Site, variable: VariableSlot) -> bool:

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from typewright import types
-from typewright.annotator.model.plan import Bare, Confidence, Decision, VariableSlot
+from typewright.annotator.model.plan import Bare, Decision, VariableSlot
 from typewright.annotator.verify.blame.plan_view import PlanView
 from typewright.annotator.verify.blame.remedies import CONTRADICTED, plain
 from typewright.annotator.verify.blame.sources import (
@@ -108,8 +108,8 @@ def cure(view: PlanView, objections: Sequence[Objection], *, last: bool) -> Deci
         found = ANY
     elif _outweigh(view, variable, objections):
         is_about_none = all("None" in each.error.message for each in objections)
-        rest = types.without_none(planned.type) if planned and is_about_none else ANY
-        found = types.union([rest, ANY])
+        rest = types.without_none(planned.type if planned else objections[0].held or ANY)
+        found = _joined(view, variable, [rest, ANY]) if is_about_none else ANY
     else:
         return None
     if planned and planned.type == ANY:
@@ -123,9 +123,9 @@ def cure(view: PlanView, objections: Sequence[Objection], *, last: bool) -> Deci
 
 def _outweigh(view: PlanView, variable: VariableSlot, uses: Sequence[Objection]) -> bool:
     """Whether failing uses cost more than the type is worth. A local's type is worth nothing to callers."""
-    if isinstance(variable.owner, Function) or variable not in view.variables:
+    if isinstance(variable.owner, Function) or uses[0].held == NONE:
         return True
-    is_guess = view.variables[variable].confidence is Confidence.LOW
+    is_guess = view.is_guess(variable)
     places = {(each.error.path, each.error.line) for each in uses}
     return (is_guess and view.must_pass) or len(places) >= _USES_THAT_SHOW_INTENT
 
@@ -238,9 +238,16 @@ def _used(view: PlanView, site: Site) -> Objection | None:
         if isinstance(found := origin(view, site.scope, node), VariableSlot) and found in view.variables:
             return Objection(found, Fault.FAILED_USE, error)
         variable = declaration_of(view, site.scope, node)
-        is_none = variable and _first_type(view, variable) == NONE and variable not in view.variables
-        if variable and is_none and '"None"' in error.message and "Item" not in error.message:
-            return Objection(variable, Fault.FAILED_USE, error)
+        if (
+            variable
+            and variable not in view.draft.variables
+            and '"None"' in error.parsed.got + error.parsed.wanted
+        ):
+            held = _first_type(view, variable)
+            if (held == NONE and error.code != "union-attr") or (
+                isinstance(variable.owner, Class) and NONE in types.members(held)
+            ):
+                return Objection(variable, Fault.FAILED_USE, error, held=held)
     return None
 
 
