@@ -27,7 +27,9 @@ def annotated_header(
     header = code(node).removesuffix(_BODY)
     splice = old.replaced(header)
     grown = (line for line in splice.lines if line not in old.lines)
-    if all(map(style.fits_without_pragma, grown)) or style.is_unformatted(old.start, old.stop):
+    # No formatter leaves a body on the header's line, other than `...`.
+    has_body = old.after.partition("#")[0].strip() not in ("", "...")
+    if has_body or all(map(style.fits_without_pragma, grown)) or style.is_unformatted(old.start, old.stop):
         return splice
     wrapped = laid_out(node, header, old.after, indentation(old.before), style)
     return old.as_lines(wrapped) if wrapped else splice

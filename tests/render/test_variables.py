@@ -32,7 +32,7 @@ def test_shapes_of_assignment(project, old, new):
 
 
 def test_a_header_and_its_body_share_a_line(project):
-    made = bench(project, "class C:\n    def f(self): self.a = 1; self.b = 2\n")
+    made = bench(project, "class C:\n    def f(self): self.a = 1; self.b = 2\n", MODERN)
     written = made.write({"C.f:return": NONE, "C.f=self.a": INT, "C.f=self.b": INT})
     assert written == "class C:\n    def f(self) -> None: self.a: int = 1; self.b: int = 2\n"
 
