@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import ast
 import copy
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -65,6 +66,10 @@ class Assumption:
         match test:
             case ast.Name(self.parameter.name) if self.value is not OTHER:
                 return bool(self.value)
+            case ast.Call(ast.Name("isinstance"), [ast.Name(self.parameter.name), classes]) if (
+                self.value is None
+            ):
+                return None if re.search(r"None|\bobject\b", ast.unparse(classes)) else False
             case ast.UnaryOp(ast.Not(), operand):
                 return None if (inner := self.truth(operand)) is None else not inner
             case ast.BoolOp(operator, operands):

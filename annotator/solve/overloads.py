@@ -95,8 +95,10 @@ class OverloadPlanner:
         }
         if types.union(returned.values()) != result:
             return ()  # the type has a member that the code does not explain
-        if not all(self._knowledge.is_disjoint(each, rest) for each in constants):
-            returned.pop(rest, None)  # a `str` may be any of the constants
+        # A `str` may be any of the constants, so it is left to the last signature.
+        is_open = not all(self._knowledge.is_disjoint(each, rest) for each in constants)
+        if is_open and returned.pop(rest, None) == NONE and len(set(returned.values())) == 1:
+            return ()  # the constants are just the valid arguments, and all give the same
         groups: dict[Type, list[Type]] = {}
         for given, found in returned.items():
             if found not in (result, types.NEVER):

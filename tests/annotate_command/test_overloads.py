@@ -44,6 +44,22 @@ LIBRARY = '''
         return None
 
 
+    def encoded(text: "str | bytes | None"):
+        if isinstance(text, str):
+            return text.encode()
+        if text is None:
+            return None
+        return text
+
+
+    def speed(gear: int):
+        if gear == 1:
+            return 0.5
+        if gear == 2:
+            return 1.5
+        return None
+
+
     class Store:
         # Comments stay above.
         @classmethod
@@ -82,7 +98,7 @@ LIBRARY = '''
 CALLER = """
     from typing_extensions import assert_type
 
-    from pkg.m import Store, find, parse, read, split, words
+    from pkg.m import Store, encoded, find, parse, read, split, words
 
 
     async def use(flag: bool, maybe: str | None) -> None:
@@ -93,6 +109,7 @@ CALLER = """
         assert_type(words("a"), list[str])
         assert_type(parse("a"), int)
         assert_type(parse(maybe), int | None)
+        assert_type(encoded(None), None)
         assert_type(read("a"), str)
         assert_type(read("a", "binary"), bytes)
         assert_type(read("a", maybe or ""), str | bytes)
@@ -111,8 +128,8 @@ def test_callers_need_no_narrowing_and_a_second_run_adds_nothing(project):
     project.write({"pkg/__init__.py": "", "pkg/m.py": LIBRARY, "ruff.toml": ""})
     report = annotate("pkg")
     written = project.read("pkg/m.py")
-    assert overloaded(written) == {"split", "parse", "read", "find", "load"}
-    assert report.summary["overloaded"] == 5 and "type: ignore" not in written
+    assert overloaded(written) == {"split", "parse", "read", "find", "load", "encoded"}
+    assert report.summary["overloaded"] == 6 and "type: ignore" not in written
     assert "# Comments stay above.\n    @overload\n    @classmethod\n" in written
     assert not formatting_faults(project.root)
     assert annotate("pkg", diff=True).diff == ""
