@@ -79,4 +79,7 @@ def _lines_meant_to_fail(test: Module) -> frozenset[int]:
             or any("type: ignore" in test.source.lines[line - 1] for line in span)
         ):
             lines.update(span)
+    for node in (definition.node for definition in test.definitions()):
+        if expects_exception(node):  # its decorators or its metaclass may be what raises
+            lines.update(range(first_line(node), (node.end_lineno or node.lineno) + 1))
     return frozenset(lines)

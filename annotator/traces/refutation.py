@@ -14,12 +14,13 @@ from typewright.annotator.traces.model import ATTRIBUTE, LONG_TUPLE, RETURN, YIE
 from typewright.annotator.traces.observations import Observations
 from typewright.index.symbols import Class, Function, Module, Parameter, Variable, last_name
 from typewright.report.finding import Finding, display_path
+from typewright.report.text import counted
 from typewright.types import ANY, ELLIPSIS, NONE, Literal, Named, Type
 from typewright.types.printing import describe
 
 REFUTED = "refuted-annotation"
 _GENERATORS = ("Iterable", "Iterator", "Generator", "AsyncIterable", "AsyncIterator", "AsyncGenerator")
-_TYPES_SHOWN = 3
+_FILES = ("IO", "TextIO", "BinaryIO")
 
 
 def refuted_annotations(observations: Observations, modules: Iterable[Module]) -> Iterator[Finding]:
@@ -28,6 +29,8 @@ def refuted_annotations(observations: Observations, modules: Iterable[Module]) -
         if function not in observations.sightings:
             continue
         for place, node, declared in _declarations(observations, function):
+            if "type: ignore" in function.module.source.lines[node.lineno - 1]:
+                continue
             parameter = function.parameters.get(place)
             unfit = {
                 shape: observations.sightings[function][sighting]
@@ -79,16 +82,32 @@ def _finding(
     declared: Type,
     unfit: dict[Shape, str],
 ) -> Finding:
-    seen = " | ".join(map(describe, observations.classes.types_of(unfit)[:_TYPES_SHOWN]))
+    witnesses = {
+        _spelt(observations, shape): witness
+        for shape, witness in sorted(unfit.items(), key=lambda each: each[1], reverse=True)
+    }
+    seen = min(witnesses, key=lambda text: (len(text), text))
     wanted = describe(declared)
     if place in (RETURN, YIELD):
         claim = f"is declared to {place} `{wanted}`, but it {place}ed `{seen}`"
     else:
         claim = f"declares `{place}` as `{wanted}`, but it was `{seen}`"
-    witness = min(filter(None, unfit.values()), default="the traced run")
     column = function.module.source.character_offset(node.lineno, node.col_offset) + 1
-    message = f"{function.qualname} {claim} in {witness}"
+    others = f", and {counted(len(witnesses) - 1, 'other type')} elsewhere" if len(witnesses) > 1 else ""
+    message = f"{function.qualname} {claim} in {witnesses[seen] or 'the traced run'}{others}"
     return Finding(display_path(function.module.path), node.lineno, column, "warning", REFUTED, message)
+
+
+def _spelt(observations: Observations, shape: Shape) -> str:
+    """The value's own type, not one that covers it: the point is how it differs from the annotation."""
+    if shape.name in ("True", "False"):
+        return shape.name
+    found = observations.classes.types_of([Shape(shape.name)])
+    head = describe(found[0]) if found else "Any"
+    if not any(shape.args):
+        return "tuple[()]" if shape.name == LONG_TUPLE else head
+    args = [" | ".join(sorted({_spelt(observations, item) for item in arg})) for arg in shape.args]
+    return f"{head}[{', '.join(args)}{', ...' if shape.name == LONG_TUPLE else ''}]"
 
 
 class _Fitting:
@@ -132,6 +151,11 @@ class _Fitting:
         )
         if any(system.is_assignable(each, target) for each in known):
             return True
+        own = system.annotations.class_of(known[0])
+        # People write `IO` for any file-like class, and a proxy passes for what it stands for.
+        is_proxy = own and system.index.member(own, "__getattr__") and target.module != "builtins"
+        if own and not own.module.is_stdlib and (target.name in _FILES or is_proxy):
+            return True
         if target == types.BYTES and shape.name in ("bytearray", "memoryview"):
             return True
         ancestors = system.index.hierarchy.mro(wanted)
@@ -143,7 +167,7 @@ class _Fitting:
             return not is_plain or not all(system.is_disjoint(each, target) for each in known)
         # A class without a stub may be registered with an abstract base that it does not inherit from.
         is_abstract = target.module in ("collections.abc", "typing", "io")
-        return is_abstract and shape.name != "None" and system.annotations.class_of(known[0]) is None
+        return is_abstract and shape.name != "None" and own is None
 
     def _items_fit(self, shape: Shape, target: Named) -> bool:
         if not shape.args or not target.args:

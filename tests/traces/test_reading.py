@@ -63,7 +63,7 @@ def test_traces_merge(project):
     other = FORMAT_1.replace('["list", ["int", "str"]]', '"None"')
     project.write({"m.py": FUNCTION, "a.json": FORMAT_1, "b.json": other})
     assert refutations(checked("a.json", "b.json")) == refutations(checked("b.json", "a.json"))
-    assert "`None | list[int | str]`" in refutations(checked("a.json", "b.json"))[0]
+    assert "`None` in drive.py, and 1 other type elsewhere" in refutations(checked("a.json", "b.json"))[0]
 
 
 @pytest.mark.parametrize(
@@ -102,6 +102,9 @@ class Circle(Shape): pass
 class Options(TypedDict): size: int
 class Named(Protocol):
     def name(self) -> str: ...
+class Reader(io.RawIOBase): pass
+class Proxy:
+    def __getattr__(self, name): pass
 class Missing: pass
 MISSING = Missing()
 """
@@ -129,6 +132,8 @@ FITS = [
     ("io.TextIOBase", "io.StringIO()"),
     ("os.PathLike[str]", "pathlib.Path()"),
     ("numbers.Real", "1"),
+    ("IO[bytes]", "Reader()"),
+    ("Shape", "Proxy()"),
     ("Hashable", "None"),
     ("int = MISSING", "MISSING"),
     ("'absent.Thing'", "1"),
@@ -147,6 +152,7 @@ DOES_NOT_FIT = [
     ("type[Circle]", "Shape"),
     ("Named", "1"),
     ("Options", "[]"),
+    ("IO[str]", "pathlib.Path()"),
     ("str", "pathlib.Path()"),
 ]
 
@@ -183,6 +189,7 @@ def test_results_yields_and_attributes_are_held_to_their_types(project):
 
             def __init__(self) -> None:
                 self.size = 1.5
+                self.later: int = None  # type: ignore
     """
     tests = """
         import asyncio, unittest, m
@@ -193,6 +200,9 @@ def test_results_yields_and_attributes_are_held_to_their_types(project):
                 m.on_purpose("")  # type: ignore
                 with self.assertRaises(TypeError):
                     m.on_purpose(None) + 1
+                with self.assertRaises(TypeError):
+                    @m.on_purpose(b"")
+                    def decorated(): pass
     """
     project.write({"m.py": library, "test_m.py": tests})
     typewright.trace(["-m", "unittest"])
