@@ -40,7 +40,7 @@ PATIENCE = 1000
 # ...passing over at most this many calls in a row. One more is a prime, which few loops keep step with.
 LONGEST_REST = 100
 # Each new test may bring new types, so resting functions are watched again for this many calls.
-CALLS_PER_TEST = 25
+CALLS_PER_TEST = 4
 
 # Bounds for each function. Past the first, a call is kept only if one of its values has a new shape;
 # past the second, only if one has a new class.
@@ -62,6 +62,7 @@ TEST_TOOLS = ("_pytest", "pytest", "doctest")
 PROTOCOLS = {"__next__": "Iterator", "__anext__": "AsyncIterator", "__call__": "Callable"}
 CONTAINERS = {id(kind): kind.__name__ for kind in (list, tuple, set, frozenset, dict)}
 MISSING = object()
+COPIES_LOCALS = sys.version_info[:2] == (3, 12)  # later ones give a view; earlier ones write the copy back
 STANDARD_LIBRARY = os.path.dirname(realpath(os.__file__)) + os.sep
 APPEND = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
 
@@ -167,8 +168,8 @@ class Shapes:
 
     def of(self, value: Any, depth: int = 0) -> Shape:
         cls = type(value)
-        if cls is bool and not depth:
-            return "True" if value else "False"
+        if cls is bool:
+            return "bool" if depth else "True" if value else "False"
         shape = self.by_class.get(id(cls))
         if shape is not None:
             return shape
@@ -212,7 +213,7 @@ class Shapes:
             self.described.add(shape)
             self.project.note("class", shape, bases)
         key = id(cls)
-        if key not in CONTAINERS and not issubclass(cls, type):
+        if key not in CONTAINERS and cls is not bool and not issubclass(cls, type):
             # A weak reference lets the class die as it would, and frees its id for another.
             self.references[key] = ref(
                 cls, lambda _: (self.by_class.pop(key, None), self.references.pop(key, None))
@@ -259,7 +260,7 @@ class Watch:
         self.seen_raising: set[object] = set()
         self.values: set[object] = set()
         self.gave_none = False
-        self.dull_calls = self.calls_to_skip = 0
+        self.dull_calls = self.calls_to_skip = self.calls_to_watch = 0
 
     def has_news(self, values: Iterable[tuple[object, Shape]], is_raising: bool) -> bool:
         before = len(self.values)
@@ -276,7 +277,8 @@ class Tracer:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.shape = Shapes(project).of
+        shapes = Shapes(project)
+        self.shape, self.known_shape = shapes.of, shapes.by_class.get
         self.watches: dict[int, Watch] = {}
         self.resting: set[Watch] = set()
 
@@ -294,7 +296,7 @@ class Tracer:
             return False
         while self.resting:
             watch = self.resting.pop()
-            watch.calls_to_skip, watch.dull_calls = 0, PATIENCE - CALLS_PER_TEST
+            watch.calls_to_skip, watch.calls_to_watch = 0, CALLS_PER_TEST
         return True
 
     def called(self, watch: Watch, frame: FrameType) -> None:
@@ -302,9 +304,12 @@ class Tracer:
             watch.unfinished.clear()
         watch.unfinished.pop(id(frame), None)  # left by a call that raised
         variables = frame.f_locals
-        watch.unfinished[id(frame)] = tuple(map(self.shape, map(variables.__getitem__, watch.parameters)))
-        if sys.version_info[:2] == (3, 12):
-            variables.clear()  # a copy, which would keep alive what the function deletes
+        values = map(variables.__getitem__, watch.parameters)
+        # Most values are of a known class, and are worth a look-up before a call.
+        shapes = [self.known_shape(id(type(value))) or self.shape(value) for value in values]
+        watch.unfinished[id(frame)] = tuple(shapes)
+        if COPIES_LOCALS:
+            variables.clear()  # it would keep alive what the function deletes
 
     def yielded(self, watch: Watch, frame: FrameType, value: object) -> None:
         if watch.suspends == ASYNC_GENERATOR and qualname_of(type(value)) == "async_generator_wrapped_value":
@@ -334,7 +339,8 @@ class Tracer:
         watch.dull_calls += 1
         if call not in watch.seen:
             self.keep(watch, frame, call, "call", [*enumerate(arguments or ()), call[1:]])
-        if watch.dull_calls > PATIENCE:
+        watch.calls_to_watch -= 1
+        if watch.dull_calls > PATIENCE and watch.calls_to_watch <= 0:
             watch.calls_to_skip = min(watch.dull_calls - PATIENCE, LONGEST_REST)
             watch.unfinished.clear()  # or a skipped call could be taken for an earlier one that raised
             self.resting.add(watch)
@@ -352,9 +358,13 @@ class Tracer:
             return
         witness, is_raising = self.project.witness(frame)
         seen = watch.seen_raising if is_raising else watch.seen
-        if key not in seen and (watch.has_news(values, is_raising) or len(seen) < MOST_CALLS):
-            seen.add(key)
+        if key in seen:
+            return
+        has_news = watch.has_news(values, is_raising)
+        if has_news:
             watch.dull_calls = watch.calls_to_skip = 0
+        if has_news or len(seen) < MOST_CALLS:
+            seen.add(key)
             self.project.note(kind, watch.number, witness, is_raising, *key)
 
 
