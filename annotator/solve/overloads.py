@@ -120,10 +120,10 @@ class OverloadPlanner:
             nodes.append(None)
         found: set[Type] = set()
         for node in nodes:
-            if node is None or (isinstance(node, ast.Name) and node.id == parameter.name):
-                value: Type | None = NONE if node is None else given
-            else:
-                value = self._knowledge.infer_inside(function, node)
+            value = NONE if node is None else self._knowledge.infer_inside(function, node)
+            if isinstance(node, ast.Name) and node.id == parameter.name:
+                is_constant = assumption.value is not OTHER
+                value = given if is_constant or value is None else types.without_none(value)
             for each in types.alternatives(value or types.ANY):
                 found.update(self._holding(function, each, node, members))
         return types.union(each for each in members if each in found)
