@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 import itertools
 from collections.abc import Iterable
 
@@ -29,18 +30,16 @@ class Locals:
         self._system, self._slots, self._operations, self._infer = system, slots, operations, infer
         self.context = Context(system)
         self._remembered = slots.dependencies.remembered
+        self._place = functools.cache(_place)
+        self._passed_tests = functools.cache(lambda statement: tuple(flow.passed_tests(statement)))
 
     def at(self, scope: Scope, node: ast.Name) -> Type | None:
-        statement = flow.statement_of(node)
-        stores = scope.body.stores.get(node.id, ())
-        inner = _bound_in_expression(node, stores) if stores else None
+        statement, inner, tests = self._place(scope, node)
         if inner is not None or statement is None:
             found = self.assigned(scope, inner) if inner else None
         else:
             found = self._remembered(self._before, scope, node.id, statement)
-        for test, outcome in flow.conditions(node):
-            if statement is None or not flow.holds(statement, test):
-                break
+        for test, outcome in tests:
             found = narrowed(self._system, scope, node.id, found, test, outcome)
         return None if found == NEVER else found
 
@@ -113,7 +112,7 @@ class Locals:
             if isinstance(statement, ast.Assert):
                 tests.append((statement.test, True))
             elif isinstance(statement, ast.If):
-                tests += flow.passed_tests(statement)
+                tests += self._passed_tests(statement)
         else:
             found = self._on_entry(scope, name, block)
         for test, outcome in reversed(tests):
@@ -183,6 +182,19 @@ class Locals:
 
     def _join(self, *found: Iterable[Type | None]) -> Type | None:
         return self._operations.join(itertools.chain(*found))
+
+
+def _place(
+    scope: Scope, node: ast.Name
+) -> tuple[ast.stmt | None, ast.AST | None, tuple[tuple[ast.expr, bool], ...]]:
+    """What no type can change: a name's statement, what binds it within that, and the tests there."""
+    statement = flow.statement_of(node)
+    stores = scope.body.stores.get(node.id, ())
+    inner = _bound_in_expression(node, stores) if stores else None
+    tests = itertools.takewhile(
+        lambda each: statement and flow.holds(statement, each[0]), flow.conditions(node)
+    )
+    return statement, inner, tuple(tests)
 
 
 def _any_in(block: list[ast.stmt], nodes: list[ast.AST]) -> bool:

@@ -178,7 +178,10 @@ class Solver:
             if answer is None or proposal is None:
                 return None
             confidence = min(proposal.confidence or source.confidence, basis)
-            if confidence < Confidence.HIGH and ask(None, self._is_confirmed, source, slot, answer.type)[0]:
+            # A decision that is only made again keeps the confidence that it has.
+            is_repeat = slot in self.decisions and self.decisions[slot].type == answer.type
+            is_open = confidence < (self._least if is_repeat else Confidence.HIGH)
+            if is_open and ask(None, self._is_confirmed, source, slot, answer.type)[0]:
                 confidence = Confidence(confidence + 1)
         except RecursionError:
             knowledge.too_deep.add(slot.function)

@@ -129,13 +129,19 @@ def alternatives(type_: Type) -> tuple[Type, ...]:
     if isinstance(type_, Alias):
         return alternatives(type_.meaning)
     if isinstance(type_, Union):
+        if Alias not in map(type, type_.members):
+            return type_.members
         return tuple(dict.fromkeys(inner for member in type_.members for inner in alternatives(member)))
     return (type_,)
 
 
 def is_a(type_: Type | None, *heads: Named) -> bool:
     """Whether the type is one of these classes, whatever its arguments."""
-    return isinstance(type_, Named) and any(type_.name == h.name and type_.module == h.module for h in heads)
+    if isinstance(type_, Named):
+        for head in heads:  # asked too often for `any` and its generator
+            if type_.name == head.name and type_.module == head.module:
+                return True
+    return False
 
 
 def arguments(type_: Type | None) -> tuple[Type, ...]:
@@ -170,6 +176,8 @@ def admits_none(type_: Type) -> bool:
 
 def without_none(type_: Type) -> Type:
     """The type less ``None``. An alias that has ``None`` inside is opened."""
+    if NONE not in alternatives(type_):
+        return type_
     opened = (alternatives(m) if NONE in alternatives(m) else (m,) for m in members(type_))
     return union(member for group in opened for member in group if member != NONE)
 
