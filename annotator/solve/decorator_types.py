@@ -7,14 +7,17 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import TypeGuard
 
 from typewright.annotator.model.plan import RETURN, Bare, Decision, NewTypeVariable, Plan, Slot, slots_of
 from typewright.annotator.solve.type_variables import TypeVariables
 from typewright.decorators.applied import Decorator, Decorators
 from typewright.decorators.effects import Effect
 from typewright.decorators.wrappers import Passing
+from typewright.index.bodies import parent
 from typewright.index.index import Index
 from typewright.index.symbols import Class, Function, Kind, Parameter, dotted_name
 from typewright.report.finding import Finding, display_path
@@ -22,7 +25,12 @@ from typewright.report.text import counted
 from typewright.types import ANY, CALLABLE, ELLIPSIS, NONE, TYPE, Parameters, Type, TypeVariable, abstract
 
 EVIDENCE = "decorators"
-_FUNCTION_NAMES = frozenset({"func", "fn", "function", "method"})
+_FUNCTION_NAME = re.compile(r"(\w+_)?(func|fn|function|callback|callable)|method")
+# These are often files or objects, so the docstring has to agree.
+_LIKELY_FUNCTION_NAME = re.compile(r"f|cb|(\w+_)?(handler|hook|listener|receiver|view)")
+_SAYS_FUNCTION = re.compile(r"(?i)\b(function|callable|callback)\b")
+_SAYS_DECORATOR = re.compile(r"(?i)\bdecorat(or|e|es|ed)\b")
+_CLASS_NAME = re.compile(r"(\w+_)?(cls|class_?)|klass|clazz")
 
 _P = NewTypeVariable("_P", is_param_spec=True)
 _R, _S, _T = NewTypeVariable("_R"), NewTypeVariable("_S"), NewTypeVariable("_T")
@@ -62,7 +70,7 @@ class _Planner:
         self._plan = Plan()
         self._decorated: dict[Parameter, list[Function | Class]] = {}
         self._sources: set[Function] = set()
-        for definition in (d for module in index.modules for d in module.definitions()):
+        for definition in (d for module in (*index.modules, *index.context) for d in module.definitions()):
             for applied in decorators.applied_to(definition):
                 self._sources.update(applied.effect.signature_sources)
                 for parameter in applied.effect.parameters:
@@ -97,7 +105,16 @@ class _Planner:
             self._keep_inner_bare(typed, effect)
 
     def _receives_function(self, parameter: Parameter) -> bool:
-        return parameter in self._decorated or parameter.name in _FUNCTION_NAMES
+        if parameter in self._decorated or _FUNCTION_NAME.fullmatch(parameter.name):
+            return True
+        function = parameter.function
+        is_likely = _LIKELY_FUNCTION_NAME.fullmatch(parameter.name) and _SAYS_FUNCTION.search(
+            function.docstring
+        )
+        if not (is_likely or _SAYS_DECORATOR.search(function.docstring)):
+            return False
+        uses = map(parent, function.body.loads.get(parameter.name, ()))
+        return all(use.attr.startswith("__") for use in uses if _is_attribute_read(use))
 
     def _add_decorator(self, parameter: Parameter) -> bool:
         function, effect = parameter.function, self._effects.of_parameter(parameter)
@@ -158,7 +175,8 @@ class _Planner:
             return None
         if effect.is_identity:
             decorated = [found for p in effect.parameters for found in self._decorated.get(p, ())]
-            is_for_classes = bool(decorated) and all(isinstance(found, Class) for found in decorated)
+            is_named = any(_CLASS_NAME.fullmatch(parameter.name) for parameter in effect.parameters)
+            is_for_classes = bool(decorated or is_named) and all(isinstance(it, Class) for it in decorated)
             (variable,) = self._variables.pick(function, _T if is_for_classes else _F)
             same = TYPE.of(variable) if is_for_classes else variable
             return _DecoratorType(same, same)
@@ -196,6 +214,10 @@ class _Planner:
         """Without annotations, a function fits any ``Callable``."""
         why = Bare("wrapper", "it must fit every function that is decorated")
         self._plan.bare.update(dict.fromkeys(filter(self._is_open, slots_of(function)), why))
+
+
+def _is_attribute_read(node: ast.AST | None) -> TypeGuard[ast.Attribute]:
+    return isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load)
 
 
 def _returns_nothing(function: Function) -> bool:
