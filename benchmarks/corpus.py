@@ -159,7 +159,7 @@ class _Trial:
         (folder.parent / "importer.py").write_text(_IMPORTER, encoding="utf-8")
 
     def row(self) -> list[object]:
-        paths = [self._path, *filter(None, [self._package.examples])]
+        paths = [str(self._path), *self._package.examples.split()]
         before, covered = self._behaviour(), self._tool("coverage", self._path)["percent"]
         written = self._tool("annotate", *paths)
         for changed in written["changed_files"]:

@@ -2,11 +2,24 @@
 
 from __future__ import annotations
 
+import ast
 from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from typewright.index.calls import Callee
+from typewright.index.symbols import Scope
 
 EVERY_MEMBER = "*"
 # Enough for the methods of a module's classes. Longer paths only lead through data.
 _MAX_PATH = 2
+# Past this depth the outermost call is forgotten, and all callers of its function count.
+_MAX_CALLS = 2
+
+
+class CallSite(NamedTuple):
+    scope: Scope
+    call: ast.Call
+    callee: Callee
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +31,7 @@ class Access:
         of_fields: Of a class, its fields are read and not its constructor.
         of_class: Of an instance, its class is meant.
         is_signature: The value is a signature or a part of one.
-        is_result: The value is being returned to a call whose arguments are followed already.
+        calls: The calls that the value is being returned to, innermost first.
         is_guess: The value could not be traced, and this is one thing that it may be.
         is_strict: Only sure steps are followed, as nothing is yet known to read the value.
     """
@@ -27,13 +40,16 @@ class Access:
     of_fields: bool = False
     of_class: bool = False
     is_signature: bool = False
-    is_result: bool = False
+    calls: tuple[CallSite, ...] = ()
     is_guess: bool = False
     is_strict: bool = False
 
     @property
     def is_full(self) -> bool:
         return len(self.path) >= _MAX_PATH
+
+    def returned_to(self, site: CallSite) -> Access:
+        return replace(self, calls=(site, *self.calls)[:_MAX_CALLS])
 
     def through(self, member: str) -> Access:
         """What is read of an object, if this is read of its member."""

@@ -8,15 +8,15 @@ from functools import cached_property
 
 from typewright.annotator.safety import syntax
 from typewright.annotator.safety.access import Access
+from typewright.annotator.safety.definitions import Step
 from typewright.annotator.safety.installed.flow import Verdict
 from typewright.annotator.safety.installed.judge import Judge, Place
-from typewright.annotator.safety.origins import MAX_HOPS, Origins
-from typewright.annotator.safety.policy import Policy, is_called, outside_names
+from typewright.annotator.safety.origins import Origins
+from typewright.annotator.safety.policy import Policy, is_called, is_test, outside_names
 from typewright.annotator.safety.protections import (
     Protection,
     Protections,
     accesses,
-    is_test,
     place,
     suspicion,
 )
@@ -93,10 +93,9 @@ class Calls:
                 of_fields=is_standard(name) or reads is Reads.FIELDS, of_class=reads is Reads.FIELDS
             )
             for argument in syntax.arguments_of(call)[: 1 if is_getter else None]:
-                origins = self._origins.of(scope, argument, access)
+                self._found.add_input(Step(scope, argument, access), protection, reads)
                 if reads is Reads.CALLEES:  # it takes instances too
-                    origins += self._origins.of(scope, argument, Access(of_class=True))
-                self._found.add_origins(origins, scope, call, protection, reads)
+                    self._found.add_input(Step(scope, argument, Access(of_class=True)), protection, reads)
 
     def _add_third_party(self, scope: Scope, call: ast.Call, name: str) -> None:
         for at, argument in _placed(call):
@@ -120,11 +119,12 @@ class Calls:
         is_own = called.attr in self._own_names and not (is_factory and called.attr in syntax.GETTERS)
         for at, argument in _placed(call):
             # With a method that the project has too, only a definition that is named outright counts.
-            if is_own and not (self._third_parties and self._is_named(scope, argument)):
+            if is_own and not (self._policy.third_parties and self._is_named(scope, argument)):
                 continue
             for is_function in self._kinds(scope, argument, 1):
                 judged = (
-                    self._judge.of_method(each, called.attr, at, is_function) for each in self._third_parties
+                    self._judge.of_method(each, called.attr, at, is_function)
+                    for each in self._policy.third_parties
                 )
                 verdicts = [verdict for verdict in judged if verdict]
                 if not is_own and (is_factory or not verdicts):
@@ -152,15 +152,15 @@ class Calls:
         call: ast.Call,
         argument: ast.expr,
         name: str,
-        hops: int = MAX_HOPS,
+        hops: int = _NEAR,
     ) -> None:
         subject = f"`{written_name(call)}` ({place(scope, call)})"
         for access, where in accesses(verdict):
             protection = Protection(name, f"{subject} hands it to code that reads annotations ({where})")
-            self._found.add_origins(self._origins.of(scope, argument, access, hops), scope, call, protection)
+            self._found.add_input(Step(scope, argument, access), protection)
         if verdict.doubt and not is_test(scope):
-            origins = self._origins.of(scope, argument, _ITSELF, min(hops, _NEAR))
-            self._found.add_origins(origins, scope, call, suspicion(name, subject, verdict.doubt))
+            origins = self._origins.of(scope, argument, _ITSELF, hops)
+            self._found.add((each.definition for each in origins), suspicion(name, subject, verdict.doubt))
 
     def _covered_by_hook(self, scope: Scope, call: ast.Call) -> Iterator[Scope]:
         """What an import hook covers: the packages that it names, or else the one that installs it."""
@@ -182,15 +182,6 @@ class Calls:
             for cls in module.classes:
                 names.update(cls.bindings, self._index.stores(cls))
         return names
-
-    @cached_property
-    def _third_parties(self) -> list[str]:
-        modules = (m for m in (*self._index.modules, *self._index.context) if not is_test(m))
-        packages = {each.origin.partition(".")[0] for module in modules for each in module.imports}
-        is_reader = self._policy.reads
-        return sorted(
-            name for name in packages if name and (self._policy.needs_source(name) or is_reader(name))
-        )
 
 
 def _texts(call: ast.Call) -> list[str]:

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 
 from typewright.annotator.safety.installed.flow import Verdict
 from typewright.annotator.safety.installed.judge import Judge
 from typewright.annotator.safety.origins import Origins
-from typewright.annotator.safety.policy import Policy, is_called, outside_names
-from typewright.annotator.safety.protections import Protection, Protections, accesses, is_test, suspicion
+from typewright.annotator.safety.policy import Policy, is_called, is_test, outside_names
+from typewright.annotator.safety.protections import Protection, Protections, accesses, suspicion
 from typewright.annotator.safety.syntax import metaclass_candidates
 from typewright.decorators.applied import Decorator
-from typewright.decorators.effects import written_name
+from typewright.decorators.effects import Effect, Effects, written_name
 from typewright.decorators.table import Reads, known, reads_fields_only
 from typewright.index.index import Index
 from typewright.index.symbols import Class, Function, last_name
@@ -81,6 +82,18 @@ class Declarations:
             self._found.add(roots, suspicion(name, subject, verdict.doubt), Reads.METHODS)
         elif verdict.is_lost:
             self._found.add(roots, suspicion(name, subject), Reads.FIELDS)
+
+
+def resolved_by_name(decorator: Decorator, effects: Effects, policy: Policy, judge: Judge) -> Decorator:
+    """``@registry.add``, of an unknown object, is the project's decorator if nobody else has that method."""
+    effect = replace(decorator.effect, unknown=())
+    for written in decorator.effect.unknown:
+        name = written.rpartition(".")[2]
+        own = effects.of_methods_named(name)
+        if own is None or any(judge.may_define(package, name) for package in policy.third_parties):
+            own = Effect(unknown=(written,))
+        effect += own
+    return replace(decorator, effect=effect)
 
 
 def special_base(index: Index, cls: Class) -> str | None:

@@ -8,8 +8,10 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
+from typewright.annotator.safety import syntax
 from typewright.annotator.safety.access import EVERY_MEMBER, Access
 from typewright.annotator.safety.patterns import UNKNOWN, matches
+from typewright.index.bodies import parent
 from typewright.index.calls import constructor
 from typewright.index.index import Index
 from typewright.index.symbols import Class, Function, Module, Scope, Variable, last_name
@@ -59,27 +61,24 @@ class Definitions:
             for name in names:
                 for binding in owner.bindings.get(name, ()):
                     found = binding if isinstance(binding, Scope) else self._index.lookup(owner, name)
-                    if (
-                        isinstance(found, Function)
-                        and found.is_property
-                        and (name == wanted or access.is_strict)
+                    # Through a property's name, what it returns is read, and not its getter.
+                    is_value = isinstance(found, Function) and found.is_property
+                    if isinstance(found, Variable) and found.value and name == wanted:
+                        yield Step(found.scope, found.value, replace(rest, calls=()))
+                    elif isinstance(found, Function | Class) and not (
+                        is_value and (name == wanted or access.is_strict)
                     ):
-                        continue  # what it returns is read, not the property
-                    if isinstance(found, Function | Class) or (
-                        isinstance(found, Variable) and name == wanted
-                    ):
-                        if isinstance(found, Scope):
-                            yield from self.of(found, rest)
-                        elif found.value:
-                            yield Step(found.scope, found.value, rest)
+                        yield from self.of(found, rest)
             if wanted in owner.bindings:
                 break
 
     def of_modules(self, patterns: set[str], access: Access) -> Sources:
-        for pattern in sorted(each for each in patterns if UNKNOWN not in each or not access.is_strict):
+        for pattern in sorted(patterns):
             relative = pattern.startswith(".")
             wanted = UNKNOWN + pattern.lstrip(".") if relative else pattern
-            each_access = replace(access, is_guess=access.is_guess or UNKNOWN in pattern)
+            each_access = replace(access, calls=(), is_guess=access.is_guess or UNKNOWN in pattern)
+            if each_access.is_guess and access.is_strict:
+                continue
             for module in self._index.mentions.modules:
                 if matches(wanted, module.name) and (access.path or UNKNOWN not in pattern):
                     yield from self.of(module, each_access)
@@ -100,7 +99,20 @@ class Definitions:
 
 
 def _wrapped(wrapper: Function, access: Access) -> Sources:
-    """``wraps`` gives a wrapper the annotations of another function."""
+    """``wraps``, in any of its forms, gives a wrapper the annotations of another function."""
     for node in wrapper.node.decorator_list:
         if isinstance(node, ast.Call) and last_name(node) == "wraps" and node.args:
             yield Step(wrapper.parent, node.args[0], access)
+    for use in wrapper.parent.body.loads.get(wrapper.name, ()) if wrapper.is_local else ():
+        match outer := parent(use):
+            case ast.Call(called) if called is not use:
+                others = [
+                    *syntax.fellow_arguments(use),
+                    *(called.args if isinstance(called, ast.Call) else ()),
+                ]
+                yield from (Step(wrapper.parent, each, access) for each in others)
+            case ast.Attribute(_, "__annotations__" | "__signature__" | "__wrapped__", ast.Store()):
+                names = (node for value in syntax.values_stored(outer) for node in ast.walk(value))
+                yield from (
+                    Step(wrapper.parent, each, access) for each in names if isinstance(each, ast.Name)
+                )

@@ -9,11 +9,11 @@ from __future__ import annotations
 import ast
 import functools
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from typewright.annotator.safety import syntax
-from typewright.annotator.safety.access import EVERY_MEMBER, Access
+from typewright.annotator.safety.access import EVERY_MEMBER, Access, CallSite
 from typewright.annotator.safety.aliases import calls_of, uses_of
 from typewright.annotator.safety.callers import Callers
 from typewright.annotator.safety.definitions import Definitions, Origin, Sources, Step
@@ -23,7 +23,7 @@ from typewright.annotator.safety.syntax import arguments_of, values_stored
 from typewright.decorators.effects import Effects
 from typewright.decorators.table import is_standard
 from typewright.index.bodies import ancestors
-from typewright.index.calls import Callee, bind
+from typewright.index.calls import Callee, bind, has_starred_arguments
 from typewright.index.fields import generated_constructor
 from typewright.index.index import Index
 from typewright.index.mentions import Mention
@@ -35,6 +35,8 @@ from typewright.index.targets import Instance, own_attributes, target_of
 MAX_HOPS = 6
 # Most arguments are data, and most `.annotation` is not a signature's. Such values can come from anywhere.
 _MAX_TENTATIVE_STEPS = 300
+# Past this many steps a search no longer tells the calls of a function apart, which multiplies its work.
+_MAX_EXACT_STEPS = 1000
 _IMPORTERS = frozenset({"import_module", "__import__"})
 _ANY_MODULE = frozenset(
     {"module_from_spec", "load_module", "load_source", "run_path", "run_module", "getmodule"}
@@ -49,25 +51,35 @@ class Origins:
         self._index, self._effects, self._decorated = index, effects, decorated
         self._callers, self._definitions = Callers(index, effects), Definitions(index)
         self._stored = functools.cache(lambda cls, name: list(self._stored_in(cls, name)))
+        self._seen: dict[Hashable, dict[Step, int]] = {}
         self._known: dict[Step, list[Step | Origin]] = {}
 
     def of(self, scope: Scope, node: ast.expr, access: Access, max_hops: int = MAX_HOPS) -> list[Origin]:
-        return self._followed([Step(scope, node, access)], max_hops)
+        return self._followed([Step(scope, node, access)], max_hops, {})
+
+    def new_of(self, scope: Scope, node: ast.expr, access: Access, purpose: Hashable) -> list[Origin]:
+        """Those that no earlier search with this purpose found: a framework's readers share most."""
+        return self._followed([Step(scope, node, access)], MAX_HOPS, self._seen.setdefault(purpose, {}))
 
     def of_definition(self, definition: Scope, access: Access) -> list[Origin]:
-        return self._followed(list(self._definitions.of(definition, access)), MAX_HOPS)
+        return self._followed(list(self._definitions.of(definition, access)), MAX_HOPS, {})
 
-    def _followed(self, starts: list[Step | Origin], max_hops: int) -> list[Origin]:
+    def _followed(self, starts: list[Step | Origin], max_hops: int, seen: dict[Step, int]) -> list[Origin]:
+        """``seen`` has the fewest hops in which each step was reached."""
         pending = deque((each, 0) for each in starts if isinstance(each, Step))
         origins = [each for each in starts if isinstance(each, Origin)]
-        seen: set[Step] = set()
+        taken = 0
         while pending:
             step, hops = pending.popleft()
             is_tentative = step.access.is_strict or step.access.is_signature
-            if step in seen or hops > max_hops or (is_tentative and len(seen) > _MAX_TENTATIVE_STEPS):
+            if hops >= seen.get(step, max_hops + 1) or (is_tentative and taken > _MAX_TENTATIVE_STEPS):
                 continue
-            seen.add(step)
+            if step.access.calls and taken > _MAX_EXACT_STEPS:
+                pending.appendleft((step._replace(access=replace(step.access, calls=())), hops))
+                continue
+            seen[step], taken = hops, taken + 1
             if step not in self._known:
+                self._known[step] = []  # working it out may start a search that comes back here
                 self._known[step] = list(dict.fromkeys(self._sources(*step)))
             for found in self._known[step]:
                 if isinstance(found, Origin):
@@ -116,7 +128,7 @@ class Origins:
         """A module's or a class's variable, which code anywhere may fill."""
         if variable.scope.module.is_dependency:
             return
-        access = replace(access, is_result=False)
+        access = replace(access, calls=())
         if variable.value:
             yield Step(variable.scope, variable.value, access)
         if isinstance(variable.value, ast.Dict | ast.List | ast.Set | ast.Call):
@@ -163,7 +175,7 @@ class Origins:
             yield from self._attribute_values(cls, node.attr, access)
 
     def _attribute_values(self, cls: Class, name: str, access: Access) -> Sources:
-        access = replace(access, is_result=False)
+        access = replace(access, calls=())
         if isinstance(member := self._index.member(cls, name), Variable):
             yield from self._shared_variable(member, access)
         yield from (Step(scope, value, access) for scope, value in self._stored(cls, name))
@@ -191,7 +203,7 @@ class Origins:
     def _call(self, scope: Scope, call: ast.Call, access: Access) -> Sources:
         name, arguments = last_name(call.func), call.args
         if access.is_signature and name in syntax.SIGNATURE_MAKERS:
-            of_callable = Access(is_result=access.is_result, is_guess=access.is_guess)
+            of_callable = Access(calls=access.calls, is_guess=access.is_guess)
             yield from (Step(scope, each, of_callable) for each in arguments_of(call)[:1])
         elif name in syntax.MEMBER_GETTERS and len(arguments) > 1:
             for member in patterns_of(scope, arguments[1]):
@@ -211,25 +223,17 @@ class Origins:
             yield from self._imported(scope, arguments[0], access)
         elif isinstance(target := target_of(self._index, scope, call.func), Class):
             yield from self._instance(target, access)
+            if _is_wrapper_or_container(self._index, target):
+                yield from (Step(scope, each, access) for each in arguments_of(call))
         elif isinstance(target, Callee):
-            yield from (Step(scope, each, access) for each in self._returnable(target, call, access))
-            for value in syntax.results_of(target.function):
-                yield Step(target.function, value, replace(access, is_result=True))
+            returned = access.returned_to(CallSite(scope, call, target))
+            yield from (Step(target.function, each, returned) for each in syntax.results_of(target.function))
         elif (
             not access.is_strict
             or name in syntax.GETTERS
             or (isinstance(target, str) and is_standard(target))
         ):
             yield from self._outside_call(scope, call, access)
-
-    def _returnable(self, callee: Callee, call: ast.Call, access: Access) -> list[ast.expr]:
-        """The arguments that the call may give back, as they are or wrapped."""
-        if access.is_strict:
-            effects = ((self._effects.of_parameter(p), value) for p, value in bind(callee, call))
-            return [value for effect, value in effects if effect.is_identity or effect.wrappers]
-        results = syntax.results_of(callee.function)
-        is_plain = all(isinstance(each, ast.Constant | ast.JoinedStr | ast.Compare) for each in results)
-        return [] if is_plain else arguments_of(call)
 
     def _outside_call(self, scope: Scope, call: ast.Call, access: Access) -> Sources:
         """A call of a container's method, of the standard library, or of something unknown."""
@@ -238,7 +242,8 @@ class Origins:
             yield from self._definitions.of_modules({UNKNOWN}, access)
         elif name in _ANY_OBJECT and call.args:
             yield from self._definitions.of_modules(
-                {UNKNOWN if holder else scope.module.name}, access.through(EVERY_MEMBER)
+                {UNKNOWN if holder else scope.module.name},
+                replace(access, is_guess=True).through(EVERY_MEMBER),
             )
         elif holder and name == "__subclasses__":
             for base, _ in self.of(scope, holder, Access(of_class=True, of_fields=True), max_hops=1):
@@ -255,7 +260,7 @@ class Origins:
 
     def _imported(self, scope: Scope, name: ast.expr, access: Access) -> Sources:
         if isinstance(name, ast.Attribute) and name.attr == "__module__":
-            for found, _ in self.of(scope, name.value, Access(of_class=True), max_hops=2):
+            for found, _ in self.of(scope, name.value, Access(of_class=True, is_strict=True), max_hops=2):
                 yield from self._definitions.of(found.module, access)
         else:
             yield from self._definitions.of_modules(patterns_of(scope, name), access)
@@ -270,10 +275,17 @@ class Origins:
                 yield from self._definitions.of(cls, access)
             else:
                 yield from self._instance(cls, access)
-        if parameter is function.receiver or access.is_result:
+        if parameter is function.receiver:
             return
+        calls, access = access.calls, replace(access, calls=())
         if parameter.default:
             yield Step(function.parent, parameter.default, access)
+        if calls and calls[0].callee.function is function:
+            (scope, call, callee), outer = calls[0], replace(access, calls=calls[1:])
+            given = [value for each, value in bind(callee, call) if each is parameter]
+            starred = arguments_of(call) if has_starred_arguments(call) else []
+            yield from (Step(scope, value, outer) for value in given or starred)
+            return
         for definition in self._decorated.get(parameter, ()):
             yield from self._definitions.of(definition, access)
         arguments = self._callers.arguments(parameter)
@@ -288,6 +300,18 @@ class Origins:
             yield from self._definitions.of(cls, access)
         if len(access.path) > 1 and not cls.module.is_dependency:
             yield from self._attribute_values(cls, access.path[0], replace(access, path=access.path[1:]))
+
+
+def _is_wrapper_or_container(index: Index, cls: Class) -> bool:
+    """Whether an instance may have the annotations of an argument, or hold it as an item."""
+    owners = index.hierarchy.mro(cls)
+    names = {last_name(call) for owner in owners for method in owner.methods for call in method.body.calls}
+    has_wrapped = any("__wrapped__" in index.stores(owner) for owner in owners)
+    return (
+        has_wrapped
+        or not names.isdisjoint(("update_wrapper", "wraps"))
+        or bool(index.member(cls, "__iter__"))
+    )
 
 
 def _is_handed_on(step: Step, found: Step) -> bool:

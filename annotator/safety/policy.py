@@ -13,6 +13,9 @@ from typewright.index.symbols import External, Scope
 from typewright.index.targets import Target, target_of
 from typewright.workspace.settings import Settings
 
+# How many folders above a file to look for `examples`; further up lies whatever holds the project.
+_EXAMPLE_DEPTH = 4
+
 
 class Policy:
     def __init__(self, index: Index, settings: Settings) -> None:
@@ -26,7 +29,9 @@ class Policy:
         entry, package = known(name), name.partition(".")[0]
         # In the source of a library that is listed whole, we can see which functions really read.
         is_visible = package in self._index.packages and entry is KNOWN.get(package)
-        return entry.reads if entry and not is_visible and not self.is_freed(name) else None
+        # `get_type_hints(f).pop` is a dictionary's method, but `singledispatch(f).register` does read.
+        is_of_result = is_standard(name) and name not in KNOWN and not name.endswith(".register")
+        return entry.reads if entry and not (is_visible or is_of_result or self.is_freed(name)) else None
 
     def is_freed(self, name: str) -> bool:
         return is_listed(name, self._harmless)
@@ -35,6 +40,13 @@ class Policy:
         """Whether it is a third party's, of which nothing is known."""
         is_own = name.partition(".")[0] in self._index.packages and self._index.module(name.partition(".")[0])
         return not (known(name) or is_standard(name) or is_own or self.is_freed(name))
+
+    @functools.cached_property
+    def third_parties(self) -> list[str]:
+        """The packages that the project and its examples import, but for those known to be harmless."""
+        modules = (each for each in (*self._index.modules, *self._index.context) if not is_test(each))
+        packages = {each.origin.partition(".")[0] for module in modules for each in module.imports}
+        return sorted(name for name in packages if name and (self.needs_source(name) or self.reads(name)))
 
     def frees(self, scope: Scope, node: ast.expr) -> bool:
         """Whether ``harmless-decorators`` has the expression, as written or by its full name."""
@@ -53,6 +65,13 @@ class Policy:
         full_name = named if isinstance(named, str) else getattr(named, "full_name", "")
         names = (written_name(node), self._index.qualified(scope, node), full_name)
         return any(is_listed(name, patterns) for name in names)
+
+
+def is_test(scope: Scope) -> bool:
+    """Tests and examples are both context, but only examples show how the project is meant to be used."""
+    module = scope.module
+    is_example = not {"example", "examples"}.isdisjoint(module.path.parent.parts[-_EXAMPLE_DEPTH:])
+    return module.is_context and not is_example
 
 
 def outside_names(index: Index, scope: Scope, node: ast.expr, target: Target | None) -> list[str]:

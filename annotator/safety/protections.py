@@ -7,8 +7,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from typewright.annotator.safety.access import Access
-from typewright.annotator.safety.definitions import Origin
+from typewright.annotator.safety.definitions import Step
 from typewright.annotator.safety.installed.flow import Verdict
+from typewright.annotator.safety.origins import Origins
+from typewright.annotator.safety.policy import is_test
 from typewright.annotator.safety.torchscript import compiled_with
 from typewright.decorators.table import Reads
 from typewright.index.index import Index
@@ -35,8 +37,8 @@ class Protections:
     ``untraced`` has the readers whose input was guessed, each with its place and what it protects.
     """
 
-    def __init__(self, index: Index) -> None:
-        self._index = index
+    def __init__(self, index: Index, origins: Origins) -> None:
+        self._index, self._origins = index, origins
         self.of: dict[Scope, Protection] = {}
         self.roots: set[Scope] = set()
         self.untraced: dict[str, tuple[Scope, ast.expr, set[Scope]]] = {}
@@ -67,18 +69,13 @@ class Protections:
                 if each not in self.of or protection.is_certain > self.of[each].is_certain:
                     self.of[each] = protection
 
-    def add_origins(
-        self,
-        origins: list[Origin],
-        scope: Scope,
-        node: ast.expr,
-        protection: Protection,
-        reads: Reads = Reads.SIGNATURE,
-    ) -> None:
-        """For the reader at ``node``. A guess counts only if it is certain to read, and no test."""
+    def add_input(self, read: Step, protection: Protection, reads: Reads = Reads.SIGNATURE) -> None:
+        """Protect what a reader's input can be. In a test, guesses do not count."""
+        scope, node, access = read
+        origins = self._origins.new_of(scope, node, access, (reads, is_test(scope)))
         self.add((each.definition for each in origins if not each.is_guess), protection, reads)
         guessed = [each.definition for each in origins if each.is_guess]
-        if guessed and protection.is_certain and not is_test(scope):
+        if guessed and not is_test(scope):
             self.untraced.setdefault(scope.full_name, (scope, node, set()))[2].update(guessed)
             self.add(
                 guessed, suspicion(scope.full_name, place(scope, node), "its input cannot be traced"), reads
@@ -91,12 +88,6 @@ def accesses(verdict: Verdict) -> Iterable[tuple[Access, str]]:
         yield access, where
         if not access.path and not access.of_fields:
             yield Access(), where
-
-
-def is_test(scope: Scope) -> bool:
-    """Tests and examples are both context, but only examples show how the project is meant to be used."""
-    module = scope.module
-    return module.is_context and not {"example", "examples"} & {*module.path.parent.parts[-4:]}
 
 
 def place(scope: Scope, node: ast.expr) -> str:

@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 from typewright.annotator.safety.calls import Calls
 from typewright.annotator.safety.compilers import Compilers
-from typewright.annotator.safety.declarations import Declarations, special_base
+from typewright.annotator.safety.declarations import Declarations, resolved_by_name, special_base
+from typewright.annotator.safety.definitions import Step
 from typewright.annotator.safety.installed.judge import Judge
 from typewright.annotator.safety.origins import Origins
 from typewright.annotator.safety.policy import Policy
@@ -92,8 +93,9 @@ class OffLimits:
         index, policy = self._index, Policy(self._index, self._workspace.settings)
         modules = [*index.mentions.modules, *index.context]
         decorators = Decorators(index, self._workspace.settings)
+        judge = Judge(self._project, self._workspace.python)
         applied = [
-            (definition, decorator)
+            (definition, resolved_by_name(decorator, decorators.effects, policy, judge))
             for module in modules
             for definition in module.definitions()
             for decorator in decorators.applied_to(definition)
@@ -103,8 +105,8 @@ class OffLimits:
         for definition, decorator in applied:
             for parameter in decorator.effect.parameters:
                 decorated.setdefault(parameter, []).append(definition)
-        origins, found = Origins(index, decorators.effects, decorated), Protections(index)
-        judge = Judge(self._project, self._workspace.python)
+        origins = Origins(index, decorators.effects, decorated)
+        found = Protections(index, origins)
         declarations = Declarations(index, policy, origins, judge, found)
         calls = Calls(index, policy, origins, judge, found)
         for definition, decorator in applied:
@@ -118,7 +120,7 @@ class OffLimits:
                 if not policy.is_freed(scope.full_name):
                     reason = f"the project reads its annotations ({place(scope, node)})"
                     protection = Protection(scope.full_name, reason)
-                    found.add_origins(origins.of(scope, node, access), scope, node, protection)
+                    found.add_input(Step(scope, node, access), protection)
             if "__annotations__" in module.source.text:
                 for scope in (each for each in module.scopes() if "__annotations__" in each.body.loads):
                     holder = scope if isinstance(scope, Class) else module

@@ -9,6 +9,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 
 from typewright.decorators import table
 from typewright.decorators.wrappers import Passing, gets_attributes, passing, returns_result
@@ -113,6 +114,24 @@ class Effects:
                 effect = replace(effect, is_plain_function=False)
             self._of_factory[function] = replace(effect, is_untyped=False, signature_sources=(function,))
         return self._of_factory[function]
+
+    def of_methods_named(self, name: str) -> Effect | None:
+        """The effect of any method of that name that is a decorator, or makes one; None if there is none."""
+        found = []
+        for method in self._methods.get(name, ()):
+            first = method.arguments[:1]
+            found += [made for made in [self.of_factory(method)] if made.parameters and not made.unknown]
+            found += [
+                e for e in map(self.of_parameter, first) if (e.is_identity or e.wrappers) and not e.unknown
+            ]
+        return combined(found) if found else None
+
+    @cached_property
+    def _methods(self) -> dict[str, list[Function]]:
+        found: dict[str, list[Function]] = {}
+        for method in (each for module in self._index.modules for each in module.functions if each.owner):
+            found.setdefault(method.name, []).append(method)
+        return found
 
     def _evaluate(self, scope: Scope, node: ast.expr) -> Effect:
         match node:

@@ -68,7 +68,8 @@ _GROUPS = {
         click django.contrib.admin django.template django.test django.utils.decorators mock numpy
         parameterized pytest pytest_asyncio responses toolz traitlets hypothesis.example
         hypothesis.settings hypothesis.strategies.composite pydantic.Field pydantic.PrivateAttr
-        matplotlib pandas scipy setuptools six torch.autograd torch.nn torch.optim torch.utils
+        jinja2 matplotlib pandas requests scipy setuptools simplejson six starlette torch.autograd torch.nn
+        torch.optim torch.utils werkzeug
     """,
     Known(reads=Reads.FIELDS): """
         dataclasses.dataclass attr.attrs attr.dataclass attr.define attr.frozen attr.mutable attr.s
@@ -101,6 +102,14 @@ KNOWN = {name: known for known, names in _GROUPS.items() for name in names.split
 # As bases, these read the variables in a class's body and none of its methods.
 _FIELD_READERS = ("msgspec", "pydantic", "pydantic_settings", "sqlalchemy", "sqlmodel")
 
+# Backports, and the standard library of other Pythons, which old code still names in its fallbacks.
+_ALSO_STANDARD = frozenset(
+    """_typeshed annotationlib typing_extensions asynchat asyncore cgi distutils imp smtpd __builtin__
+    BaseHTTPServer ConfigParser Cookie HTMLParser Queue SimpleHTTPServer SocketServer StringIO Tkinter
+    UserDict UserList UserString cPickle cStringIO cookielib copy_reg httplib thread urllib2 urlparse
+    xmlrpclib""".split()
+)
+
 # These make a decorator of a function that takes the decorated one and its arguments.
 CALLER_DECORATORS = frozenset({"decorator.decorator"})
 CALLER_APPLIERS = frozenset({"decorator.decorate"})
@@ -119,7 +128,7 @@ def reads_fields_only(base: str) -> bool:
 
 def is_standard(name: str) -> bool:
     top = name.partition(".")[0]
-    return top in sys.stdlib_module_names or top in ("typing_extensions", "annotationlib", "_typeshed")
+    return top in sys.stdlib_module_names or top in _ALSO_STANDARD
 
 
 def is_listed(name: str, patterns: Iterable[str]) -> bool:

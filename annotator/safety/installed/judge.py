@@ -31,6 +31,10 @@ class Judge:
         self.of_method = functools.cache(self._of_method)
         self.of_base = functools.cache(self._of_base)
 
+    def may_define(self, package: str, method: str) -> bool:
+        is_missing_reader = known(package) is not None and self._index.module(package) is None
+        return is_missing_reader or bool(self._values.methods_named(package, method))
+
     def _of_argument(self, name: str, is_called: bool | None, place: Place, is_function: bool) -> Verdict:
         """For a function, or else for a class, an instance or a module. ``is_called``: ``name(...)(it)``."""
         values = self._values.named(name, is_called)
