@@ -23,6 +23,7 @@ _Argument = tuple[Parameter | None, Scope, ast.expr]
 class Callers:
     def __init__(self, index: Index, effects: Effects) -> None:
         self._index, self._effects = index, effects
+        self.classes_received = functools.cache(self._classes_received)
         self._given = functools.cache(lambda function: list(self._given_to(function)))
 
     def arguments(self, parameter: Parameter) -> list[Mention]:
@@ -74,7 +75,7 @@ class Callers:
             return Callee(function, bound=True)
         return None
 
-    def classes_received(self, parameter: Parameter) -> list[Class]:
+    def _classes_received(self, parameter: Parameter) -> list[Class]:
         """For ``self``, the class and its subclasses; in a metaclass, the classes that it makes."""
         function, hierarchy = parameter.function, self._index.hierarchy
         is_receiver = parameter is function.receiver

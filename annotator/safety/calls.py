@@ -127,10 +127,14 @@ class Calls:
                     for each in self._policy.third_parties
                 )
                 verdicts = [verdict for verdict in judged if verdict]
-                if not is_own and (is_factory or not verdicts):
+                if not is_own and (is_factory or not (verdicts or self._is_harmless_method(called.attr))):
                     verdicts.append(Verdict(doubt="we cannot tell whose method it is"))
                 for verdict in () if self._policy.frees(scope, called) else verdicts:
                     self._apply(verdict, scope, call, argument, written_name(called), hops=1)
+
+    def _is_harmless_method(self, name: str) -> bool:
+        harmless = (each for each in self._policy.imported if each not in self._policy.third_parties)
+        return any(self._judge.defines(package, name) for package in harmless)
 
     def _is_named(self, scope: Scope, argument: ast.expr) -> bool:
         named = argument.func if isinstance(argument, ast.Call) else argument
@@ -160,7 +164,9 @@ class Calls:
             self._found.add_input(Step(scope, argument, access), protection)
         if verdict.doubt and not is_test(scope):
             origins = self._origins.of(scope, argument, _ITSELF, hops)
-            self._found.add((each.definition for each in origins), suspicion(name, subject, verdict.doubt))
+            self._found.add(
+                (each for each, is_guess in origins if not is_guess), suspicion(name, subject, verdict.doubt)
+            )
 
     def _covered_by_hook(self, scope: Scope, call: ast.Call) -> Iterator[Scope]:
         """What an import hook covers: the packages that it names, or else the one that installs it."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -34,6 +35,7 @@ Sources = Iterator[Step | Origin]
 class Definitions:
     def __init__(self, index: Index) -> None:
         self._index = index
+        self._members = functools.cache(lambda *key: list(dict.fromkeys(self._find_members(*key))))
 
     def of(self, definition: Scope, access: Access) -> Sources:
         if access.is_signature or definition.module.is_dependency:
@@ -42,7 +44,7 @@ class Definitions:
             yield Origin(definition, access.is_guess)
             yield from _wrapped(definition, access)
         elif access.path:
-            yield from self._members(definition, access)
+            yield from self._members(definition, replace(access, calls=()))
         elif isinstance(definition, Class):
             owners = self._index.hierarchy.mro(definition)
             yield from (Origin(cls, access.is_guess) for cls in owners if not cls.module.is_dependency)
@@ -51,10 +53,12 @@ class Definitions:
         elif access.of_fields:
             yield Origin(definition, access.is_guess)
 
-    def _members(self, holder: Scope, access: Access) -> Sources:
+    def _find_members(self, holder: Scope, access: Access) -> Sources:
         wanted, rest = access.path[0], replace(access, path=access.path[1:])
         owners: Sequence[Scope] = self._index.hierarchy.mro(holder) if isinstance(holder, Class) else [holder]
         if isinstance(holder, Module):
+            # A whole namespace, as a shell or a template gets it, is no sign that each function is meant.
+            rest = replace(rest, is_guess=rest.is_guess or (access.is_strict and wanted == EVERY_MEMBER))
             owners = [holder, *filter(None, map(self._index.module, holder.star_imports))]
         for owner in (each for each in owners if not each.module.is_dependency):
             names = [name for name in owner.bindings if matches(wanted, name)] if "*" in wanted else [wanted]
@@ -64,13 +68,24 @@ class Definitions:
                     # Through a property's name, what it returns is read, and not its getter.
                     is_value = isinstance(found, Function) and found.is_property
                     if isinstance(found, Variable) and found.value and name == wanted:
-                        yield Step(found.scope, found.value, replace(rest, calls=()))
+                        yield Step(found.scope, found.value, rest)
                     elif isinstance(found, Function | Class) and not (
                         is_value and (name == wanted or access.is_strict)
                     ):
                         yield from self.of(found, rest)
             if wanted in owner.bindings:
                 break
+
+    def may_lead_to(self, member: str, access: Access) -> bool:
+        """Whether an unknown object's member of that name can be what is read, or the class that holds it."""
+        if access.is_signature or access.is_full:
+            return False
+        is_function = not access.path and member in self._functions_by_name
+        return "*" in member or is_function or member in self._class_names
+
+    @cached_property
+    def _class_names(self) -> set[str]:
+        return {cls.name for module in self._index.mentions.modules for cls in module.classes}
 
     def of_modules(self, patterns: set[str], access: Access) -> Sources:
         for pattern in sorted(patterns):

@@ -107,14 +107,17 @@ class Origins:
 
     def _name(self, scope: Scope, node: ast.Name, access: Access) -> Sources:
         home = syntax.home_of(scope, node.id)
+        for outer in ancestors(node):  # `map(lambda f: ..., handlers)`
+            if isinstance(outer, ast.Lambda) and any(each.arg == node.id for each in outer.args.args):
+                yield from (Step(scope, other, access) for other in syntax.fellow_arguments(outer))
+        if node is not (first := scope.body.loads.get(node.id, [node])[0]):
+            yield Step(scope, first, access)  # every use of a name has the same sources
+            return
         yield from self._symbol(self._index.lookup(scope, node.id), access)
         for binding in home.bindings.get(node.id, ()):  # `f = wrap(f)` hides the first one from the index
             yield from self._definitions.of(binding, access) if isinstance(binding, Scope) else ()
         for use in (*home.body.stores.get(node.id, ()), *home.body.loads.get(node.id, ())):
             yield from (Step(home, value, access) for value in values_stored(use))
-        for outer in ancestors(node):  # `map(lambda f: ..., handlers)`
-            if isinstance(outer, ast.Lambda) and any(each.arg == node.id for each in outer.args.args):
-                yield from (Step(scope, other, access) for other in syntax.fellow_arguments(outer))
 
     def _symbol(self, symbol: Symbol | None, access: Access) -> Sources:
         if isinstance(symbol, Parameter):
@@ -151,7 +154,7 @@ class Origins:
             if access.is_signature or node.attr in syntax.SAME_OBJECT:
                 yield Step(scope, node.value, access)
             is_sure = not access.is_strict or isinstance(target_of(self._index, scope, node.value), Instance)
-            if is_sure and not access.is_signature and not access.is_full:
+            if is_sure and self._definitions.may_lead_to(node.attr, access):
                 yield Step(scope, node.value, access.through(node.attr))
 
     def _namespace(self, scope: Scope, namespace: ast.expr, holder: ast.expr, access: Access) -> Sources:
@@ -207,10 +210,10 @@ class Origins:
             yield from (Step(scope, each, of_callable) for each in arguments_of(call)[:1])
         elif name in syntax.MEMBER_GETTERS and len(arguments) > 1:
             for member in patterns_of(scope, arguments[1]):
-                is_same = access.is_signature or member in syntax.SAME_OBJECT
-                yield Step(
-                    scope, arguments[0], access if is_same else access.through(member.replace(UNKNOWN, "*"))
-                )
+                if access.is_signature or member in syntax.SAME_OBJECT:
+                    yield Step(scope, arguments[0], access)
+                elif self._definitions.may_lead_to(member := member.replace(UNKNOWN, "*"), access):
+                    yield Step(scope, arguments[0], access.through(member))
         elif name in syntax.MEMBER_LISTERS and arguments:
             yield from self._namespace(scope, call, arguments[0], access)
         elif name in ("globals", "locals", "vars"):
@@ -266,7 +269,7 @@ class Origins:
             yield from self._definitions.of_modules(patterns_of(scope, name), access)
 
     def _parameter(self, parameter: Parameter, access: Access) -> Sources:
-        function = parameter.function
+        function, calls, access = parameter.function, access.calls, replace(access, calls=())
         for cls in self._callers.classes_received(parameter):
             if parameter is not function.receiver:  # a metaclass's namespace
                 yield from self._definitions.of(cls, access.through(EVERY_MEMBER))
@@ -277,7 +280,6 @@ class Origins:
                 yield from self._instance(cls, access)
         if parameter is function.receiver:
             return
-        calls, access = access.calls, replace(access, calls=())
         if parameter.default:
             yield Step(function.parent, parameter.default, access)
         if calls and calls[0].callee.function is function:
@@ -298,8 +300,6 @@ class Origins:
             yield from self._definitions.of(cls, access.through("__call__"))
         if access.path or access.of_class or access.of_fields:
             yield from self._definitions.of(cls, access)
-        if len(access.path) > 1 and not cls.module.is_dependency:
-            yield from self._attribute_values(cls, access.path[0], replace(access, path=access.path[1:]))
 
 
 def _is_wrapper_or_container(index: Index, cls: Class) -> bool:

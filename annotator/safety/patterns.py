@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 import itertools
 import math
 import re
@@ -29,8 +30,13 @@ def patterns_of(scope: Scope, node: ast.expr) -> set[str]:
 
 
 def matches(pattern: str, text: str) -> bool:
+    return _compiled(pattern).fullmatch(text) is not None
+
+
+@functools.cache
+def _compiled(pattern: str) -> re.Pattern[str]:
     pieces = re.split(r"(\0|\*\*/|\*\*|\*|\?)", re.sub("\0+", UNKNOWN, pattern))
-    return bool(re.fullmatch("".join(_WILDCARDS.get(piece) or re.escape(piece) for piece in pieces), text))
+    return re.compile("".join(_WILDCARDS.get(piece) or re.escape(piece) for piece in pieces))
 
 
 class _Evaluator:

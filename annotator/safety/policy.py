@@ -42,11 +42,16 @@ class Policy:
         return not (known(name) or is_standard(name) or is_own or self.is_freed(name))
 
     @functools.cached_property
-    def third_parties(self) -> list[str]:
-        """The packages that the project and its examples import, but for those known to be harmless."""
+    def imported(self) -> list[str]:
+        """The third parties that the project and its examples import."""
         modules = (each for each in (*self._index.modules, *self._index.context) if not is_test(each))
         packages = {each.origin.partition(".")[0] for module in modules for each in module.imports}
-        return sorted(name for name in packages if name and (self.needs_source(name) or self.reads(name)))
+        return sorted(name for name in packages - self._index.packages if name and not is_standard(name))
+
+    @functools.cached_property
+    def third_parties(self) -> list[str]:
+        """Those that are not known to be harmless."""
+        return [name for name in self.imported if self.needs_source(name) or self.reads(name)]
 
     def frees(self, scope: Scope, node: ast.expr) -> bool:
         """Whether ``harmless-decorators`` has the expression, as written or by its full name."""

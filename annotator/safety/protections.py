@@ -44,7 +44,7 @@ class Protections:
         self.untraced: dict[str, tuple[Scope, ast.expr, set[Scope]]] = {}
 
     def add(self, roots: Iterable[Scope], protection: Protection, reads: Reads = Reads.SIGNATURE) -> None:
-        roots = list(roots)
+        roots = list(dict.fromkeys(roots))
         if reads is Reads.CALLEES:
             # One marked method shows that its whole class gets compiled.
             layers = [

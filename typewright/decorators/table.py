@@ -67,6 +67,7 @@ _GROUPS = {
     HARMLESS: """
         click django.contrib.admin django.template django.test django.utils.decorators mock numpy
         parameterized pytest pytest_asyncio responses toolz traitlets hypothesis.example
+        hypothesis.strategies.builds
         hypothesis.settings hypothesis.strategies.composite pydantic.Field pydantic.PrivateAttr
         jinja2 matplotlib pandas requests scipy setuptools simplejson six starlette torch.autograd torch.nn
         torch.optim torch.utils werkzeug
@@ -79,7 +80,7 @@ _GROUPS = {
         annotationlib.get_annotations inspect.get_annotations typing.get_type_hints
         typing_extensions.get_annotations typing_extensions.get_type_hints
         argh blacksheep celery cyclopts dagster defopt dependency_injector discord.app_commands
-        discord.ext.commands fastapi fastmcp flytekit hug hypothesis.given hypothesis.strategies.builds
+        discord.ext.commands fastapi fastmcp flytekit hug hypothesis.given
         hypothesis.strategies.from_type injector jsonargparse kfp langchain.tools langchain_core.tools
         litestar mcp multimethod ninja plac plum prefect pydantic_ai pyspark.sql.functions.pandas_udf
         strawberry torch.library triton.jit typer tyro

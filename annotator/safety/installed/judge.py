@@ -33,7 +33,10 @@ class Judge:
 
     def may_define(self, package: str, method: str) -> bool:
         is_missing_reader = known(package) is not None and self._index.module(package) is None
-        return is_missing_reader or bool(self._values.methods_named(package, method))
+        return is_missing_reader or self.defines(package, method)
+
+    def defines(self, package: str, method: str) -> bool:
+        return bool(self._values.methods_named(package, method))
 
     def _of_argument(self, name: str, is_called: bool | None, place: Place, is_function: bool) -> Verdict:
         """For a function, or else for a class, an instance or a module. ``is_called``: ``name(...)(it)``."""
