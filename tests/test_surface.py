@@ -49,7 +49,7 @@ baseline min-coverage stubs allowlist import-timeout
 """
 EVIDENCE = """
 decorators settings stubs dunders bases attributes habits docstring guards returns callers forwarding
-siblings names classes usage wording defaults kwargs overloads
+siblings names classes usage wording defaults kwargs overloads generics
 """
 FAULTY = "def f() -> int:\n    return missing\n"
 BASELINE_1 = """\

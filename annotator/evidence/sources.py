@@ -74,4 +74,4 @@ RANKED = (
 )
 SOURCES = tuple(dict.fromkeys(source.name for source in RANKED))
 # These plan whole signatures and declare new names, so they stand outside the list.
-EVIDENCE_NAMES = ("decorators", *SOURCES, "kwargs", "overloads")
+EVIDENCE_NAMES = ("decorators", *SOURCES, "kwargs", "overloads", "generics")

@@ -23,6 +23,7 @@ from typewright.annotator.model.plan import (
 from typewright.annotator.safety.readers import OffLimits
 from typewright.annotator.solve.decorator_types import hidden_annotations, plan_decorators
 from typewright.annotator.solve.eligibility import Eligibility
+from typewright.annotator.solve.generic_functions import GenericFunctions
 from typewright.annotator.solve.overloads import OverloadPlanner
 from typewright.annotator.solve.solver import Solver
 from typewright.annotator.solve.stub_variables import declare_stub_variables
@@ -82,6 +83,8 @@ class Planner:
                 self._left_alone.update(dict.fromkeys(bare, why))
             else:
                 self.knowledge.slots.open.update(dict.fromkeys(bare))
+        is_wanted = "generics" in self._evidence and least <= Confidence.MEDIUM
+        self._generics = GenericFunctions(self.knowledge) if is_wanted else None
 
     def plan(self, corrections: Corrections | None = None, kept: Mapping[Slot, Decision] = {}) -> Plan:
         """``kept`` are earlier decisions to build on, as a second run would on finding them written."""
@@ -91,6 +94,8 @@ class Planner:
     def revise(self, corrections: Corrections) -> Plan:
         """The last plan again, now that the corrections have grown."""
         plan = self._decorators(corrections)
+        if self._generics:
+            self._generics.add_to(plan, corrections)
         rest = [s for s in self.knowledge.slots.open if s not in plan.decisions and s not in plan.bare]
         keywords = dict.fromkeys(filter(_is_kwargs, rest))
         self._solver.settle([s for s in rest if s not in keywords], dict(plan.decisions), corrections)
