@@ -72,6 +72,8 @@ _NUMPY = {
     "array_like": Named("numpy.typing", "ArrayLike"),
     "dtype": Named("numpy", "dtype"),
 }
+# Fewer imports than this do not make one of two namesakes the one that a third module means.
+_MIN_IMPORTERS = 3
 _LOWERCASE_CLASSES = frozenset({"ndarray", "dtype", "device", "datetime64", "timedelta64", "generic"})
 
 
@@ -119,7 +121,7 @@ class Vocabulary:
                 type_.module == module.name,
                 type_ == exported,
                 _nearness(type_.module, module.name),
-                self._popularity(name)[symbol],
+                self._popularity(name)[symbol] // _MIN_IMPORTERS,
             )
             for type_, symbol in found.items()
         }

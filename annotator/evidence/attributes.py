@@ -47,6 +47,23 @@ def like_other_values(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     return None
 
 
+def like_its_namesake(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    """A method's ``previous_state`` is of the class that ``self.state`` is."""
+    name = slot.name.rpartition("_")[2]
+    if (
+        slot.function.receiver is None
+        or name in VAGUE_NAMES
+        or not slot.parameter
+        or slot.parameter.is_variadic
+    ):
+        return None
+    stored = knowledge.members.attribute(slot.function, types.SELF, name)
+    found = stored and types.known_part(types.without_none(stored))
+    cls = knowledge.annotations.class_of(found)
+    is_own = found and cls and not cls.module.is_stdlib and cls.name.lower().endswith(name)
+    return Proposal(found, f"`self.{name}` is one") if found and is_own else None
+
+
 def stored_as(knowledge: Knowledge, function: Function, read: ast.expr) -> Type | None:
     """The declared type of the variable or attribute that the value is assigned to, if it is."""
     holder, is_fallback = parent(read), False

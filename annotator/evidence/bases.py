@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.names import VAGUE_NAMES
-from typewright.annotator.evidence.returns import checked_result, from_body, merged, returned
+from typewright.annotator.evidence.returns import checked_result, covering, from_body, returned
 from typewright.annotator.inference.flow import is_placeholder
 from typewright.annotator.inference.parameters.arrivals import CONSTRUCTORS
 from typewright.annotator.inference.parameters.needs import supports
@@ -36,6 +36,8 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
                 return None
             if slot.name != RETURN and not base.module.is_dependency and not supports(knowledge, slot, found):
                 return None
+            if slot.name == RETURN and Slot(base, RETURN) in knowledge.slots.open:
+                found = _own_part(knowledge, function, found)
             return Proposal(found, f"it overrides `{base.qualname}`")
     if slot.name in VAGUE_NAMES:
         return None
@@ -44,6 +46,14 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if found := _from_family(knowledge, slot):
         return Proposal(found, f"the other implementations of `{function.name}` agree")
     return None
+
+
+def _own_part(knowledge: Knowledge, function: Function, inherited: Type) -> Type:
+    """A base method's ``None`` is often its own, and then says nothing of an override's."""
+    may_be_none = is_placeholder(function) or any(
+        each and types.NONE in types.members(each) for each in returned(knowledge, function)
+    )
+    return inherited if may_be_none or inherited == types.NONE else types.without_none(inherited)
 
 
 def _from_overrides(knowledge: Knowledge, slot: Slot) -> Type | None:
@@ -61,7 +71,7 @@ def _from_overrides(knowledge: Knowledge, slot: Slot) -> Type | None:
     found = typed[0] if len(set(typed)) == 1 and 2 * len(typed) > len(twins) else None
     if slot.name != RETURN or not typed or None in typed:
         return found
-    found = found or (merged(knowledge, function, typed) if len(typed) == len(twins) else None)
+    found = found or (covering(knowledge, function, typed) if len(typed) == len(twins) else None)
     # A hook that does nothing, and is not always replaced, does return `None`.
     is_hook = falls_through(function.node.body) and "abstractmethod" not in function.decorator_names
     heirs = knowledge.index.hierarchy.subclasses(function.owner) if function.owner else []

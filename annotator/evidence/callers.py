@@ -16,6 +16,8 @@ from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
 from typewright.index.symbols import Function
 
+_EMPTY = (types.LIST, types.SET, types.TUPLE)
+
 
 def all_known(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     """For a private function, of which we see every call and the type of every argument."""
@@ -30,7 +32,26 @@ def some_known(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if slot.name in VAGUE_NAMES and not knowledge.cached(needs, slot):
         return None
     found = _from_callers(knowledge, slot)
-    return Proposal(found, "the callers that we know pass that") if found else None
+    if found is None or _takes_anything(knowledge, slot, found):
+        return None
+    return Proposal(types.union(map(_loosened, types.members(found))), "the callers that we know pass that")
+
+
+def _takes_anything(knowledge: Knowledge, slot: Slot, found: types.Type) -> bool:
+    """Whether callers pass unrelated things that the body does not tell apart."""
+    known = [
+        each.type for each in arrivals(knowledge, slot) if each.origin in (Origin.DEFAULT, Origin.TESTED)
+    ]
+    expected = types.union(map(types.widened, known))
+    others = [member for member in types.members(found) if knowledge.is_disjoint(member, expected)]
+    return len(others) > 1 and not knowledge.cached(needs, slot)
+
+
+def _loosened(member: types.Type) -> types.Type:
+    """The few entries that some callers give a mapping say little about the values that it can have."""
+    entries = types.arguments(member) if types.is_a(member, types.DICT, types.MAPPING) else ()
+    is_sample = entries and entries[1] in (types.INT, types.BOOL, types.FLOAT)
+    return member.of(entries[0], types.ANY) if is_sample and isinstance(member, types.Named) else member
 
 
 def _from_callers(knowledge: Knowledge, slot: Slot) -> types.Type | None:
@@ -47,6 +68,8 @@ def _from_callers(knowledge: Knowledge, slot: Slot) -> types.Type | None:
     expected = implied_by_all(knowledge, knowledge.cached(all_reads, slot)) or by_name(slot.name)
     picked = [each for each in possible if each in given or each == expected]
     given += picked or possible
+    if not knowledge.cached(needs, slot):
+        given = [each for each in given if each not in _EMPTY]
     if not given:
         return None
     others = (

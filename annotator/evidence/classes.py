@@ -28,6 +28,7 @@ from typewright.types.printing import describe
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
 _DISPATCHED = re.compile(r"_*[a-z]+_([A-Z]\w*)")
+_OF_CONTAINERS = frozenset([*dir(str), *dir(list), *dir(dict), "__call__"])
 _SAME_KIND = frozenset("other rhs lhs".split())
 # Shorter names abbreviate too many things.
 _MIN_ABBREVIATION = 3
@@ -109,6 +110,10 @@ def named(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         is_likely = cls.module is slot.function.module or knowledge.cached(needs, slot)
         if is_likely and _folded(cls.name) == _folded(slot.name):
             return _proposal(knowledge, cls, "it is named after `{}`")
+    whole = {cls for cls in _namesakes(knowledge, slot) if _abbreviates(slot.name, cls.name.lower())}
+    whole = {cls for cls in whole if len(_WORD.findall(cls.name)) == 1 and cls.name.lower() != slot.name}
+    if len(whole) == 1 and knowledge.cached(needs, slot) - _OF_CONTAINERS:
+        return _proposal(knowledge, whole.pop(), "its name is short for `{}`")
     found = _alias(knowledge, slot)
     return Proposal(found, f"it is named after `{describe(found)}`") if found else None
 

@@ -17,8 +17,6 @@ from typewright.index.mentions import Mention
 from typewright.index.symbols import Class, Function, Kind
 from typewright.types import Type
 
-_PATH_LIKE = types.Named("os", "PathLike")
-
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if slot.parameter is None or slot.parameter.is_variadic:
@@ -81,7 +79,7 @@ def _plain(knowledge: Knowledge, type_: Type) -> Type | None:
     caller."""
     members = types.alternatives(type_)
     if len(members) > 1:
-        return types.STR if any(types.is_a(each, _PATH_LIKE) for each in members) else None
+        return types.STR if any(types.is_a(each, types.PATH_LIKE) for each in members) else None
     cls = knowledge.annotations.class_of(type_)
     is_concrete = cls is not None and cls.module.name.strip("_") not in (
         "typing",

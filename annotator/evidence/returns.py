@@ -10,9 +10,10 @@ from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.inference import flow
 from typewright.annotator.inference.observed import with_observed_items
 from typewright.annotator.inference.parameters.arrivals import CONSTRUCTORS
+from typewright.annotator.inference.parameters.generalising import as_stream
 from typewright.annotator.inference.simplifying import simplified
 from typewright.annotator.model.evidence import Proposal
-from typewright.annotator.model.plan import RETURN, Slot
+from typewright.annotator.model.plan import RETURN, Confidence, Slot
 from typewright.index.bodies import parent
 from typewright.index.symbols import Function
 from typewright.types import ANY, NONE, Named, Type, union
@@ -32,10 +33,27 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         return Proposal(found, "from what it yields" if function.body.yields else "no path returns")
     overrides = [] if function.name in CONSTRUCTORS else knowledge.index.hierarchy.overrides(function)
     others = (knowledge.type_of(Slot(other, RETURN)) for other in overrides)
-    if wider := [each for each in others if each and not _fits(knowledge, each, found)]:
-        found = merged(knowledge, function, [found, *wider])
-        return Proposal(found, "from what it and its overrides return") if found else None
-    return Proposal(found, "it returns no value" if found == NONE else "from what it returns")
+    wider = [each for each in others if each and not _fits(knowledge, each, found)]
+    if wider and (shared := covering(knowledge, function, [found, *wider])):
+        return Proposal(shared, "from what it and its overrides return", confidence=Confidence.MEDIUM)
+    if found == NONE:
+        return Proposal(found, "it returns no value")
+    # People often leave out a path that cannot be taken, or name a more abstract type than the code makes.
+    says_none = any(getattr(each.value, "value", each.value) is None for each in function.body.returns)
+    exact = types.without_none(found) if says_none else found
+    is_plain = not isinstance(exact, types.Union) and not getattr(exact, "name", "").startswith("_")
+    is_plain &= exact not in (types.TUPLE, types.SET, types.DICT, types.CALLABLE)
+    return Proposal(found, "from what it returns", confidence=None if is_plain else Confidence.MEDIUM)
+
+
+def covering(knowledge: Knowledge, method: Function, results: list[Type | None]) -> Type | None:
+    """One class, perhaps with ``None``, for the results of a method's overrides. A union would burden all."""
+    found = merged(knowledge, method, results)
+    if found is None:
+        return None
+    classes = types.members(types.without_none(found))
+    base = classes[0] if len(classes) == 1 else knowledge.common_base(classes)
+    return base and union([base, *[NONE] * types.admits_none(found)])
 
 
 def from_body(knowledge: Knowledge, function: Function) -> Type | None:
@@ -114,6 +132,8 @@ def merged(knowledge: Knowledge, function: Function, found: list[Type | None]) -
     classes = types.members(types.without_none(joined)) if joined else ()
     if joined and len(classes) > 2 and (base := knowledge.common_base(classes)):
         joined = union([base, *[NONE] * types.admits_none(joined)])
+    if joined and (cls := knowledge.annotations.class_of(joined)) and cls.name.startswith("_"):
+        joined = as_stream(knowledge, joined)
     joined = joined and erased(joined, knowledge.variables_in(function))
     joined = joined and simplified(knowledge, function, joined)
     return joined if joined and len(types.members(types.without_none(joined))) <= _MAX_MEMBERS else None

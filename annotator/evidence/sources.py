@@ -34,7 +34,10 @@ LOW, MEDIUM, HIGH = Confidence
 
 
 class Source(NamedTuple):
-    """``is_independent``: it does not go by other planned types, so its agreement adds confidence."""
+    """``is_independent``: it does not go by other planned types, so its agreement adds confidence.
+
+    ``most`` is the confidence that such agreement can raise its own answers to.
+    """
 
     name: str
     kind: EvidenceKind
@@ -42,6 +45,7 @@ class Source(NamedTuple):
     confidence: Confidence
     propose: Callable[[Knowledge, Slot], Proposal | None]
     is_independent: bool = False
+    most: Confidence = HIGH
 
 
 RANKED = (
@@ -57,17 +61,18 @@ RANKED = (
     Source("classes", NEEDS, "parameters", MEDIUM, classes.dispatched_to),
     Source("callers", ARRIVES, "parameters", MEDIUM, callers.all_known),
     Source("traces", ARRIVES, "both", MEDIUM, traces.propose, is_independent=True),
-    Source("forwarding", NEEDS, "parameters", MEDIUM, forwarding.to_a_sure_type),
+    Source("forwarding", NEEDS, "parameters", MEDIUM, forwarding.to_a_sure_type, most=MEDIUM),
     Source("wording", GUESS, "parameters", LOW, wording.described, is_independent=True),
     Source("classes", NEEDS, "parameters", MEDIUM, classes.named_and_used, is_independent=True),
     Source("callers", ARRIVES, "parameters", LOW, callers.some_known),
     Source("usage", NEEDS, "parameters", MEDIUM, usage.propose, is_independent=True),
     Source("classes", NEEDS, "parameters", LOW, classes.used_as),
     Source("attributes", NEEDS, "parameters", LOW, attributes.like_other_values),
-    Source("forwarding", NEEDS, "parameters", LOW, forwarding.propose),
     Source("siblings", GUESS, "both", LOW, siblings.propose),
     Source("names", GUESS, "parameters", LOW, names.propose),
+    Source("attributes", GUESS, "parameters", LOW, attributes.like_its_namesake),
     Source("classes", GUESS, "parameters", LOW, classes.named),
+    Source("forwarding", NEEDS, "parameters", LOW, forwarding.propose),
     Source("wording", GUESS, "both", LOW, wording.propose, is_independent=True),
     Source("defaults", ARRIVES, "parameters", MEDIUM, defaults.propose, is_independent=True),
     Source("usage", NEEDS, "parameters", LOW, usage.in_outline),

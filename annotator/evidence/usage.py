@@ -17,7 +17,7 @@ from typewright.annotator.inference.parameters.reads import all_reads, reads_of
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
 from typewright.index.bodies import parent
-from typewright.index.symbols import Function
+from typewright.index.symbols import Scope
 from typewright.types import Type
 from typewright.types.printing import describe
 
@@ -25,6 +25,10 @@ from typewright.types.printing import describe
 _FUNCTION_NAME = re.compile(
     r"(?:^f|func|function|fn|callback|hook|handler|method|key|predicate|factory|op)_?$"
 )
+_STREAMS = {
+    "read": types.Named("_typeshed", "SupportsRead"),
+    "write": types.Named("_typeshed", "SupportsWrite"),
+}
 # The first of these that has every attribute used, if one of its telling attributes is among them.
 _BY_ATTRIBUTES = (
     (types.MAPPING, {"items", "keys", "values"}),
@@ -70,9 +74,12 @@ def _outline(knowledge: Knowledge, slot: Slot) -> Type | None:
         if cls and wanted & telling and all(knowledge.index.member(cls, name) for name in wanted):
             is_changed = kind == types.MAPPING and any(_is_assigned_to(read) for _, read in reads)
             return types.DICT if is_changed else kind
+    if len(wanted) == 1 and (protocol := _STREAMS.get(min(wanted))):
+        return protocol.of(_written(knowledge, slot)) if _is_only_called(knowledge, slot) else None
+    if reads and all(_is_a_key(knowledge, *each) for each in reads):
+        return types.abstract("Hashable")
     if access(knowledge, slot) is Access.ITERATE:
-        item = _item(knowledge, slot)
-        return types.ITERABLE.of(item) if item else types.ITERABLE
+        return types.ITERABLE
     used = [read for _, read in reads if not isinstance(parent(read), ast.Assign)]
     is_flag = bool(used) and all(is_truth_test(read) and not _is_given_out(read) for read in used)
     return (
@@ -80,6 +87,40 @@ def _outline(knowledge: Knowledge, slot: Slot) -> Type | None:
         if is_flag and slot.name not in VAGUE_NAMES and len(reads) >= len(knowledge.cached(reads_of, slot))
         else None
     )
+
+
+def _is_only_called(knowledge: Knowledge, slot: Slot) -> bool:
+    """Whether the value goes nowhere that may need more of it than its one method."""
+    reads = [read for _, read in knowledge.cached(all_reads, slot)]
+    return all(
+        isinstance(parent(r), ast.Attribute | ast.Assign | ast.Compare) or is_truth_test(r) for r in reads
+    )
+
+
+def _written(knowledge: Knowledge, slot: Slot) -> Type:
+    """``str`` or ``bytes``, where ``write`` is given one."""
+    methods = ((scope, parent(read)) for scope, read in knowledge.cached(all_reads, slot))
+    calls = (
+        (scope, parent(each)) for scope, each in methods if each and getattr(each, "attr", "") == "write"
+    )
+    given = {
+        knowledge.infer(s, call.args[0]) for s, call in calls if isinstance(call, ast.Call) and call.args
+    }
+    texts = [each for each in (types.STR, types.BYTES) if each in given]
+    return texts[0] if len(texts) == 1 else types.ANY
+
+
+def _is_a_key(knowledge: Knowledge, scope: Scope, read: ast.expr) -> bool:
+    match parent(read):
+        case ast.Dict(keys):
+            return read in keys
+        case ast.Set() | ast.Call(ast.Name("hash")):
+            return True
+        case ast.Compare(key, [ast.In() | ast.NotIn()], [holder]) | ast.Call(
+            ast.Attribute(holder, "add" | "discard"), [key, *_]
+        ):
+            return key is read and types.is_a(knowledge.infer(scope, holder), types.SET)
+    return False
 
 
 def _is_assigned_to(read: ast.expr) -> bool:
@@ -90,18 +131,6 @@ def _is_given_out(read: ast.expr) -> bool:
     """``a`` in ``x = a or b`` is tested, but is the result too."""
     outer = parent(read)
     return isinstance(outer, ast.BoolOp) and isinstance(outer.op, ast.Or) and not is_truth_test(outer)
-
-
-def _item(knowledge: Knowledge, slot: Slot) -> Type | None:
-    """What the uses of a loop's variable imply."""
-    for scope, read in knowledge.cached(all_reads, slot):
-        match parent(read):
-            case ast.For(ast.Name(name)) | ast.comprehension(ast.Name(name)) if isinstance(scope, Function):
-                if len(scope.body.stores[name]) == 1:
-                    return implied_by_all(
-                        knowledge, ((scope, each) for each in scope.body.loads.get(name, ()))
-                    )
-    return None
 
 
 def _only_branch(knowledge: Knowledge, slot: Slot) -> Type | None:

@@ -9,16 +9,18 @@ from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.inference.flow import is_placeholder
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import RETURN, Slot
-from typewright.types import BOOL, INT, STR, Type
+from typewright.types import BOOL, FLOAT, INT, STR, Type
 
 _QUESTION = r"(?:is|has|can|should|need|needs)_\w+"
 _COUNT = r"(?:n|num)_\w+|\w+_(?:count|len|num)"
 _TEXTS = "name|prefix|suffix|encoding|charset|message|msg|text|title|url|filename|mimetype"
+_QUANTITIES = "amount|delay|duration|epsilon|factor|ratio|rate|seconds|threshold|timeout|tolerance"
 _RESULTS = {BOOL: rf"{_QUESTION}|\w+_(?:enabled|supported|exists)", INT: rf"(?:get_)?(?:{_COUNT})"}
 _PARAMETERS = {
     BOOL: rf"{_QUESTION}|(?:use|enable|allow)_\w+",
     INT: rf"{_COUNT}|(?:\w+_)?(?:idx|lineno|length|port|indent)|(?:batch|buffer|chunk|block|page|world)_size",
     STR: rf"\w+_str|(?:\w+_)?(?:{_TEXTS})",
+    FLOAT: rf"(?:\w+_)?(?:{_QUANTITIES})",
     types.TYPE: r"[ck]lass|\w+_(?:class|cls)",
     types.CALLABLE: r"(?:\w+_)?(?:fn|func|callback)",
 }

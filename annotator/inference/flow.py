@@ -111,3 +111,22 @@ def always_precedes(statement: ast.stmt, node: ast.AST) -> bool:
     """Whether a node further down lies in the statement's own block."""
     block = block_of(statement)
     return any(outer in block for outer in ancestors(node))
+
+
+def tests_for_absence(test: ast.expr) -> str:
+    """``x`` for ``x is None`` and ``not x``."""
+    match test:
+        case ast.Compare(subject, [ast.Is() | ast.Eq()], [ast.Constant(None)]) | ast.UnaryOp(
+            ast.Not(), subject
+        ):
+            return dotted_name(subject)
+    return ""
+
+
+def is_defaulted_next(statement: ast.stmt, name: str) -> bool:
+    """Whether the next statement is ``if name is None: name = ...``."""
+    block = block_of(statement)
+    match block[block.index(statement) + 1 :][:1]:
+        case [ast.If(test, [*_, ast.Assign([target])], [])]:
+            return tests_for_absence(test) == dotted_name(target) == name
+    return False

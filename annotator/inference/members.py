@@ -11,7 +11,7 @@ import functools
 from collections.abc import Callable, Iterator, Sequence
 
 from typewright import types
-from typewright.annotator.inference import containers
+from typewright.annotator.inference import containers, flow
 from typewright.annotator.inference.context import expects_exception
 from typewright.annotator.inference.local_names import Locals
 from typewright.annotator.inference.operations import Infer, Operations
@@ -20,7 +20,7 @@ from typewright.annotator.model.plan import RETURN, Slot
 from typewright.index.bodies import parent
 from typewright.index.calls import receiver_class
 from typewright.index.mentions import Mention
-from typewright.index.symbols import Class, Function, Module, Scope, Variable
+from typewright.index.symbols import Class, Function, Module, Scope, Variable, dotted_name
 from typewright.types import ANY, NONE, Named, Type
 from typewright.types.generics import erased
 from typewright.types.system import TypeSystem
@@ -168,6 +168,8 @@ class Members:
         if isinstance(holder, ast.Assign) and getattr(holder.value, "value", None) is False:
             return _FALSE
         found = self._locals.assigned(scope, target)
+        if found and isinstance(holder, ast.Assign) and flow.is_defaulted_next(holder, dotted_name(target)):
+            found = types.without_none(found)
         return found and self._system.concrete(scope, found)
 
     def _concrete(self, scope: Scope, node: ast.expr) -> Type | None:

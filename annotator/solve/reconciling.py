@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 
 from typewright import types
@@ -12,11 +13,10 @@ from typewright.annotator.inference import flow
 from typewright.annotator.inference.parameters.arrivals import Arrival, Origin, arrivals
 from typewright.annotator.inference.parameters.checks import tests_of_slot, unchecked_reads
 from typewright.annotator.inference.parameters.generalising import generalised
-from typewright.annotator.inference.parameters.implied import called_as, meets_floats
 from typewright.annotator.inference.parameters.needs import can_be_none, supports
-from typewright.annotator.inference.parameters.reads import has_text_keys
 from typewright.annotator.model.evidence import EvidenceKind
 from typewright.annotator.model.plan import Decision, Slot
+from typewright.annotator.solve.details import detailed
 from typewright.index.bodies import parent
 from typewright.index.symbols import Function, Parameter, Variable, last_name
 from typewright.types import NONE, Named, Type, union
@@ -25,6 +25,7 @@ from typewright.types.printing import describe
 from typewright.types.widening import widened_for
 
 _MAX_MEMBERS = 3
+_SENTINEL = re.compile(r"_*(?:missing|unset|not_?set|not_?given|no_?value|sentinel|undefined)", re.IGNORECASE)
 _PLAIN = (
     NONE,
     types.INT,
@@ -69,7 +70,7 @@ def reconciled(knowledge: Knowledge, slot: Slot, decision: Decision, kind: Evide
         return None
     if not is_stated and _is_only_a_shortcut(knowledge, slot, found):
         return None
-    found = generically_aliased(knowledge, slot.function, _sharpened(knowledge, slot, found, is_stated))
+    found = generically_aliased(knowledge, slot.function, detailed(knowledge, slot, found, is_stated))
     return None if found == NONE else Decision(found, decision.evidence, reason)
 
 
@@ -88,6 +89,8 @@ def _result(knowledge: Knowledge, slot: Slot, decision: Decision) -> Decision:
 def _arriving(knowledge: Knowledge, slot: Slot, decision: Decision, is_stated: bool) -> Iterator[Arrival]:
     """What was only inferred does not overrule what a person wrote: verification does that, with proof."""
     for each in arrivals(knowledge, slot, inferred=not is_stated or decision.evidence == "bases"):
+        if is_stated and each == (NONE, Origin.INFERRED):
+            continue
         if each.origin is not Origin.TESTED or not is_stated or each.type in _PLAIN:
             yield each
     kinds = {getattr(member, "kind", None) for member in types.members(decision.type)}
@@ -105,6 +108,8 @@ def _admitting(knowledge: Knowledge, slot: Slot, type_: Type, value: Type, origi
         return union([type_, NONE]) if is_new else type_
     outline = value.of() if isinstance(value, Named) and origin is not Origin.DEFAULT else value
     fit = knowledge.assignable(outline, type_)
+    if outline == types.CALLABLE and getattr(types.without_none(type_), "module", "") == "builtins":
+        fit = fit if types.is_a(types.without_none(type_), types.TYPE, types.OBJECT) else Assignable.NO
     if fit is Assignable.YES or (is_doubtful and not supports(knowledge, slot, value)):
         return type_
     base = knowledge.annotations.class_of(value)
@@ -159,21 +164,6 @@ def _is_in_raise(read: ast.expr) -> bool:
     return isinstance(flow.statement_of(read), ast.Raise) or isinstance(parent(read), ast.Compare)
 
 
-def _sharpened(knowledge: Knowledge, slot: Slot, type_: Type, is_stated: bool) -> Type:
-    """With what the body adds: a mapping's keys, a callback's arguments, the floats that an ``int`` meets."""
-
-    def one(member: Type) -> Type:
-        if member in (types.DICT, types.MAPPING) and isinstance(member, Named):
-            return member.of(types.STR, types.ANY) if knowledge.cached(has_text_keys, slot) else member
-        if member == types.CALLABLE:
-            return called_as(knowledge, slot)
-        if member == types.INT and not is_stated and meets_floats(knowledge, slot):
-            return types.FLOAT
-        return member
-
-    return union(map(one, types.members(type_)))
-
-
 def _as_self(knowledge: Knowledge, method: Function, result: Type) -> Type:
     """A mixin that serves one class, and returns that class, returns ``Self``."""
     cls = knowledge.annotations.class_of(result)
@@ -187,7 +177,10 @@ def _as_self(knowledge: Knowledge, method: Function, result: Type) -> Type:
 
 
 def _is_sentinel(knowledge: Knowledge, parameter: Parameter, proposal: Type) -> bool:
-    """Whether the default is a bare ``object()``, which no honest annotation covers."""
+    """Whether the default is an object that only means "not given", which no honest annotation covers."""
     symbol = parameter.default and knowledge.index.resolve(parameter.function.parent, parameter.default)
     value = symbol.value if isinstance(symbol, Variable) and not symbol.annotation else parameter.default
-    return isinstance(value, ast.Call) and last_name(value) == "object" and proposal != types.OBJECT
+    if not isinstance(value, ast.Call) or proposal == types.OBJECT:
+        return False
+    is_named_so = isinstance(symbol, Variable) and _SENTINEL.fullmatch(symbol.name)
+    return last_name(value) == "object" or bool(is_named_so and knowledge.default_type(parameter) is None)

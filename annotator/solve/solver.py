@@ -180,7 +180,7 @@ class Solver:
             confidence = min(proposal.confidence or source.confidence, basis)
             # A decision that is only made again keeps the confidence that it has.
             is_repeat = slot in self.decisions and self.decisions[slot].type == answer.type
-            is_open = confidence < (self._least if is_repeat else Confidence.HIGH)
+            is_open = confidence < (min(self._least, source.most) if is_repeat else source.most)
             if is_open and ask(None, self._is_confirmed, source, slot, answer.type)[0]:
                 confidence = Confidence(confidence + 1)
         except RecursionError:

@@ -87,6 +87,8 @@ def _decision(inference: Inference, variable: VariableSlot) -> Decision | None:
         reason = "it starts as a placeholder"
     elif is_empty:
         reason = "it starts empty"
+    elif types.whole(stored) and stored and NONE in types.members(first) and not types.admits_none(stored):
+        reason = "its `None` is replaced at once"
     elif stored and (known := types.known_part(stored)) and not inference.is_assignable(known, first):
         reason = "later values are not of its first value's type"
     else:

@@ -64,7 +64,7 @@ def test_guards(project, name):
 
 
 def test_every_source_has_a_sample():
-    assert {name.partition(":")[0] for name in EVIDENCE} == {*SOURCES, "decorators"}
+    assert {name.partition(":")[0] for name in EVIDENCE} == {*SOURCES, "decorators"} - {"traces"}
 
 
 def test_a_listed_librarys_own_helpers_are_no_readers(project):

@@ -14,6 +14,7 @@ from typewright.index.context import adopt_imported_context, context_files
 from typewright.index.dependencies import Installed, stdlib_module
 from typewright.index.hierarchy import Hierarchy
 from typewright.index.mentions import Mentions
+from typewright.index.python2 import is_for_python_2
 from typewright.index.scopes import read_module
 from typewright.index.symbols import (
     Binding,
@@ -244,7 +245,8 @@ def _decisive(bindings: list[Binding]) -> Binding:
             return binding
         if isinstance(binding, Function) and binding.is_property:
             return binding
-    return bindings[-1]
+    live = [each for each in bindings if not is_for_python_2(each)] if len(bindings) > 1 else []
+    return (live or bindings)[-1]
 
 
 def build_index(

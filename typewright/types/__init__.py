@@ -97,6 +97,7 @@ LIST, TUPLE, DICT, SET, TYPE = (
     builtin("type"),
 )
 SEQUENCE, ITERABLE, ITERATOR = abstract("Sequence"), abstract("Iterable"), abstract("Iterator")
+PATH_LIKE = Named("os", "PathLike")
 MAPPING, CALLABLE = abstract("Mapping"), abstract("Callable")
 ANY, SELF, UNPACK, NEVER = special("Any"), special("Self"), special("Unpack"), special("NoReturn")
 

@@ -66,6 +66,8 @@ class Assignability:
             candidates = (other for key in (None, *ancestors) for other in by_class.get(key, ()))
             others = [other for other in candidates if other != member and other in kept]
             is_flag = member == types.BOOL and not any(isinstance(other, types.Alias) for other in others)
+            if member in (types.STR, types.BYTES):  # nobody thinks of text as a `Sequence[str]`
+                others = [other for other in others if getattr(other, "module", "") != "collections.abc"]
             if others and not is_flag and self.assignable(member, union(others)) is Assignable.YES:
                 del kept[member]
         return union(kept)

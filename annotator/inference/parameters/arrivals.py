@@ -12,11 +12,12 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from typewright import types
+from typewright.annotator.inference import flow
 from typewright.annotator.inference.inference import Inference
 from typewright.annotator.inference.observed import is_borne_out
 from typewright.annotator.inference.parameters.checks import tests_of_slot
 from typewright.annotator.inference.parameters.keywords import forwarded_arguments
-from typewright.annotator.inference.parameters.reads import fills_default, passed_through, tests_for_absence
+from typewright.annotator.inference.parameters.reads import fills_default, passed_through
 from typewright.annotator.inference.references import CallSite
 from typewright.annotator.model.plan import Slot, matching_slot
 from typewright.index.bodies import parent
@@ -89,7 +90,7 @@ def _fallback_values(inference: Inference, slot: Slot) -> list[ast.expr]:
             case ast.BoolOp(ast.Or(), [first, other]) if first is read and _is_value(passed_through(read)):
                 found.append(other)
             case ast.IfExp(test, one, other) if read in (one, other):
-                if slot.name in (tests_for_absence(test), _tests_for_presence(test)):
+                if slot.name in (flow.tests_for_absence(test), _tests_for_presence(test)):
                     found.append(other if read is one else one)
     return found
 

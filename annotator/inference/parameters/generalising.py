@@ -23,7 +23,8 @@ from typewright.index.symbols import Scope, last_name
 from typewright.types import ANY, ITERABLE, MAPPING, NONE, SEQUENCE, Named, Type
 
 _MAX_MEMBERS = 3
-_SEQUENCES = (types.LIST, types.TUPLE, SEQUENCE, types.builtin("range"))
+_RANGE = types.builtin("range")
+_SEQUENCES = (types.LIST, types.TUPLE, SEQUENCE, _RANGE)
 _SETS = (types.SET, types.builtin("frozenset"), types.abstract("Set"), types.abstract("Collection"))
 _STREAMS = (
     ITERABLE,
@@ -51,9 +52,11 @@ class Access(enum.IntEnum):
 def generalised(inference: Inference, slot: Slot, values: Iterable[Type]) -> Type | None:
     """Without ``None``, which is added like any other value that arrives. None if they are too diverse."""
     members = [m for each in values for m in types.members(types.widened(each)) if m not in (NONE, ANY)]
-    members = list(dict.fromkeys(_stream(inference, member) for member in members))
+    members = list(dict.fromkeys(as_stream(inference, member) for member in members))
     if slot.parameter:
         members = _containers(inference, slot, members)
+    if any(types.is_a(member, types.CALLABLE) for member in members):
+        members = [types.CALLABLE if types.is_a(m, types.TYPE, types.CALLABLE) else m for m in members]
     members = _with_common_base(inference, slot, members)
     found = simplified(inference, slot.function, inference.join(members)) if members else None
     return found if found and len(types.members(found)) <= _MAX_MEMBERS else None
@@ -63,7 +66,7 @@ def access(inference: Inference, slot: Slot) -> Access:
     return inference.remembered(_access, slot) or Access.NONE
 
 
-def _stream(inference: Inference, member: Type) -> Type:
+def as_stream(inference: Inference, member: Type) -> Type:
     """Any text file will do where one is passed, and any binary file."""
     cls = inference.annotations.class_of(member)
     line = inference.index.hierarchy.mro(cls) if cls else ()
@@ -80,6 +83,7 @@ def _containers(inference: Inference, slot: Slot, members: list[Type]) -> list[T
         rest.append(_mapping(inference, dicts, needed))
     if not collections or _are_records(collections, needed):
         return [*collections, *rest]
+    collections = [SEQUENCE.of(types.INT) if each == _RANGE else each for each in collections]
     filled = [each for each in collections if types.arguments(each)]
     items = [inference.operations.element(slot.function, each) for each in filled]
     kinds = {each.of() for each in collections if isinstance(each, Named)}

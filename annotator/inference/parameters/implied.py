@@ -9,10 +9,11 @@ from collections.abc import Iterable, Iterator
 from typewright import types
 from typewright.annotator.inference.inference import Inference
 from typewright.annotator.inference.operations import BITWISE
+from typewright.annotator.inference.parameters.needs import is_truth_test
 from typewright.annotator.inference.parameters.reads import all_reads, stored_attribute
 from typewright.annotator.model.plan import Slot
 from typewright.index.bodies import parent
-from typewright.index.calls import has_starred_arguments
+from typewright.index.calls import Callee, bind, has_starred_arguments
 from typewright.index.mentions import Mention
 from typewright.index.symbols import Function, Scope
 from typewright.types import ANY, BYTES, FLOAT, INT, STR, Type
@@ -142,6 +143,40 @@ def meets_floats(inference: Inference, slot: Slot) -> bool:
             if stored and FLOAT in types.members(stored):
                 return True
     return False
+
+
+def needs_an_integer(inference: Inference, slot: Slot) -> bool:
+    return any(
+        implied(inference, scope, read) == INT
+        and not isinstance(getattr(parent(read), "op", None), ast.Add | ast.Sub | ast.Div)
+        and not isinstance(parent(read), ast.Compare)
+        for scope, read in inference.cached(all_reads, slot)
+    )
+
+
+def takes_any_path(inference: Inference, slot: Slot) -> bool:
+    """Whether the value only goes to functions that take a ``PathLike`` too."""
+    uses = [each for each in inference.cached(all_reads, slot) if not _is_idle(each[1])]
+    return bool(uses) and all(_goes_to_a_path(inference, scope, read) for scope, read in uses)
+
+
+def _is_idle(read: ast.expr) -> bool:
+    """Whether any object would do here."""
+    is_none_test = isinstance(outer := parent(read), ast.Compare) and isinstance(
+        outer.ops[0], ast.Is | ast.IsNot
+    )
+    return is_none_test or is_truth_test(read) or isinstance(outer, ast.FormattedValue)
+
+
+def _goes_to_a_path(inference: Inference, scope: Scope, read: ast.expr) -> bool:
+    call = parent(outer) if isinstance(outer := parent(read), ast.keyword) else outer
+    callee = inference.callee(scope, call) if isinstance(call, ast.Call) else None
+    if callee is None or not isinstance(call, ast.Call):
+        return False
+    options = [Callee(other, callee.bound) for other in callee.function.overloads] or [callee]
+    slots = (Slot(one.function, p.name) for one in options for p, value in bind(one, call) if value is read)
+    taken = (member for slot in slots for member in types.alternatives(inference.type_of(slot) or ANY))
+    return any(types.is_a(member, types.PATH_LIKE) for member in taken)
 
 
 def called_as(inference: Inference, slot: Slot) -> Type:

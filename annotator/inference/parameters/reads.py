@@ -65,18 +65,8 @@ def fills_default(statement: ast.stmt, name: str) -> bool:
         case (ast.BoolOp(ast.Or(), [ast.Name(given), _]), _):
             return given == name
         case _, ast.If(test, body) if statement in body:
-            return tests_for_absence(test) == name
+            return flow.tests_for_absence(test) == name
     return False
-
-
-def tests_for_absence(test: ast.expr) -> str:
-    """``x`` for ``x is None`` and ``not x``."""
-    match test:
-        case ast.Compare(subject, [ast.Is() | ast.Eq()], [ast.Constant(None)]) | ast.UnaryOp(
-            ast.Not(), subject
-        ):
-            return dotted_name(subject)
-    return ""
 
 
 def is_class_test(read: ast.expr) -> bool:

@@ -56,7 +56,7 @@ class ImportSources:
         if not has_name(self._python, module, name):
             return ["typing_extensions"]
         definer = self._index.module(module)
-        if definer and definer.is_stdlib and not self._exists_at_run_time(definer, name):
+        if definer and definer.is_stdlib and not self._can_be_imported(definer, name):
             return []
         symbol = definer and not definer.is_stdlib and self._index.member(definer, name)
         if definer and symbol == External(f"{module}.{name}"):
@@ -75,10 +75,12 @@ class ImportSources:
 
         return sorted({module, *exporters}, key=rank)
 
-    def _exists_at_run_time(self, standard: Module, name: str) -> bool:
+    def _can_be_imported(self, standard: Module, name: str) -> bool:
         """typeshed has helpers that no program can import."""
         if standard.name in ("typing", "collections.abc"):
             return not name.startswith("_")
+        if standard.name == "_typeshed":
+            return name in ("SupportsRead", "SupportsWrite")  # made for annotations under `TYPE_CHECKING`
         found = self._index.member(standard, name)
         marks = map(last_name, found.node.decorator_list) if isinstance(found, Class) else ()
         return not (is_private(f"{standard.name}.{name}") or "type_check_only" in marks)

@@ -1,0 +1,40 @@
+"""The items of a parameter that is only known to be a collection."""
+
+from __future__ import annotations
+
+import ast
+
+from typewright import types
+from typewright.annotator.inference.inference import Inference
+from typewright.annotator.inference.parameters.arrivals import arrivals
+from typewright.annotator.inference.parameters.implied import implied_by_all
+from typewright.annotator.inference.parameters.reads import all_reads
+from typewright.annotator.model.plan import Slot
+from typewright.index.bodies import parent
+from typewright.index.mentions import Mention
+from typewright.types import Type
+
+
+def item_of(inference: Inference, slot: Slot) -> Type | None:
+    """The one type that the collections passed to it hold, or else that the uses of its items imply."""
+    given = (each.type for each in arrivals(inference, slot))
+    filled = [
+        each for each in given if types.arguments(each) and not types.is_a(each, types.DICT, types.TYPE)
+    ]
+    items = {inference.operations.element(slot.function, each) for each in filled}
+    found = types.whole(items.pop()) if len(items) == 1 else None
+    if found and found != types.NONE and len(types.members(found)) == 1:
+        return found
+    return None if filled else implied_by_all(inference, inference.cached(_item_reads, slot))
+
+
+def _item_reads(inference: Inference, slot: Slot) -> list[Mention]:
+    found: list[Mention] = []
+    for scope, read in inference.cached(all_reads, slot):
+        match outer := parent(read):
+            case ast.For(ast.Name(name)) | ast.comprehension(ast.Name(name)):
+                if len(scope.body.stores.get(name, ())) == 1:
+                    found += ((scope, each) for each in scope.body.loads.get(name, ()))
+            case ast.Subscript(whole, ast.Name(), ast.Load()) if whole is read:
+                found.append((scope, outer))
+    return found
