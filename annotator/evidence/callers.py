@@ -43,7 +43,9 @@ def _takes_anything(knowledge: Knowledge, slot: Slot, found: types.Type) -> bool
         each.type for each in arrivals(knowledge, slot) if each.origin in (Origin.DEFAULT, Origin.TESTED)
     ]
     expected = types.union(map(types.widened, known))
-    others = [member for member in types.members(found) if knowledge.is_disjoint(member, expected)]
+    others = [
+        member for member in types.members(found) if not known or knowledge.is_disjoint(member, expected)
+    ]
     return len(others) > 1 and not knowledge.cached(needs, slot)
 
 

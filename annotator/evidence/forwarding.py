@@ -57,8 +57,10 @@ def _receivers(
             continue
         options = [Callee(other, callee.bound) for other in callee.function.overloads] or [callee]
         taken = {_parameter(knowledge, function, one, call, read) for one in options if accepts(one, call)}
-        if len({each and each[1] for each in taken}) == 1 and (only := min(taken, key=str)):
-            yield *only, callee.function.qualname
+        known = sorted(filter(None, taken), key=str)
+        is_path = callee.function.module.name.endswith("path") and callee.function.module.is_stdlib
+        if len({type_ for _, type_ in known}) == 1 and (None not in taken or is_path):
+            yield *known[0], callee.function.qualname
 
 
 def _parameter(
@@ -78,8 +80,8 @@ def _plain(knowledge: Knowledge, type_: Type) -> Type | None:
     """typeshed admits all that could work, through protocols and long unions that say little of one
     caller."""
     members = types.alternatives(type_)
-    if len(members) > 1:
-        return types.STR if any(types.is_a(each, types.PATH_LIKE) for each in members) else None
+    if any(types.is_a(each, types.PATH_LIKE) for each in members):
+        return types.STR
     cls = knowledge.annotations.class_of(type_)
     is_concrete = cls is not None and cls.module.name.strip("_") not in (
         "typing",

@@ -70,7 +70,10 @@ def _slot(scope: Scope, target: ast.AST | None) -> Iterator[VariableSlot]:
 def _decision(inference: Inference, variable: VariableSlot) -> Decision | None:
     owner, value = variable.owner, variable.statement.value
     assert isinstance(owner, Class | Module)
+    named = inference.index.resolve(variable.scope, value)
     first = inference.infer(variable.scope, value)
+    if first is None and isinstance(named, Variable) and named.value:
+        first = inference.infer(named.scope, named.value)  # a sentinel, which inference does not let travel
     if first is None:
         return None
     stored, confidence = inference.slots.dependencies.ask(

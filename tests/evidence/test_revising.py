@@ -12,8 +12,8 @@ def source(size=1):
     return size
 def relay():
     return source()
-def _sink(amount):
-    return [amount]
+def _sink(count):
+    return [count]
 def user():
     return _sink(relay())
 def apart(flag=True):
