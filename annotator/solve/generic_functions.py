@@ -78,7 +78,8 @@ class GenericFunctions:
         has_closure = any(isinstance(each, Scope) for bound in function.bindings.values() for each in bound)
         if has_closure or function.body.yields or function.is_local or function.name.startswith("__"):
             return False
-        if function.decorator_names - {"classmethod", "staticmethod"}:
+        has_variants = len(function.parent.bindings.get(function.name, ())) > 1
+        if has_variants or function.decorator_names - {"classmethod", "staticmethod"}:
             return False
         if hierarchy.overrides(function) or hierarchy.overridden(function):
             return False

@@ -52,6 +52,14 @@ SOURCE = '''
         top({0: "a"})
 
 
+    if logging.raiseExceptions:
+        def prepared(thing):
+            return thing
+    else:
+        def prepared(thing):
+            return thing.copy()
+
+
     class Field:
         def clean(self, value):
             return value
