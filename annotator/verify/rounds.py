@@ -35,7 +35,7 @@ from typewright.report import progress
 from typewright.workspace.settings import BodyErrors
 
 # From this round on, a slot that is contradicted gets no further try.
-_LAST_LENIENT_ROUND = 7
+_LAST_LENIENT_ROUND = 6
 _UNKNOWN_NAME = frozenset(
     "attr-defined name-defined valid-type pyright:reportUndefinedVariable pyright:reportInvalidTypeForm "
     "pyrefly:unknown-name pyrefly:not-a-type ty:unresolved-reference ty:invalid-type-form".split()

@@ -13,6 +13,7 @@ from typewright.annotator.model.verification import Verification
 from typewright.annotator.render.renderer import Rendered, Renderer
 from typewright.annotator.solve.planner import Planner
 from typewright.annotator.verify.blame.plan_view import PlanView
+from typewright.annotator.verify.blame.review import is_about_values
 from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.errors import Error, new_errors
 from typewright.annotator.verify.findings import (
@@ -77,7 +78,9 @@ class Verifier:
         new = new_errors(outcome.state.errors, self._before().errors)
         listed = self._body_errors(outcome, view, set(new)) if mode() == "report" else outcome.unresolved
         in_files = [error for error in new if error.script and not error.shown_at]
-        in_docstrings = self._strict.in_passing_examples([error for error in new if error.shown_at])
+        in_docstrings = self._strict.in_passing_examples(
+            [error for error in new if error.shown_at and is_about_values(error)]
+        )
         findings += body_findings(listed, final)
         findings += rejected_findings([*in_files, *in_docstrings], final)
         findings += unchecked_findings(

@@ -223,6 +223,10 @@ def patched(node):  # node: Node
     node.patched
 def assigned(node):  # node: Node
     node.fresh = 1
+def by_position(pair, convert):  # pair: dict[str, int] => bare
+    if isinstance(pair, dict):
+        pair = convert(pair)
+    pair[0]
 def of_a_list(items):  # items: Sequence[int]
     items.append(1)
 """
@@ -249,6 +253,8 @@ class Base:
         return 1
     def guessed(self, x):  # ?x: int => bare; ?return: int => int | str
         return 1
+    def forward(self, *inputs, **options):  # inputs: int => bare; return: int
+        return 1
     def shorter(self, x):  # x: int; return: int
         return 1
     @property
@@ -261,6 +267,8 @@ class Child(Base):
         return anything
     def guessed(self, x: str) -> str:
         return ""
+    def forward(self, x):  # x: str; return: int
+        return 1
     def shorter(self):  # return: int
         return 1
     @property

@@ -36,6 +36,11 @@ def signature(view: PlanView, site: Site, said: Message) -> Contradiction | None
     base = _base(view, method, said) if method else None
     if method is None or base is None:
         return None
+    if len(base.arguments) == 2 and all(each.is_variadic for each in base.arguments):
+        # Only while `*args, **kwargs` have no types does mypy let an override take whatever it likes.
+        typed = view.weakest(Slot(base, each.name) for each in base.arguments)
+        if typed and method.parameters.keys() != base.parameters.keys():
+            return Contradiction(typed, f"the override at {site.error.place} has parameters of its own")
     for own, inherited in [*_pairs(method, base), (Slot(method, RETURN), Slot(base, RETURN))]:
         ours, theirs = view.knowledge.type_of(own), view.knowledge.type_of(inherited)
         if own.parameter and own.parameter.kind is Kind.VAR_KEYWORD:

@@ -124,7 +124,7 @@ class Review:
         self, view: PlanView, errors: Sequence[Error], falling: Collection[Source]
     ) -> Iterator[tuple[Error, Contradiction]]:
         """The guesses that cause errors, and the nearest annotation behind each error in an example."""
-        errors = [error for error in errors if _is_about_values(error)]
+        errors = [error for error in errors if is_about_values(error)]
         breaking = set(self._in_passing_examples(errors))
         for error in sorted(errors, key=Error.order):
             if error not in self._causes:
@@ -153,7 +153,7 @@ def _behind(view: PlanView, site: Site, *, is_deep: bool) -> list[Source]:
     return found
 
 
-def _is_about_values(error: Error) -> bool:
+def is_about_values(error: Error) -> bool:
     if error.parsed.kind in (Kind.VARIABLE_AS_TYPE, Kind.UNREACHABLE):
         return False
     return not (has_unread_type(error.message) or error.code.startswith("import"))

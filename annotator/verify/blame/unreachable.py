@@ -32,17 +32,18 @@ def skipped(view: PlanView, site: Site, _: Message) -> Contradiction | None:
     """
     reason = f"it makes the code at {site.error.place} unreachable"
     for subject, value in tests_before(view, site):
-        slot = view.weakest([parameter_behind(view, site.scope, subject)])
-        if slot is None or view.open[slot].confidence is Confidence.HIGH:
+        slot = parameter_behind(view, site.scope, subject)
+        decision = slot and view.decision(slot)
+        if not slot or not decision or (value is not None and not view.cannot_fit(value, decision.type)):
             continue
-        if value is None or view.cannot_fit(value, view.open[slot].type):
+        if slot in view.open and decision.confidence < Confidence.HIGH:
             return Contradiction(slot, reason, value)
-    result = Slot(site.function, RETURN) if site.function else None
-    returns = (
-        node for each in skipped_block(site) for node in ast.walk(each) if isinstance(node, ast.Return)
-    )
-    if result and view.is_guess(result) and any(node.value for node in returns):
-        return Contradiction(result, f"mypy does not check the `return` from {site.error.place} on")
+        result, nodes = (
+            Slot(slot.function, RETURN),
+            (node for each in skipped_block(site) for node in ast.walk(each)),
+        )
+        if view.is_guess(result) and any(isinstance(node, ast.Return) and node.value for node in nodes):
+            return Contradiction(result, f"mypy does not check the `return` from {site.error.place} on")
     return None
 
 

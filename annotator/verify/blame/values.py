@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 
 from typewright import types
+from typewright.annotator.inference.parameters.reads import reads_of
 from typewright.annotator.model.plan import RETURN, Slot
 from typewright.annotator.verify.blame.origins import (
     callee_at,
@@ -18,7 +19,7 @@ from typewright.annotator.verify.blame.plan_view import Contradiction, PlanView
 from typewright.annotator.verify.blame.typetext import DOUBLE
 from typewright.annotator.verify.sites import Site
 from typewright.checkers.mypy.messages import Kind, Message
-from typewright.index.symbols import Function
+from typewright.index.symbols import Function, Parameter
 from typewright.types import Type
 from typewright.types.printing import describe
 
@@ -109,9 +110,23 @@ def index(view: PlanView, site: Site, said: Message) -> Contradiction | None:
     holder = site.holder(site.node)
     name = _SUBSCRIPTS.get(type(getattr(holder, "ctx", None)), "__getitem__")
     cls = class_called(view, site, said.owner)
+    if cls is None and isinstance(holder, ast.Subscript):
+        return _wrong_key(view, site, said, holder.value)
     return _clash(
         view, site, said, _first_parameter(cls and view.knowledge.index.member(cls, name)), "passes"
     )
+
+
+def _wrong_key(view: PlanView, site: Site, said: Message, container: ast.expr) -> Contradiction | None:
+    """A constant key that a parameter's type does not take, as in ``pair[0]`` on a ``Mapping[str, int]``."""
+    found = view.knowledge.index.lookup(site.scope, container.id) if isinstance(container, ast.Name) else None
+    slot = view.weakest([Slot(found.function, found.name)]) if isinstance(found, Parameter) else None
+    if slot is None or not isinstance(site.node, ast.Constant) or site.error.code != "index":
+        return None
+    is_whole = types.without_none(view.open[slot].type) == view.read(said.owner, site)
+    if is_whole and container in view.knowledge.cached(reads_of, slot):
+        return Contradiction(slot, f"at {site.error.place}: {site.error.message}")
+    return None
 
 
 def assigned(view: PlanView, site: Site, said: Message) -> Contradiction | None:

@@ -109,7 +109,11 @@ def cure(view: PlanView, objections: Sequence[Objection], *, last: bool) -> Deci
     elif _outweigh(view, variable, objections):
         is_about_none = all("None" in each.error.message for each in objections)
         rest = types.without_none(planned.type if planned else objections[0].held or ANY)
-        found = _joined(view, variable, [rest, ANY]) if is_about_none else ANY
+        found = (
+            _joined(view, variable, [rest, ANY])
+            if is_about_none and not isinstance(variable.owner, Function)
+            else ANY
+        )
     else:
         return None
     if planned and planned.type == ANY:
