@@ -54,6 +54,9 @@ def trace(
         raise TypewrightError(
             "cannot hold the trace; name a file such as trace.json", path, code="cannot-write"
         )
+    folder = next(parent for parent in path.parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):  # found out now, and not after a long run
+        raise TypewrightError("is not a folder that can be written to", folder, code="cannot-write")
     workspace = open_workspace(source, config=config, python=python)
     with collector_paused():
         files = set(find_files(workspace, (".py",)))

@@ -61,6 +61,7 @@ def test_an_interrupted_command_leaves_a_whole_trace(project, monkeypatch, numbe
         ([], "say what to run"),
         (["--source", "absent", "--", "-c", "pass"], "absent: no such file"),
         (["-o", "src/pkg/__init__.py", "--", "-c", "pass"], "cannot hold the trace"),
+        (["-o", "typewright-trace.json/t.json", "--", "-c", "pass"], "is not a folder"),
     ],
 )
 def test_nothing_seen_is_an_error_and_keeps_the_old_trace(project, arguments, says):
