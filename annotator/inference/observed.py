@@ -26,6 +26,13 @@ def is_borne_out(inference: Inference, slot: Slot, inferred: Type) -> bool:
     )
 
 
+def is_ruled_out(seen: Type, type_: Type) -> bool:
+    """Some ``Iterator`` or ``Callable`` may be a ``str``; one that a trace could name no better is not."""
+    is_abstract = isinstance(seen, Named) and seen.module == "collections.abc"
+    members = types.alternatives(type_)
+    return is_abstract and all(isinstance(each, Named) and each.module == "builtins" for each in members)
+
+
 def with_observed_items(inference: Inference, slot: Slot, inferred: Type) -> Type:
     """``list[str]`` for an inferred ``list``, if that is what the trace saw."""
     seen = inference.observed(slot)

@@ -10,6 +10,7 @@ from typewright import types
 from typewright.annotator.documented.aliases import generically_aliased
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.inference import flow
+from typewright.annotator.inference.observed import is_ruled_out
 from typewright.annotator.inference.parameters.arrivals import Arrival, Origin, arrivals
 from typewright.annotator.inference.parameters.checks import tests_of_slot, unchecked_reads
 from typewright.annotator.inference.parameters.generalising import generalised
@@ -110,6 +111,8 @@ def _admitting(knowledge: Knowledge, slot: Slot, type_: Type, value: Type, origi
     fit = knowledge.assignable(outline, type_)
     if outline == types.CALLABLE and getattr(types.without_none(type_), "module", "") == "builtins":
         fit = fit if types.is_a(types.without_none(type_), types.TYPE, types.OBJECT) else Assignable.NO
+    if fit is Assignable.MAYBE and origin is Origin.OBSERVED and is_ruled_out(value, type_):
+        fit = Assignable.NO
     if fit is Assignable.YES or (is_doubtful and not supports(knowledge, slot, value)):
         return type_
     base = knowledge.annotations.class_of(value)

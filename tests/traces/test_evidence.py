@@ -74,6 +74,9 @@ LIBRARY = """
 
     def single(a):
         return a
+
+    def documented(a):
+        ":param str a: What to show."
 """
 DRIVER = """
     import asyncio, io, pathlib, re
@@ -92,6 +95,7 @@ DRIVER = """
     call("load", "[1, 2]"), call("untested_path", "1.5"), call("items", '["a"]'), list(call("lines", "[1]"))
     asyncio.run(call("later", "true"))
     call("spread", b"", b""), call("only_none"), call("pair", (1, "")), call("single", (1,))
+    call("documented", len)
     store = call("Shelf")
     setattr(store, "owner", m.Circle())
     getattr(store, "put")(1.5), store.describe()
@@ -113,6 +117,7 @@ EXPECTED = """
     async def later(a: str) -> bool
     def spread(*a: bytes)
     def only_none(a=None)
+    def documented(a: str | Callable[..., Any])
     def pair(a: tuple[int, str])
     def single(a: tuple[int, ...])
 """
