@@ -18,7 +18,7 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     # What one override takes or gives, the method that it overrides should too.
     relatives = knowledge.cached(family, slot) if slot.parameter else _with_overrides(knowledge, slot)
     seen = list(dict.fromkeys(each for relative in relatives for each in knowledge.observed(relative)))
-    if ANY in seen or seen in ([], [NONE]):
+    if set(seen) <= {NONE, ANY} or (ANY in seen and not slot.parameter):
         return None
     found = _parameter(knowledge, slot, seen) if slot.parameter else _result(knowledge, slot, seen)
     return Proposal(found, "a trace saw that") if found else None
@@ -36,8 +36,9 @@ def _parameter(knowledge: Knowledge, slot: Slot, seen: list[Type]) -> Type | Non
     if CALLABLE in values and wanted <= {"__call__"}:
         values = [each for each in values if not types.is_a(each, types.TYPE)]
     found = generalised(knowledge, slot, values)
-    # Nothing is asked of it, and the tests pass unrelated things: their choice is no rule.
-    takes_anything = slot.name in VAGUE_NAMES and not wanted and found and len(types.members(found)) > 1
+    # Where the body asks nothing of a vaguely named value, and tests pass unrelated ones, anything will do.
+    is_mixed = ANY in seen or (found is not None and len(types.members(found)) > 1)
+    takes_anything = slot.name in VAGUE_NAMES and not wanted and is_mixed
     return None if takes_anything else found
 
 

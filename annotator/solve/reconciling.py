@@ -14,7 +14,7 @@ from typewright.annotator.inference.observed import is_ruled_out
 from typewright.annotator.inference.parameters.arrivals import Arrival, Origin, arrivals
 from typewright.annotator.inference.parameters.checks import tests_of_slot, unchecked_reads
 from typewright.annotator.inference.parameters.generalising import generalised
-from typewright.annotator.inference.parameters.needs import can_be_none, supports
+from typewright.annotator.inference.parameters.needs import attributes_of, can_be_none, supports
 from typewright.annotator.model.evidence import EvidenceKind
 from typewright.annotator.model.plan import Decision, Slot
 from typewright.annotator.solve.details import detailed
@@ -44,7 +44,8 @@ def reconciled(knowledge: Knowledge, slot: Slot, decision: Decision, kind: Evide
     """The proposal, widened to admit all that arrives; None where it cannot be, or fails the body's needs."""
     parameter = slot.parameter
     if parameter is None:
-        return _result(knowledge, slot, decision)
+        is_opaque = any(_is_attribute_bag(knowledge, member) for member in types.members(decision.type))
+        return None if is_opaque and kind is not EvidenceKind.STATED else _result(knowledge, slot, decision)
     if parameter.default is not None and _is_sentinel(knowledge, parameter, decision.type):
         return None
     is_stated = kind is EvidenceKind.STATED
@@ -85,6 +86,18 @@ def _result(knowledge: Knowledge, slot: Slot, decision: Decision) -> Decision:
     if function.name in ("__exit__", "__aexit__") and found == types.BOOL and is_never_true:
         found = types.literal(False)  # `bool` would say that it may swallow the error
     return Decision(found, decision.evidence, reason)
+
+
+def _is_attribute_bag(knowledge: Knowledge, type_: Type) -> bool:
+    """Whether all its attributes are made up at run time, so that a checker would reject every use of it."""
+    cls = knowledge.annotations.class_of(type_)
+    init = cls and knowledge.index.member(cls, "__init__")
+    if cls is None or cls.module.is_dependency or not isinstance(init, Function):
+        return False
+    is_filled = "setattr" in init.body.loads or any(each.attr == "__dict__" for each in init.body.attributes)
+    names = knowledge.cached(attributes_of, cls)
+    is_blank = "__getattr__" not in names and all(name.startswith("_") for name in names)
+    return is_filled and is_blank and not knowledge.index.hierarchy.has_unknown_base(cls)
 
 
 def _arriving(knowledge: Knowledge, slot: Slot, decision: Decision, is_stated: bool) -> Iterator[Arrival]:

@@ -49,6 +49,7 @@ _WRITTEN_AS: dict[str, Named] = {
     ),
     "io:BufferedRandom": special("BinaryIO"),
 }
+_FILES = (special("TextIO"), special("BinaryIO"))
 # These stand for the absence of a value.
 _PLACEHOLDERS = frozenset({MOCK, "object", "NotImplementedType"})
 _NO_BASES = frozenset({"abc:ABC", "typing:Generic", "typing:Protocol"})
@@ -64,6 +65,10 @@ class ObservedClasses:
     def lineage(self, name: str) -> list[str]:
         """The class and its ancestors, as they were in the run."""
         return [name, *(base for base in self._bases.get(name, ()) if base not in _NO_BASES)]
+
+    def is_made_up(self, shape: Shape) -> bool:
+        """Whether tests define its class, and that is unrelated to the project's."""
+        return shape.name.startswith(TEST_CLASS) and self._nearest(shape.name) is None
 
     def types_of(self, shapes: Iterable[Shape]) -> list[Type]:
         """One type for each class, with its items: ``list[int | str]`` for ``[1]``, ``["a"]`` and ``[]``.
@@ -97,7 +102,7 @@ class ObservedClasses:
         lineage = [found for each in self.lineage(name) if (found := self.written_as(each))]
         if name.startswith(TEST_CLASS):
             # It stands in for the project's class that it extends. One that extends `dict` is no mere dict.
-            return next((each for each in lineage if self._is_own(each)), None)
+            return next((each for each in lineage if self._is_own(each) or each in _FILES), None)
         return next((each for each in lineage if self._is_own(each) or _is_public(each)), ANY)
 
     def _is_own(self, named: Named) -> bool:

@@ -58,7 +58,14 @@ class Observations:
     def _of_slot(self, slot: Slot) -> list[Type]:
         """One type for each class seen. A generator's result is an iterator; a coroutine's is awaited."""
         function = slot.function
-        if slot.parameter or not function.body.yields:
+        if slot.parameter:
+            seen = list(self.at(function, slot.name))
+            # An object that a test made up shows that the parameter takes more than we can name.
+            is_open = any(
+                self.classes.is_made_up(shape) for shape, sighting in seen if not sighting.is_expected_to_fail
+            )
+            return [*self._types(seen), ANY] if is_open else self._types(seen)
+        if not function.body.yields:
             return self._types(self.at(function, slot.name))
         items = self._types(self.at(function, YIELD))
         if not items:

@@ -43,6 +43,16 @@ LIBRARY = """
     def keep(value):
         pass
 
+    def hold(obj):
+        pass
+
+    class Bag:
+        def __init__(self, **fields):
+            self.__dict__.update(fields)
+
+    def options():
+        return Bag(size=1)
+
     def convert(how):
         how("1")
 
@@ -90,6 +100,9 @@ DRIVER = """
     call("public_names", pathlib.Path(), io.StringIO(), len, re.compile(""))
     call("local_class", call("make")), call("subclassed_in_tests", Special())
     call("looped_over", [m.Circle()]), call("looped_over", (m.Square(), m.Square()))
+    class Anything: pass
+    call("hold", 1), call("hold", Anything())
+    call("options")
     call("keep", 1), call("keep", "")
     call("convert", int), call("convert", lambda text: text)
     call("load", "[1, 2]"), call("untested_path", "1.5"), call("items", '["a"]'), list(call("lines", "[1]"))
@@ -109,6 +122,8 @@ EXPECTED = """
     def subclassed_in_tests(a: Square)
     def looped_over(a: Iterable[Shape])
     def keep(value)
+    def hold(obj)
+    def options():
     def convert(how: Callable[[str], Any])
     def load(a: str) -> list[int]
     def untested_path(a: str) -> float | None
