@@ -108,7 +108,7 @@ DRIVER = """
     call("load", "[1, 2]"), call("untested_path", "1.5"), call("items", '["a"]'), list(call("lines", "[1]"))
     asyncio.run(call("later", "true"))
     call("spread", b"", b""), call("only_none"), call("pair", (1, "")), call("single", (1,))
-    call("documented", len)
+    call("documented", len), call("documented", Anything())
     store = call("Shelf")
     setattr(store, "owner", m.Circle())
     getattr(store, "put")(1.5), store.describe()

@@ -109,7 +109,7 @@ def _is_value(node: ast.expr) -> bool:
 
 
 def _plain_arrivals(inference: Inference, slot: Slot) -> list[Arrival]:
-    found = [Arrival(each, Origin.OBSERVED) for each in inference.observed(slot)]
+    found = [Arrival(each, Origin.OBSERVED) for each in inference.observed(slot) if each != ANY]
     if (parameter := slot.parameter) is None or parameter.is_variadic:
         return found
     if default := inference.default_type(parameter):
