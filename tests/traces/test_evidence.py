@@ -80,10 +80,10 @@ LIBRARY = """
         pass
 
     def pair(a):
-        return a
+        return [a]
 
     def single(a):
-        return a
+        return [a]
 
     def documented(a):
         ":param str a: What to show."
