@@ -60,7 +60,9 @@ def like_its_namesake(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     stored = knowledge.members.attribute(slot.function, types.SELF, name)
     found = stored and types.known_part(types.without_none(stored))
     cls = knowledge.annotations.class_of(found)
-    is_own = found and cls and not cls.module.is_stdlib and cls.name.lower().endswith(name)
+    is_own = (
+        found and cls and not cls.module.is_stdlib and cls.name.lower().endswith(name) and name != slot.name
+    )
     return Proposal(found, f"`self.{name}` is one") if found and is_own else None
 
 

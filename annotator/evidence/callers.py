@@ -65,10 +65,10 @@ def _from_callers(knowledge: Knowledge, slot: Slot) -> types.Type | None:
         if value != types.NONE
         and (supports(knowledge, slot, value) or is_converted_to(knowledge, slot, value))
     ]
-    given = [types.widened(value) for value, origin in usable if origin is not Origin.POSSIBLE]
+    given = [value for value, origin in usable if origin is not Origin.POSSIBLE]
     possible = [value for value, origin in usable if origin is Origin.POSSIBLE]
     expected = implied_by_all(knowledge, knowledge.cached(all_reads, slot)) or by_name(slot.name)
-    picked = [each for each in possible if each in given or each == expected]
+    picked = [each for each in possible if each in map(types.widened, given) or each == expected]
     given += picked or possible
     if not knowledge.cached(needs, slot):
         given = [each for each in given if each not in _EMPTY]

@@ -98,7 +98,10 @@ def used_as(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     definers = min((by_attribute.get(name, []) for name in sorted(telling)), key=len)
     heirs = (each for cls in definers for each in (cls, *knowledge.index.hierarchy.subclasses(cls)))
     fitting = [cls for cls in dict.fromkeys(heirs) if wanted <= knowledge.cached(attributes_of, cls)]
-    cls = _only_root(knowledge, fitting)
+    cls = _only_root(
+        knowledge,
+        [each for each in fitting if each is not slot.function.owner or slot.function.name != "__init__"],
+    )
     return _proposal(knowledge, cls, "only `{}` has the attributes that it is used for") if cls else None
 
 

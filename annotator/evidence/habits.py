@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.names import VAGUE_NAMES
 from typewright.annotator.inference.votes import majority
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import RETURN, Slot
-from typewright.docstrings import prose
 from typewright.types import NONE, Literal, Type, alternatives
 from typewright.types.printing import describe
 
@@ -30,17 +28,10 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
                 return None  # too broad a habit to overrule a docstring that it only narrows or repeats
             if not _mentions_a_choice(found, documented.text):
                 return None
-            if types.STR in types.members(found) and prose.choices(documented.text, _default_text(slot)):
-                return None
             if found == documented.type and slot.name == RETURN:
                 return None
             return Proposal(found, f"the project writes {describe(found)} for `{documented.phrase}`")
     return None
-
-
-def _default_text(slot: Slot) -> str | None:
-    value = getattr(slot.parameter and slot.parameter.default, "value", None)
-    return value if isinstance(value, str) else None
 
 
 def _mentions_a_choice(type_: Type, text: str) -> bool:

@@ -46,6 +46,15 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     return Proposal(found, "from what it returns", confidence=None if is_plain else Confidence.MEDIUM)
 
 
+def of_any_generator(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    """The last resort for a generator whose items are not known."""
+    function = slot.function
+    # A library's own special method has a result that its protocol names.
+    is_protocol = function.name.startswith("__") and not hasattr(list, function.name.replace("__a", "__"))
+    is_plain = function.body.yields and not is_protocol
+    return Proposal(_generator(knowledge, function, ANY), "it yields") if is_plain else None
+
+
 def covering(knowledge: Knowledge, method: Function, results: list[Type | None]) -> Type | None:
     """One class, perhaps with ``None``, for the results of a method's overrides. A union would burden all."""
     found = merged(knowledge, method, results)
@@ -61,7 +70,7 @@ def from_body(knowledge: Knowledge, function: Function) -> Type | None:
         return None
     if function.body.yields:
         item = merged(knowledge, function, _yielded(knowledge, function))
-        return _generator(knowledge, function, item or ANY)
+        return _generator(knowledge, function, item) if item else None
     if knowledge.exits.never_returns(function):
         return types.NEVER
     paths = []
@@ -130,7 +139,7 @@ def merged(knowledge: Knowledge, function: Function, found: list[Type | None]) -
     """The type that a person would write for all these values, if every one is known."""
     joined = types.whole(knowledge.operations.join(_merged_tuples(knowledge, found))) if found else None
     classes = types.members(types.without_none(joined)) if joined else ()
-    if joined and len(classes) > 2 and (base := knowledge.common_base(classes)):
+    if joined and len(classes) > _MAX_MEMBERS and (base := knowledge.common_base(classes)):
         joined = union([base, *[NONE] * types.admits_none(joined)])
     if joined and (cls := knowledge.annotations.class_of(joined)) and cls.name.startswith("_"):
         joined = as_stream(knowledge, joined)

@@ -76,6 +76,7 @@ RANKED = (
     Source("wording", GUESS, "both", LOW, wording.propose, is_independent=True),
     Source("defaults", ARRIVES, "parameters", MEDIUM, defaults.propose, is_independent=True),
     Source("usage", NEEDS, "parameters", LOW, usage.in_outline),
+    Source("returns", ARRIVES, "results", MEDIUM, returns.of_any_generator),
 )
 SOURCES = tuple(dict.fromkeys(source.name for source in RANKED))
 # These plan whole signatures and declare new names, so they stand outside the list.

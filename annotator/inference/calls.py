@@ -135,6 +135,8 @@ class Calls:
         if not isinstance(call.func, ast.Attribute):
             return None
         name, receiver = call.func.attr, self._infer(scope, call.func.value)
+        if types.is_a(receiver, types.TYPE):
+            return self._of_value(scope, receiver) if name == "__new__" else None
         found = self._operations.method_result(
             scope, receiver, name, *(self._infer(scope, a) for a in call.args)
         )

@@ -129,12 +129,9 @@ def _admitting(knowledge: Knowledge, slot: Slot, type_: Type, value: Type, origi
     if fit is Assignable.YES or (is_doubtful and not supports(knowledge, slot, value)):
         return type_
     base = knowledge.annotations.class_of(value)
-    covered = [m for m in types.members(type_) if base and m != NONE and knowledge.is_assignable(m, outline)]
-    if (
-        covered
-        and origin is not Origin.TESTED
-        and not types.is_a(value, *(m for m in covered if isinstance(m, Named)))
-    ):
+    classes = (m for m in types.members(type_) if base and m != NONE and isinstance(m, Named))
+    covered = [member for member in classes if knowledge.is_assignable(member, outline)]
+    if covered and origin is not Origin.TESTED and not types.is_a(value, *covered):
         return union(value if member in covered else member for member in types.members(type_))
     if fit is not Assignable.NO or (
         origin is Origin.FALLBACK and value in (types.LIST, types.TUPLE, types.DICT)

@@ -134,7 +134,8 @@ class Solver:
     def _arriving(self, slot: Slot) -> types.Type | None:
         given = arrivals(self._knowledge, slot)
         given = [each for each in given if each.origin is not Origin.TESTED or each.type == types.NONE]
-        found = self._knowledge.join(types.widened(each.type) for each in given)
+        found = self._knowledge.join(each.type for each in given)
+        found = found if len(types.members(found)) <= _MAX_FLOWING else types.widened(found)
         is_telling = found not in (types.NEVER, types.ANY) and len(types.members(found)) <= _MAX_FLOWING
         return found if is_telling else None
 
@@ -147,7 +148,7 @@ class Solver:
             self._decide_all(int(rank), asked, corrections)
 
     def _decide_all(self, rank: int, asked: Iterable[Slot], corrections: Corrections) -> None:
-        open_ = (slot for slot in asked if slot in self._slots and self._ranks.get(slot, rank) >= rank)
+        open_ = (slot for slot in asked if slot in self._slots and self._may_decide(rank, slot))
         for slot, answer in [(slot, self._answer(rank, slot)) for slot in open_]:
             verdict = answer and corrections.applied(slot, answer)
             old = self.decisions.get(slot)
@@ -164,6 +165,11 @@ class Solver:
                     self._revise(slot, verdict, rank)
             elif old and self._ranks[slot] == rank:
                 self._revise(slot, None, rank)
+
+    def _may_decide(self, rank: int, slot: Slot) -> bool:
+        """A stated type gives way to no other source: one that answers later goes by what we planned."""
+        held = self._ranks.get(slot, rank)
+        return held == rank or (held > rank and RANKED[held].kind is not EvidenceKind.STATED)
 
     def _answer(self, rank: int, slot: Slot) -> Decision | None:
         knowledge, source, ask = self._knowledge, self._sources[rank], self._knowledge.slots.dependencies.ask

@@ -12,6 +12,7 @@ from typewright.types import ANY, ELLIPSIS, NONE, OBJECT, Literal, Named, Type, 
 from typewright.types.generics import Generics
 from typewright.types.reading import Annotations
 
+_COLLECTIONS = ("Collection", "Container", "Iterable", "Sequence")
 _NUMBERS = (types.BOOL, types.INT, types.FLOAT, types.COMPLEX)
 _DEEPEST_ARGUMENT = 6
 
@@ -67,7 +68,7 @@ class Assignability:
             others = [other for other in candidates if other != member and other in kept]
             is_flag = member == types.BOOL and not any(isinstance(other, types.Alias) for other in others)
             if member in (types.STR, types.BYTES):  # nobody thinks of text as a `Sequence[str]`
-                others = [other for other in others if getattr(other, "module", "") != "collections.abc"]
+                others = [other for other in others if getattr(other, "name", "") not in _COLLECTIONS]
             if others and not is_flag and self.assignable(member, union(others)) is Assignable.YES:
                 del kept[member]
         return union(kept)

@@ -131,13 +131,22 @@ def _passed(inference: Inference, slot: Slot) -> Passed:
         origin = Origin.CONSTANT if isinstance(value, _DISPLAYS) else Origin.INFERRED
         if isinstance(value, ast.Attribute) and _is_set_later(inference, scope, value):
             type_ = types.without_none(type_)
-        is_union = len(set(types.members(type_)) - {NONE, ANY}) > 1
-        for member in types.members(type_):
+        members = _with_choices_together(type_)
+        is_union = len(set(members) - {NONE, ANY}) > 1
+        for member in members:
             known = inference.rebind_to_scope(slot.function, member, scope)
             has_unknown |= known in (None, types.OBJECT)
             if known and known != types.OBJECT:
                 found[Arrival(known, Origin.POSSIBLE if is_union and known != NONE else origin)] = None
     return Passed(tuple(found), has_unknown)
+
+
+def _with_choices_together(type_: Type) -> list[Type]:
+    """The members, with the ``Literal["a", "b"]`` that someone declared as one."""
+    choices = [member for member in types.members(type_) if isinstance(member, types.Literal)]
+    if len(choices) < 2 or types.is_partial(type_):
+        return list(types.members(type_))
+    return [types.union(choices), *(member for member in types.members(type_) if member not in choices)]
 
 
 def _is_set_later(inference: Inference, scope: Scope, read: ast.Attribute) -> bool:

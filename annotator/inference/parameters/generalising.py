@@ -51,15 +51,23 @@ class Access(enum.IntEnum):
 
 def generalised(inference: Inference, slot: Slot, values: Iterable[Type]) -> Type | None:
     """Without ``None``, which is added like any other value that arrives. None if they are too diverse."""
-    members = [m for each in values for m in types.members(types.widened(each)) if m not in (NONE, ANY)]
+    given = list(values)
+    choices = types.union(each for each in given if _is_choice(each))
+    others = [each for each in given if not _is_choice(each) and each not in types.alternatives(choices)]
+    members = [m for each in others for m in types.members(types.widened(each)) if m not in (NONE, ANY)]
     members = list(dict.fromkeys(as_stream(inference, member) for member in members))
     if slot.parameter:
         members = _containers(inference, slot, members)
     if any(types.is_a(member, types.CALLABLE) for member in members):
         members = [types.CALLABLE if types.is_a(m, types.TYPE, types.CALLABLE) else m for m in members]
     members = _with_common_base(inference, slot, members)
-    found = simplified(inference, slot.function, inference.join(members)) if members else None
-    return found if found and len(types.members(found)) <= _MAX_MEMBERS else None
+    found = simplified(inference, slot.function, inference.join([choices, *members]))
+    is_plain = found and found != types.NEVER and len(types.members(types.widened(found))) <= _MAX_MEMBERS
+    return found if is_plain else None
+
+
+def _is_choice(type_: Type) -> bool:
+    return sum(isinstance(member, types.Literal) for member in types.alternatives(type_)) > 1
 
 
 def access(inference: Inference, slot: Slot) -> Access:

@@ -77,6 +77,8 @@ def implied(inference: Inference, scope: Scope, read: ast.expr) -> Type | None:
             return INT
         case ast.Call(ast.Name("getattr" | "hasattr" | "setattr" | "delattr"), [_, name, *_]) if name is read:
             return STR
+        case ast.UnaryOp(ast.USub()):
+            return implied(inference, scope, outer)
         case ast.keyword(None):
             return types.MAPPING.of(STR, ANY)
     return None
@@ -197,4 +199,7 @@ def called_as(inference: Inference, slot: Slot) -> Type:
         each and each != types.NONE and inference.rebind_to_scope(slot.function, each, slot.function)
         for each in columns
     )
-    return types.CALLABLE.of(types.Parameters(tuple(each or ANY for each in taken)), ANY)
+    arguments = tuple(each or ANY for each in taken)
+    if len(arguments) > 1 and set(arguments) == {ANY}:
+        return types.CALLABLE  # their number alone is not worth the reading
+    return types.CALLABLE.of(types.Parameters(arguments), ANY)
