@@ -37,7 +37,8 @@ def main() -> None:
     sys.path[:] = [folder for folder in sys.path if folder != os.path.dirname(os.path.realpath(__file__))]
     import mypy.main  # noqa: F401
 
-    sys.path.insert(0, os.getcwd())
+    if not getattr(sys.flags, "safe_path", False):  # mypy would then take the folder for site-packages
+        sys.path.insert(0, os.getcwd())
     with open(sys.argv[1], encoding="utf-8") as request:
         task, jobs = json.load(request)
     results = []
