@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typewright.annotator.safety import syntax
 from typewright.annotator.safety.aliases import calls_of, uses_of
 from typewright.decorators.effects import Effects
+from typewright.decorators.wrappers import Passing
 from typewright.index.bodies import parent
 from typewright.index.calls import Callee, bind, resolve_call
 from typewright.index.index import Index
@@ -58,6 +59,9 @@ class Callers:
 
     def _bound_to(self, function: Function, scope: Scope, call: ast.Call) -> Iterator[_Argument]:
         if callee := self._callee(scope, call, function):
+            applied = (self._effects.of(function.parent, node) for node in function.node.decorator_list)
+            if any(effect.passing >= Passing.REKEYED for effect in applied):  # a decorator moves arguments
+                yield from ((None, scope, value) for value in syntax.arguments_of(call))
             yield from ((parameter, scope, value) for parameter, value in bind(callee, call))
             yield from ((None, scope, each) for each in call.args if isinstance(each, ast.Starred))
             yield from ((None, scope, each.value) for each in call.keywords if not each.arg)

@@ -24,7 +24,7 @@ from typewright.decorators.effects import written_name
 from typewright.decorators.table import Reads, is_listed, is_standard
 from typewright.index.calls import Callee
 from typewright.index.index import Index
-from typewright.index.symbols import Class, Function, Module, Parameter, Scope, last_name
+from typewright.index.symbols import Class, Function, Module, Parameter, Scope, Variable, last_name
 from typewright.index.targets import target_of
 
 # Methods of the standard library that take functions or classes, and those of containers and texts.
@@ -136,6 +136,10 @@ class Calls:
         harmless = (each for each in self._policy.imported if each not in self._policy.third_parties)
         return any(self._judge.defines(package, name) for package in harmless)
 
+    def _is_table(self, scope: Scope, argument: ast.expr) -> bool:
+        symbol = self._index.resolve(scope, argument)
+        return isinstance(symbol.value if isinstance(symbol, Variable) else argument, ast.Dict | ast.DictComp)
+
     def _is_named(self, scope: Scope, argument: ast.expr) -> bool:
         named = argument.func if isinstance(argument, ast.Call) else argument
         if last_name(named) not in self._definition_names:
@@ -164,9 +168,12 @@ class Calls:
             self._found.add_input(Step(scope, argument, access), protection)
         if verdict.doubt and not is_test(scope):
             origins = self._origins.of(scope, argument, _ITSELF, hops)
-            self._found.add(
-                (each for each, is_guess in origins if not is_guess), suspicion(name, subject, verdict.doubt)
-            )
+            given = [each for each, is_guess in origins if not is_guess]
+            if self._is_table(scope, argument):  # a table of classes is a namespace, as a shell takes it
+                given = [
+                    f for f in given if isinstance(f, Function) and f.name not in ("__init__", "__new__")
+                ]
+            self._found.add(given, suspicion(name, subject, verdict.doubt))
 
     def _covered_by_hook(self, scope: Scope, call: ast.Call) -> Iterator[Scope]:
         """What an import hook covers: the packages that it names, or else the one that installs it."""
