@@ -68,7 +68,7 @@ PACKAGES = {
     "multipledispatch": Package("multipledispatch==1.0.0"),
     "oauthlib": Package("oauthlib==3.2.2"),
     "pinject": Package("pinject==0.14.1"),
-    "plac_core": _sdist("plac==1.4.3", "", "doc", "doc/example[3567].py"),
+    "plac_core": _sdist("plac==1.4.3", "", "doc", "doc/example[368].py"),
     "pluggy": _sdist("pluggy==0.13.1", "testing", "docs/examples", "docs/examples/*.py"),
     "pluginbase": Package("pluginbase==1.0.1"),
     "punq": Package("punq==0.7.0"),

@@ -44,6 +44,10 @@ class Callers:
         for scope, use in (found for name in names for found in uses_of(self._index, name)):
             if isinstance(outer := parent(use), ast.Call) and outer.func is use:
                 yield from self._bound_to(function, scope, outer)
+            elif (
+                isinstance(outer, ast.Call) and last_name(outer.func) == "partial" and outer.args[:1] == [use]
+            ):
+                yield from self._bound_to(function, scope, ast.Call(use, outer.args[1:], outer.keywords))
             elif isinstance(outer, ast.Call) and last_name(outer.func) in syntax.APPLIERS:
                 target = target_of(self._index, scope, use)  # `map(read, handlers)`
                 if isinstance(target, Callee) and target.function is function:

@@ -19,6 +19,7 @@ _ATTRIBUTES = {
 }
 _WORDS = ("__annotat", "annotation", "signature", "from_callable", "getfullargspec")
 _READS = re.compile(r"__annotations__|get_type_hints|get_annotations|\.(?:return_)?annotation\b")
+_RUNS_TEXT = re.compile(r"(?<![\w.])(?:exec|eval|compile)\(|\bexec_\(")
 # `getfullargspec` gives a tuple with the annotations last.
 _SPEC_LENGTH = 7
 
@@ -65,30 +66,32 @@ def read_of(node: ast.expr) -> Access | None:
 
 
 def is_read_whole(scope: Scope, call: ast.Call) -> bool:
-    """Whether the signature that the call makes is evaluated, printed, compared or unpacked."""
+    """Whether the signature that the call makes is evaluated, compiled, compared or unpacked."""
     if any(k.arg == "eval_str" and getattr(k.value, "value", True) for k in call.keywords):
         return True
     match parent(call):
         case ast.Assign([ast.Name(name)]):
-            return any(map(_shows_annotations, scope.body.loads.get(name, ())))
+            return any(_depends_on_annotations(scope, use) for use in scope.body.loads.get(name, ()))
         case ast.Assign([ast.Tuple([*_, ast.Name(name)] as names)]) if len(names) == _SPEC_LENGTH:
             return name in scope.body.loads
-    return _shows_annotations(call)
+    return _depends_on_annotations(scope, call)
 
 
-def _shows_annotations(signature: ast.expr) -> bool:
-    """The text of an exception does not count: the program fails either way."""
+def _depends_on_annotations(scope: Scope, signature: ast.expr) -> bool:
+    """Its text counts only in a module that runs text. Elsewhere it is for display, as in ``help``."""
     outer = parent(signature)
     if isinstance(outer, ast.Tuple):
         outer = parent(outer)
     match outer:
         case ast.Call(called):
             is_shown = last_name(called) in ("str", "repr", "format", "print", "formatargspec")
-        case ast.Compare(_, [ast.Eq() | ast.NotEq()]) | ast.FormattedValue() | ast.BinOp(_, ast.Mod()):
+        case ast.Compare(_, [ast.Eq() | ast.NotEq()]):
+            return True
+        case ast.FormattedValue() | ast.BinOp(_, ast.Mod()):
             is_shown = True
         case _:
             is_shown = False
-    return is_shown and not any(isinstance(each, ast.Raise) for each in ancestors(signature))
+    return is_shown and _RUNS_TEXT.search(scope.module.source.text) is not None
 
 
 def _text(node: ast.expr) -> str:

@@ -69,8 +69,8 @@ _GROUPS = {
         parameterized pytest pytest_asyncio responses toolz traitlets hypothesis.example
         hypothesis.strategies.builds
         hypothesis.settings hypothesis.strategies.composite pydantic.Field pydantic.PrivateAttr
-        jinja2 matplotlib pandas requests scipy setuptools simplejson six starlette torch.autograd torch.nn
-        torch.optim torch.utils werkzeug
+        dask jinja2 matplotlib pandas requests scipy setuptools simplejson six starlette torch.autograd
+        torch.nn torch.optim torch.utils werkzeug
     """,
     Known(reads=Reads.FIELDS): """
         dataclasses.dataclass attr.attrs attr.dataclass attr.define attr.frozen attr.mutable attr.s
