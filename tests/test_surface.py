@@ -15,7 +15,7 @@ from typewright.workspace.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 API = {
-    "annotate": "paths check diff explain public_only verify only skip body_errors from_stubs sync_kwargs"
+    "annotate": "paths check diff explain public_only verify only skip confidence variables body_errors from_stubs sync_kwargs"
     " complete trace",
     "check_examples": "paths checker add_ignores no_ignores warn_unused_ignores isolated since",
     "check_stubs": "modules stubs allowlist update_allowlist",
@@ -32,7 +32,7 @@ CLASSES = {
 SHARED_FLAGS = "--format --python --config -q --quiet -v --verbose"
 FLAGS = {
     "annotate": "--check --diff --explain --public-only --all --no-verify --only --skip --body-errors "
-    "--from-stubs --sync-kwargs --complete --trace",
+    "--from-stubs --sync-kwargs --confidence --variables --no-variables --complete --trace",
     "examples": "--checker --add-ignores --no-ignores --warn-unused-ignores --isolated --since "
     "--use-baseline",
     "gate": "--checker --baseline --update-baseline --prune --min-coverage --examples",
@@ -42,14 +42,14 @@ FLAGS = {
     "stubs generate": "-o --output --force --verify --no-verify --trace",
 }
 SETTINGS = """
-exclude source-roots python cache-dir checker public-only body-errors skip-evidence docstring-types
+exclude source-roots python cache-dir checker public-only body-errors confidence variables skip-evidence docstring-types
 parameter-types harmless-decorators annotation-readers line-length context prelude isolated
 warn-unused-ignores undefined-names disable-codes
 baseline min-coverage stubs allowlist import-timeout
 """
 EVIDENCE = """
 decorators settings stubs dunders bases attributes habits docstring guards returns callers forwarding
-siblings names classes usage wording defaults kwargs overloads generics
+siblings names classes usage wording defaults kwargs overloads generics traces
 """
 FAULTY = "def f() -> int:\n    return missing\n"
 BASELINE_1 = """\

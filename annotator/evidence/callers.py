@@ -32,7 +32,7 @@ def some_known(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if slot.name in VAGUE_NAMES and not knowledge.cached(needs, slot):
         return None
     found = _from_callers(knowledge, slot)
-    if found is None or _takes_anything(knowledge, slot, found):
+    if found is None:
         return None
     return Proposal(types.union(map(_loosened, types.members(found))), "the callers that we know pass that")
 
@@ -46,7 +46,7 @@ def _takes_anything(knowledge: Knowledge, slot: Slot, found: types.Type) -> bool
     others = [
         member for member in types.members(found) if not known or knowledge.is_disjoint(member, expected)
     ]
-    return len(others) > 1 and not knowledge.cached(needs, slot)
+    return len(set(map(types.widened, others))) > 1
 
 
 def _loosened(member: types.Type) -> types.Type:
@@ -78,7 +78,9 @@ def _from_callers(knowledge: Knowledge, slot: Slot) -> types.Type | None:
         each.type for each in arrivals(knowledge, slot) if each.origin in (Origin.DEFAULT, Origin.TESTED)
     )
     found = generalised(knowledge, slot, [*given, *others])
-    return found and types.union(as_named(knowledge, slot, member) for member in types.members(found))
+    if found is None or _takes_anything(knowledge, slot, found):
+        return None
+    return types.union(as_named(knowledge, slot, member) for member in types.members(found))
 
 
 def _has_only_known_callers(knowledge: Knowledge, function: Function) -> bool:

@@ -12,11 +12,13 @@ from typewright.annotator.documented.aliases import named_for
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.names import VAGUE_NAMES
 from typewright.annotator.inference.calls import STANDARD_ATTRIBUTES
+from typewright.annotator.inference.parameters.checks import tests_of_slot, unchecked_reads
 from typewright.annotator.inference.parameters.needs import (
     OF_EVERY_OBJECT,
     attributes_of,
     is_converted_to,
     is_used_as,
+    needed_by,
     needs,
     supports,
 )
@@ -103,6 +105,24 @@ def used_as(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         [each for each in fitting if each is not slot.function.owner or slot.function.name != "__init__"],
     )
     return _proposal(knowledge, cls, "only `{}` has the attributes that it is used for") if cls else None
+
+
+def base_of_tested(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    """A value that is tested for a subclass is one of the base class that has what its other uses need."""
+    tested = [each for each in knowledge.cached(tests_of_slot, slot).handled if each != types.NONE]
+    wanted = {needed_by(read) for read in unchecked_reads(knowledge, slot)} - {""} if tested else set()
+    base = (
+        knowledge.annotations.class_of(knowledge.common_base(tested))
+        if wanted - STANDARD_ATTRIBUTES
+        else None
+    )
+    for cls in reversed(knowledge.index.hierarchy.mro(base)) if base else ():
+        if (
+            wanted <= knowledge.cached(attributes_of, cls)
+            and knowledge.annotations.of_symbol(cls) not in tested
+        ):
+            return _proposal(knowledge, cls, "it is tested for a subclass of `{}`, and used as one")
+    return None
 
 
 def named(knowledge: Knowledge, slot: Slot) -> Proposal | None:

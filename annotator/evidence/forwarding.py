@@ -36,6 +36,8 @@ def forwarded(
     """The narrowest type among those of the parameters that the reads are passed to."""
     found = list(_receivers(knowledge, function, reads))
     namesakes = [each for each in found if each[0] == name]
+    # A helper that takes several kinds of value serves other callers too, so it says little of this one.
+    found = [each for each in found if not isinstance(types.widened(each[1]), types.Union)]
     for _, type_, where in namesakes or found:
         if all(knowledge.is_assignable(type_, other) for _, other, _ in namesakes or found):
             return Proposal(type_, f"it is passed to `{where}`")

@@ -66,6 +66,7 @@ RANKED = (
     Source("classes", NEEDS, "parameters", MEDIUM, classes.named_and_used, is_independent=True),
     Source("callers", ARRIVES, "parameters", LOW, callers.some_known),
     Source("usage", NEEDS, "parameters", MEDIUM, usage.propose, is_independent=True),
+    Source("classes", NEEDS, "parameters", MEDIUM, classes.base_of_tested),
     Source("classes", NEEDS, "parameters", LOW, classes.used_as),
     Source("attributes", NEEDS, "parameters", LOW, attributes.like_other_values),
     Source("siblings", GUESS, "both", LOW, siblings.propose),
