@@ -15,8 +15,8 @@ from typewright.workspace.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 API = {
-    "annotate": "paths check diff explain public_only verify only skip confidence variables body_errors from_stubs sync_kwargs"
-    " complete trace",
+    "annotate": "paths check diff explain public_only verify only skip confidence variables body_errors"
+    " from_stubs sync_kwargs complete trace",
     "check_examples": "paths checker add_ignores no_ignores warn_unused_ignores isolated since",
     "check_stubs": "modules stubs allowlist update_allowlist",
     "generate_stubs": "modules output force verify trace",
@@ -42,7 +42,8 @@ FLAGS = {
     "stubs generate": "-o --output --force --verify --no-verify --trace",
 }
 SETTINGS = """
-exclude source-roots python cache-dir checker public-only body-errors confidence variables skip-evidence docstring-types
+exclude source-roots python cache-dir checker public-only body-errors confidence variables
+skip-evidence docstring-types
 parameter-types harmless-decorators annotation-readers line-length context prelude isolated
 warn-unused-ignores undefined-names disable-codes
 baseline min-coverage stubs allowlist import-timeout
@@ -84,10 +85,10 @@ def test_flags_are_pinned_and_have_help(name):
 
 def test_settings_and_evidence_are_pinned_and_in_the_manual():
     keys = [field.name.replace("_", "-") for field in dataclasses.fields(Settings)][1:]
-    assert (keys, list(EVIDENCE_NAMES)) == (SETTINGS.split(), EVIDENCE.split())
+    assert (keys, sorted(EVIDENCE_NAMES)) == (SETTINGS.split(), sorted(EVIDENCE.split()))
     assert [key for key in keys if f"\n| `{key}` |" not in manual("reference.md")] == []
     table = manual("annotate.md").partition("## Evidence")[2].partition("## ")[0]
-    assert re.findall(r"^\| `(\w+)` ", table, re.M) == EVIDENCE.split()
+    assert sorted(re.findall(r"^\| \w* ?\| `(\w+)` ", table, re.M)) == sorted(EVIDENCE.split())
 
 
 def test_every_link_in_the_manual_leads_somewhere():

@@ -8,7 +8,17 @@ from typewright import types
 from typewright.index.dependencies import stdlib_module
 from typewright.index.index import Index
 from typewright.index.scopes import is_type_statement
-from typewright.index.symbols import Class, External, Function, Module, Scope, Symbol, Variable, last_name
+from typewright.index.symbols import (
+    Class,
+    External,
+    Function,
+    Module,
+    Scope,
+    Symbol,
+    Variable,
+    dotted_name,
+    last_name,
+)
 from typewright.types import (
     ANY,
     ELLIPSIS,
@@ -179,6 +189,9 @@ class Annotations:
         if module.is_stdlib:
             return meaning  # most of typeshed's aliases do not exist at run time
         if isinstance(value, ast.Name | ast.Attribute) and not declared and not isinstance(meaning, Alias):
+            root = self._index.lookup(variable.scope, dotted_name(value).partition(".")[0])
+            if isinstance(value, ast.Attribute) and isinstance(root, Variable):
+                return None  # an attribute of some object, such as a function of a loaded library
             # `Tensor = core.Tensor` gives a class from elsewhere, perhaps a native one, its public name.
             return Named(module.name, name) if name[0].isupper() and last_name(value)[0].isupper() else None
         if meaning is None and not declared and not _is_typing_form(self._index, variable.scope, value):

@@ -15,6 +15,8 @@ from typewright.index.endings import LOOPS
 from typewright.index.mentions import Mention
 from typewright.index.symbols import Function, dotted_name
 
+# Later reads than this say nothing new, and each costs the inference of what stands beside it.
+_MAX_READS = 50
 _CLASS_TESTS = ("isinstance", "callable", "type", "hasattr")
 _NAMED_THINGS = re.compile(r"(?:^|_)(?:kwargs|configs?|options|settings|attrs)$")
 
@@ -112,7 +114,7 @@ def all_reads(inference: Inference, slot: Slot) -> list[Mention]:
     """The untouched reads, then those of the local names, inner functions and attributes that get
     the value."""
     function = slot.function
-    own = inference.cached(untouched_reads, slot)
+    own = inference.cached(untouched_reads, slot)[:_MAX_READS]
     copies = with_copies(function, own)[len(own) :]
     found: list[Mention] = [(function, read) for read in own]
     found += _untested([(function, read) for read in copies])
