@@ -11,10 +11,10 @@ from typewright import types
 from typewright.annotator.documented.vocabulary import Vocabulary
 from typewright.annotator.model.plan import RETURN, Slot
 from typewright.docstrings import prose
-from typewright.docstrings.phrases import Alternatives, Prose, Term, Value, parse_phrase
+from typewright.docstrings.phrases import Alternatives, Prose, Term, Value, parse_phrase, without_markup
 from typewright.docstrings.sections import Docstring, Entry, parse_docstring
 from typewright.index.index import Index
-from typewright.index.symbols import Function, Kind, Module, Scope
+from typewright.index.symbols import Function, Import, Kind, Module, Scope
 from typewright.types import ANY, DICT, ELLIPSIS, LIST, NONE, SEQUENCE, TUPLE, Named, Type, union
 from typewright.types.reading import Annotations
 from typewright.workspace.settings import Settings
@@ -71,11 +71,26 @@ class Documentation:
             self._described[slot] = tidied(union(known), True) if known else None, len(known) == len(found)
         return self._described[slot]
 
+    def says_more(self, slot: Slot) -> bool:
+        """Whether the docstring admits values that we cannot name, so that an inferred type would
+        be too narrow."""
+        documented, (known, is_complete) = self.of(slot), self.described(slot)
+        if documented is None or documented.type is not None:
+            return False
+        return bool(known and not is_complete) or prose.takes_anything(documented.text)
+
     def _named(self, module: Module, text: str) -> Type | None:
         """The type in ``A list of names``, ``The :class:`Order` to ship`` or ``An address in string
         form``."""
-        entries = (Entry("", phrase, text) for phrase in prose.named_types(text))
-        return next(filter(None, (self._read(module, entry, is_input=True).type for entry in entries)), None)
+        for phrase in prose.named_types(text):
+            name = without_markup(phrase)
+            bindings = module.bindings.get(name, ())
+            # We add such imports, and a second run must read the same.
+            if bindings and all(isinstance(each, Import) and each.for_checking_only for each in bindings):
+                return self.vocabulary.elsewhere(module, name)
+            if found := self._read(module, Entry("", phrase, text), is_input=True).type:
+                return found
+        return None
 
     def phrase_key(self, slot: Slot) -> frozenset[str]:
         """A parameter's ``key``, without the work of resolving its names."""

@@ -140,6 +140,10 @@ class Vocabulary:
         own = self._index.lookup(module, name)
         if (found := self._as_type(own)) and (name.lower() not in _WORDS or not name.islower()):
             return found
+        return self.elsewhere(module, name)
+
+    def elsewhere(self, module: Module, name: str) -> Type | None:
+        """What a word means in a module that has no such name."""
         if name == "array" and any(each.endswith("Array") for each in self._definitions):
             return None  # it may be any of the project's own arrays
         singulars = [name[:-1]] if name.endswith("s") else []

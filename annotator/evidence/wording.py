@@ -7,6 +7,7 @@ import re
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.inference.flow import is_placeholder
+from typewright.annotator.inference.parameters.generalising import generalised
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import RETURN, Slot
 from typewright.types import BOOL, FLOAT, INT, STR, Type
@@ -34,6 +35,7 @@ def described(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         return None
     found, is_complete = knowledge.documentation.described(slot)
     found = _match(_OPENINGS, documented.text.lower(), whole=False) or (found if is_complete else None)
+    found = found and generalised(knowledge, slot, types.members(found))
     return Proposal(found, "its description names that type") if found else None
 
 

@@ -162,6 +162,8 @@ class Calls:
 
     def _special(self, scope: Scope, name: str, args: list[ast.expr]) -> Type | None:
         """The calls that signatures describe poorly. ``Any`` for every other."""
+        if any(isinstance(each, ast.Starred) for each in args):
+            return types.ITERATOR.of(types.TUPLE) if name == "builtins.zip" else ANY
         if name in ("typing.cast", "typing_extensions.cast"):
             return self._system.annotations.read(scope, args[0])
         if name in _COPIES:

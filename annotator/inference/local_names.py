@@ -62,12 +62,17 @@ class Locals:
     def assigned(self, scope: Scope, target: ast.AST) -> Type | None:
         """The type that an assignment, a loop or a ``with`` gives one of its targets."""
         holder = parent(target)
+        if isinstance(scope, Function) and isinstance(target, ast.Name):
+            settled = self._slots.variables.get(target)
+            if settled and types.ANY not in types.members(settled):
+                return settled
         match holder:
             case ast.Assign(value=value) | ast.NamedExpr(value=value):
                 return self._infer(scope, value)
             case ast.AnnAssign(annotation=annotation, value=value):
                 declared = self._system.annotations.read(scope, annotation)
-                if declared and types.is_qualifier(declared):
+                # We write `Any` for unknown values, and a second run must see what the first one saw.
+                if declared and (types.is_qualifier(declared) or types.ANY in types.members(declared)):
                     return self._infer(scope, value) if value else None
                 return declared
             case ast.AugAssign(ast.Name(name), op, value):

@@ -125,6 +125,8 @@ class Members:
         values: list[Type | None] = []
         are_empty = True
         for scope, target in self._targets(owner, name):
+            if (settled := self._slots.variables.get(target)) and ANY not in types.members(settled):
+                return settled
             value = self._value(scope, target)
             holder = parent(target)
             if isinstance(holder, ast.AugAssign) and (value is None or types.is_partial(value)):

@@ -3,6 +3,7 @@ finds the planned ones in the source, comes to the same conclusions."""
 
 from __future__ import annotations
 
+import ast
 import functools
 from collections.abc import Callable, Hashable
 
@@ -18,6 +19,7 @@ from typewright.types.system import TypeSystem
 class SlotTypes:
     """``open`` has the slots that the run may annotate; ``planned``, the types chosen so far.
 
+    ``variables`` has the types that are settled for assignments' targets, as a second run would find them.
     ``fallback`` gives the type of a bare slot that the run cannot annotate.
     ``overloads`` gives the planned ones.
     """
@@ -27,6 +29,7 @@ class SlotTypes:
         self.planned: dict[Slot, Type] = {}
         self.confidence: dict[Slot, Confidence] = {}
         self.arrived: dict[Slot, Type] = {}
+        self.variables: dict[ast.AST, Type] = {}
         self.dependencies = Dependencies()
         self.votes = Votes(self.dependencies, lambda: [*self._existing, *self.planned.items()])
         self.overloads: Callable[[Function], Overloads | None] = lambda function: None

@@ -88,8 +88,11 @@ class Planner:
 
     def plan(self, corrections: Corrections | None = None, kept: Mapping[Slot, Decision] = {}) -> Plan:
         """``kept`` are earlier decisions to build on, as a second run would on finding them written."""
+        corrections = corrections or Corrections()
+        settled = corrections.variables.items()
+        self.knowledge.slots.variables = {v.target: d.type for v, d in settled if isinstance(d, Decision)}
         self._solver = Solver(self.knowledge, self._evidence, kept, self._least)
-        return self.revise(corrections or Corrections())
+        return self.revise(corrections)
 
     def revise(self, corrections: Corrections) -> Plan:
         """The last plan again, now that the corrections have grown."""

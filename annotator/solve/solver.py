@@ -210,6 +210,9 @@ class Solver:
         )
         if is_blind and slot.name != RETURN and knowledge.documentation.unresolved(slot):
             return None
+        is_inferred = source.kind is not EvidenceKind.STATED and source.name != "traces"
+        if is_inferred and slot.name != RETURN and knowledge.documentation.says_more(slot):
+            return None
         if proposal.type in _NO_ANNOTATION or (proposal.type == types.NEVER and source.name != "returns"):
             return None
         proposed = Decision(proposal.type, source.name, proposal.reason)

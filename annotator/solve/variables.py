@@ -92,12 +92,22 @@ def _decision(inference: Inference, variable: VariableSlot) -> Decision | None:
         reason = "it starts empty"
     elif types.whole(stored) and stored and NONE in types.members(first) and not types.admits_none(stored):
         reason = "its `None` is replaced at once"
-    elif stored and (known := types.known_part(stored)) and not inference.is_assignable(known, first):
+    elif stored and _is_narrower(inference, first, stored):
         reason = "later values are not of its first value's type"
     else:
         return None
     found = _written(inference, variable.scope, stored)
     return Decision(found, "variables", reason, min(confidence, Confidence.MEDIUM))
+
+
+def _is_narrower(inference: Inference, first: Type, stored: Type) -> bool:
+    """Going by classes alone, since a checker's type arguments may be more exact than ours."""
+
+    def outline(type_: Type) -> Type:
+        return types.union(m.of() if isinstance(m, types.Named) else m for m in types.members(type_))
+
+    known = types.known_part(stored)
+    return known is not None and not inference.is_assignable(outline(known), outline(first))
 
 
 def _written(inference: Inference, scope: Scope, stored: Type | None) -> Type:

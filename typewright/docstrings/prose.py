@@ -21,6 +21,11 @@ _CLAUSE_END = re.compile(
 )
 _OPTIONAL = re.compile(r"^\(?optional\)?:?\s+", re.IGNORECASE)
 _ALTERNATIVE = re.compile(r"^[Ee]ither\s+|,?\s+or\s+(?=an?\s|the\s|:\w+:|``None)")
+_ITEM = r"[\w`:~./-]+(?:\s+(?:of\s+)?(?!to\b|for\b|that\b|or\b)[\w`:~./-]+){0,2}"
+_LISTED = re.compile(rf"(?:[Aa]n?\s+)?({_ITEM}(?:,\s+{_ITEM})*,?\s+or\s+{_ITEM})")
+_ANYTHING = re.compile(
+    r"any(?:thing)?\b|an? (?:arbitrary|[\w -]*\bserializable|python object)", re.IGNORECASE
+)
 _TRUTH = re.compile(r"(?:returns? )?(?:true|false),? (?:if|when)\b", re.IGNORECASE)
 _FORMS = {
     r"\b(?:byte ?string|packed (?:binary )?string)\b": "bytes",
@@ -59,7 +64,16 @@ def alternatives(text: str) -> list[str]:
     """The first sentence, split where it offers another kind of value: ``a string or a list of strings``."""
     text = _OPTIONAL.sub("", text[:_LONGEST_TEXT])
     first = re.split(r"(?<=[\w)`])\.\s+(?=[A-Z])", text, maxsplit=1)[0]
+    if listed := _LISTED.match(first):
+        items = re.split(r",?\s+or\s+(?:an?\s+)?|,\s+(?:an?\s+)?", listed[1])
+        if _TYPE_WORD.match(without_markup(items[0])):
+            return [f"a {item}" for item in items]
     return [each for each in _ALTERNATIVE.split(first) if each.strip()]
+
+
+def takes_anything(text: str) -> bool:
+    """``Any hashable value``, ``A JSON serializable Python object``."""
+    return bool(_ANYTHING.match(_OPTIONAL.sub("", text[:300])))
 
 
 def noun_phrases(text: str) -> list[str]:

@@ -238,6 +238,8 @@ class Index:
 
 def _decisive(bindings: list[Binding]) -> Binding:
     """The binding that a type checker would go by."""
+    if len(bindings) > 1:
+        bindings = [each for each in bindings if not is_for_python_2(each)] or bindings
     for binding in bindings if len(bindings) > 1 else ():
         if isinstance(binding, Import) and binding.for_checking_only:
             return binding
@@ -245,8 +247,7 @@ def _decisive(bindings: list[Binding]) -> Binding:
             return binding
         if isinstance(binding, Function) and binding.is_property:
             return binding
-    live = [each for each in bindings if not is_for_python_2(each)] if len(bindings) > 1 else []
-    return (live or bindings)[-1]
+    return bindings[-1]
 
 
 def build_index(

@@ -69,9 +69,19 @@ class Assignability:
             is_flag = member == types.BOOL and not any(isinstance(other, types.Alias) for other in others)
             if member in (types.STR, types.BYTES):  # nobody thinks of text as a `Sequence[str]`
                 others = [other for other in others if getattr(other, "name", "") not in _COLLECTIONS]
-            if others and not is_flag and self.assignable(member, union(others)) is Assignable.YES:
+            if self._extends_one_of(member, others) or (
+                others and not is_flag and self.assignable(member, union(others)) is Assignable.YES
+            ):
                 del kept[member]
         return union(kept)
+
+    def _extends_one_of(self, member: Type, others: list[Type]) -> bool:
+        """Whether it is a subclass of another member, and has no type arguments to tell them apart."""
+        cls = None if types.arguments(member) else self._plain_class(member)
+        ancestors = self._index.hierarchy.mro(cls)[1:] if cls else []
+        return any(
+            self._annotations.class_of(other) in ancestors for other in others if types.arguments(other)
+        )
 
     def _plain_class(self, type_: Type) -> Class | None:
         """None for protocols, and for the standard library, whose numbers and ``object`` accept more."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from typewright import types
@@ -39,7 +40,11 @@ class TypeSystem:
         if not lines or None in classes:
             return None
         shared = set(lines[0]).intersection(*lines[1:])
-        bases = [cls for cls in lines[0] if cls in shared and (cls in classes or cls.name[0] != "_")]
+        bases = [
+            cls
+            for cls in lines[0]
+            if cls in shared and (cls in classes or not re.match(r"_|.*Mixin$", cls.name))
+        ]
         # `HeadersFrame(Padding, Frame)` is a frame, and only has padding.
         named = (
             cls for cls in bases if cls in classes or lines[0][0].name.endswith(cls.name.removeprefix("Base"))
