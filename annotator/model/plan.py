@@ -34,15 +34,24 @@ class Slot(NamedTuple):
 
 
 class VariableSlot(NamedTuple):
-    """The assignment that declares a variable or an attribute: ``x = ...`` or ``self.x = ...``."""
+    """The assignment that declares a variable or an attribute: ``x = ...`` or ``self.x = ...``.
+
+    For an attribute that nothing assigns, it is a statement that reads it.
+    """
 
     scope: Scope
-    statement: ast.Assign
+    statement: ast.Assign | ast.Return | ast.Expr
     target: ast.Name | ast.Attribute
 
     @property
     def name(self) -> str:
         return last_name(self.target)
+
+    @property
+    def value(self) -> ast.expr | None:
+        """What the statement assigns to it, unless it unpacks that or only reads."""
+        statement = self.statement
+        return statement.value if self.target in getattr(statement, "targets", ()) else None
 
     @property
     def owner(self) -> Scope:

@@ -142,18 +142,23 @@ def _is_declaration(node: ast.stmt) -> bool:
 
 
 def _declares(node: ast.stmt, following: ast.stmt) -> bool:
-    """Whether it only gives a type to something that the following statement binds, and runs no code."""
+    """Whether it only gives a type to something in the following statement, and runs no code."""
     match node, following:
-        case ast.AnnAssign(ast.Name() | ast.Attribute(ast.Name()) as target, _, None), ast.Assign(targets):
+        case ast.AnnAssign(ast.Attribute(ast.Name(holder), name), _, None), (
+            ast.Assign() | ast.Return() | ast.Expr()
+        ):
+            parts = (part for part in ast.walk(following) if isinstance(part, ast.Attribute))
+            return any(part.attr == name and getattr(part.value, "id", None) == holder for part in parts)
+        case ast.AnnAssign(ast.Name() as target, _, None), ast.Assign(targets):
             return any(ast.dump(part) == ast.dump(target) for each in targets for part in ast.walk(each))
         case (
             ast.FunctionDef(name, given, body, [first, *others])
             | ast.AsyncFunctionDef(name, given, body, [first, *others]),
             ast.FunctionDef() | ast.AsyncFunctionDef() as function,
         ) if name == function.name:
-            parts = map(ast.unparse, filter(None, [*body, *given.defaults, *given.kw_defaults]))
+            texts = map(ast.unparse, filter(None, [*body, *given.defaults, *given.kw_defaults]))
             is_overload = re.fullmatch(r"(\w+\.)?_?overload\d*", ast.unparse(first)) is not None
-            return is_overload and {*parts} == {"..."} and {*map(ast.unparse, others)} <= _BINDING_DECORATORS
+            return is_overload and {*texts} == {"..."} and {*map(ast.unparse, others)} <= _BINDING_DECORATORS
     return False
 
 

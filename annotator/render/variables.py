@@ -48,16 +48,17 @@ def annotated_assignments(
 
     Those move no line, and no column to their left.
     """
-    statements: dict[ast.Assign, dict[str, str]] = {}
+    statements: dict[ast.stmt, dict[str, str]] = {}
     for variable in sorted(annotations, key=lambda each: (each.target.lineno, each.target.col_offset)):
         target = Fragment(source, variable.target).text
         target = ast.unparse(variable.target) if "\n" in target else target
         statements.setdefault(variable.statement, {})[target] = annotations[variable]
     in_classes = {each.statement for each in annotations if isinstance(each.scope, Class)}
+    reading = {each.statement for each in annotations if isinstance(each.target.ctx, ast.Load)}
     splices: dict[int, Splice] = {}
     for statement, declared in reversed(statements.items()):
         old = Fragment(source, statement)
-        first = _in_place(statement, old, declared, style)
+        first = None if statement in reading else _in_place(statement, old, declared, style)
         if first and (not old.is_alone or _is_tidy(first, old, style)):
             lines = [first]
         elif first and statement in in_classes and (wrapped := _wrapped(old, declared, style)):
@@ -93,9 +94,11 @@ def _wrapped(old: Fragment, declared: Mapping[str, str], style: Style) -> list[s
     return wrap(style, indent, f"{target}: ", text, f" = {value}")
 
 
-def _in_place(statement: ast.Assign, old: Fragment, declared: Mapping[str, str], style: Style) -> str | None:
+def _in_place(statement: ast.stmt, old: Fragment, declared: Mapping[str, str], style: Style) -> str | None:
     """The statement's new first line, if it can take the annotation itself and no other line changes."""
     (target, text), *_ = declared.items()
+    if not isinstance(statement, ast.Assign):
+        return None
     if len(statement.targets) > 1 or isinstance(statement.targets[0], ast.Tuple | ast.List):
         return None
     is_bare = isinstance(statement.value, ast.Tuple | ast.Yield | ast.YieldFrom)

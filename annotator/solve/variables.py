@@ -14,6 +14,7 @@ from typewright.annotator.inference import containers
 from typewright.annotator.inference.inference import Inference
 from typewright.annotator.inference.simplifying import simplified
 from typewright.annotator.model.plan import Confidence, Corrections, Decision, Plan, VariableSlot
+from typewright.annotator.solve.expected_attributes import EXPECTED, expected_attributes
 from typewright.index.bodies import ancestors, parent
 from typewright.index.symbols import Class, Function, Module, Scope, Variable
 from typewright.types import ANY, NONE, Type
@@ -34,6 +35,8 @@ def plan_variables(
                 except RecursionError:
                     decision = Decision(ANY, "variables", "its values are nested too deeply to be followed")
                 found.update({variable: decision} if decision else {})
+        for cls in module.classes:
+            found.update(dict.fromkeys(expected_attributes(inference, cls, typed), EXPECTED))
     verdicts = (found | corrections.variables).items()
     return {v: each for v, each in verdicts if isinstance(each, Decision) and allows(v, each.type)}
 
@@ -68,8 +71,8 @@ def _slot(scope: Scope, target: ast.AST | None) -> Iterator[VariableSlot]:
 
 
 def _decision(inference: Inference, variable: VariableSlot) -> Decision | None:
-    owner, value = variable.owner, variable.statement.value
-    assert isinstance(owner, Class | Module)
+    owner, value = variable.owner, variable.value
+    assert value and isinstance(owner, Class | Module)
     named = inference.index.resolve(variable.scope, value)
     first = inference.infer(variable.scope, value)
     if first is None and isinstance(named, Variable) and named.value:

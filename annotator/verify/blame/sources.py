@@ -89,7 +89,7 @@ def origin(view: PlanView, scope: Scope, node: ast.AST, depth: int = 0) -> Sourc
     variable = declaration_of(view, scope, node)
     if variable is None or variable in view.plan.variables or depth > _DEEPEST:
         return variable
-    value = first_value(variable)
+    value = variable.value
     return origin(view, variable.scope, value, depth + 1) if value else variable
 
 
@@ -151,11 +151,6 @@ def _first_binding(scope: Scope, name: str) -> VariableSlot | None:
     targets = (node for target in statement.targets for node in getattr(target, "elts", [target]))
     named = (node for node in targets if isinstance(node, ast.Name) and node.id == name)
     return next((VariableSlot(scope, statement, node) for node in named), None)
-
-
-def first_value(variable: VariableSlot) -> ast.expr | None:
-    """None where the variable is one of several that a value is unpacked into."""
-    return variable.statement.value if variable.target in variable.statement.targets else None
 
 
 def _class_of(view: PlanView, scope: Scope, receiver: ast.expr) -> Class | None:

@@ -18,7 +18,6 @@ from typewright.annotator.verify.blame.remedies import CONTRADICTED, plain
 from typewright.annotator.verify.blame.sources import (
     attribute_declaration,
     declaration_of,
-    first_value,
     operands_of,
     origin,
 )
@@ -198,7 +197,7 @@ def _mixed_display(view: PlanView, site: Site) -> VariableSlot | None:
                     node.value if isinstance(node, ast.Subscript) else getattr(node.func, "value", node.func)
                 )
             variable = declaration_of(view, scope, node)
-            value = first_value(variable) if variable else None
+            value = variable.value if variable else None
             if variable is None or value is None:
                 break
             if isinstance(value, ast.Dict | ast.List):
@@ -256,7 +255,7 @@ def _used(view: PlanView, site: Site) -> Objection | None:
 
 
 def _first_type(view: PlanView, variable: VariableSlot) -> Type:
-    value, knowledge = first_value(variable), view.knowledge
+    value, knowledge = variable.value, view.knowledge
     found = knowledge.infer(variable.scope, value) if value else None
     if found is None and isinstance(value, ast.Call):
         is_class = isinstance(knowledge.index.resolve(variable.scope, value.func), Class)
