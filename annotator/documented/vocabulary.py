@@ -184,11 +184,11 @@ class Vocabulary:
         first = head.full_name if isinstance(head, External) else _ABBREVIATIONS.get(first, first)
         package = first.partition(".")[0]
         if package in self._third_parties:
-            return (
-                _NUMPY.get(last.lower())
-                if package == "numpy" and last.lower() in _NUMPY
-                else self._as_type(External(f"{first}.{rest}"))
-            )
+            if package == "numpy" and last.lower() in _NUMPY:
+                return _NUMPY[last.lower()]
+            # Under the name that it is exported by, an installed class would pass for a second one.
+            installed = self._index.find(f"{first}.{rest}")
+            return self._as_type(installed if isinstance(installed, Class) else External(f"{first}.{rest}"))
         if self._index.module(package) and (found := self._as_type(self._index.find(f"{first}.{rest}"))):
             return found
         return self.defined(module, last)

@@ -19,7 +19,7 @@ from typewright.annotator.model.evidence import EvidenceKind
 from typewright.annotator.model.plan import Decision, Slot
 from typewright.annotator.solve.details import detailed
 from typewright.index.bodies import parent
-from typewright.index.symbols import Function, Parameter, Variable, last_name
+from typewright.index.symbols import Function, Kind, Parameter, Variable, last_name
 from typewright.types import NONE, Named, Type, union
 from typewright.types.assignability import Assignable
 from typewright.types.printing import describe
@@ -71,6 +71,8 @@ def reconciled(knowledge: Knowledge, slot: Slot, decision: Decision, kind: Evide
     ):
         return None
     if not is_stated and _is_only_a_shortcut(knowledge, slot, found):
+        return None
+    if not is_stated and _goes_by_position(parameter, found):
         return None
     found = generically_aliased(knowledge, slot.function, detailed(knowledge, slot, found, is_stated))
     return None if found == NONE else Decision(found, decision.evidence, reason)
@@ -171,6 +173,17 @@ def _is_only_a_shortcut(knowledge: Knowledge, slot: Slot, type_: Type) -> bool:
     if not tested or not knowledge.is_assignable(types.without_none(type_), union(tested)):
         return False
     return any(not _is_in_raise(read) for read in unchecked_reads(knowledge, slot))
+
+
+def _goes_by_position(parameter: Parameter, type_: Type) -> bool:
+    """Whether a ``*args`` of several types is taken apart, so that each part would be all of them."""
+    if parameter.kind is not Kind.VAR_POSITIONAL or len(types.members(types.without_none(type_))) < 2:
+        return False
+    for read in parameter.function.body.loads.get(parameter.name, ()):
+        match parent(read):
+            case ast.Subscript(_, ast.Constant() | ast.Slice()) | ast.Assign([ast.Tuple() | ast.List()]):
+                return True
+    return False
 
 
 def _is_in_raise(read: ast.expr) -> bool:

@@ -166,3 +166,18 @@ def test_a_trace_is_suggested_where_there_are_tests_and_many_bare_slots(project)
     assert is_suggested()
     project.write({"m.py": "def f(x): return x.y\n"})
     assert not is_suggested()
+
+
+def test_star_args_of_several_types_stay_bare_where_they_are_taken_apart(project):
+    source = """
+        def pair(*args):
+            first, second = args[:2]
+
+        def each(*args):
+            for one in args:
+                print(one)
+    """
+    project.write({"m.py": source, "run.py": "import m\nm.pair('a', b'b')\nm.each('a', b'b')\n"})
+    typewright.trace(["run.py"])
+    typewright.annotate("m.py", trace="typewright-trace.json", verify=False)
+    assert "def pair(*args) ->" in project.read("m.py") and "def each(*args: " in project.read("m.py")
