@@ -21,7 +21,7 @@ from typewright.annotator.safety.protections import (
     suspicion,
 )
 from typewright.decorators.effects import written_name
-from typewright.decorators.table import Reads, is_listed, is_standard
+from typewright.decorators.table import READS_DECORATED_ONLY, Reads, is_listed, is_standard
 from typewright.index.calls import Callee
 from typewright.index.index import Index
 from typewright.index.symbols import Class, Function, Module, Parameter, Scope, Variable, last_name
@@ -60,6 +60,8 @@ class Calls:
         elif not (names := outside_names(self._index, scope, call.func, target)) and target is None:
             self._add_unknown(scope, call)
         for name in names:
+            if name in READS_DECORATED_ONLY and is_called(self._index, scope, call.func, name) is False:
+                continue
             if reads := self._policy.reads(name):
                 if not self._policy.frees(scope, call.func):
                     self._add_known(scope, call, name, reads)

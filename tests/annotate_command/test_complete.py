@@ -116,3 +116,25 @@ def test_where_the_marker_goes_and_what_the_build_needs(project, path, more, mar
     release = annotate(path, complete=True, verify=False).summary["release"]
     assert [each.relative_to(project.root).as_posix() for each in project.root.rglob("py.typed")] == markers
     assert advice in release["remaining"][0] if advice else not release["remaining"]
+
+
+def test_a_class_that_a_strategy_builds_is_completed(project):
+    test = """
+        from hypothesis import given
+        from hypothesis.strategies import booleans, builds
+
+        import pkg
+
+        BOXES = builds(pkg.Box, is_open=booleans())
+
+        @given(box=BOXES)
+        def test_box(box):
+            pass
+
+        test_shake = given(times=...)(pkg.shake)
+    """
+    library = "class Box:\n    def __init__(self, is_open): pass\n\ndef shake(times): pass\n"
+    project.write({"pkg/__init__.py": library, "tests/test_box.py": test})
+    annotate("pkg", complete=True, verify=False)
+    text = project.read("pkg/__init__.py")
+    assert "is_open: bool" in text and "def shake(times):" in text

@@ -100,6 +100,9 @@ _GROUPS = {
 }
 KNOWN = {name: known for known, names in _GROUPS.items() for name in names.split()}
 
+# These read the function that they decorate, and none of their own arguments.
+READS_DECORATED_ONLY = frozenset({"hypothesis.given"})
+
 # As bases, these read the variables in a class's body and none of its methods.
 _FIELD_READERS = ("msgspec", "pydantic", "pydantic_settings", "sqlalchemy", "sqlmodel")
 
