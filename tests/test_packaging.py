@@ -113,3 +113,14 @@ def test_the_installed_tool_runs_outside_the_checkout(origin, request, checkout,
     assert checked.returncode == 1, checked.stdout + checked.stderr
     assert "lib/__init__.py:8:" in checked.stdout
     assert "[call-arg]" in checked.stdout
+    # Each of these needs a script or a template that is read from the installed package, and not imported.
+    for command in (
+        ["trace", "--", "-c", "import lib; lib.shout('a')"],
+        ["gate", "lib"],
+        ["coverage", "lib", "--html", "types.html"],
+        ["stubs", "generate", "lib", "--no-verify"],
+        ["stubs", "check", "lib"],
+    ):
+        done = run(*command)
+        assert done.returncode == 0, done.stdout + done.stderr
+    assert all("shout" in project.read(name) for name in ("typewright-trace.json", "types.html"))
