@@ -29,7 +29,8 @@ from typewright.annotator.safety.readers import ReaderCost
 from typewright.annotator.traces.observations import Observations
 from typewright.annotator.traces.refutation import REFUTED
 from typewright.index.index import Index
-from typewright.index.symbols import Module
+from typewright.index.symbols import Class, Module
+from typewright.index.visibility import Visibility
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report, display_path
 from typewright.report.text import counted
@@ -83,6 +84,16 @@ class Outcome:
         """Those that get their annotation."""
         written = {variable for each in self.changes.values() for variable in each.variables}
         return {variable: each for variable, each in self.plan.variables.items() if variable in written}
+
+    @cached_property
+    def _visibility(self) -> Visibility:
+        return Visibility(self.index)
+
+    def is_public(self, slot: Slot | VariableSlot) -> bool:
+        if isinstance(slot, Slot):
+            return self._visibility.is_public(slot.function)
+        owner = slot.owner
+        return isinstance(owner, Module | Class) and self._visibility.is_public_variable(owner, slot.name)
 
 
 def report_of(outcome: Outcome, *, check: bool, diff: bool, explain: bool) -> Report:
@@ -203,7 +214,8 @@ def _explanation(outcome: Outcome, slot: Slot | VariableSlot, verdict: Decision 
         message = f"{subject} stays bare ({verdict.kind}): {verdict.reason}"
         return Finding(*_position(outcome, slot), "note", "left-bare", message)
     message = f"{subject} is `{describe(verdict.type)}` ({verdict.evidence}): {verdict.reason}"
-    return Finding(*_position(outcome, slot), "note", "annotated", f"{message}; {_level(verdict)} confidence")
+    message += f"; {'public, ' if outcome.is_public(slot) else ''}{_level(verdict)} confidence"
+    return Finding(*_position(outcome, slot), "note", "annotated", message)
 
 
 def _record(outcome: Outcome, slot: Slot | VariableSlot, decision: Decision) -> dict[str, object]:
@@ -217,6 +229,7 @@ def _record(outcome: Outcome, slot: Slot | VariableSlot, decision: Decision) -> 
         "type": describe(decision.type),
         "evidence": decision.evidence,
         "confidence": _level(decision),
+        "public": outcome.is_public(slot),
     }
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import subprocess
 import sys
@@ -18,11 +19,13 @@ _STEPS = (
 
 
 def main() -> None:
+    env = {**os.environ, "VIRTUAL_ENV": sys.prefix}
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(Path(__file__).with_name(_LIBRARY), Path(folder, _LIBRARY))
         for caption, arguments, expected in _STEPS:
             print(f"\n# {caption}\n$ typewright {' '.join(arguments)} {_LIBRARY}", flush=True)
-            done = subprocess.run([sys.executable, "-m", "typewright", *arguments, _LIBRARY], cwd=folder)
+            command = [sys.executable, "-m", "typewright", *arguments, _LIBRARY]
+            done = subprocess.run(command, cwd=folder, env=env)
             if done.returncode != expected:
                 sys.exit(f"The demo went wrong: that command exited {done.returncode}, not {expected}.")
 

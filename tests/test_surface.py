@@ -87,7 +87,7 @@ def test_settings_and_evidence_are_pinned_and_in_the_manual():
     keys = [field.name.replace("_", "-") for field in dataclasses.fields(Settings)][1:]
     assert (keys, sorted(EVIDENCE_NAMES)) == (SETTINGS.split(), sorted(EVIDENCE.split()))
     assert [key for key in keys if f"\n| `{key}` |" not in manual("reference.md")] == []
-    table = manual("annotate.md").partition("## Evidence")[2].partition("## ")[0]
+    table = manual("evidence.md").partition("## Docstrings")[0]
     assert sorted(re.findall(r"^\| \w* ?\| `(\w+)` ", table, re.M)) == sorted(EVIDENCE.split())
 
 

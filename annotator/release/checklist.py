@@ -11,7 +11,6 @@ from typewright.annotator.model.plan import BODY_ERROR, COMPLETE, Confidence
 from typewright.annotator.release.completing import implicit_exports
 from typewright.annotator.release.marker import MARKER, build_advice, creation_patch, packages_of
 from typewright.annotator.summary import Outcome
-from typewright.index.visibility import Visibility
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report, display_path
 from typewright.report.text import counted
@@ -77,17 +76,17 @@ class Release:
     def _types(self, report: Report) -> Iterator[str]:
         if any(each.code == "python-2" for each in report.findings):
             yield "Stop declaring support for Python 2."
-        plan, visibility = self.outcome.plan, Visibility(self.outcome.index)
+        plan = self.outcome.plan
         if plan.bare:
             reasons = ", ".join(sorted({each.kind for each in plan.bare.values()}))
             yield f"Annotate by hand the {counted(len(plan.bare), 'slot')} left bare ({reasons})."
         if decorators := sum(each.code == "untyped-decorator" for each in report.findings):
             yield f"Type the {counted(decorators, 'untyped decorator')} named above."
         if errors := sum(each.code == BODY_ERROR for each in report.findings):
-            yield f"Fix the {counted(errors, 'new error')} from mypy, or record them in a baseline."
-        public = [each for slot, each in plan.decisions.items() if visibility.is_public(slot.function)]
+            yield f"Fix the {counted(errors, 'new error')} from mypy, or record a baseline."
+        public = [each for slot, each in plan.decisions.items() if self.outcome.is_public(slot)]
         if guesses := sum(each.confidence is Confidence.LOW for each in public):
-            yield f"Review {counted(guesses, 'public type')} of low confidence."
+            yield f"Review {counted(guesses, 'public type')} of low confidence, which --explain marks."
         if unknown := sum(each.evidence == COMPLETE and each.type == ANY for each in public):
             slots = counted(unknown, "public slot")
             yield f"Refine `Any` in {slots}: `coverage --public-only --html FILE` shows them."

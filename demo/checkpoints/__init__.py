@@ -1,5 +1,5 @@
 """A small checkpoint library without types, for typewright to annotate."""
 
-from checkpoints.store import load, save
+from checkpoints.store import History, load, save
 
-__all__ = ["load", "save"]
+__all__ = ["History", "load", "save"]

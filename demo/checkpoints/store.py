@@ -30,18 +30,29 @@ def save(state, path, **configs):
         file.write(gzip.compress(data) if compression == "gzip" else data)
 
 
-def load(path):
+def load(path, raw=False):
     """Read a checkpoint.
 
     Args:
         path (str): The file that ``save`` wrote.
-
-    Returns:
-        dict[str, float]: The values, by name.
+        raw (bool): Whether to return its bytes, and not its text.
     """
     with open(path, "rb") as file:
         data = file.read()
-    return json.loads(gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data)
+    if raw:
+        return data
+    return (gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data).decode()
+
+
+class History:
+    """The checkpoints of one training run."""
+
+    def __init__(self):
+        self.latest = None
+
+    def add(self, state, path):
+        save(state, path)
+        self.latest = path
 
 
 def _encode(state, indent):

@@ -1,6 +1,7 @@
 """Each flag of ``annotate``, and what its report says."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -96,6 +97,9 @@ def test_the_demo_shows_the_diff_and_then_the_bug():
     done = subprocess.run([sys.executable, demo], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert done.stdout.index("**configs: Unpack[_SaveOptions]") < done.stdout.index('argument "compress"')
+    readme = (demo.parents[1] / "README.md").read_text("utf-8")
+    shown = "".join(re.findall(r"```diff\n(.*?)```", readme, re.S)).splitlines()
+    assert "+@overload" in shown and set(shown) - {""} <= set(done.stdout.splitlines())
 
 
 def test_the_summary_says_what_to_do_about_body_errors(project):

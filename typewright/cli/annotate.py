@@ -38,13 +38,14 @@ def _names(_context: click.Context, _option: click.Parameter, values: tuple[str,
 @click.option(
     "--variables/--no-variables",
     default=None,
-    help="Annotate the variables and attributes whose first value would mislead a checker. Default: do.",
+    help="Annotate the variables and attributes whose first value would mislead a checker. Default: on.",
 )
 @click.option(
     "--body-errors",
     type=click.Choice(get_args(BodyErrors)),
     help="For new errors that contradict no annotation: list them, add `# type: ignore`, or take the "
-    "annotation back. Default: auto, which is ignore if the project passed mypy before, and else report.",
+    "annotation back. Default: auto, which is ignore if the project passed its checker before, "
+    "and else report.",
 )
 @click.option("--from-stubs", metavar="DIR", help="Merge in the signatures of the .pyi files in DIR.")
 @click.option("--sync-kwargs", is_flag=True, help="Add missing keys to the existing TypedDicts of **kwargs.")
@@ -54,15 +55,18 @@ def _names(_context: click.Context, _option: click.Parameter, values: tuple[str,
     help="For a typed release: write Any where no type is known, make re-exports explicit, add py.typed.",
 )
 @click.option(
-    "--trace", metavar="FILE", multiple=True, help="Use the types that `typewright trace` recorded."
+    "--trace",
+    metavar="FILE",
+    multiple=True,
+    help="Use the types that `typewright trace` recorded. May be repeated.",
 )
 @reporting
 def command(no_verify: bool, **arguments: Any) -> Report:
-    """Add type annotations to the functions in each PATH, by default the working folder.
+    """Add type annotations to the code in each PATH, by default the working folder.
 
-    Types come from docstrings, return values, guards, defaults, callers and the project's own habits.
-    Existing annotations never change, and a slot without evidence stays bare. --only and --skip take
-    the names that the summary shows, repeated or with commas.
+    Types come from docstrings, the code, its callers and tests, and the project's own habits. Existing
+    annotations never change, and a slot (a parameter or a result) without evidence stays bare. --only
+    and --skip take the names that the summary shows, repeated or with commas.
     """
     from typewright.annotator.run import annotate
 

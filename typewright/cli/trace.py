@@ -22,7 +22,7 @@ from typewright.report.finding import Report
     "--source",
     metavar="PATH",
     multiple=True,
-    help="The code to watch. Default: the working folder, but for tests and examples.",
+    help="The code to watch. Default: the working folder, except tests and examples. May be repeated.",
 )
 @functools.partial(reporting, runs_program=True)
 def command(**options: Any) -> Report:
