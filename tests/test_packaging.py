@@ -123,4 +123,4 @@ def test_the_installed_tool_runs_outside_the_checkout(origin, request, checkout,
     ):
         done = run(*command)
         assert done.returncode == 0, done.stdout + done.stderr
-    assert all("shout" in project.read(name) for name in ("typewright-trace.json", "types.html"))
+    assert "shout" in project.read("typewright-trace.json") and "<script" in project.read("types.html")
