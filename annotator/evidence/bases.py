@@ -105,6 +105,7 @@ def _knows_better(knowledge: Knowledge, function: Function, base: Function, inhe
     """``dict.copy`` returns a dict, but a subclass's ``copy`` may return its own kind."""
     if Slot(base, RETURN) in knowledge.slots.open and not knowledge.documentation.of(Slot(base, RETURN)):
         own = from_body(knowledge, function)
+        own = own if own and knowledge.can_spell(function, own) else None
         is_filled = own is not None and own not in (types.NONE, types.NEVER, types.LIST, types.DICT)
         return (
             is_filled

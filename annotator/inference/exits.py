@@ -24,8 +24,9 @@ class Exits:
         return falls_through(function.node.body, partial(self._is_exit, function))
 
     def never_returns(self, function: Function) -> bool:
-        if function.node.returns is not None:
-            return last_name(function.node.returns) in ("NoReturn", "Never")
+        if (declared := function.node.returns) is not None:
+            quoted = declared.value if isinstance(declared, ast.Constant) else None
+            return str(quoted or last_name(declared)).rpartition(".")[2] in ("NoReturn", "Never")
         if function not in self._known:
             self._known[function] = False  # for a function that calls itself
             self._known[function] = self._has_one_body(function) and self._always_exits(function)

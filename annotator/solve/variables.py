@@ -88,7 +88,7 @@ def _decision(inference: Inference, variable: VariableSlot) -> Decision | None:
         if not is_set and len(owner.bindings[variable.name]) == 1:
             return None  # a constant
     if first in (NONE, types.OBJECT):
-        if first == types.OBJECT and isinstance(owner, Module):
+        if first == types.OBJECT and variable.scope is owner and isinstance(value, ast.Call):
             return None  # the sentinel itself
         reason = "it starts as a placeholder"
     elif is_empty:

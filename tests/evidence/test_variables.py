@@ -18,6 +18,7 @@ def use(word: str):
     _seen.add(word)
 class Base:
     kind = None
+    DEFAULT = object()
     def __init__(self):
         self.count = 0
         self.total = 0

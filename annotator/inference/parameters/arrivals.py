@@ -57,7 +57,13 @@ class Passed(NamedTuple):
 
 def arrivals(inference: Inference, slot: Slot, *, inferred: bool = True) -> list[Arrival]:
     """Without ``inferred``, only those that are plain to see."""
-    found = list(inference.cached(_plain_arrivals, slot))
+    default = slot.parameter and inference.default_type(slot.parameter)
+    found = (
+        [Arrival(each, Origin.DEFAULT) for each in types.members(default) if each != types.OBJECT]
+        if default
+        else []
+    )
+    found += inference.cached(_plain_arrivals, slot)
     if inferred and slot.parameter and not slot.parameter.is_variadic:
         found += (Arrival(each, Origin.FALLBACK) for each in fallbacks(inference, slot))
         found += (
@@ -110,10 +116,8 @@ def _is_value(node: ast.expr) -> bool:
 
 def _plain_arrivals(inference: Inference, slot: Slot) -> list[Arrival]:
     found = [Arrival(each, Origin.OBSERVED) for each in inference.observed(slot) if each != ANY]
-    if (parameter := slot.parameter) is None or parameter.is_variadic:
+    if slot.parameter is None or slot.parameter.is_variadic:
         return found
-    if default := inference.default_type(parameter):
-        found += (Arrival(each, Origin.DEFAULT) for each in types.members(default))
     found += (Arrival(each, Origin.TESTED) for each in inference.cached(tests_of_slot, slot).handled)
     for _, value in inference.cached(_static_arguments, slot.function).get(slot.name, ()):
         if isinstance(value, ast.Constant) and (constant := inference.infer_exactly(slot.function, value)):
