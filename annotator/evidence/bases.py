@@ -102,22 +102,19 @@ def _root(knowledge: Knowledge, method: Function) -> Function | None:
 
 
 def _knows_better(knowledge: Knowledge, function: Function, base: Function, inherited: Type) -> bool:
-    """``dict.copy`` returns a dict, but a subclass's ``copy`` may return its own kind."""
-    if Slot(base, RETURN) in knowledge.slots.open and not knowledge.documentation.of(Slot(base, RETURN)):
-        own = from_body(knowledge, function)
-        own = own if own and knowledge.can_spell(function, own) else None
-        is_filled = own is not None and own not in (types.NONE, types.NEVER, types.LIST, types.DICT)
-        return (
-            is_filled
-            and own is not None
-            and not (isinstance(own, types.Named) and types.is_a(inherited, own))
-        )
-    if not base.module.is_dependency or function.body.yields:
+    """Whether the override's own body says more than a result that we inferred, or that a dependency has."""
+    is_inferred = Slot(base, RETURN) in knowledge.slots.open and not knowledge.documentation.of(
+        Slot(base, RETURN)
+    )
+    if not is_inferred and (not base.module.is_dependency or function.body.yields):
         return False
     own = from_body(knowledge, function)
-    if own and own != types.NONE and knowledge.is_disjoint(own, inherited):
-        return True
-    return set(returned(knowledge, function)) == {types.SELF} and inherited != types.SELF
+    if own is None or own == types.NONE or not knowledge.can_spell(function, own):
+        return False
+    if is_inferred:
+        return own != types.NEVER and not (isinstance(own, types.Named) and types.is_a(inherited, own))
+    # `dict.copy` returns a dict, but a subclass's `copy` may return its own kind.
+    return knowledge.is_disjoint(own, inherited) or (own == types.SELF and inherited != types.SELF)
 
 
 def _inherited(knowledge: Knowledge, slot: Slot, base: Function) -> Type | None:

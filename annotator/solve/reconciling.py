@@ -4,40 +4,24 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
 
 from typewright import types
 from typewright.annotator.documented.aliases import generically_aliased
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.inference import flow
-from typewright.annotator.inference.observed import is_ruled_out
-from typewright.annotator.inference.parameters.arrivals import Arrival, Origin, arrivals
 from typewright.annotator.inference.parameters.checks import tests_of_slot, unchecked_reads
-from typewright.annotator.inference.parameters.generalising import generalised
 from typewright.annotator.inference.parameters.needs import attributes_of, can_be_none, supports
 from typewright.annotator.model.evidence import EvidenceKind
 from typewright.annotator.model.plan import Decision, Slot
+from typewright.annotator.solve.admitting import admitting_arrivals
 from typewright.annotator.solve.details import detailed
 from typewright.index.bodies import parent
 from typewright.index.symbols import Function, Kind, Parameter, Variable, last_name
-from typewright.types import NONE, Named, Type, union
-from typewright.types.assignability import Assignable
-from typewright.types.printing import describe
-from typewright.types.widening import widened_for
+from typewright.types import NONE, Type, union
 
+# An inferred type that had to grow past this many members is no use to a reader.
 _MAX_MEMBERS = 3
 _SENTINEL = re.compile(r"_*(?:missing|unset|not_?set|not_?given|no_?value|sentinel|undefined)", re.IGNORECASE)
-_PLAIN = (
-    NONE,
-    types.INT,
-    types.FLOAT,
-    types.STR,
-    types.BYTES,
-    types.LIST,
-    types.TUPLE,
-    types.DICT,
-    types.BOOL,
-)
 
 
 def reconciled(knowledge: Knowledge, slot: Slot, decision: Decision, kind: EvidenceKind) -> Decision | None:
@@ -51,43 +35,29 @@ def reconciled(knowledge: Knowledge, slot: Slot, decision: Decision, kind: Evide
     is_stated = kind is EvidenceKind.STATED
     if kind in (EvidenceKind.NEEDS, EvidenceKind.GUESS) and not supports(knowledge, slot, decision.type):
         return None
-    found, reason = decision.type, decision.reason
-    if is_stated and decision.evidence == "docstring" and _only_means_omitted(knowledge, slot, found):
-        found = types.without_none(found)
-    arriving = list(_arriving(knowledge, slot, decision, is_stated))
-    possible = [value for value, origin in arriving if origin is Origin.POSSIBLE]
-    # A test that inference does not follow has probably picked the member that fits.
-    is_picked = any(not knowledge.is_disjoint(value, found) for value in possible)
-    for value, origin in arriving:
-        if origin is Origin.POSSIBLE and is_picked:
-            continue
-        wider = _admitting(knowledge, slot, found, value, origin)
-        if wider != found:
-            if kind is EvidenceKind.GUESS and value != NONE and not _is_close(knowledge, found, value):
-                return None
-            found, reason = wider, f"{reason}; {describe(value)} {origin.value}"
-    if not is_stated and len(types.members(types.without_none(found))) > max(
-        _MAX_MEMBERS, len(types.members(decision.type))
-    ):
+    if decision.evidence == "docstring" and _only_means_omitted(knowledge, slot, decision.type):
+        decision = decision._replace(type=types.without_none(decision.type))
+    wider = admitting_arrivals(knowledge, slot, decision, kind)
+    if wider is None:
+        return None
+    found, most = wider.type, max(_MAX_MEMBERS, len(types.members(decision.type)))
+    if not is_stated and len(types.members(types.without_none(found))) > most:
         return None
     if not is_stated and _is_only_a_shortcut(knowledge, slot, found):
         return None
     if not is_stated and _goes_by_position(parameter, found):
         return None
     found = generically_aliased(knowledge, slot.function, detailed(knowledge, slot, found, is_stated))
-    return None if found == NONE else Decision(found, decision.evidence, reason)
+    return None if found == NONE else wider._replace(type=found)
 
 
-def _result(knowledge: Knowledge, slot: Slot, decision: Decision) -> Decision:
+def _result(knowledge: Knowledge, slot: Slot, decision: Decision) -> Decision | None:
     function = slot.function
-    found, reason = _as_self(knowledge, function, decision.type), decision.reason
-    for value, origin in arrivals(knowledge, slot):
-        if (wider := _admitting(knowledge, slot, found, value, origin)) != found:
-            found, reason = wider, f"{reason}; {describe(value)} {origin.value}"
+    found = _as_self(knowledge, function, decision.type)
     is_never_true = all(getattr(each.value, "value", True) is False for each in function.body.returns)
     if function.name in ("__exit__", "__aexit__") and found == types.BOOL and is_never_true:
-        found = types.literal(False)  # `bool` would say that it may swallow the error
-    return Decision(found, decision.evidence, reason)
+        return decision._replace(type=types.literal(False))  # `bool` would say that it may swallow the error
+    return admitting_arrivals(knowledge, slot, decision._replace(type=found), EvidenceKind.STATED)
 
 
 def _is_attribute_bag(knowledge: Knowledge, type_: Type) -> bool:
@@ -100,58 +70,6 @@ def _is_attribute_bag(knowledge: Knowledge, type_: Type) -> bool:
     names = knowledge.cached(attributes_of, cls)
     is_blank = "__getattr__" not in names and all(name.startswith("_") for name in names)
     return is_filled and is_blank and not knowledge.index.hierarchy.has_unknown_base(cls)
-
-
-def _arriving(knowledge: Knowledge, slot: Slot, decision: Decision, is_stated: bool) -> Iterator[Arrival]:
-    """What was only inferred does not overrule what a person wrote: verification does that, with proof."""
-    for each in arrivals(knowledge, slot, inferred=not is_stated or decision.evidence == "bases"):
-        if is_stated and each == (NONE, Origin.INFERRED):
-            continue
-        if each.origin is not Origin.TESTED or not is_stated or each.type in _PLAIN:
-            yield each
-    kinds = {getattr(member, "kind", None) for member in types.members(decision.type)}
-    if types.STR in kinds and decision.evidence != "guards":
-        yield from (Arrival(each, Origin.TESTED) for each in knowledge.cached(tests_of_slot, slot).compared)
-    if not is_stated and (described := knowledge.documentation.described(slot)[0]):
-        yield from (Arrival(each, Origin.DESCRIBED) for each in types.members(described))
-
-
-def _admitting(knowledge: Knowledge, slot: Slot, type_: Type, value: Type, origin: Origin) -> Type:
-    # Inference does not see every test on the way, and the body shows what cannot really arrive.
-    is_doubtful = origin in (Origin.INFERRED, Origin.POSSIBLE, Origin.DESCRIBED, Origin.FALLBACK)
-    if value == NONE:
-        is_new = not types.admits_none(type_) and (not is_doubtful or can_be_none(knowledge, slot))
-        return union([type_, NONE]) if is_new else type_
-    outline = value.of() if isinstance(value, Named) and origin is not Origin.DEFAULT else value
-    fit = knowledge.assignable(outline, type_)
-    if outline == types.CALLABLE and getattr(types.without_none(type_), "module", "") == "builtins":
-        fit = fit if types.is_a(types.without_none(type_), types.TYPE, types.OBJECT) else Assignable.NO
-    if fit is Assignable.MAYBE and origin is Origin.OBSERVED and is_ruled_out(value, type_):
-        fit = Assignable.NO
-    if fit is Assignable.YES or (is_doubtful and not supports(knowledge, slot, value)):
-        return type_
-    base = knowledge.annotations.class_of(value)
-    classes = (m for m in types.members(type_) if base and m != NONE and isinstance(m, Named))
-    covered = [member for member in classes if knowledge.is_assignable(member, outline)]
-    if covered and origin is not Origin.TESTED and not types.is_a(value, *covered):
-        return union(value if member in covered else member for member in types.members(type_))
-    if fit is not Assignable.NO or (
-        origin is Origin.FALLBACK and value in (types.LIST, types.TUPLE, types.DICT)
-    ):
-        return type_
-    related = [m for m in types.members(type_) if m != NONE and knowledge.common_base([m, value])]
-    shared = knowledge.common_base([*related, value]) if related else None
-    if shared and (slot.parameter is None or supports(knowledge, slot, shared)):
-        return union(shared if member in related else member for member in types.members(type_))
-    if slot.parameter and types.is_a(type_, types.ITERATOR) and isinstance(type_, Named):
-        return _admitting(knowledge, slot, types.ITERABLE.of(*type_.args), value, origin)
-    is_exact = isinstance(value, types.Literal) or origin is Origin.TESTED
-    return widened_for(knowledge, type_, (not is_exact and generalised(knowledge, slot, [value])) or value)
-
-
-def _is_close(knowledge: Knowledge, guess: Type, value: Type) -> bool:
-    """Whether the value shows that a guess was too narrow, rather than wrong."""
-    return knowledge.is_assignable(types.without_none(guess), types.widened(value))
 
 
 def _only_means_omitted(knowledge: Knowledge, slot: Slot, documented: Type) -> bool:
