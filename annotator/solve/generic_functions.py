@@ -12,9 +12,11 @@ from collections.abc import Iterator
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence import docstring, settings, stubs
-from typewright.annotator.inference.parameters.needs import is_truth_test
+from typewright.annotator.inference.parameters.checks import tests_of_slot
+from typewright.annotator.inference.parameters.needs import is_truth_test, needs
 from typewright.annotator.model.plan import RETURN, Corrections, Decision, NewTypeVariable, Plan, Slot
 from typewright.annotator.solve.type_variables import TypeVariables
+from typewright.annotator.traces.observations import Observations
 from typewright.index.bodies import parent
 from typewright.index.symbols import Class, Function, Parameter, Scope, last_name
 from typewright.types import NONE, Named, Type
@@ -26,10 +28,12 @@ _FALLBACK_NAMES = ("default", "fallback")
 
 
 class GenericFunctions:
-    def __init__(self, knowledge: Knowledge) -> None:
+    def __init__(self, knowledge: Knowledge, observations: Observations | None) -> None:
         self._knowledge, self._variables = knowledge, TypeVariables(knowledge.index)
+        self._observations = observations
         returns = (slot for slot in knowledge.slots.open if slot.name == RETURN)
-        self._signatures = [found for slot in returns if (found := self._signature(slot.function))]
+        found = (self._signature(slot.function) or self._traced(slot.function) for slot in returns)
+        self._signatures = list(filter(None, found))
 
     def add_to(self, plan: Plan, corrections: Corrections) -> None:
         """A signature stands or falls whole; its slots are then left to the other evidence."""
@@ -53,6 +57,8 @@ class GenericFunctions:
                 return None
         if not 0 < len(sources) <= len(_VARIABLES) or not self._may_be_generic(function, sources, others):
             return None
+        if not all(_asks_nothing(parameter, container) for parameter, container in sources.items()):
+            return None
         variables = self._variables.pick(function, *_VARIABLES[: len(sources)])
         found: dict[str, Type] = {}
         for (parameter, container), variable in zip(sources.items(), variables, strict=True):
@@ -63,6 +69,18 @@ class GenericFunctions:
         found[RETURN] = types.union([*variables, *others])
         reason = f"the result comes from {' or '.join(f'`{each.name}`' for each in sources)}"
         return {Slot(function, name): Decision(type_, EVIDENCE, reason) for name, type_ in found.items()}
+
+    def _traced(self, function: Function) -> dict[Slot, Decision] | None:
+        """For a body that we cannot follow, such as a copy made through ``pickle``."""
+        parameter = self._observations.echoed(function) if self._observations else None
+        if parameter is None or not self._may_be_generic(function, {parameter: None}, []):
+            return None
+        slot = Slot(function, parameter.name)
+        if self._knowledge.cached(needs, slot) or self._knowledge.cached(tests_of_slot, slot).handled:
+            return None
+        [variable] = self._variables.pick(function, _VARIABLES[0])
+        decision = Decision(variable, EVIDENCE, f"in a trace the result always had the type of `{slot.name}`")
+        return {slot: decision, Slot(function, RETURN): decision}
 
     def _plain_type(self, function: Function, value: ast.expr | None) -> Type | None:
         """That of a constant or a built-in class's instance, which no planned annotation can change."""
@@ -93,7 +111,7 @@ class GenericFunctions:
             slot in knowledge.slots.open
             and not any(source.propose(knowledge, slot) for source in (settings, stubs, docstring))
             for slot in slots
-        ) and all(_asks_nothing(parameter, container) for parameter, container in sources.items())
+        )
 
 
 def _results(function: Function) -> Iterator[ast.expr | None]:

@@ -64,7 +64,8 @@ class Planner:
         self._sync = targets if sync_kwargs else ()
         self.knowledge = Knowledge(index, workspace.settings, can_spell)
         self.knowledge.stubs = read_stubs(from_stubs) if from_stubs else {}
-        if observations and "traces" in self._evidence:
+        observations = observations if "traces" in self._evidence else None
+        if observations:
             self.knowledge.observed = observations.of_slot
             self.knowledge.members.observed = observations.of_attribute
         self.knowledge.cached(parameter_types)  # a bad setting is refused even where no slot would use it
@@ -84,7 +85,7 @@ class Planner:
             else:
                 self.knowledge.slots.open.update(dict.fromkeys(bare))
         is_wanted = "generics" in self._evidence and least <= Confidence.MEDIUM
-        self._generics = GenericFunctions(self.knowledge) if is_wanted else None
+        self._generics = GenericFunctions(self.knowledge, observations) if is_wanted else None
 
     def plan(self, corrections: Corrections | None = None, kept: Mapping[Slot, Decision] = {}) -> Plan:
         """``kept`` are earlier decisions to build on, as a second run would on finding them written."""

@@ -11,11 +11,13 @@ from typewright.annotator.traces.classes import ObservedClasses
 from typewright.annotator.traces.fingerprints import key_of
 from typewright.annotator.traces.model import ATTRIBUTE, RETURN, YIELD, Shape, Sighting, Trace
 from typewright.index.index import Index
-from typewright.index.symbols import Class, Function, Kind
+from typewright.index.symbols import Class, Function, Kind, Parameter
 from typewright.types import ANY, ITERATOR, NONE, Type, abstract
 from typewright.types.system import TypeSystem
 
 Seen = tuple[Shape, Sighting]
+# Two types that come back as they went in are more often `str` and `bytes` than anything at all.
+_MIN_ECHOED = 3
 
 
 class Observations:
@@ -77,6 +79,17 @@ class Observations:
         if results in ([], [NONE]):
             return [ITERATOR.of(item)]
         return [abstract("Generator", item, ANY, self.system.join(results))]
+
+    def echoed(self, function: Function) -> Parameter | None:
+        """The parameter whose type the result had in every call, if the calls had several unrelated ones."""
+        calls = [
+            dict(each.values) for each in self.sightings.get(function, ()) if not each.is_expected_to_fail
+        ]
+        results = self.classes.types_of({call[RETURN] for call in calls if RETURN in call})
+        if len(set(results) - {NONE, ANY}) < _MIN_ECHOED or self.system.common_base(results):
+            return None
+        same = [p for p in function.arguments if all(call.get(p.name) == call.get(RETURN) for call in calls)]
+        return same[0] if len(same) == 1 and same[0].default is None and not same[0].is_variadic else None
 
     def of_attribute(self, owner: Class, name: str) -> list[Type]:
         """What the methods of the class, and of those below it, left in the attribute."""

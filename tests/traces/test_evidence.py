@@ -181,3 +181,28 @@ def test_star_args_of_several_types_stay_bare_where_they_are_taken_apart(project
     typewright.trace(["run.py"])
     typewright.annotate("m.py", trace="typewright-trace.json", verify=False)
     assert "def pair(*args) ->" in project.read("m.py") and "def each(*args: " in project.read("m.py")
+
+
+def test_a_trace_gives_type_variables_and_a_callbacks_arguments(project):
+    source = """
+        import pickle
+        def clone(thing):
+            return pickle.loads(pickle.dumps(thing))
+        def either(thing):
+            return pickle.loads(pickle.dumps(thing))
+        def notify(listener, code):
+            listener(code)
+        """
+    script = """
+        import json, m
+        for each in json.loads('[1, "a", 1.5]'):
+            m.clone(each)
+            m.either(each) if each != 1.5 else m.notify(print, each)
+        """
+    project.write({"m.py": source, "use.py": script})
+    typewright.trace(["use.py"])
+    typewright.annotate("m.py", trace=["typewright-trace.json"])
+    written = project.read("m.py")
+    assert "def clone(thing: _T) -> _T:" in written
+    assert "def either(thing: int | str) -> int | str:" in written
+    assert "def notify(listener: Callable[[float], Any], code: float) -> None:" in written
