@@ -43,7 +43,9 @@ _ITSELF_OR_CLASS = Access(of_fields=True, of_class=True, is_strict=True)
 
 
 class Calls:
-    def __init__(self, index: Index, policy: Policy, origins: Origins, judge: Judge, found: Protections):
+    def __init__(
+        self, index: Index, policy: Policy, origins: Origins, judge: Judge, found: Protections
+    ) -> None:
         self._index, self._policy, self._origins, self._judge = index, policy, origins, judge
         self._found = found
 

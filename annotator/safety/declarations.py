@@ -24,7 +24,9 @@ _FIELD_BASES = frozenset({"NamedTuple", "TypedDict", "Protocol"})
 
 
 class Declarations:
-    def __init__(self, index: Index, policy: Policy, origins: Origins, judge: Judge, found: Protections):
+    def __init__(
+        self, index: Index, policy: Policy, origins: Origins, judge: Judge, found: Protections
+    ) -> None:
         self._index, self._policy, self._origins, self._judge = index, policy, origins, judge
         self._found = found
 

@@ -47,7 +47,9 @@ _ANY_OBJECT = frozenset({"eval", "resolve_name", "locate"})
 class Origins:
     """Containers are looked through, and order of execution is ignored."""
 
-    def __init__(self, index: Index, effects: Effects, decorated: Mapping[Parameter, Sequence[Scope]]):
+    def __init__(
+        self, index: Index, effects: Effects, decorated: Mapping[Parameter, Sequence[Scope]]
+    ) -> None:
         self._index, self._effects, self._decorated = index, effects, decorated
         self._callers, self._definitions = Callers(index, effects), Definitions(index)
         self._stored = functools.cache(lambda cls, name: list(self._stored_in(cls, name)))
