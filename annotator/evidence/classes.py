@@ -24,7 +24,7 @@ from typewright.annotator.inference.parameters.needs import (
 )
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
-from typewright.index.symbols import Class, Import, Module
+from typewright.index.symbols import Class, Import, Module, last_name
 from typewright.types import Type
 from typewright.types.printing import describe
 
@@ -84,11 +84,22 @@ def named_and_used(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         cls for cls in fitting if cls not in exact and _folded(cls.name) in _folded(slot.function.name)
     ]
     cls = _only_root(knowledge, handled or exact or fitting)
+    cls = cls and (_shared_base(knowledge, cls, fitting) if cls in exact else cls)
     if cls is None or not (
         is_used_as(knowledge, slot, cls) or (cls in exact and "_" in slot.name.strip("_"))
     ):
         return None
     return _proposal(knowledge, cls, "it is named after `{}`, and used as one")
+
+
+def _shared_base(knowledge: Knowledge, cls: Class, fitting: list[Class]) -> Class:
+    """A ``resource`` is a ``BaseResource`` where ``Resource`` is only one of that class's kinds."""
+    hierarchy = knowledge.index.hierarchy
+    line = hierarchy.mro(cls)
+    for base in (each for each in line[1:] if each in fitting and each.name[0] != "_"):
+        if any(each not in line and cls not in hierarchy.mro(each) for each in hierarchy.subclasses(base)):
+            return base
+    return cls
 
 
 def used_as(knowledge: Knowledge, slot: Slot) -> Proposal | None:
@@ -100,10 +111,7 @@ def used_as(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     definers = min((by_attribute.get(name, []) for name in sorted(telling)), key=len)
     heirs = (each for cls in definers for each in (cls, *knowledge.index.hierarchy.subclasses(cls)))
     fitting = [cls for cls in dict.fromkeys(heirs) if wanted <= knowledge.cached(attributes_of, cls)]
-    cls = _only_root(
-        knowledge,
-        [each for each in fitting if each is not slot.function.owner or slot.function.name != "__init__"],
-    )
+    cls = _only_root(knowledge, [each for each in fitting if not _is_being_made(slot, each)])
     return _proposal(knowledge, cls, "only `{}` has the attributes that it is used for") if cls else None
 
 
@@ -131,7 +139,7 @@ def named(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         return None
     for cls in _namesakes(knowledge, slot) if "_" in slot.name.strip("_") else ():
         is_likely = cls.module is slot.function.module or knowledge.cached(needs, slot)
-        if is_likely and _folded(cls.name) == _folded(slot.name):
+        if is_likely and _folded(cls.name) == _folded(slot.name) and not _is_being_made(slot, cls):
             return _proposal(knowledge, cls, "it is named after `{}`")
     whole = {cls for cls in _namesakes(knowledge, slot) if _abbreviates(slot.name, cls.name.lower())}
     whole = {cls for cls in whole if len(_WORD.findall(cls.name)) == 1 and cls.name.lower() != slot.name}
@@ -139,6 +147,10 @@ def named(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         return _proposal(knowledge, whole.pop(), "its name is short for `{}`")
     found = _alias(knowledge, slot)
     return Proposal(found, f"it is named after `{describe(found)}`") if found else None
+
+
+def _is_being_made(slot: Slot, cls: Class) -> bool:
+    return cls is slot.function.owner and slot.function.name == "__init__"
 
 
 def _is_variadic(slot: Slot) -> bool:
@@ -197,7 +209,16 @@ def _all(knowledge: Knowledge) -> Iterable[Class]:
                 cls = knowledge.index.lookup(module, name)
                 if isinstance(cls, Class) and not cls.module.is_stdlib:
                     found.update(dict.fromkeys(knowledge.index.hierarchy.mro(cls)))
-    return [cls for cls in found if not cls.module.is_stdlib and not cls.module.stub]
+    return [
+        cls
+        for cls in found
+        if not (cls.module.is_stdlib or cls.module.stub or _has_keys_for_attributes(knowledge, cls))
+    ]
+
+
+def _has_keys_for_attributes(knowledge: Knowledge, cls: Class) -> bool:
+    bases = (base for each in knowledge.index.hierarchy.mro(cls) for base in each.node.bases)
+    return "TypedDict" in map(last_name, bases)
 
 
 def _by_name(knowledge: Knowledge) -> dict[str, list[Class]]:

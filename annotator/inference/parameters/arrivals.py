@@ -90,7 +90,10 @@ def _fallback_values(inference: Inference, slot: Slot) -> list[ast.expr]:
     for store in body.stores.get(slot.name, ()):
         statement = parent(store)
         if isinstance(statement, ast.Assign) and fills_default(statement, slot.name):
-            found += [] if isinstance(statement.value, ast.BoolOp) else [statement.value]
+            # If `else` rebinds a given value too, the fallback has the type that both are turned into.
+            otherwise = getattr(parent(statement), "orelse", ())
+            is_converted = any(parent(each) in otherwise for each in body.stores[slot.name])
+            found += [] if is_converted or isinstance(statement.value, ast.BoolOp) else [statement.value]
     for read in body.loads.get(slot.name, ()):
         match parent(read):
             case ast.BoolOp(ast.Or(), [first, other]) if first is read and _is_value(passed_through(read)):

@@ -18,7 +18,7 @@ from typewright.annotator.inference.parameters.reads import (
 )
 from typewright.annotator.model.plan import Slot
 from typewright.index.bodies import ancestors, parent
-from typewright.index.symbols import Function, Variable, dotted_name
+from typewright.index.symbols import Function, Variable, dotted_name, last_name
 from typewright.types import NONE, Type
 
 
@@ -62,11 +62,13 @@ def tests_of(
         holder, by_class = parent(read), is_class_test(read)
         if not (isinstance(holder, ast.Compare) or (by_class and isinstance(holder, ast.Call))):
             continue
+        if by_class and isinstance(outer := parent(holder), ast.Compare) and last_name(holder) == "type":
+            holder = outer
         subject = dotted_name(read) or ast.dump(read)
         allowed = _allowed(inference, function, subject, holder, True)
         either = allowed or _allowed(inference, function, subject, holder, False) or ()
         if (by_class or NONE in either) and not _is_refused(holder):
-            found.handled += allowed or [NONE] * isinstance(holder, ast.Compare)
+            found.handled += either if by_class else allowed or [NONE]
         found.compared += (
             each for each in either if isinstance(each, types.Literal) and read.lineno < rebound
         )
@@ -147,18 +149,18 @@ def _allowed(
             return tested_classes(inference, function, classes)
         case ast.Call(ast.Name("callable"), [given]) if outcome and is_subject(given):
             return [types.CALLABLE]
-        case ast.Compare(given, [op], [other]) if is_subject(given):
-            if (
-                isinstance(op, ast.In | ast.Eq | ast.Is)
-                if outcome
-                else isinstance(op, ast.NotIn | ast.NotEq | ast.IsNot)
-            ):
-                values = (
-                    _listed(inference, function, other) if isinstance(op, ast.In | ast.NotIn) else [other]
-                )
-                found = list(_constants(values))
-                return found if found and len(found) == len(values) else None
+        case ast.Compare(ast.Call(ast.Name("type"), [given]), [op], [classes]) if is_subject(given):
+            return tested_classes(inference, function, classes) if _is_match(op, outcome) else None
+        case ast.Compare(given, [op], [other]) if is_subject(given) and _is_match(op, outcome):
+            values = _listed(inference, function, other) if isinstance(op, ast.In | ast.NotIn) else [other]
+            found = list(_constants(values))
+            return found if found and len(found) == len(values) else None
     return None
+
+
+def _is_match(op: ast.cmpop, outcome: bool) -> bool:
+    """Whether that outcome of the comparison says that the left side is the right one, or among it."""
+    return isinstance(op, ast.In | ast.Eq | ast.Is if outcome else ast.NotIn | ast.NotEq | ast.IsNot)
 
 
 def _listed(inference: Inference, function: Function, node: ast.expr) -> list[ast.expr]:

@@ -108,9 +108,10 @@ def _mapping(inference: Inference, dicts: list[Type], needed: Access) -> Type:
     is_changed = needed is Access.ANYTHING and not any(types.is_a(each, MAPPING) for each in dicts)
     filled = [args for each in dicts if len(args := types.arguments(each)) == 2]
     keys, values = [key for key, _ in filled], [value for _, value in filled]
-    # Callers that disagree about the values show that any will do.
+    # Values of several types show that any will do.
+    is_uniform = len({member for each in values for member in types.members(each)} - {NONE}) == 1
     return inference.operations.container(
-        types.DICT if is_changed else MAPPING, keys, values if len(set(values)) == 1 else []
+        types.DICT if is_changed else MAPPING, keys, values if is_uniform else []
     )
 
 
