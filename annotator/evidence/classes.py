@@ -36,6 +36,7 @@ _SAME_KIND = frozenset("other rhs lhs".split())
 _MIN_ABBREVIATION = 3
 # One attribute may as well be that of a protocol.
 _MIN_ATTRIBUTES = 2
+_MARKS_A_BASE = frozenset("abc base interface mixin".split())
 _ERROR_NAMES = frozenset("e err error exc exception".split())
 
 
@@ -229,10 +230,11 @@ def _by_name(knowledge: Knowledge) -> dict[str, list[Class]]:
 
 
 def _by_last_word(knowledge: Knowledge) -> dict[str, dict[str, list[Class]]]:
-    """By the word's first letter, then by the word."""
+    """By the word's first letter, then by the word. ``AuthBase`` stands under ``auth`` too."""
     found: dict[str, dict[str, list[Class]]] = {}
     for cls in knowledge.cached(_all):
-        for word in map(str.lower, _WORD.findall(cls.name)[-1:]):
+        words = [word.lower() for word in _WORD.findall(cls.name)]
+        for word in words[-2:] if words[-1:] and words[-1] in _MARKS_A_BASE else words[-1:]:
             found.setdefault(word[0], {}).setdefault(word, []).append(cls)
     return found
 

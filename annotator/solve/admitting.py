@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
+from typewright.annotator.evidence.classes import as_named
 from typewright.annotator.inference.observed import is_ruled_out
 from typewright.annotator.inference.parameters.arrivals import Arrival, Origin, arrivals
 from typewright.annotator.inference.parameters.checks import tests_of_slot
@@ -86,7 +87,8 @@ def _admitting(knowledge: Knowledge, slot: Slot, type_: Type, value: Type, origi
     if slot.parameter and types.is_a(type_, types.ITERATOR) and isinstance(type_, Named):
         return _admitting(knowledge, slot, types.ITERABLE.of(*type_.args), value, origin)
     is_exact = isinstance(value, types.Literal) or origin is Origin.TESTED
-    return widened_for(knowledge, type_, (not is_exact and generalised(knowledge, slot, [value])) or value)
+    general = None if is_exact else generalised(knowledge, slot, [value])
+    return widened_for(knowledge, type_, as_named(knowledge, slot, general) if general else value)
 
 
 def _is_close(knowledge: Knowledge, guess: Type, value: Type) -> bool:

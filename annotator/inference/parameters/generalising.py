@@ -89,7 +89,8 @@ def _containers(inference: Inference, slot: Slot, members: list[Type]) -> list[T
     needed = access(inference, slot) if collections or dicts else Access.NONE
     if dicts:
         rest.append(_mapping(inference, dicts, needed))
-    if not collections or _are_records(collections, needed):
+    is_looped_over = "__iter__" in inference.cached(needs, slot)
+    if not collections or (_are_records(collections, needed) and not is_looped_over):
         return [*collections, *rest]
     collections = [SEQUENCE.of(types.INT) if each == _RANGE else each for each in collections]
     filled = [each for each in collections if types.arguments(each)]

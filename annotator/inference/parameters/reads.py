@@ -126,8 +126,11 @@ def all_reads(inference: Inference, slot: Slot) -> list[Mention]:
         assert function.owner is not None
         family = [function.owner, *inference.index.hierarchy.subclasses(function.owner)]
         if not any(_converts(store) for cls in family for store in inference.index.stores(cls).get(name, ())):
+            readers = [cls for cls in family if name in inference.members.reads(cls)]
+            # What a few subclasses do with the attribute is true of their own instances alone.
+            readers = readers if 2 * len(readers) > len(family) else family[:1]
             found += _untested(
-                [read for cls in family for read in inference.members.reads(cls).get(name, ())]
+                [read for cls in readers for read in inference.members.reads(cls).get(name, ())]
             )
     return found
 
