@@ -83,6 +83,12 @@ def test_flags_are_pinned_and_have_help(name):
     assert all(each.help for each in options)
 
 
+def test_every_flag_is_in_the_manual():
+    text = "".join(page.read_text("utf-8") for page in ROOT.glob("docs/*.md"))
+    flags = " ".join([*FLAGS.values(), SHARED_FLAGS]).split()
+    assert [flag for flag in flags if not re.search(rf"[ `]{flag}[ `]", text)] == []
+
+
 def test_settings_and_evidence_are_pinned_and_in_the_manual():
     keys = [field.name.replace("_", "-") for field in dataclasses.fields(Settings)][1:]
     assert (keys, sorted(EVIDENCE_NAMES)) == (SETTINGS.split(), sorted(EVIDENCE.split()))
