@@ -39,5 +39,7 @@ class _LazyGroup(click.Group):
 def main() -> None:
     """Write a Python library's type annotations, and keep them true.
 
+    Only `trace` and `stubs` run your code; mypy also loads the plugins that you configure.
+
     Exit status: 0 for a pass, 1 when errors were found, 2 when part of the job could not be done.
     """

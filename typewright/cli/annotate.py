@@ -17,12 +17,14 @@ def _names(_context: click.Context, _option: click.Parameter, values: tuple[str,
 
 @click.command("annotate", short_help="Write type annotations, and verify them with mypy.")
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
-@click.option("--check", is_flag=True, help="Write nothing; exit 1 if there is something to add.")
-@click.option("--diff", is_flag=True, help="Write nothing; print the changes as a patch.")
-@click.option("--explain", is_flag=True, help="Say why each slot gets its type, or stays bare.")
-@click.option("--public-only/--all", default=None, help="Leave private functions bare. Default: --all.")
 @click.option(
-    "--no-verify", is_flag=True, help="Do not run mypy: faster, but wrong types are not taken back."
+    "--check", is_flag=True, help="Change no file; exit 1 if there is something to add or to correct."
+)
+@click.option("--diff", is_flag=True, help="Change no file; print the changes as a patch.")
+@click.option("--explain", is_flag=True, help="Say why each slot gets its type, or stays bare.")
+@click.option("--public-only/--all", default=None, help="Annotate only public functions. Default: --all.")
+@click.option(
+    "--no-verify", is_flag=True, help="Do not run mypy: faster, but keeps types that the code contradicts."
 )
 @click.option(
     "--only", metavar="EVIDENCE", multiple=True, callback=_names, help="Use only these sources of evidence."
@@ -43,9 +45,9 @@ def _names(_context: click.Context, _option: click.Parameter, values: tuple[str,
 @click.option(
     "--body-errors",
     type=click.Choice(get_args(BodyErrors)),
-    help="For new errors that contradict no annotation: list them, add `# type: ignore`, or take the "
-    "annotation back. Default: auto, which is ignore if the project passed its checker before, "
-    "and else report.",
+    help="What to do with errors that the new types reveal in function bodies: list them (report), add "
+    "`# type: ignore` (ignore), or leave the annotation out (withdraw). Default: auto, which is ignore "
+    "if the project passed its checker before, and else report.",
 )
 @click.option("--from-stubs", metavar="DIR", help="Merge in the signatures of the .pyi files in DIR.")
 @click.option("--sync-kwargs", is_flag=True, help="Add missing keys to the existing TypedDicts of **kwargs.")
@@ -64,9 +66,11 @@ def _names(_context: click.Context, _option: click.Parameter, values: tuple[str,
 def command(no_verify: bool, **arguments: Any) -> Report:
     """Add type annotations to the code in each PATH, by default the working folder.
 
-    Types come from docstrings, the code, its callers and tests, and the project's own habits. Existing
-    annotations never change, and a slot (a parameter or a result) without evidence stays bare. --only
-    and --skip take the names that the summary shows, repeated or with commas.
+    Types come from docstrings, the code, its callers and its tests. Existing annotations never change. A
+    slot (a parameter or a result) without evidence stays bare, that is, without an annotation.
+
+    --only and --skip take the names that the summary lists under "by evidence", such as
+    `--skip names,wording`.
     """
     from typewright.annotator.run import annotate
 

@@ -16,11 +16,13 @@ from typewright.report.finding import Report
 @click.option("--public-only", is_flag=True, help="Count only what users of the project are meant to use.")
 @reporting
 def command(**arguments: Any) -> Report:
-    """Show the share of parameters and returns that are annotated, by package, module and function.
+    """Show the share of slots (parameters and results) that are annotated, by package, module and function.
 
-    Annotations that say only Any, or that an untyped decorator hides from callers, are also counted apart.
-    So are variables and attributes, which are no part of the percentage.
-    For a PATH that is a file, every function with a bare slot is listed.
+    The default PATH is the working folder. For a PATH that is a file, every function with a bare
+    (unannotated) slot is listed.
+
+    The columns Any and Hidden count the annotations that say only Any, or that an untyped decorator hides
+    from callers. Both count as annotated. Variables and attributes are not in the percentage.
     """
     from typewright.checks.coverage.run import measure_coverage
 

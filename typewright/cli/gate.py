@@ -23,16 +23,16 @@ from typewright.workspace.settings import CheckerName
     "--min-coverage",
     metavar="PERCENT",
     type=float,
-    help="Fail if fewer of the parameters and returns are annotated.",
+    help="Also fail if a smaller share of the parameters and results is annotated.",
 )
 @click.option("--examples", is_flag=True, help="Check code examples too, under the same baseline.")
 @reporting
 def command(**arguments: Any) -> Report:
     """Run the type checker under the project's configuration, and fail only on errors that are new.
 
-    Start with --update-baseline, and commit the file that it writes. Known errors then pass through moved
-    lines, reformatting and renaming. Without a PATH, the checker's configuration names the files, or else
-    the working folder is checked.
+    Start with --update-baseline, and commit the file that it writes. The errors in it then pass, even after
+    code is moved, reformatted or renamed. Without a PATH, the checker's configuration names the
+    files, or else the working folder is checked.
     """
     from typewright.checks.gate.run import run_gate
 

@@ -22,12 +22,17 @@ from typewright.workspace.collector import collector_paused
 _INTERRUPTED = 130
 _OPTIONS = (
     click.option(
-        "--format", "form", type=click.Choice(list(FORMATS)), default="text", help="Form of the output."
+        "--format",
+        "form",
+        type=click.Choice(list(FORMATS)),
+        default="text",
+        help="The format of the report. Default: text.",
     ),
     click.option(
         "--python",
         metavar="EXE",
-        help="The project's interpreter. Default: the active environment, then .venv, then our own.",
+        help="The project's interpreter or environment. Default: the active environment, then .venv, "
+        "then typewright's own.",
     ),
     click.option("--config", metavar="FILE", help="Read [tool.typewright] from FILE, not pyproject.toml."),
     click.option("-q", "--quiet", is_flag=True, help="Print errors only."),

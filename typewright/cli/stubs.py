@@ -22,25 +22,26 @@ def command() -> None:
 @click.option(
     "--stubs",
     metavar="DIR",
-    help="The folder of the stubs. Default: a -stubs package, beside the module, then `typings`.",
+    help="The folder of the stubs. Default: the `stubs` setting, then an installed -stubs package, "
+    "the module's folder and `typings`.",
 )
 @click.option(
     "--allowlist",
     metavar="FILE",
     multiple=True,
-    help="Qualified names, one a line, whose differences are accepted. May be repeated.",
+    help="Names or regular expressions, one a line, whose differences are accepted. May be repeated.",
 )
 @click.option(
     "--update-allowlist",
     is_flag=True,
-    help="Record today's differences in the allowlist, and drop stale entries.",
+    help="Record today's differences in the allowlist, and drop unused entries.",
 )
 @reporting
 def check(**options: Any) -> Report:
     """Report where stubs differ from their modules.
 
-    Each MODULE, such as `pkg` or `pkg._native`, is imported in another process, and so is each of its
-    submodules that has a stub. Pure Python, pybind11 and nanobind are understood.
+    This runs your code: each MODULE, such as `pkg` or `pkg._native`, is imported in another process, and so
+    is each of its submodules that has a stub. Pure Python, pybind11 and nanobind are understood.
     """
     from typewright.checks.stubs.run import check_stubs
 
@@ -53,18 +54,21 @@ def check(**options: Any) -> Report:
     "-o", "--output", metavar="DIR", help="Where to write. Default: the `stubs` setting, then `typings`."
 )
 @click.option("--force", is_flag=True, help="Also replace stubs that were written or edited by hand.")
+@click.option("--verify/--no-verify", default=True, help="Verify the types with mypy first. Default: on.")
 @click.option(
-    "--verify/--no-verify", default=True, help="Whether mypy first tries the types against the source."
-)
-@click.option(
-    "--trace", metavar="FILE", multiple=True, help="Use the types that `typewright trace` recorded."
+    "--trace",
+    metavar="FILE",
+    multiple=True,
+    help="Use the types that `typewright trace` recorded. May be repeated.",
 )
 @reporting
 def generate(**options: Any) -> Report:
     """Write stubs for modules and their submodules.
 
     Python source gets the types that `annotate` would give it, and is left as it is. Native modules are
-    described from the signatures that they report. Each MODULE is imported in another process.
+    described from the signatures that they report.
+
+    This runs your code: each MODULE and its submodules are imported in another process.
     """
     from typewright.annotator.stubgen.run import generate_stubs
 

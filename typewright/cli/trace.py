@@ -26,7 +26,7 @@ from typewright.report.finding import Report
 )
 @functools.partial(reporting, runs_program=True)
 def command(**options: Any) -> Report:
-    """Run the project's Python with ARGUMENTS, and record the types that its functions take and give.
+    """Run the project's Python with ARGUMENTS, and record the types that its functions take and return.
 
     \b
         typewright trace -- -m pytest
