@@ -20,9 +20,12 @@ def test_any_line_end_and_byte_order_mark(project, newline, encoding):
     ("content", "said"),
     [
         ("[tool.typewright]\npublic_onyl = true", "the nearest is `public-only`"),
-        ("[tool.typewright]\nchecker = 'ty'", 'must be one of "mypy", "pyright"'),
+        ("[tool.typewright]\nchecker = 'pytype'", 'must be one of "mypy", "pyright"'),
         ("[tool.typewright]\nexclude = 'a'", "must be a list of strings"),
         ("[tool.typewright]\nmin-coverage = 101", "from 0 to 100"),
+        ("[tool.typewright]\nsource-roots = ['scr']", "scr is not a folder"),
+        ("[tool.typewright]\ncache-dir = 'pyproject.toml'", "a folder for the cache alone"),
+        ("[tool.typewright]\ncache-dir = '.'", "a folder for the cache alone"),
         ("[tool.typewright\n", "is not valid TOML"),
         (SETTINGS.encode("latin-1"), "save it as UTF-8"),
     ],
@@ -32,6 +35,14 @@ def test_a_bad_file_names_itself_and_the_cause(project, content, said):
     with pytest.raises(TypewrightError) as raised:
         open_workspace()
     assert str(raised.value).startswith("pyproject.toml") and said in str(raised.value)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_byte_order_mark_that_mypy_cannot_read_is_named(project, encoding):
+    project.write({"pyproject.toml": "[tool.mypy]\nstrict = true\n".encode(encoding), "m.py": ""})
+    done = project.run("gate")
+    assert done.returncode == 2
+    assert "pyproject.toml: mypy cannot read a file with a byte order mark" in done.stderr
 
 
 def test_a_flag_wins_and_a_member_of_a_monorepo_inherits(project):

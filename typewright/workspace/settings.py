@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from typewright.report.errors import TypewrightError
+from typewright.report.finding import display_path
 from typewright.workspace.source import read_document
 
 CheckerName = Literal["mypy", "pyright", "basedpyright", "pyrefly", "ty"]
@@ -163,7 +164,21 @@ def load_settings(path: Path) -> Settings | None:
         if key.replace("-", "_") in values:
             raise TypewrightError(f"setting `{key}` is given twice", path, code="settings")
         values[key.replace("-", "_")] = kind.convert(value, path.parent)
-    return Settings(path.parent, **values)
+    settings = Settings(path.parent, **values)
+    _check_folders(settings, path)
+    return settings
+
+
+def _check_folders(settings: Settings, path: Path) -> None:
+    for folder in settings.source_roots:
+        if not os.path.isdir(folder):
+            cause = f"setting `source-roots`: {display_path(folder)} is not a folder"
+            raise TypewrightError(cause, path, code="settings")
+    # The cache replaces a file in its place, and has git ignore all that its folder holds.
+    cache = settings.cache_dir
+    if cache and (os.path.isfile(cache) or cache == settings.folder):
+        cause = f"setting `cache-dir` must be a folder for the cache alone, not {display_path(cache)}"
+        raise TypewrightError(cause, path, code="settings")
 
 
 def with_flags(settings: Settings, **flags: Any) -> Settings:

@@ -24,6 +24,7 @@ from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding
 from typewright.workspace.files import PYTHON_SUFFIXES, exclusion, skipped_paths, walk
 from typewright.workspace.settings import CheckerName
+from typewright.workspace.source import read_document
 from typewright.workspace.workspace import Workspace
 from typewright.workspace.writing import write_file
 
@@ -212,6 +213,9 @@ class Mypy:
                 options.append(f"--python-executable={workspace.python}")
             if not (self.config.option("python_version") or overrides.get(GLOBAL, {}).get("python_version")):
                 options.append("--python-version={}.{}".format(*installation.target))
+        if given and read_document(given).encoding != "utf-8":
+            cause = "mypy cannot read a file with a byte order mark; save it as UTF-8 without one"
+            raise TypewrightError(cause, given, code="checker-config")
         return [*options, f"--config-file={given or ''}"]
 
     def _run(
