@@ -138,12 +138,12 @@ def annotated_sources(
     return {module.path: outcome.changes.get(module, module).source for module in outcome.targets}
 
 
-def _evidence(names: Iterable[str]) -> tuple[str, ...]:
+def _evidence(names: Iterable[str], file: Path | None = None) -> tuple[str, ...]:
     found = (names,) if isinstance(names, str) else tuple(names)
     for name in found:
         if name not in EVIDENCE_NAMES:
             cause = f"unknown evidence `{name}`; the nearest is `{nearest_name(name, EVIDENCE_NAMES)}`"
-            raise TypewrightError(f"{cause}, of {', '.join(EVIDENCE_NAMES)}", code="settings")
+            raise TypewrightError(f"{cause}, of {', '.join(EVIDENCE_NAMES)}", file, code="settings")
     return found
 
 
@@ -155,7 +155,7 @@ def _stub_folder(given: StrPath | None) -> Path | None:
 
 
 def _prepared(workspace: Workspace, request: _Request) -> Outcome:
-    _evidence(workspace.settings.skip_evidence)
+    _evidence(workspace.settings.skip_evidence, workspace.settings.file)
     files = find_files(workspace, (".py",))
     index = build_index(workspace, files, installed_types=True, context=True)
     targets = [index.by_path[path] for path in files if path in index.by_path]

@@ -90,7 +90,7 @@ def test_every_flag_is_in_the_manual():
 
 
 def test_settings_and_evidence_are_pinned_and_in_the_manual():
-    keys = [field.name.replace("_", "-") for field in dataclasses.fields(Settings)][1:]
+    keys = [field.name.replace("_", "-") for field in dataclasses.fields(Settings)][2:]
     assert (keys, sorted(EVIDENCE_NAMES)) == (SETTINGS.split(), sorted(EVIDENCE.split()))
     assert [key for key in keys if f"\n| `{key}` |" not in manual("reference.md")] == []
     table = manual("evidence.md").partition("## Docstrings")[0]

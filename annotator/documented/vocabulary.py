@@ -81,6 +81,7 @@ class Vocabulary:
     def __init__(self, index: Index, annotations: Annotations, settings: Settings) -> None:
         self._index = index
         self._annotations = annotations
+        self._settings_file = settings.file
         self.meanings: dict[tuple[Module, str], Type | None] = {}
         self.mapped = self.read_table("docstring-types", dict(settings.docstring_types))
 
@@ -92,7 +93,8 @@ class Vocabulary:
             type_ = self._annotations.read(_absolute_scope(home, node), node) if node and home else None
             if type_ is None or any(self._is_missing(part) for part in types.parts(type_)):
                 cause = f'setting `{setting}`: "{text}", given for "{key}", is not a type that can be found'
-                raise TypewrightError(f"{cause}; write full names, as in `pkg.module.Class`", code="settings")
+                advice = "write full names, as in `pkg.module.Class`"
+                raise TypewrightError(f"{cause}; {advice}", self._settings_file, code="settings")
             found[key] = type_
         return found
 

@@ -13,7 +13,7 @@ from typewright.annotator.inference.parameters.arrivals import CONSTRUCTORS
 from typewright.annotator.inference.parameters.needs import supports
 from typewright.annotator.inference.votes import majority
 from typewright.annotator.model.evidence import Proposal
-from typewright.annotator.model.plan import RETURN, Slot, matching_slot
+from typewright.annotator.model.plan import RETURN, Confidence, Slot, matching_slot
 from typewright.index.endings import falls_through
 from typewright.index.symbols import Function
 from typewright.types import Type
@@ -42,10 +42,18 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if slot.name in VAGUE_NAMES:
         return None
     if found := _from_overrides(knowledge, slot):
-        return Proposal(found, "its overrides agree")
-    if found := _from_family(knowledge, slot):
-        return Proposal(found, f"the other implementations of `{function.name}` agree")
-    return None
+        reason = "its overrides agree"
+    else:
+        found, reason = _from_family(knowledge, slot), f"the other implementations of `{function.name}` agree"
+    return Proposal(found, reason) if found and not _may_be_narrowed(knowledge, slot, found) else None
+
+
+def _may_be_narrowed(knowledge: Knowledge, slot: Slot, found: Type) -> bool:
+    """Overrides often take a subclass each, so one that was only guessed for them stays with them."""
+    cls = knowledge.annotations.class_of(types.without_none(found))
+    if slot.name == RETURN or cls is None or knowledge.slots.dependencies.confidence > Confidence.LOW:
+        return False
+    return any(not base.module.is_dependency for base in knowledge.index.hierarchy.mro(cls)[1:])
 
 
 def _own_part(knowledge: Knowledge, function: Function, inherited: Type) -> Type:

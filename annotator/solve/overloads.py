@@ -96,7 +96,9 @@ class OverloadPlanner:
         if types.union(returned.values()) != result:
             return ()  # the type has a member that the code does not explain
         # A `str` may be any of the constants, so it is left to the last signature.
+        # A type variable may be too, but then carries the constant into its own result.
         is_open = not all(self._knowledge.is_disjoint(each, rest) for each in constants)
+        is_open = is_open and not isinstance(rest, types.TypeVariable)
         if is_open and returned.pop(rest, None) == NONE and len(set(returned.values())) == 1:
             return ()  # the constants are just the valid arguments, and all give the same
         groups: dict[Type, list[Type]] = {}

@@ -78,4 +78,5 @@ def test_results_follow_arguments_where_the_body_asks_nothing_of_them(project):
     assert generic == {"logged": "T", "last": "T | None", "find": "T | _S | None", "number": "T | int"}
     for text in ("things: Sequence[T]", "things: Iterable[T]", "default: _S | None = None", "thing: str"):
         assert text in written
+    assert "default: _S\n) -> T | _S: ..." in written or "default: _S) -> T | _S: ..." in written
     assert "type: ignore" not in written and annotate("m.py", diff=True).diff == ""

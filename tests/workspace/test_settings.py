@@ -2,6 +2,7 @@
 
 import pytest
 
+import typewright
 from typewright.report.errors import TypewrightError
 from typewright.workspace.workspace import open_workspace
 
@@ -51,3 +52,25 @@ def test_a_flag_wins_and_a_member_of_a_monorepo_inherits(project):
     )
     assert open_workspace("libs/a/m.py").settings.public_only
     assert not open_workspace("libs/a/m.py", public_only=False).settings.public_only
+
+
+@pytest.mark.parametrize(
+    ("setting", "command"),
+    [
+        ("skip-evidence = ['dockstring']", "annotate"),
+        ("parameter-types = { x = 'typing.NoSuch' }", "annotate"),
+        ("docstring-types = { x = 'typing.NoSuch' }", "annotate"),
+        ("prelude = 'import'", "check_examples"),
+    ],
+)
+def test_a_value_that_only_a_command_can_judge_names_the_file_too(project, setting, command):
+    project.write({"pyproject.toml": f"[tool.typewright]\n{setting}\n", "m.py": "def f(x): ...\n"})
+    with pytest.raises(TypewrightError, match=r"^pyproject\.toml: "):
+        getattr(typewright, command)("m.py")
+
+
+@pytest.mark.parametrize(("folder", "is_ignored"), [("scratch", True), ("notes", False)])
+def test_git_goes_on_seeing_the_users_files_in_a_cache_folder(project, folder, is_ignored):
+    project.write({"pyproject.toml": f"[tool.typewright]\ncache-dir = '{folder}'\n", "notes/plan.txt": ""})
+    open_workspace().cache.store("value", 1)
+    assert (project.root / folder / ".gitignore").exists() is is_ignored

@@ -77,7 +77,7 @@ class Assignability:
 
     def _extends_one_of(self, member: Type, others: list[Type]) -> bool:
         """Whether it is a subclass of another member, and has no type arguments to tell them apart."""
-        cls = None if types.arguments(member) else self._plain_class(member)
+        cls = None if types.arguments(member) else self._annotations.class_of(member)
         ancestors = self._index.hierarchy.mro(cls)[1:] if cls else []
         return any(
             self._annotations.class_of(other) in ancestors for other in others if types.arguments(other)

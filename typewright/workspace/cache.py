@@ -52,11 +52,13 @@ class Cache:
         """The named folder of the cache, made if need be."""
         folder = self.root / name
         try:
+            # `cache-dir` may name a folder with the user's own files, which git must go on seeing.
+            is_ours = self.root.name == CACHE_FOLDER or not any(self.root.glob("*"))
             for level in (self.root, folder):
                 if level.is_file():
                     level.unlink()
                 level.mkdir(parents=True, exist_ok=True)
-            if not (self.root / ".gitignore").exists():
+            if is_ours and not (self.root / ".gitignore").exists():
                 (self.root / ".gitignore").write_text("*\n")
         except OSError as error:
             cause = f"cannot hold the cache ({error.strerror}); set `cache-dir` to a writable folder"

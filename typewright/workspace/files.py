@@ -45,7 +45,8 @@ def exclusion(workspace: Workspace) -> Callable[[Path], bool]:
     lines, base = workspace.settings.exclude, workspace.settings.folder
     for line in lines:
         if not _is_pattern(line):
-            raise TypewrightError(f"setting `exclude`: {line!r} is not a .gitignore pattern", code="settings")
+            cause = f"setting `exclude`: {line!r} is not a .gitignore pattern"
+            raise TypewrightError(cause, workspace.settings.file, code="settings")
     spec = GitIgnoreSpec.from_lines(lines)
     return lambda file: (
         bool(lines) and file.is_relative_to(base) and spec.match_file(file.relative_to(base).as_posix())

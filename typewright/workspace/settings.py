@@ -24,9 +24,13 @@ DEFAULT_STUBS = "typings"
 
 @dataclass(frozen=True)
 class Settings:
-    """Each field is a key, with ``-`` for ``_``. Paths are absolute; ``folder`` is the settings file's."""
+    """``folder`` is that of the settings ``file``. Each other field is a key, with ``-`` for ``_``.
+
+    Paths are absolute.
+    """
 
     folder: Path
+    file: Path | None = None
     # every command
     exclude: tuple[str, ...] = ()
     source_roots: tuple[Path, ...] = ()
@@ -164,7 +168,7 @@ def load_settings(path: Path) -> Settings | None:
         if key.replace("-", "_") in values:
             raise TypewrightError(f"setting `{key}` is given twice", path, code="settings")
         values[key.replace("-", "_")] = kind.convert(value, path.parent)
-    settings = Settings(path.parent, **values)
+    settings = Settings(path.parent, path, **values)
     _check_folders(settings, path)
     return settings
 

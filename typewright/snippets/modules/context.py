@@ -34,7 +34,7 @@ class ContextLoader:
         settings = workspace.settings
         if error := syntax_error([Line(text) for text in settings.prelude.split("\n")]):
             cause = f"setting `prelude` is not valid Python: {error[2]} in its line {error[0] + 1}"
-            raise TypewrightError(cause, code="settings")
+            raise TypewrightError(cause, settings.file, code="settings")
         self._outermost = ExampleContext(settings.prelude, {}, settings.isolated)
 
     def around(self, folder: Path) -> ExampleContext:
