@@ -13,7 +13,7 @@ from typewright.annotator.inference.parameters.arrivals import CONSTRUCTORS
 from typewright.annotator.inference.parameters.needs import supports
 from typewright.annotator.inference.votes import majority
 from typewright.annotator.model.evidence import Proposal
-from typewright.annotator.model.plan import RETURN, Confidence, Slot, matching_slot
+from typewright.annotator.model.plan import RETURN, Slot, matching_slot
 from typewright.index.endings import falls_through
 from typewright.index.symbols import Function
 from typewright.types import Type
@@ -49,9 +49,9 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
 
 
 def _may_be_narrowed(knowledge: Knowledge, slot: Slot, found: Type) -> bool:
-    """Overrides often take a subclass each, so one that was only guessed for them stays with them."""
+    """An override often takes a subclass of what its base takes, so one alone shows nothing."""
     cls = knowledge.annotations.class_of(types.without_none(found))
-    if slot.name == RETURN or cls is None or knowledge.slots.dependencies.confidence > Confidence.LOW:
+    if slot.name == RETURN or cls is None or len(knowledge.index.hierarchy.overrides(slot.function)) > 1:
         return False
     return any(not base.module.is_dependency for base in knowledge.index.hierarchy.mro(cls)[1:])
 

@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
+import ast
+
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.names import VAGUE_NAMES
 from typewright.annotator.evidence.returns import merged, returned
 from typewright.annotator.inference.parameters.arrivals import Origin, arrivals, family
 from typewright.annotator.inference.parameters.generalising import generalised
-from typewright.annotator.inference.parameters.needs import needs
+from typewright.annotator.inference.parameters.needs import is_truth_test, needs
 from typewright.annotator.model.evidence import Proposal
-from typewright.annotator.model.plan import Slot
+from typewright.annotator.model.plan import RETURN, Slot
+from typewright.index.bodies import parent
+from typewright.index.symbols import Function
 from typewright.types import ANY, CALLABLE, NONE, Type
+
+# How many calls deep a callback's result is followed.
+_MAX_DEPTH = 3
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
@@ -29,6 +36,8 @@ def _with_overrides(knowledge: Knowledge, slot: Slot) -> list[Slot]:
 
 
 def _parameter(knowledge: Knowledge, slot: Slot, seen: list[Type]) -> Type | None:
+    if _is_any_arguments(slot):
+        return None
     plain = (
         each.type for each in arrivals(knowledge, slot) if each.origin in (Origin.DEFAULT, Origin.TESTED)
     )
@@ -45,8 +54,38 @@ def _parameter(knowledge: Knowledge, slot: Slot, seen: list[Type]) -> Type | Non
 def _result(knowledge: Knowledge, slot: Slot, seen: list[Type]) -> Type | None:
     """With what is known of the paths that no test took."""
     function = slot.function
+    if _is_up_to_the_caller(knowledge, function):
+        return None
     paths = [] if function.body.yields else filter(None, returned(knowledge, function))
     known = [member for path in paths for member in types.members(path) if member != ANY]
     return merged(
         knowledge, function, [*(each for each in known if knowledge.can_spell(function, each)), *seen]
     )
+
+
+def _is_any_arguments(slot: Slot) -> bool:
+    """A ``*args`` that is only handed on, or put into a message, takes whatever its next caller has."""
+    if not (slot.parameter and slot.parameter.is_variadic and slot.name.endswith("args")):
+        return False
+    return all(
+        isinstance(parent(read), ast.Starred | ast.BinOp) or is_truth_test(read)
+        for read in slot.function.body.loads.get(slot.name, ())
+    )
+
+
+def _is_up_to_the_caller(knowledge: Knowledge, function: Function, depth: int = _MAX_DEPTH) -> bool:
+    """Whether it returns what a callback gives, or an attribute that is asked for by name."""
+    if function.name in ("__getattr__", "__getattribute__"):
+        return True
+    for call in (each.value for each in function.body.returns if isinstance(each.value, ast.Call)):
+        called = function.parameters.get(getattr(call.func, "id", ""))
+        if called and called is not function.receiver:
+            if not any(
+                types.is_a(each, types.TYPE) for each in knowledge.observed(Slot(function, called.name))
+            ):
+                return True
+        elif depth and (callee := knowledge.likely_callee(function, call)):
+            is_bare = not knowledge.type_of(Slot(callee.function, RETURN))
+            if is_bare and _is_up_to_the_caller(knowledge, callee.function, depth - 1):
+                return True
+    return False

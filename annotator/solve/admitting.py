@@ -63,6 +63,8 @@ def _admitting(knowledge: Knowledge, slot: Slot, type_: Type, value: Type, origi
     if value == NONE:
         is_new = not types.admits_none(type_) and (not is_doubtful or can_be_none(knowledge, slot))
         return union([type_, NONE]) if is_new else type_
+    if types.is_a(value, types.TYPE) and types.arguments(value) and origin is Origin.FALLBACK:
+        return knowledge.join([type_, value])
     outline = value.of() if isinstance(value, Named) and origin is not Origin.DEFAULT else value
     fit = knowledge.assignable(outline, type_)
     if outline == types.CALLABLE and getattr(types.without_none(type_), "module", "") == "builtins":

@@ -137,7 +137,9 @@ class OverloadPlanner:
         if value == types.ANY:
             # What is returned alone here, and in a tuple elsewhere, is not that tuple.
             is_item = node is not None and ast.dump(node) in _tuple_items(function)
-            return [each for each in members if not (is_item and types.is_a(each, types.TUPLE))]
+            # The `None` of a lookup stands for the key that is missing, not for an item.
+            ruled_out = [*[types.TUPLE] * is_item, *[NONE] * isinstance(node, ast.Subscript)]
+            return [each for each in members if not types.is_a(each, *ruled_out)]
         if value in members:
             return [value]
         value = knowledge.concrete(function, value)

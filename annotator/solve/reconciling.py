@@ -15,6 +15,7 @@ from typewright.annotator.model.evidence import EvidenceKind
 from typewright.annotator.model.plan import Decision, Slot
 from typewright.annotator.solve.admitting import admitting_arrivals
 from typewright.annotator.solve.details import detailed
+from typewright.annotator.solve.samples import without_accidents
 from typewright.index.bodies import parent
 from typewright.index.symbols import Function, Kind, Parameter, Variable, last_name
 from typewright.types import NONE, Type, union
@@ -47,7 +48,10 @@ def reconciled(knowledge: Knowledge, slot: Slot, decision: Decision, kind: Evide
         return None
     if not is_stated and _goes_by_position(parameter, found):
         return None
-    found = generically_aliased(knowledge, slot.function, detailed(knowledge, slot, found, is_stated))
+    found = detailed(knowledge, slot, found, is_stated)
+    if decision.evidence in ("callers", "traces") and knowledge.visibility.is_public(slot.function):
+        found = without_accidents(knowledge, slot, found)
+    found = generically_aliased(knowledge, slot.function, found)
     return None if found == NONE else wider._replace(type=found)
 
 

@@ -6,13 +6,14 @@ import functools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from typewright.annotator.inference.parameters.items import HOLDING_ANYTHING
 from typewright.annotator.model.plan import Slot
 from typewright.annotator.traces.classes import ObservedClasses
 from typewright.annotator.traces.fingerprints import key_of
 from typewright.annotator.traces.model import ATTRIBUTE, RETURN, YIELD, Shape, Sighting, Trace
 from typewright.index.index import Index
 from typewright.index.symbols import Class, Function, Kind, Parameter
-from typewright.types import ANY, ITERATOR, NONE, Type, abstract
+from typewright.types import ANY, ITERABLE, ITERATOR, NONE, Type, abstract, members, transformed
 from typewright.types.system import TypeSystem
 
 Seen = tuple[Shape, Sighting]
@@ -67,8 +68,22 @@ class Observations:
                 self.classes.is_made_up(shape) for shape, sighting in seen if not sighting.is_expected_to_fail
             )
             return [*self._types(seen), ANY] if is_open else self._types(seen)
+        given = (self.of_slot(Slot(function, name)) for name in function.parameters.keys() & HOLDING_ANYTHING)
+        items = {item for seen in given for each in seen for item in self._plain_items(each)}
+        # What comes out of an `iterable` is whatever a caller puts in.
+        return [
+            transformed(each, lambda part: ANY if part in items else part) for each in self._results(function)
+        ]
+
+    def _plain_items(self, type_: Type) -> list[Type]:
+        held = (
+            member for arg in self.system.generics.arguments_as(type_, ITERABLE) for member in members(arg)
+        )
+        return [each for each in held if getattr(each, "module", "") == "builtins" and each != NONE]
+
+    def _results(self, function: Function) -> list[Type]:
         if not function.body.yields:
-            return self._types(self.at(function, slot.name))
+            return self._types(self.at(function, RETURN))
         items = self._types(self.at(function, YIELD))
         if not items:
             return []

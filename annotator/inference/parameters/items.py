@@ -14,6 +14,8 @@ from typewright.index.bodies import parent
 from typewright.index.mentions import Mention
 from typewright.types import Type
 
+HOLDING_ANYTHING = frozenset("collection it iterable iterator objects seq sequence".split())
+
 
 def item_of(inference: Inference, slot: Slot) -> Type | None:
     """The one type that the collections passed to it hold, or else that the uses of its items imply."""

@@ -1,0 +1,94 @@
+"""Tests are a sample of the callers: types learnt from them must not refuse the next caller."""
+
+import subprocess
+import sys
+
+import typewright
+
+LIBRARY = """
+    import threading
+
+    _local = threading.local()
+
+    class Base: pass
+    class Special(Base): pass
+
+    def make(cls=None):
+        if cls is None:
+            cls = Base
+        return cls()
+
+    def progress(iterable):
+        for number, each in enumerate(iterable):
+            print(number)
+            yield each
+
+    def run(words):
+        words.insert(0, "run")
+
+    def option(kind=None):
+        _local.kind = kind
+
+    def log(form, *args):
+        print(form % args)
+
+    def current(silent=False):
+        try:
+            return _local.stack[-1]
+        except AttributeError:
+            if not silent:
+                raise
+            return None
+
+    def invoke(callback):
+        return callback()
+
+    def dispatch(handler):
+        return invoke(handler)
+
+    class Proxy:
+        def __getattr__(self, name):
+            return getattr(_local, name)
+"""
+TESTS = """
+    import m
+    m.make(m.Special), m.make()
+    list(m.progress([1, 2]))
+    m.run(["-n", 3]), m.run(["a"])
+    m.option(bool), m.option(float), m.option((str, int))
+    m.log("%d", 1)
+    m.current(True)
+    m._local.stack = [m.Base()]
+    m.current()
+    m.dispatch(lambda: 1), m.dispatch(lambda: None)
+    m.Proxy().stack
+"""
+USER = """
+    import m
+    class Mine(m.Base): pass
+    m.make(Mine)
+    for word in m.progress(["a"]):
+        word.upper()
+    words: list[str] = []
+    m.run(words)
+    m.option(str), m.option((int, int, int))
+    m.log("%s", "a")
+    base: m.Base = m.current()
+    m.dispatch(str).upper(), m.invoke(str).upper(), m.Proxy().kind.upper()
+    m.make(int)  # refused
+    m.run("a")  # refused
+    m.option(1)  # refused
+    base = m.current(silent=True)  # refused
+"""
+
+
+def test_a_caller_with_other_values_is_accepted(project):
+    project.write({"m.py": LIBRARY, "tests/use.py": TESTS, "tests/conftest.py": ""})
+    typewright.trace(["-m", "tests.use"])
+    typewright.annotate("m.py", trace="typewright-trace.json")
+    assert "type: ignore" not in project.read("m.py")
+    project.write({"user.py": USER})
+    said = subprocess.run([sys.executable, "-m", "mypy", "user.py"], capture_output=True, text=True).stdout
+    flagged = {int(line.split(":")[1]) for line in said.splitlines() if ": error:" in line}
+    lines = enumerate(project.read("user.py").splitlines(), 1)
+    assert flagged == {number for number, line in lines if "# refused" in line}, said
