@@ -13,6 +13,7 @@ BENCHMARKS = (
     "paddle_campaign",
     "annotate",
     "trace",
+    "wheels",
     "examples",
     "manuals",
     "gate",
