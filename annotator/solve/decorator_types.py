@@ -1,7 +1,8 @@
 """Types for the project's pass-through decorators, without which callers would see ``Any``.
 
 ``def timed(func)``, whose wrapper forwards ``*args, **kwargs`` and returns the result, becomes
-``(Callable[_P, _R]) -> Callable[_P, _R]``. One that returns ``func`` itself becomes ``(_F) -> _F``.
+``(Callable[_P, _R]) -> Callable[_P, _R]``. One that returns ``func`` itself becomes ``(_F) -> _F``, and one
+whose wrapper supplies the first argument takes ``Callable[Concatenate[Any, _P], _R]``.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ from dataclasses import dataclass
 from typing import TypeGuard
 
 from typewright.annotator.model.plan import RETURN, Bare, Decision, NewTypeVariable, Plan, Slot, slots_of
+from typewright.annotator.solve import decorator_forms as forms
 from typewright.annotator.solve.type_variables import TypeVariables
 from typewright.decorators.applied import Decorator, Decorators
 from typewright.decorators.effects import Effect
@@ -22,7 +24,18 @@ from typewright.index.index import Index
 from typewright.index.symbols import Class, Function, Kind, Parameter, dotted_name
 from typewright.report.finding import Finding, display_path
 from typewright.report.text import counted
-from typewright.types import ANY, CALLABLE, ELLIPSIS, NONE, TYPE, Parameters, Type, TypeVariable, abstract
+from typewright.types import (
+    ANY,
+    CALLABLE,
+    ELLIPSIS,
+    NONE,
+    TYPE,
+    Parameters,
+    Type,
+    TypeVariable,
+    abstract,
+    special,
+)
 
 EVIDENCE = "decorators"
 _FUNCTION_NAME = re.compile(r"(\w+_)?(func|fn|function|callback|callable)|method")
@@ -31,6 +44,8 @@ _LIKELY_FUNCTION_NAME = re.compile(r"f|cb|(\w+_)?(handler|hook|listener|receiver
 _SAYS_FUNCTION = re.compile(r"(?i)\b(function|callable|callback)\b")
 _SAYS_DECORATOR = re.compile(r"(?i)\bdecorat(or|e|es|ed)\b")
 _CLASS_NAME = re.compile(r"(\w+_)?(cls|class_?)|klass|clazz")
+
+_FITS_ALL = Bare("wrapper", "it must fit every function that is decorated")
 
 _P = NewTypeVariable("_P", is_param_spec=True)
 _R, _S, _T = NewTypeVariable("_R"), NewTypeVariable("_S"), NewTypeVariable("_T")
@@ -60,12 +75,14 @@ def plan_decorators(index: Index, decorators: Decorators, is_open: Callable[[Slo
     for outer in dict.fromkeys(scope for function in bare for scope in function.enclosing()):
         if isinstance(outer, Function) and outer.node.returns:
             planner.keep_wrappers_bare(outer)
+    for function in (f for module in index.modules for f in module.functions if f.is_local):
+        planner.keep_stand_in_open(function)
     return planner.finished()
 
 
 class _Planner:
     def __init__(self, index: Index, decorators: Decorators, is_open: Callable[[Slot], bool]) -> None:
-        self._effects, self._is_open = decorators.effects, is_open
+        self._index, self._effects, self._is_open = index, decorators.effects, is_open
         self._variables = TypeVariables(index)
         self._plan = Plan()
         self._decorated: dict[Parameter, list[Function | Class]] = {}
@@ -104,6 +121,15 @@ class _Planner:
         elif (effect := self._effects.of_factory(typed)).decorator_parameters:
             self._keep_inner_bare(typed, effect)
 
+    def keep_stand_in_open(self, local: Function) -> None:
+        """What passes through a wrapper in this project says nothing of the functions that users give it."""
+        if forms.stands_in(local):
+            slots = [Slot(local, each.name) for each in local.arguments if each.kind is Kind.VAR_POSITIONAL]
+            slots += [Slot(local, RETURN)] if forms.hands_on_result(local) else []
+            for slot in slots:
+                if self._is_open(slot) and slot not in self._plan.decisions:
+                    self._plan.bare[slot] = _FITS_ALL
+
     def _receives_function(self, parameter: Parameter) -> bool:
         if parameter in self._decorated or _FUNCTION_NAME.fullmatch(parameter.name):
             return True
@@ -120,8 +146,10 @@ class _Planner:
         function, effect = parameter.function, self._effects.of_parameter(parameter)
         if effect.decorator_parameters or not (effect.wrappers or self._receives_function(parameter)):
             return False
+        if forms.reads_back(self._index, parameter):
+            effect = Effect(parameters=(parameter,))
         if (shape := self._type_of(function, effect)) is None:
-            return False
+            return any(map(forms.stands_in, effect.wrappers))  # then it is no factory either
         if self._is_open(Slot(function, parameter.name)):
             reason = "it gives the function back" if effect.is_identity else "it passes all arguments through"
             self._decide(Slot(function, parameter.name), shape.takes, reason)
@@ -171,7 +199,10 @@ class _Planner:
                 self._keep_bare(inner)
 
     def _type_of(self, function: Function, effect: Effect) -> _DecoratorType | None:
-        if effect.passing > Passing.EVERYTHING or not effect.is_plain_function or effect.is_context_manager:
+        if not effect.is_plain_function or effect.is_context_manager:
+            return None
+        supplied = forms.supplied_arguments(effect)
+        if effect.passing > Passing.EVERYTHING and not supplied:
             return None
         if effect.is_identity:
             decorated = [found for p in effect.parameters for found in self._decorated.get(p, ())]
@@ -181,16 +212,17 @@ class _Planner:
             same = TYPE.of(variable) if is_for_classes else variable
             return _DecoratorType(same, same)
         spec, result = self._variables.pick(function, _P, _R)
+        taken = special("Concatenate", *[ANY] * supplied, spec) if supplied else spec
         are_async = {wrapper.is_async for wrapper in effect.wrappers}
         if effect.keeps_result and are_async == {True}:
             gives = CALLABLE.of(spec, abstract("Coroutine", ANY, ANY, result))
-            return _DecoratorType(CALLABLE.of(spec, abstract("Awaitable", result)), gives, spec, result)
+            return _DecoratorType(CALLABLE.of(taken, abstract("Awaitable", result)), gives, spec, result)
         if effect.keeps_result:
-            same = CALLABLE.of(spec, result)
-            return _DecoratorType(same, same, *((spec, result) if are_async == {False} else ()))
+            known = (spec, result) if are_async == {False} else ()
+            return _DecoratorType(CALLABLE.of(taken, result), CALLABLE.of(spec, result), *known)
         if are_async == {False} and all(map(_returns_nothing, effect.wrappers)) and _only_wraps(effect):
-            return _DecoratorType(CALLABLE.of(spec, ANY), CALLABLE.of(spec, NONE), spec, NONE)
-        return _DecoratorType(CALLABLE.of(spec, ANY), CALLABLE.of(spec, ANY), spec)
+            return _DecoratorType(CALLABLE.of(taken, ANY), CALLABLE.of(spec, NONE), spec, NONE)
+        return _DecoratorType(CALLABLE.of(taken, ANY), CALLABLE.of(spec, ANY), spec)
 
     def _add_wrapper(self, wrapper: Function, shape: _DecoratorType) -> None:
         slots = list(slots_of(wrapper))
@@ -212,8 +244,7 @@ class _Planner:
 
     def _keep_bare(self, function: Function) -> None:
         """Without annotations, a function fits any ``Callable``."""
-        why = Bare("wrapper", "it must fit every function that is decorated")
-        self._plan.bare.update(dict.fromkeys(filter(self._is_open, slots_of(function)), why))
+        self._plan.bare.update(dict.fromkeys(filter(self._is_open, slots_of(function)), _FITS_ALL))
 
 
 def _is_attribute_read(node: ast.AST | None) -> TypeGuard[ast.Attribute]:
