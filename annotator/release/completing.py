@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from typewright.annotator.model.plan import COMPLETE, RETURN, Confidence, Corrections, Decision, Plan, Slot
 from typewright.annotator.solve.planner import Planner
+from typewright.annotator.solve.proxies import PROXY, proxy_variables
 from typewright.index.symbols import Import, Module
 from typewright.types import ANY, NONE
 
@@ -27,6 +28,10 @@ class CompletingPlanner(Planner):
             type_ = NONE if slot.name == RETURN and slot.function.name in _RETURN_NOTHING else ANY
             plan.decisions[slot] = Decision(type_, COMPLETE, verdict.reason, Confidence.HIGH)
             plan.bare.pop(slot, None)
+        if self.knowledge.settings.variables:
+            proxies = (each for m in self.targets for each in proxy_variables(self.knowledge.index, m))
+            fresh = (each for each in proxies if each not in corrections.variables)
+            plan.variables.update({each: PROXY for each in fresh if self._allows(each, ANY)})
         editable = (module for module in self.targets if not self.off_limits.compiled(module))
         exports = {m: frozenset(e for e in implicit_exports(m) if e.name == e.attribute) for m in editable}
         plan.exports = {module: found for module, found in exports.items() if found}
