@@ -31,12 +31,27 @@ _NAMES_SINCE = {
     ]
     for name in names.split()
 }
+# Those since 3.9 that hold types.
+_MODULES_SINCE = {
+    module: (3, minor)
+    for minor, modules in [
+        (9, "graphlib zoneinfo"),
+        (10, "importlib.readers"),
+        (11, "asyncio.taskgroups asyncio.timeouts importlib.resources.abc tomllib wsgiref.types"),
+        (14, "annotationlib compression.zstd concurrent.interpreters pathlib.types string.templatelib"),
+    ]
+    for module in modules.split()
+}
 _RELEASES = [(2, 7), *((3, minor) for minor in range(30))]
 
 
 def has_name(version: Version, module: str, name: str) -> bool:
     """False for a name that only ``typing_extensions`` has in that release."""
     return _NAMES_SINCE.get((module, name), version) <= version
+
+
+def has_module(version: Version, module: str) -> bool:
+    return _MODULES_SINCE.get(module, version) <= version
 
 
 def oldest_admitted(requirements: Iterable[object]) -> Version | None:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
-from typewright.annotator.render.versions import Version, has_name
+from typewright.annotator.render.versions import Version, has_module, has_name
 from typewright.index.index import Index
 from typewright.index.symbols import Class, External, Import, Module, last_name
 
@@ -55,6 +55,8 @@ class ImportSources:
     def _candidates(self, module: str, name: str) -> list[str]:
         if not has_name(self._python, module, name):
             return ["typing_extensions"]
+        if not has_module(self._python, module) and module not in self._origins:
+            return []
         definer = self._index.module(module)
         if definer and definer.is_stdlib and not self._can_be_imported(definer, name):
             return []
@@ -66,7 +68,7 @@ class ImportSources:
         package = module.partition(".")[0]
         exporters = [
             each.name
-            for each in [*self._exporters.get(name, ()), *self._star_parents(module, name)]
+            for each in [*self._exporters.get(name, ()), *self._exporting_parents(module, name)]
             if each.name.partition(".")[0] == package and self._index.member(each, name) is symbol
         ]
 
@@ -85,15 +87,24 @@ class ImportSources:
         marks = map(last_name, found.node.decorator_list) if isinstance(found, Class) else ()
         return not (is_private(f"{standard.name}.{name}") or "type_check_only" in marks)
 
-    def _star_parents(self, module: str, name: str) -> Iterator[Module]:
+    def _exporting_parents(self, module: str, name: str) -> Iterator[Module]:
+        """A dependency may move a class between its modules, but keeps the name that its package exports."""
         while module := module.rpartition(".")[0]:
-            parent = self._index.module(module)
-            if parent and parent.star_imports and parent.exports is None and name not in parent.bindings:
+            if (parent := self._index.module(module)) and _exports(parent, name):
                 yield parent
 
     @cached_property
     def _imports(self) -> list[Import]:
         return [each for module in self._index.modules for each in module.imports if each.scope is module]
+
+    @cached_property
+    def _origins(self) -> frozenset[str]:
+        """What the project imports anywhere, it knows how to get."""
+        imports = [each for module in self._index.modules for each in module.imports]
+        plain = (each.statement for each in imports if isinstance(each.statement, ast.Import))
+        return frozenset(
+            [*(each.origin for each in imports), *(a.name for each in plain for a in each.names)]
+        )
 
     @cached_property
     def _name_imports(self) -> Counter[tuple[str, str | None]]:
@@ -127,6 +138,14 @@ def is_private(module: str) -> bool:
 
 def _is_importable(module: str) -> bool:
     return all(part.isidentifier() and not keyword.iskeyword(part) for part in module.split("."))
+
+
+def _exports(package: Module, name: str) -> bool:
+    if package.exports is not None:
+        return name in package.exports
+    if name not in package.bindings:
+        return bool(package.star_imports)
+    return any(isinstance(each, Import) and _is_marked_as_export(each) for each in package.bindings[name])
 
 
 def _is_marked_as_export(binding: Import) -> bool:
