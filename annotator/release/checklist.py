@@ -9,6 +9,7 @@ from pathlib import Path
 
 from typewright.annotator.model.plan import BODY_ERROR, COMPLETE, Confidence
 from typewright.annotator.release.completing import implicit_exports
+from typewright.annotator.release.line_coverage import GUARD, coverage_advice
 from typewright.annotator.release.marker import MARKER, build_advice, creation_patch, packages_of
 from typewright.annotator.summary import Outcome
 from typewright.report.errors import TypewrightError
@@ -63,6 +64,9 @@ class Release:
             if folder not in whole and not (folder / MARKER).exists():
                 yield f"{display_path(folder)} gets {MARKER} from a run that does all of its files."
         if packages and (advice := build_advice(self.workspace, list(packages))):
+            yield advice
+        sources = (self.outcome.changes.get(module, module).source for module in self.outcome.targets)
+        if (advice := coverage_advice(self.workspace)) and any(GUARD in each.text for each in sources):
             yield advice
         renamed = [
             f"{module.name}.{each.name}"
