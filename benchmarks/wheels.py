@@ -112,14 +112,15 @@ class Trial:
             ]
             for checker, found in reports.items()
         }
-        lists = (f["message"].rpartition(": ")[2] for f in reports["mypy"] if f["code"] == "undefined-names")
+        warnings = (f for found in reports.values() for f in found if f["code"] == "undefined-names")
+        lists = (f["message"].rpartition(": ")[2] for f in warnings)
         return Installed(
             has_marker=(self._installed() / "py.typed").exists(),
             completeness=self._completeness(),
             outcomes=self._outcomes(),
             untyped=self._untyped(),
             readme_errors=errors,
-            undefined=[name for names in lists for name in names.split(", ")],
+            undefined=sorted({name for names in lists for name in names.split(", ")}),
         )
 
     def _completeness(self) -> float:
@@ -194,7 +195,7 @@ def _row(package: str, before: Installed, after: Installed) -> list[object]:
         f"{before.passed} → {after.passed} of {len(after.outcomes):,}",
         f"{before.untyped} → {after.untyped}",
         ", ".join(str(len(after.readme_errors[checker])) for checker in _CHECKERS),
-        len(after.undefined),
+        ", ".join(f"`{name}`" for name in after.undefined) or "none",
     ]
 
 
