@@ -165,7 +165,7 @@ class Vocabulary:
             return self._annotations.of_symbol(self._index.find(f"{_STANDARD[name]}.{name}"))
         if name.lower() in _NUMPY and "numpy" in self._third_parties:
             return _NUMPY[name.lower()]
-        if name.islower():
+        if name.islower() or len(self._definitions.get(name, ())) > 1:
             return None
         imported = {self._as_type(symbol) for symbol in self._popularity(name)}
         if len(imported) == 1:

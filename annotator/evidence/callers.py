@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ast
+
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.classes import as_named
@@ -11,10 +13,11 @@ from typewright.annotator.inference.parameters.arrivals import CONSTRUCTORS, Ori
 from typewright.annotator.inference.parameters.generalising import generalised
 from typewright.annotator.inference.parameters.implied import implied_by_all
 from typewright.annotator.inference.parameters.needs import is_converted_to, needs, supports
-from typewright.annotator.inference.parameters.reads import all_reads
+from typewright.annotator.inference.parameters.reads import SHOWING, all_reads
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
-from typewright.index.symbols import Function
+from typewright.index.bodies import parent
+from typewright.index.symbols import Function, last_name
 
 _EMPTY = (types.LIST, types.SET, types.TUPLE)
 
@@ -31,10 +34,20 @@ def some_known(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     """Other callers may pass other things, so the value must not be one that could be anything."""
     if slot.name in VAGUE_NAMES and not knowledge.cached(needs, slot):
         return None
+    if passed(knowledge, slot).has_unknown and _is_only_shown(knowledge, slot):
+        return None
     found = _from_callers(knowledge, slot)
     if found is None:
         return None
     return Proposal(types.union(map(_loosened, types.members(found))), "the callers that we know pass that")
+
+
+def _is_only_shown(knowledge: Knowledge, slot: Slot) -> bool:
+    """Whether the body does no more than print the value, which any object allows."""
+    holders = [parent(read) for _, read in knowledge.cached(all_reads, slot)]
+    return bool(holders) and all(
+        isinstance(each, ast.Call) and last_name(each) in SHOWING for each in holders
+    )
 
 
 def _takes_anything(knowledge: Knowledge, slot: Slot, found: types.Type) -> bool:

@@ -10,7 +10,7 @@ from typewright import types
 from typewright.annotator.inference.signatures import Signatures
 from typewright.annotator.inference.slots import SlotTypes
 from typewright.decorators.applied import Decorators
-from typewright.index.symbols import Scope
+from typewright.index.symbols import Class, Function, Scope
 from typewright.types import ANY, BOOL, ELLIPSIS, FLOAT, INT, NONE, STR, TUPLE, Named, Type, widened
 from typewright.types.system import TypeSystem
 
@@ -125,7 +125,16 @@ class Operations:
         the same."""
         modules = self._system.index.modules
         used = {each.origin.partition(".")[0] for module in modules for each in module.imports}
-        return not _ARRAY_PACKAGES.isdisjoint(used)
+        return not _ARRAY_PACKAGES.isdisjoint(used) or any(
+            self._compares_to_an_object(function) for module in modules for function in module.functions
+        )
+
+    def _compares_to_an_object(self, method: Function) -> bool:
+        """As a query builder's ``__lt__`` does."""
+        returns = method.body.returns if method.name in ("__lt__", "__eq__") else ()
+        calls = (each.value for each in returns if isinstance(each.value, ast.Call))
+        made = (self._system.index.resolve(method, call.func) for call in calls)
+        return any(isinstance(each, Class) and not each.module.is_stdlib for each in made)
 
     def each(self, whole: Type | None, of_one: Callable[[Type], Type | None]) -> Type | None:
         """The results for a union's members, joined. Code that uses a value has ruled ``None`` out."""

@@ -14,6 +14,7 @@ from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence import docstring, settings, stubs
 from typewright.annotator.inference.parameters.checks import tests_of_slot
 from typewright.annotator.inference.parameters.needs import is_truth_test, needs
+from typewright.annotator.inference.parameters.reads import SHOWING
 from typewright.annotator.model.plan import RETURN, Corrections, Decision, NewTypeVariable, Plan, Slot
 from typewright.annotator.solve.type_variables import TypeVariables
 from typewright.annotator.traces.observations import Observations
@@ -23,7 +24,7 @@ from typewright.types import NONE, Named, Type
 
 EVIDENCE = "generics"
 _VARIABLES = (NewTypeVariable("_T"), NewTypeVariable("_S"))
-_TAKE_ANYTHING = frozenset("print repr str id type bool debug info warning error".split())
+_TAKE_ANYTHING = SHOWING | {"id", "type", "bool"}
 _FALLBACK_NAMES = ("default", "fallback")
 
 

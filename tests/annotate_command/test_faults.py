@@ -1,6 +1,7 @@
 """Whatever goes wrong during a run, each file is afterwards whole: old or new."""
 
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -92,7 +93,7 @@ def test_two_runs_at_once(project):
     names = [f"m{n}.py" for n in range(20)]
     project.write(dict.fromkeys(names, BARE))
     runs = [subprocess.Popen(COMMAND, stdout=subprocess.PIPE, text=True) for _ in range(2)]
-    said = sorted(run.communicate()[0].split()[0] for run in runs)
+    said = sorted(re.findall("^(Added|Nothing)", run.communicate()[0], re.M)[0] for run in runs)
     assert ([run.returncode for run in runs], said) == ([0, 0], ["Added", "Nothing"])
     assert contents(project) == dict.fromkeys(names, TYPED)
 

@@ -101,7 +101,9 @@ def test_an_error_in_a_notebook_can_be_recorded(project, checker):
     assert run_gate(checker=checker).summary["new"] == 1
 
 
-def test_basedpyrights_own_baseline_is_obeyed_and_left_alone(project):
+@pytest.mark.parametrize("ci", ["", "1"])
+def test_basedpyrights_own_baseline_is_obeyed_and_left_alone(project, monkeypatch, ci):
+    monkeypatch.setenv("CI", ci)
     project.write({"m.py": WRONG, "n.py": WRONG, "pyrightconfig.json": "{}"})
     bare_status("basedpyright", "--writebaseline")
     before = project.read(".basedpyright/baseline.json")

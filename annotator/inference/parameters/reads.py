@@ -17,6 +17,7 @@ from typewright.index.symbols import Function, dotted_name
 
 # Later reads than this say nothing new, and each costs the inference of what stands beside it.
 _MAX_READS = 50
+SHOWING = frozenset("print repr str debug info warning error".split())
 _CLASS_TESTS = ("isinstance", "callable", "type", "hasattr")
 _NAMED_THINGS = re.compile(r"(?:^|_)(?:kwargs|configs?|options|settings|attrs)$")
 

@@ -163,7 +163,7 @@ class Pyright:
             if own_baseline:
                 with contextlib.suppress(FileNotFoundError):
                     shutil.copyfile(own_baseline, copy)
-            command += ["--baselinefile", copy]
+            command += ["--baselinefile", copy, "--baselinemode", "auto"]  # in CI its default is to fail
         output = run_process([*command, *arguments], self._folder)
         remarks = [line for line in output.stderr.splitlines() if line.strip() and not line.startswith("(")]
         if "No source files found" in output.stderr:
