@@ -17,6 +17,7 @@ _BARE = (types.LIST, types.TUPLE, types.SEQUENCE, types.ITERABLE, types.SET)
 _ITEMS = re.compile(
     r"\b(?:list|tuple|sequence|iterable|set)s? of (?:\w+ ){0,2}?([A-Z]\w+|int\w*|str\w*|float\w*)"
 )
+_INTEGERS = re.compile(r"\b(?:element|item)s?\b[^.]*\b(?:ints?|integers?)\b")
 _HOLDERS = {
     types.INT: re.compile(r"(?:\w+_)?(?:shape|axes|strides|lengths|sizes|ranks)|perm(?:utation)?"),
     STR: re.compile(r"\w+_names"),
@@ -39,7 +40,22 @@ def sharpened(
     if any(member in _BARE for member in members):
         found = _holding(found, _item(knowledge, function, text, default))
     by_name = next((item for item, pattern in _HOLDERS.items() if pattern.fullmatch(name)), None)
-    return _holding(aliased(knowledge, function, name, found), by_name)
+    found = _holding(aliased(knowledge, function, name, found), by_name)
+    return _holding_integers(knowledge, found) if by_name == types.INT or _INTEGERS.search(text) else found
+
+
+def _holding_integers(knowledge: Knowledge, type_: Type) -> Type:
+    """In ``list|Tensor`` the list is taken to hold tensors, but that of a ``shape`` holds integers too."""
+    alone = set(types.members(type_))
+
+    def one(member: Type) -> Type:
+        if not isinstance(member, Named) or member.of() not in _BARE or not member.args:
+            return member
+        item, *rest = member.args
+        is_implied = item in alone and knowledge.is_disjoint(types.INT, item) and item != STR
+        return member.of(union([types.INT, item]), *rest) if is_implied else member
+
+    return union(map(one, types.members(type_)))
 
 
 def _holding(type_: Type, item: Type | None) -> Type:

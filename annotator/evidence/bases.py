@@ -17,6 +17,7 @@ from typewright.annotator.model.plan import RETURN, Slot, matching_slot
 from typewright.index.endings import falls_through
 from typewright.index.symbols import Function
 from typewright.types import Type
+from typewright.types.assignability import Assignable
 from typewright.types.generics import erased, substituted
 
 # From each end of a long chain. The methods between take their types from those above them.
@@ -96,11 +97,11 @@ def _from_family(knowledge: Knowledge, slot: Slot) -> Type | None:
 
 
 def _groups(knowledge: Knowledge, slot: Slot) -> list[Hashable]:
-    root = slot.function.owner and knowledge.cached(_root, slot.function)
+    root = slot.function.owner and knowledge.cached(root_of, slot.function)
     return [(root, slot.name)] if root else []
 
 
-def _root(knowledge: Knowledge, method: Function) -> Function | None:
+def root_of(knowledge: Knowledge, method: Function) -> Function | None:
     """The project's own method that heads a family of overrides."""
     hierarchy = knowledge.index.hierarchy
     line = hierarchy.overridden(method) or [method] * bool(hierarchy.overrides(method))
@@ -110,19 +111,31 @@ def _root(knowledge: Knowledge, method: Function) -> Function | None:
 
 
 def _knows_better(knowledge: Knowledge, function: Function, base: Function, inherited: Type) -> bool:
-    """Whether the override's own body says more than a result that we inferred, or that a dependency has."""
+    """Whether the override's own body contradicts the base's result, or says more than one that we
+    inferred or that a dependency has."""
     is_inferred = Slot(base, RETURN) in knowledge.slots.open and not knowledge.documentation.of(
         Slot(base, RETURN)
     )
-    if not is_inferred and (not base.module.is_dependency or function.body.yields):
+    if not is_inferred and function.body.yields:
         return False
     own = from_body(knowledge, function)
     if own is None or own == types.NONE or not knowledge.can_spell(function, own):
         return False
     if is_inferred:
         return own != types.NEVER and not (isinstance(own, types.Named) and types.is_a(inherited, own))
+    if not base.module.is_dependency:
+        return not all(_may_fit(knowledge, member, inherited) for member in types.members(own))
     # `dict.copy` returns a dict, but a subclass's `copy` may return its own kind.
     return knowledge.is_disjoint(own, inherited) or (own == types.SELF and inherited != types.SELF)
+
+
+def _may_fit(knowledge: Knowledge, value: Type, target: Type) -> bool:
+    """An ``Iterable`` is no ``list``, but a ``list`` of unknown items may be any."""
+    kinds = types.union(
+        each.of() if isinstance(each, types.Named) else each for each in types.members(target)
+    )
+    is_of_its_kind = not isinstance(value, types.Named) or knowledge.is_assignable(value.of(), kinds)
+    return is_of_its_kind and knowledge.assignable(value, target) is not Assignable.NO
 
 
 def _inherited(knowledge: Knowledge, slot: Slot, base: Function) -> Type | None:

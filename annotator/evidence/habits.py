@@ -22,7 +22,7 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if documented is None or not documented.key:
         return None
     for group, needed in zip(_groups(knowledge, slot), (_WITH_NAME, _ALONE), strict=True):
-        won = majority(knowledge.tally(_groups, group), *needed)
+        won = majority(knowledge.tally(_groups, group), *needed) if group else None
         if won and (found := knowledge.rebind_to_scope(slot.function, won, slot.function)):
             if needed is _ALONE and documented.type and knowledge.assignable(found, documented.type):
                 return None  # too broad a habit to overrule a docstring that it only narrows or repeats
@@ -44,6 +44,8 @@ def _mentions_a_choice(type_: Type, text: str) -> bool:
 def _groups(knowledge: Knowledge, slot: Slot) -> list[Hashable]:
     documented = knowledge.documentation.of(slot)
     if documented is None or not documented.key or (slot.name == RETURN and slot.function.body.yields):
+        return [None, None]
+    if slot.parameter and slot.parameter.is_variadic:  # `*args (tuple)` describes the pack, not an item
         return [None, None]
     is_result = slot.name == RETURN
     name = slot.function.name if is_result else slot.name

@@ -6,6 +6,7 @@ from collections.abc import Hashable
 
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
+from typewright.annotator.evidence.bases import root_of
 from typewright.annotator.evidence.names import VAGUE_NAMES, names_are_telling
 from typewright.annotator.evidence.returns import checked_result
 from typewright.annotator.inference.flow import is_placeholder
@@ -54,9 +55,10 @@ def _groups(knowledge: Knowledge, slot: Slot) -> list[Hashable]:
     ]
 
 
-def _twins(knowledge: Knowledge, function: Function) -> tuple[Hashable, str]:
+def _twins(knowledge: Knowledge, function: Function) -> tuple[Hashable, Hashable]:
     """What it shares with twins in its own scope, and with those anywhere, if that tells them apart."""
     stem, names = function.name.rstrip("_"), [parameter.name for parameter in function.arguments]
     is_distinct = len(names) > 1 or (len(names) == 1 and not function.name.startswith("__"))
     outline = f"{stem}({','.join(names)})" if is_distinct and knowledge.cached(names_are_telling) else ""
-    return (stem, function.parent, function.is_accessor), outline
+    # A method with relatives of its own has nothing to learn from a namesake in another hierarchy.
+    return (stem, function.parent, function.is_accessor), outline and (outline, root_of(knowledge, function))

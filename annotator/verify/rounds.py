@@ -79,11 +79,12 @@ class Rounds:
     def run(self) -> Outcome:
         """An annotation may be withdrawn for a reason that then goes away, and a second run would write it.
 
-        So that run is rehearsed here, with all that is settled taken as written, until it adds nothing.
+        A variable's annotation may show that run more, too. So it is rehearsed here, with all that is settled
+        taken as written, until it adds nothing.
         """
         outcome = self._settle(Corrections(), None)
         for _ in range(_MOST_REHEARSALS):
-            if not outcome.withdrawn:
+            if not outcome.withdrawn and not outcome.state.draft.variables:
                 return outcome
             settled = Corrections(
                 keys=dict(outcome.corrections.keys),
@@ -93,7 +94,7 @@ class Rounds:
             earlier, outcome = outcome, self._settle(settled, outcome)
             if outcome.state.draft.written.keys() <= earlier.state.draft.written.keys():
                 return outcome
-        return replace(outcome, is_stable=not outcome.withdrawn)
+        return replace(outcome, is_stable=False)
 
     def _settle(self, corrections: Corrections, earlier: Outcome | None) -> Outcome:
         state = earlier.state if earlier else None
@@ -209,7 +210,7 @@ def _nearest(draft: Draft, last: State | None, start: State) -> State:
 def _repeats(earlier: Outcome, draft: Draft, corrections: Corrections) -> bool:
     """Whether a rehearsal has withdrawn it all again, and so can only end the same way."""
     left = corrected(draft.plan, corrections, ()).decisions
-    return not any(slot in left for slot in earlier.withdrawn)
+    return left.keys() <= earlier.state.draft.plan.decisions.keys()
 
 
 def _may_be_ignored(view: PlanView, error: Error) -> bool:

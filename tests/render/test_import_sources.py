@@ -41,3 +41,9 @@ def test_a_module_that_is_too_new_is_not_imported(project, oldest, other, is_spe
     found = bench(project, "def f(x): ...\n", files)
     wanted = Named("wsgiref.types", "StartResponse")
     assert found.renderer.can_spell(found.slot("f:x").function, wanted) == is_spelt
+
+
+@pytest.mark.parametrize(("holder", "is_spelt"), [("pkg.core.native", False), ("pkg.native", True)])
+def test_nothing_is_imported_from_an_attribute_of_a_plain_module(project, holder, is_spelt):
+    found = bench(project, "def f(x): ...\n", {"pkg/core.py": "from _speedups import *\n"})
+    assert found.renderer.can_spell(found.slot("f:x").function, Named(holder, "Tensor")) == is_spelt

@@ -58,6 +58,8 @@ class ImportSources:
         if not has_module(self._python, module) and module not in self._origins:
             return []
         definer = self._index.module(module)
+        if definer is None and module not in self._origins and self._is_attribute(module):
+            return []
         if definer and definer.is_stdlib and not self._can_be_imported(definer, name):
             return []
         symbol = definer and not definer.is_stdlib and self._index.member(definer, name)
@@ -76,6 +78,13 @@ class ImportSources:
             return is_private(origin), -self._name_imports[origin, name], origin.count("."), origin
 
         return sorted({module, *exporters}, key=rank)
+
+    def _is_attribute(self, module: str) -> bool:
+        """``core.native`` cannot be imported from where ``core`` is a plain module, whatever it holds."""
+        while module := module.rpartition(".")[0]:
+            if outer := self._index.module(module):
+                return not outer.location.is_package and not outer.is_stdlib
+        return False
 
     def _can_be_imported(self, standard: Module, name: str) -> bool:
         """typeshed has helpers that no program can import."""
