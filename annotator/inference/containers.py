@@ -46,6 +46,9 @@ def filled(
                 items.append(infer(scope, item))
             case ast.Attribute(attr="extend" | "update"), ast.Call(args=[more]) if not is_mapping:
                 items.append(operations.element(scope, infer(scope, more)))
+            case ast.Call(ast.Name(called)), ast.Expr() if is_mapping and called != "print":
+                items.append(None)  # a call that is made for its effect may fill it
+                keys += [] if keys else [None]
             case ast.Attribute(attr="update"), _:
                 items.append(None)
                 keys += [] if keys else [None]

@@ -1,9 +1,11 @@
 """Variables: those that the plan annotates are checked, and others are annotated to cure an error."""
 
 import ast
+import re
 
 import pytest
 
+import typewright
 from tests.verify.scripted import verify
 from tests.verify.test_body_errors import assert_a_second_run_changes_nothing, mypy_errors
 from typewright.annotator.verify import strict_check
@@ -162,3 +164,16 @@ def test_a_variable_gives_way_to_a_base_that_is_not_ours(project):
     result = verify("pkg/m.py", body_errors="report")
     assert declared(result.text("m.py")) == {"self.found": "str | None"}
     assert result.flagged() == {"self.found.upper()"}
+
+
+def test_two_targets_of_one_name_are_both_annotated_in_the_first_run(project):
+    source = """
+        class Ring:
+            def __init__(self):
+                self.end = end = []
+                end += [None, end, end]
+        """
+    project.write({"m.py": source})
+    typewright.annotate("m.py", body_errors="report")
+    assert re.findall(r"([\w.]*end): ", project.read("m.py")) == ["self.end", "end"]
+    assert_a_second_run_changes_nothing("m.py", body_errors="report")

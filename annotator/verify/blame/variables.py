@@ -75,7 +75,9 @@ def objection_at(view: PlanView, site: Site) -> Objection | None:
     if said.kind in (Kind.NEEDS_ANNOTATION, Kind.UNDETERMINED):
         nodes = _targets(site) if said.kind is Kind.NEEDS_ANNOTATION else [site.node]
         found = (declaration_of(view, site.scope, node) for node in nodes)
-        variable = next((each for each in found if each and each.name == said.name), None)
+        # In `self.x = x = []` one message stands for both, and then for the one that is left.
+        named = [each for each in found if each and each.name == said.name]
+        variable = min(named, key=lambda each: each in view.variables, default=None)
         return variable and Objection(
             variable, Fault.TOO_NARROW, error, types.NEVER, _filled_type(view, variable)
         )
