@@ -28,7 +28,7 @@ from typewright.index.fields import generated_constructor
 from typewright.index.index import Index
 from typewright.index.mentions import Mention
 from typewright.index.symbols import Class, Function, Module, Parameter, Scope, Symbol, Variable, last_name
-from typewright.index.targets import Instance, own_attributes, target_of
+from typewright.index.targets import Instance, Target, own_attributes, target_of
 
 # Hops through results, attributes and shared variables. Each loses precision, and a longer chain mostly leads
 # to values that are no functions. Handing a parameter on, as it is, does not count.
@@ -226,7 +226,12 @@ class Origins:
             yield Step(scope, arguments[0], replace(access, of_class=True))
         elif name in _IMPORTERS and arguments:
             yield from self._imported(scope, arguments[0], access)
-        elif isinstance(target := target_of(self._index, scope, call.func), Class):
+        else:
+            for called in _alternatives(scope, call.func):
+                yield from self._result(scope, call, target_of(self._index, scope, called), access)
+
+    def _result(self, scope: Scope, call: ast.Call, target: Target | None, access: Access) -> Sources:
+        if isinstance(target, Class):
             yield from self._instance(target, access)
             if _is_wrapper_or_container(self._index, target):
                 yield from (Step(scope, each, access) for each in arguments_of(call))
@@ -235,7 +240,7 @@ class Origins:
             yield from (Step(target.function, each, returned) for each in syntax.results_of(target.function))
         elif (
             not access.is_strict
-            or name in syntax.GETTERS
+            or last_name(call.func) in syntax.GETTERS
             or (isinstance(target, str) and is_standard(target))
         ):
             yield from self._outside_call(scope, call, access)
@@ -302,6 +307,13 @@ class Origins:
             yield from self._definitions.of(cls, access.through("__call__"))
         if access.path or access.of_class or access.of_fields:
             yield from self._definitions.of(cls, access)
+
+
+def _alternatives(scope: Scope, called: ast.expr) -> list[ast.expr]:
+    """Each value of a local name that is assigned several times, as ``cls`` is before ``cls()``."""
+    bound = scope.bindings.get(called.id, ()) if isinstance(called, ast.Name) else ()
+    values = [each.value for each in bound if isinstance(each, Variable) and each.value]
+    return [called, *values] if len(values) > 1 else [called]
 
 
 def _is_wrapper_or_container(index: Index, cls: Class) -> bool:
