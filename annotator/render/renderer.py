@@ -87,7 +87,12 @@ class Renderer:
         if self.configuration.oldest_python < versions.VARIABLE_ANNOTATIONS:
             return False
         # A module's first annotation binds `__annotations__`.
-        return slot.scope not in self._listed and takes_annotation(slot)
+        return slot.scope not in self._listed and takes_annotation(slot) and not self._names_a_type(slot)
+
+    def _names_a_type(self, variable: VariableSlot) -> bool:
+        """With an annotation, an alias would be a variable, and every type that uses it would be lost."""
+        bound = variable.owner.bindings.get(variable.name, ())
+        return len(bound) == 1 and self._context.annotations.of_symbol(bound[0]) is not None
 
     def _can_spell(self, place: Place, type_: Type) -> bool:
         module = place.scope.module

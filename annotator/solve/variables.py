@@ -88,8 +88,8 @@ def _decision(inference: Inference, variable: VariableSlot) -> Decision | None:
         if not is_set and len(owner.bindings[variable.name]) == 1:
             return None  # a constant
     if first in (NONE, types.OBJECT):
-        if first == types.OBJECT and variable.scope is owner and isinstance(value, ast.Call):
-            return None  # the sentinel itself
+        if first == types.OBJECT and variable.scope is owner and not isinstance(named, Variable):
+            return None  # the sentinel itself, or a form such as `Union[...]`, which typeshed calls an object
         reason = "it starts as a placeholder"
     elif is_empty:
         reason = "it starts empty"

@@ -8,7 +8,11 @@ from typewright.types.printing import describe
 
 SOURCE = """
 import collections
+from typing import Callable, Literal, Optional, Union
 LIMIT = None
+Size = Union[int, str]
+Side = Literal["left", "right"]
+Hook = Callable[[int], None]
 UNSET = object()
 _current = None
 _seen = set()
@@ -19,6 +23,7 @@ def use(word: str):
 class Base:
     kind = None
     DEFAULT = object()
+    Key = Optional[str]
     def __init__(self):
         self.count = 0
         self.total = 0

@@ -108,3 +108,12 @@ def test_a_class_variable_is_broken_as_the_formatter_would(project, width):
     written = made.write({"C=a": types.union([long, NONE]), "C=b": long, "C=c": long, "C=d": long})
     assert [written.count(f"    {name}") for name in ("a", "b", "c", "d:", "d =")] == [1, 1, 1, 1, 0]
     assert not formatting_faults(project.root)
+
+
+@pytest.mark.parametrize("value", ["Union[int, str]", "list[int]", "TypeVar('Kind')", "Decimal"])
+def test_a_name_for_a_type_takes_no_annotation(project, value):
+    made = bench(
+        project, f"from decimal import Decimal\nfrom typing import TypeVar, Union\nKind = {value}\nsize = 1\n"
+    )
+    assert not made.renderer.can_annotate(made.variable("=Kind"), INT)
+    assert made.renderer.can_annotate(made.variable("=size"), INT)
