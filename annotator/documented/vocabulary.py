@@ -146,7 +146,8 @@ class Vocabulary:
 
     def elsewhere(self, module: Module, name: str) -> Type | None:
         """What a word means in a module that has no such name."""
-        if name == "array" and any(each.endswith("Array") for each in self._definitions):
+        is_vague = name.lower() == "array" and name not in self._definitions
+        if is_vague and any(each.endswith("Array") for each in self._definitions):
             return None  # it may be any of the project's own arrays
         singulars = [name[:-1]] if name.endswith("s") else []
         singulars += [name[:-2], f"{name[:-3]}y"] if name.endswith("es") else []

@@ -106,7 +106,7 @@ def _shared_base(knowledge: Knowledge, cls: Class, fitting: list[Class]) -> Clas
 def used_as(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     wanted = knowledge.cached(needs, slot) - OF_EVERY_OBJECT
     telling = wanted - STANDARD_ATTRIBUTES
-    if len(wanted) < _MIN_ATTRIBUTES or not telling or _is_variadic(slot):
+    if len(wanted) < _MIN_ATTRIBUTES or 2 * len(telling) < len(wanted) or _is_variadic(slot):
         return None
     by_attribute = knowledge.cached(_by_attribute)
     definers = min((by_attribute.get(name, []) for name in sorted(telling)), key=len)

@@ -182,6 +182,8 @@ def _arguments(inference: Inference, slot: Slot) -> Iterator[Mention]:
             yield store.scope, _assigned_value(store.target)
         return
     for each in inference.cached(family, slot):
+        if each != slot and inference.cached(tests_of_slot, each).demanded:
+            continue  # a relative that insists on one kind of value is called with no other
         yield from inference.cached(_static_arguments, each.function).get(each.name, ())
         if each.function.receiver and not each.function.name.startswith("__"):
             yield from (inference.remembered(_inferred_arguments, each.function) or {}).get(each.name, ())
