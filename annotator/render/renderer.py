@@ -31,7 +31,7 @@ from typewright.annotator.render.variables import annotated_assignments, takes_a
 from typewright.annotator.safety.future import future_import_is_unsafe
 from typewright.annotator.safety.readers import OffLimits
 from typewright.index.index import Index
-from typewright.index.symbols import Function, Module
+from typewright.index.symbols import Function, Module, Variable
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding
 from typewright.types import Type
@@ -91,8 +91,10 @@ class Renderer:
 
     def _names_a_type(self, variable: VariableSlot) -> bool:
         """With an annotation, an alias would be a variable, and every type that uses it would be lost."""
-        bound = variable.owner.bindings.get(variable.name, ())
-        return len(bound) == 1 and self._context.annotations.of_symbol(bound[0]) is not None
+        match variable.owner.bindings.get(variable.name):
+            case [Variable() as only]:
+                return self._context.annotations.of_symbol(only) is not None
+        return False
 
     def _can_spell(self, place: Place, type_: Type) -> bool:
         module = place.scope.module
