@@ -29,8 +29,11 @@ def reconciled(knowledge: Knowledge, slot: Slot, decision: Decision, kind: Evide
     """The proposal, widened to admit all that arrives; None where it cannot be, or fails the body's needs."""
     parameter = slot.parameter
     if parameter is None:
-        is_opaque = any(_is_attribute_bag(knowledge, member) for member in types.members(decision.type))
-        return None if is_opaque and kind is not EvidenceKind.STATED else _result(knowledge, slot, decision)
+        members = types.members(decision.type)
+        # A descriptor gives one member on the class and another on an instance, and no user narrows that.
+        is_unusable = slot.function.name == "__get__" and len(set(members) - {NONE}) > 1
+        is_unusable = is_unusable or any(_is_attribute_bag(knowledge, member) for member in members)
+        return None if is_unusable and kind is not EvidenceKind.STATED else _result(knowledge, slot, decision)
     if parameter.default is not None and _is_sentinel(knowledge, parameter, decision.type):
         return None
     is_stated = kind is EvidenceKind.STATED
