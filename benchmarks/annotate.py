@@ -16,7 +16,7 @@ from benchmarks.timing import MYPY, TYPEWRIGHT, Timing, print_table, timed
 
 _CORPORA = (("paddle", False), ("paddle", True), ("rich", False), ("azure-core", False), ("xarray", False))
 _LEAF = "paddle/vision/datasets/mnist.py"
-_TURNS, _YARDSTICK = 5, "mypy, cold"
+_TURNS, _YARDSTICK = 3, "mypy, cold"
 _ANNOTATE = (*TYPEWRIGHT, "annotate")
 
 
