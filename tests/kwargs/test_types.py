@@ -21,8 +21,8 @@ def test_a_value_given_to_one_wrapper_counts_for_the_callee_and_its_other_wrappe
         upload(body=b"raw", tag=1)
     """
     planned = Planned(project, source)
-    assert planned.types("put") == {"body": "bytes | str", "retries": "int", "tag": "str"}
-    assert planned.types("post")["body"] == "bytes | str"
+    assert planned.types("put") == {"body": "str | bytes", "retries": "int", "tag": "str"}
+    assert planned.types("post")["body"] == "str | bytes"
 
 
 def test_a_key_that_is_only_read_has_the_class_that_callers_pass(project):

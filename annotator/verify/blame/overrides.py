@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from typewright import types
+from typewright.annotator.inference.parameters.needs import supports
 from typewright.annotator.model.plan import RETURN, Slot
 from typewright.annotator.verify.blame.plan_view import Contradiction, PlanView
 from typewright.annotator.verify.sites import Site
@@ -89,7 +90,8 @@ def _clash(
     if own.name == RETURN and blamed == inherited:
         value = view.knowledge.type_of(own)
     elif own.name != RETURN and blamed == own:
-        value = promised
+        # Where the body needs more than its base promises, the promise would be as wrong.
+        value = promised if promised and supports(view.knowledge, own, promised) else None
     if value and any(p == types.SELF or isinstance(p, types.TypeVariable) for p in types.parts(value)):
         value = None
     reason = f"the override at {site.error.place} clashes with {said.owner.rpartition('.')[2]}"
