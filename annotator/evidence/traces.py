@@ -8,6 +8,7 @@ from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.names import VAGUE_NAMES
 from typewright.annotator.evidence.returns import merged, returned
+from typewright.annotator.evidence.wording import by_name
 from typewright.annotator.inference.parameters.arrivals import Origin, arrivals, family
 from typewright.annotator.inference.parameters.generalising import generalised
 from typewright.annotator.inference.parameters.needs import is_truth_test, needs
@@ -78,14 +79,18 @@ def _is_up_to_the_caller(knowledge: Knowledge, function: Function, depth: int = 
     if function.name in ("__getattr__", "__getattribute__"):
         return True
     for call in (each.value for each in function.body.returns if isinstance(each.value, ast.Call)):
-        called = function.parameters.get(getattr(call.func, "id", ""))
-        if called and called is not function.receiver:
-            if not any(
-                types.is_a(each, types.TYPE) for each in knowledge.observed(Slot(function, called.name))
-            ):
-                return True
-        elif depth and (callee := knowledge.likely_callee(function, call)):
+        if isinstance(call.func, ast.Name) and _is_callback(knowledge, function, call.func.id):
+            return True
+        if depth and (callee := knowledge.likely_callee(function, call)):
             is_bare = not knowledge.type_of(Slot(callee.function, RETURN))
             if is_bare and _is_up_to_the_caller(knowledge, callee.function, depth - 1):
                 return True
     return False
+
+
+def _is_callback(knowledge: Knowledge, function: Function, name: str) -> bool:
+    """Whether it is a parameter or a local variable, and holds no class, whose instance would be known."""
+    if parameter := function.parameters.get(name):
+        seen = knowledge.observed(Slot(function, name))
+        return parameter is not function.receiver and not any(types.is_a(each, types.TYPE) for each in seen)
+    return name in function.body.stores and by_name(name) != types.TYPE and name != "cls"

@@ -5,10 +5,15 @@ Tests that pass ``type=int`` and ``type=bool`` show that it takes a class, not t
 
 from __future__ import annotations
 
+import ast
+
 from typewright import types
 from typewright.annotator.inference.inference import Inference
+from typewright.annotator.inference.parameters.checks import tests_of_slot
 from typewright.annotator.inference.parameters.items import HOLDING_ANYTHING
+from typewright.annotator.inference.parameters.reads import all_reads
 from typewright.annotator.model.plan import Slot
+from typewright.index.bodies import parent
 from typewright.types import ANY, ELLIPSIS, Named, Type, union
 
 _INVARIANT = (types.LIST, types.SET, types.DICT)
@@ -19,10 +24,14 @@ def without_accidents(inference: Inference, slot: Slot, type_: Type) -> Type:
     def one(member: Type) -> Type:
         if not isinstance(member, Named) or not member.args:
             return member
-        if types.is_a(member, types.TYPE):
-            return types.TYPE if _is_plain_class(member) else member
-        if types.is_a(member, types.TUPLE) and all(map(_is_plain_class, set(member.args) - {ELLIPSIS})):
+        if types.is_a(member, types.TUPLE) and set(member.args) <= {types.TYPE, ELLIPSIS}:
             return member.of(types.TYPE, ELLIPSIS)
+        if (
+            types.is_a(member, types.TUPLE)
+            and ELLIPSIS in member.args
+            and not _needs_a_tuple(inference, slot)
+        ):
+            member = types.SEQUENCE.of(member.args[0])
         if slot.name in HOLDING_ANYTHING and not _has_own_class(inference, member):
             return member.of()
         # A `list[int | str]` would refuse a `list[str]`.
@@ -31,7 +40,15 @@ def without_accidents(inference: Inference, slot: Slot, type_: Type) -> Type:
             return member.of(*member.args[:-1], ANY) if member.args[:-1] else member.of()
         return member
 
-    return union(map(one, types.members(type_)))
+    general = types.transformed(type_, lambda part: types.TYPE if _is_plain_class(part) else part)
+    return union(map(one, types.members(general)))
+
+
+def _needs_a_tuple(inference: Inference, slot: Slot) -> bool:
+    """Whether it is added to another, put in a format, used as a key or told from other values."""
+    holders = (parent(read) for _, read in inference.cached(all_reads, slot))
+    is_used_so = any(isinstance(each, ast.BinOp | ast.Compare | ast.Return | ast.Tuple) for each in holders)
+    return is_used_so or bool(set(inference.cached(tests_of_slot, slot).handled) - {types.NONE})
 
 
 def _is_plain_class(type_: Type) -> bool:

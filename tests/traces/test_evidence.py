@@ -134,7 +134,7 @@ EXPECTED = """
     def only_none(a=None)
     def documented(a: str | Callable[..., Any])
     def pair(a: tuple[int, str])
-    def single(a: tuple[int, ...])
+    def single(a: Sequence[int])
 """
 
 

@@ -46,6 +46,15 @@ LIBRARY = """
     def dispatch(handler):
         return invoke(handler)
 
+    def forward(*args):
+        target = args[0]
+        return target()
+
+    def declare(names, kinds):
+        _local.declared = sorted(names), list(kinds)
+        _local.names = names
+        vars(_local).setdefault("all", names)
+
     class Proxy:
         def __getattr__(self, name):
             return getattr(_local, name)
@@ -62,6 +71,8 @@ TESTS = """
     m.current()
     m.dispatch(lambda: 1), m.dispatch(lambda: None)
     m.Proxy().stack
+    m.forward(lambda: 1)
+    m.declare(tuple("ab"), [int, str]), m.declare(tuple("abc"), [int])
 """
 USER = """
     import m
@@ -75,6 +86,9 @@ USER = """
     m.log("%s", "a")
     base: m.Base = m.current()
     m.dispatch(str).upper(), m.invoke(str).upper(), m.Proxy().kind.upper()
+    m.forward(lambda: "a").upper()
+    m.declare(["a"], [float])
+    m.declare([1], [float])  # refused
     m.make(int)  # refused
     m.run("a")  # refused
     m.option(1)  # refused
