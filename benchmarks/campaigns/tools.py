@@ -41,7 +41,8 @@ def righttyper(campaign: Campaign, work: Path) -> Timing:
     """It writes Python 3.11's syntax on request, which lets the same scorer read every tool's result."""
     python = campaign.python("3.12", "righttyper==0.2.0")
     command: list[str | Path] = [python, "-m", "righttyper", "run", "--python-version", "3.11"]
-    command += ["--root", campaign.package, *campaign.pytest_arguments()]
+    flag, module, *arguments = campaign.pytest_arguments()
+    command += ["--root", campaign.package, flag, module, "--", *arguments]  # or it takes pytest's -m
     return timed(command, work, (0, 1), **campaign.variables(work))
 
 
