@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import shutil
-import statistics
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +15,7 @@ from benchmarks.timing import MYPY, TYPEWRIGHT, Timing, print_table, timed
 
 _CORPORA = (("paddle", False), ("paddle", True), ("rich", False), ("azure-core", False), ("xarray", False))
 _LEAF = "paddle/vision/datasets/mnist.py"
-_TURNS, _YARDSTICK = 3, "mypy, cold"
+_YARDSTICK = "mypy, cold"
 _ANNOTATE = (*TYPEWRIGHT, "annotate")
 
 
@@ -47,20 +46,13 @@ def agreement() -> Iterator[list[object]]:
 
 
 def speed() -> Iterator[list[object]]:
-    """Each run is set against the mypy run of its own turn; the medians and the range of ratios are given."""
-    turns = [dict(_turn(is_last=number == _TURNS)) for number in range(1, _TURNS + 1)]
-    for name in turns[-1]:
-        pairs = [(turn[name], turn[_YARDSTICK]) for turn in turns if name in turn]
-        ratios = [run.seconds / mypy.seconds for run, mypy in pairs]
-        yield [
-            name,
-            f"{statistics.median(run.seconds for run, _ in pairs):.1f}",
-            f"{statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})",
-            f"{max(run.peak_mb for run, _ in pairs):.0f}",
-        ]
+    runs = dict(_runs())
+    for name, run in runs.items():
+        ratio = run.seconds / runs[_YARDSTICK].seconds
+        yield [name, f"{run.seconds:.1f}", f"{ratio:.2f}", f"{run.peak_mb:.0f}"]
 
 
-def _turn(*, is_last: bool) -> Iterator[tuple[str, Timing]]:
+def _runs() -> Iterator[tuple[str, Timing]]:
     def annotating(folder: Path, *arguments: str) -> Timing:
         return timed([*_ANNOTATE, *arguments], folder, exits=[0])
 
@@ -75,10 +67,9 @@ def _turn(*, is_last: bool) -> Iterator[tuple[str, Timing]]:
         shutil.rmtree(work / ".typewright_cache")
         yield _YARDSTICK, timed([*MYPY, "--check-untyped-defs", "paddle"], work)
         yield "verified, cold", annotating(work, ".")
-        if is_last:
-            yield "again, with `--check`: nothing to add", annotating(work, "--check", ".")
-            if changed := differences(work):
-                raise RuntimeError(f"the annotated Paddle behaves differently in: {changed}")
+        yield "again, with `--check`: nothing to add", annotating(work, "--check", ".")
+        if changed := differences(work):
+            raise RuntimeError(f"the annotated Paddle behaves differently in: {changed}")
 
 
 if __name__ == "__main__":

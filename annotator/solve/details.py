@@ -17,6 +17,8 @@ from typewright.annotator.model.plan import Slot
 from typewright.types import Named, Type, union
 
 _COLLECTIONS = (types.LIST, types.SET, types.TUPLE, types.SEQUENCE, types.ITERABLE)
+# A `Path` would drop the trailing separator that these may depend on.
+_PARTS_OF_A_PATH = ("pattern", "prefix", "suffix")
 
 
 def detailed(inference: Inference, slot: Slot, type_: Type, is_stated: bool) -> Type:
@@ -32,7 +34,8 @@ def detailed(inference: Inference, slot: Slot, type_: Type, is_stated: bool) -> 
         if member == types.INT and not is_stated:
             is_quantity = by_name(slot.name) == types.FLOAT and not needs_an_integer(inference, slot)
             return types.FLOAT if is_quantity or meets_floats(inference, slot) else member
-        if member == types.STR and not is_stated and takes_any_path(inference, slot):
+        is_text = is_stated or slot.name.endswith(_PARTS_OF_A_PATH)
+        if member == types.STR and not is_text and takes_any_path(inference, slot):
             return union([member, types.PATH_LIKE.of(types.STR)])
         return member
 

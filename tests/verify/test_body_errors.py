@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from tests.verify.scripted import verify
+from typewright import annotate
 
 GREEN = """
 def total(prices):  # prices: list[int]; return: None
@@ -272,3 +273,44 @@ def test_the_projects_other_checker_keeps_passing(project, config, command, comm
     result.write()
     done = subprocess.run([sys.executable, "-m", *command, "pkg"], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
+
+
+def test_a_branch_that_only_warns_of_a_wrong_value_refutes_nothing(project):
+    source = """
+        import warnings
+        def strict(flag):
+            if isinstance(flag, bool):
+                print(flag)
+            else:
+                warnings.warn("flag must be a bool")
+        def lenient(flag):
+            if isinstance(flag, bool):
+                print(flag)
+            else:
+                flag.apply()
+        strict(True), lenient(True)
+        """
+    project.write({"m.py": source})
+    annotate("m.py", body_errors="report")
+    assert "def strict(flag: bool)" in project.read("m.py") and "def lenient(flag)" in project.read("m.py")
+
+
+def test_a_use_of_a_class_that_mypy_cannot_read_refutes_nothing(project):
+    source = '''
+        import native
+        if native.ready:
+            Tensor = native.Tensor
+        else:
+            Tensor = native.Other
+        def ones():
+            """
+            Returns:
+                Tensor: Ones.
+
+            >>> print(-ones())
+            """
+            return native.ones()
+        '''
+    project.write({"m.py": source})
+    annotate("m.py", body_errors="report")
+    assert "def ones() -> Tensor:" in project.read("m.py")

@@ -14,7 +14,10 @@ from typewright.annotator.verify.blame.origins import parameter_behind
 from typewright.annotator.verify.blame.plan_view import Contradiction, PlanView
 from typewright.annotator.verify.sites import Site
 from typewright.checkers.mypy.messages import Message
+from typewright.index.symbols import last_name
 from typewright.types import NONE, Type
+
+_COMPLAINTS = ("error", "print", "warn", "warning")
 
 
 class Test(NamedTuple):
@@ -50,7 +53,16 @@ def skipped(view: PlanView, site: Site, _: Message) -> Contradiction | None:
 def skipped_block(site: Site) -> list[ast.stmt]:
     """The statements that go unchecked. None if they only refuse a wrong value, as checkers expect."""
     block, place = _place(site)
-    return [] if flow.always_raises(block[place:]) else block[place:]
+    rest = block[place:]
+    return [] if flow.always_raises(rest) or _only_complains(site, block) else rest
+
+
+def _only_complains(site: Site, block: list[ast.stmt]) -> bool:
+    """An ``else`` that does nothing but log or warn refuses the value as much as one that raises."""
+    match block:
+        case [ast.Expr(ast.Call() as call)] if block is getattr(site.holder(site.statement), "orelse", None):
+            return last_name(call) in _COMPLAINTS
+    return False
 
 
 def tests_before(view: PlanView, site: Site) -> Iterator[Test]:

@@ -127,7 +127,7 @@ CODES = tuple(dict.fromkeys(code for code, _, _ in _WORDINGS))
 """The error codes of the messages that are understood."""
 
 _CALLEE = re.compile(r'(?:to|for|in call to) "(?P<name>\w+)"(?: of "(?P<owner>[\w.]+)")?')
-_UNREAD_TYPE = re.compile(r"\w\?(?:[\s\],\"]|$)")
+_UNREAD_TYPE = re.compile(r"\w\?(?:[\s\]),\"]|$)")
 _ABOUT_IMPORTS = re.compile(r"^Module has no attribute|by an import\)")
 
 
