@@ -49,7 +49,7 @@ PACKAGES = {
     "bottle": _sdist("bottle==0.13.4", "test --ignore test/test_server.py"),
     "bs4": Package("beautifulsoup4==4.12.3"),
     "cachetools": _sdist("cachetools==5.3.3"),
-    "cerberus": _sdist("cerberus==1.3.5", "cerberus/tests"),
+    "cerberus": Package("cerberus==1.3.5"),
     "click": _sdist("click==7.1.2", examples="examples"),
     "clize": _sdist("clize==5.0.2", "clize/tests", "examples", "examples/*.py"),
     "dateutil": Package("python-dateutil==2.9.0.post0"),
