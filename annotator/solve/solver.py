@@ -152,7 +152,9 @@ class Solver:
         for slot, answer in [(slot, self._answer(rank, slot)) for slot in open_]:
             verdict = answer and corrections.applied(slot, answer)
             old = self.decisions.get(slot)
-            if old and not isinstance(verdict, Bare) and self._revisions[slot, False] >= _MAX_REVISIONS:
+            # A refusal always takes effect, so a slot that it keeps emptying must in the end stay empty.
+            most = _MAX_REVISIONS if old else 2 * _MAX_REVISIONS
+            if not isinstance(verdict, Bare) and self._revisions[slot, False] >= most:
                 continue
             refused = self._refusals.get(slot, {})
             if isinstance(verdict, Bare):
