@@ -17,6 +17,7 @@ _CORPORA = (("paddle", False), ("paddle", True), ("rich", False), ("azure-core",
 _LEAF = "paddle/vision/datasets/mnist.py"
 _YARDSTICK = "mypy, cold"
 _ANNOTATE = (*TYPEWRIGHT, "annotate")
+_RUST_PANIC = 101  # pyrefly infer ends so in some runs
 
 
 def main() -> None:
@@ -38,11 +39,20 @@ def agreement() -> Iterator[list[object]]:
             with tempfile.TemporaryDirectory() as scratch:
                 work = Path(scratch, "work")
                 prepare(corpus, work, half)
-                seconds = timed(command, work).seconds
+                run = timed(command, work, (0, 1) if tool == "typewright" else (0, 1, _RUST_PANIC))
                 found = score(corpus, work, half)
             keys = found["kwargs_keys_found"] if found["kwargs_keys"] else ""
             name = f"{corpus}, half typed" if half else corpus
-            yield [name, found["slots"], tool, found["exact"], found["precision"], keys, f"{seconds:.0f}"]
+            label = f"{tool} (crashed midway)" if run.exit_code == _RUST_PANIC else tool
+            yield [
+                name,
+                found["slots"],
+                label,
+                found["exact"],
+                found["precision"],
+                keys,
+                f"{run.seconds:.0f}",
+            ]
 
 
 def speed() -> Iterator[list[object]]:
