@@ -146,6 +146,8 @@ class Vocabulary:
 
     def elsewhere(self, module: Module, name: str) -> Type | None:
         """What a word means in a module that has no such name."""
+        if name == "Generator":  # as often a class that makes random numbers or code
+            return self.defined(module, name)
         is_vague = name.lower() == "array" and name not in self._definitions
         if is_vague and any(each.endswith("Array") for each in self._definitions):
             return None  # it may be any of the project's own arrays
