@@ -6,6 +6,7 @@ type turns up in round 2, and no wider one can be written, the slot stays bare a
 
 from __future__ import annotations
 
+import gc
 import itertools
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -92,6 +93,7 @@ class Rounds:
                 overloads=set(outcome.corrections.overloads),
             )
             earlier, outcome = outcome, self._settle(settled, outcome)
+            gc.collect()  # the collector is paused, and each rehearsal drops a solver that is full of cycles
             if outcome.state.draft.written.keys() <= earlier.state.draft.written.keys():
                 return outcome
         return replace(outcome, is_stable=False)

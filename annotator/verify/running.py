@@ -216,13 +216,13 @@ class Shadows:
             self._folder = Path(tempfile.mkdtemp(dir=parent))
         except OSError as error:
             raise TypewrightError(f"cannot write: {error.strerror}", parent, code="cannot-write") from None
-        self._files: dict[bytes, Path] = {}
+        self._files: dict[str, Path] = {}
         self._lock = threading.Lock()
 
     def file_with(self, content: bytes) -> Path:
+        name = digest(content)
         with self._lock:
-            if content not in self._files:
-                name = digest(content)
+            if name not in self._files:
                 path = self._folder / f"{name}.py"
                 # mypy's cache goes by size and time, so the time has to follow the content.
                 moment = int(name, 16) % _SECONDS_IN_THIRTY_YEARS
@@ -233,8 +233,8 @@ class Shadows:
                     raise TypewrightError(
                         f"cannot write: {error.strerror}", path, code="cannot-write"
                     ) from None
-                self._files[content] = path
-            return self._files[content]
+                self._files[name] = path
+            return self._files[name]
 
     def remove(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
