@@ -42,6 +42,7 @@ _UNKNOWN_NAME = frozenset(
     "pyrefly:unknown-name pyrefly:not-a-type ty:unresolved-reference ty:invalid-type-form".split()
 )
 _MOST_REHEARSALS = 5  # each costs a run of mypy; real projects need one or two
+_WORTH_COLLECTING = 5_000  # annotations; collecting reads every syntax tree, however little was planned
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,8 @@ class Rounds:
                 overloads=set(outcome.corrections.overloads),
             )
             earlier, outcome = outcome, self._settle(settled, outcome)
-            gc.collect()  # the collector is paused, and each rehearsal drops a solver that is full of cycles
+            if len(outcome.state.draft.written) >= _WORTH_COLLECTING:
+                gc.collect()  # the collector is paused, and each rehearsal drops a solver full of cycles
             if outcome.state.draft.written.keys() <= earlier.state.draft.written.keys():
                 return outcome
         return replace(outcome, is_stable=False)
