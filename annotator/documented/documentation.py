@@ -244,8 +244,7 @@ class Documentation:
             return _ELLIPSIS_TYPE if given.value == "..." else types.literal(given.value)
         if isinstance(given, Prose):
             return self.vocabulary.mapped.get(given.text)
-        has_items = given.name == "Generator" and given.args and given.name not in module.bindings
-        head = self.vocabulary.meaning(module, "generator" if has_items else given.name)
+        head = self.vocabulary.meaning(module, given.name, has_items=bool(given.args))
         if head is None:
             unresolved.append(given.name)
         if not isinstance(head, Named) or not given.args:

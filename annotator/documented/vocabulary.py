@@ -47,6 +47,8 @@ _WORDS: dict[str, Type] = {
     }.items()
     for word in words.split()
 }
+# The plain word only with items, as in `Generator[int]`. Alone, it may make random numbers or code.
+_AMBIGUOUS = frozenset({"Generator"})
 _STANDARD = {
     name: module
     for module, names in {
@@ -98,7 +100,9 @@ class Vocabulary:
             found[key] = type_
         return found
 
-    def meaning(self, module: Module, name: str) -> Type | None:
+    def meaning(self, module: Module, name: str, *, has_items: bool = False) -> Type | None:
+        if has_items and name in _AMBIGUOUS and name not in self.mapped and name not in module.bindings:
+            return _WORDS[name.lower()]
         if (module, name) not in self.meanings:
             found = self.mapped.get(name) or (self._dotted if "." in name.strip(".") else self._word)(
                 module, name
@@ -146,7 +150,7 @@ class Vocabulary:
 
     def elsewhere(self, module: Module, name: str) -> Type | None:
         """What a word means in a module that has no such name."""
-        if name == "Generator":  # as often a class that makes random numbers or code
+        if name in _AMBIGUOUS:
             return self.defined(module, name)
         is_vague = name.lower() == "array" and name not in self._definitions
         if is_vague and any(each.endswith("Array") for each in self._definitions):
