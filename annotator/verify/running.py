@@ -216,14 +216,13 @@ class Shadows:
             self._folder = Path(tempfile.mkdtemp(dir=parent))
         except OSError as error:
             raise TypewrightError(f"cannot write: {error.strerror}", parent, code="cannot-write") from None
-        self._files: dict[str, Path] = {}
         self._lock = threading.Lock()
 
     def file_with(self, content: bytes) -> Path:
         name = digest(content)
+        path = self._folder / f"{name}.py"
         with self._lock:
-            if name not in self._files:
-                path = self._folder / f"{name}.py"
+            if not path.exists():
                 # mypy's cache goes by size and time, so the time has to follow the content.
                 moment = int(name, 16) % _SECONDS_IN_THIRTY_YEARS
                 try:
@@ -233,8 +232,7 @@ class Shadows:
                     raise TypewrightError(
                         f"cannot write: {error.strerror}", path, code="cannot-write"
                     ) from None
-                self._files[name] = path
-            return self._files[name]
+        return path
 
     def remove(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
