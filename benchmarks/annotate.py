@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import shutil
 import tempfile
@@ -17,6 +18,7 @@ _CORPORA = (("paddle", False), ("paddle", True), ("rich", False), ("azure-core",
 _LEAF = "paddle/vision/datasets/mnist.py"
 _YARDSTICK = "mypy, cold"
 _ANNOTATE = (*TYPEWRIGHT, "annotate")
+_KNOWN_ADDITIONS = 17  # of a second run; it should add none, and any more is a new fault
 _RUST_PANIC = 101  # pyrefly infer ends so in some runs
 
 
@@ -77,8 +79,12 @@ def _runs() -> Iterator[tuple[str, Timing]]:
         shutil.rmtree(work / ".typewright_cache")
         yield _YARDSTICK, timed([*MYPY, "--check-untyped-defs", "paddle"], work)
         yield "verified, cold", annotating(work, ".")
-        # Exit 1 says that a second run still adds something, which is a stated limit at this size.
-        yield "again, with `--check`", timed([*_ANNOTATE, "--check", "."], work, exits=[0, 1])
+        again = timed([*_ANNOTATE, "--check", "--format", "json", "."], work)
+        summary = json.loads(again.output)["summary"]
+        added = summary["annotations"] + summary["variables"]
+        if added > _KNOWN_ADDITIONS:
+            raise RuntimeError(f"a second run on the annotated Paddle adds {added} annotations")
+        yield f"again, with `--check`: {added} to add", again
         if changed := differences(work):
             raise RuntimeError(f"the annotated Paddle behaves differently in: {changed}")
 
