@@ -46,7 +46,7 @@ exclude source-roots python cache-dir checker public-only body-errors confidence
 skip-evidence docstring-types
 parameter-types harmless-decorators annotation-readers line-length context prelude isolated
 warn-unused-ignores undefined-names disable-codes
-baseline min-coverage stubs allowlist import-timeout
+baseline min-coverage stubs allowlist import-timeout native-types
 """
 EVIDENCE = """
 decorators settings stubs dunders bases attributes habits docstring guards returns callers forwarding

@@ -62,6 +62,7 @@ class Settings:
     stubs: Path | None = None
     allowlist: Path | None = None
     import_timeout: float = 120
+    native_types: Mapping[str, str] = field(default_factory=dict)
 
 
 def _is_texts(value: object) -> bool:
@@ -124,6 +125,7 @@ _KINDS = {
     "stubs": _PATH,
     "allowlist": _PATH,
     "import-timeout": _Kind("seconds, from 0.1 to 86400", lambda value: _is_number(value, 0.1, 86400)),
+    "native-types": _TABLE,
 }
 
 
