@@ -6,7 +6,7 @@ import contextlib
 import functools
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from typewright.checks.examples.model import Example, is_python
 from typewright.workspace.files import PYTHON_SUFFIXES
 from typewright.workspace.workspace import Workspace
 
-_IMPORTED = re.compile(r"\b(?:from +(\w+)[\w.]* +import\b.*|import +(\w+))")
+_IMPORTED = re.compile(r"\b(?:from +(\w+)[\w.]* +import\b[^;\n]*|import +([^;\n]+))")
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 
 
@@ -90,7 +90,7 @@ def batches(workspace: Workspace, examples: Iterable[Example]) -> list[Batch]:
 
 def _batch(workspace: Workspace, examples: list[Example], roots: Mapping[Path, Iterable[str]]) -> Batch:
     provided = {name: root for root in reversed(list(roots)) for name in roots[root]}
-    names = {first or second for each in examples for first, second in _IMPORTED.findall(each.module.text)}
+    names = {name for each in examples for name in _imported(each.module.text)}
     if installed := set(
         filter(is_installed, roots)
     ):  # the neighbours of an installed package are not its own
@@ -98,6 +98,11 @@ def _batch(workspace: Workspace, examples: list[Example], roots: Mapping[Path, I
         own = {workspace.layout.locate(file).top_level.name for file in files}
         provided = {name: root for name, root in provided.items() if root not in installed or name in own}
     return Batch(examples, dict.fromkeys(roots), provided, {name: provided.get(name) for name in names})
+
+
+def _imported(code: str) -> Iterator[str]:
+    for origin, listed in _IMPORTED.findall(code):
+        yield from [origin] if origin else re.findall(r"(?:^|,) *(\w+)", listed)
 
 
 def _top_level_names(root: Path) -> list[str]:

@@ -10,6 +10,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import tomli_w
+
 from typewright.checkers.diagnostics import CheckerRun, Diagnostic, config_warning, in_order
 from typewright.checkers.mirror import check_in_mirror
 from typewright.checkers.mypy.config import read_mypy_config
@@ -21,9 +23,12 @@ from typewright.report.errors import TypewrightError
 from typewright.report.finding import Severity
 from typewright.workspace.settings import CheckerName
 from typewright.workspace.workspace import Workspace
+from typewright.workspace.writing import write_file
 
 _SEVERITIES: dict[str, Severity] = {"error": "error", "warn": "warning"}
 _INTERPRETER_KEYS = ("python-interpreter-path", "conda-environment", "skip-interpreter-query")
+_PATH_KEYS = frozenset({"search-path", "site-package-path", "python-interpreter-path", "typeshed-path"})
+_REPLACED = "replace-imports-with-any"
 _COVERED_FILES = re.compile(r"^  Covered files:\n((?:    .*\n)*)", re.MULTILINE)
 _WARNING = re.compile(r"^ *WARN (.*)", re.MULTILINE)
 # Without a configuration pyrefly uses its `basic` preset, which passes an `int` returned for a `str`.
@@ -76,10 +81,24 @@ class Pyrefly:
         flags = [f"--ignore={_NOT_FOR_EXAMPLES}", "--check-unannotated-defs=true"]
         if not self.config_path or self._config.options.get("preset") in ("off", "basic", "strict", "all"):
             flags.append(_DEFAULT_PRESET)
-        return self._check_exactly(examples.files, cache, examples.search_path, flags)
+        options = {key.replace("_", "-"): value for key, value in self._config.options.items()}
+        if replaced := options.get(_REPLACED):  # the flag replaces the list, in which the first match counts
+            visible = (f"!{name}.*" for name in examples.imported)
+            flags += (f"--{_REPLACED}={pattern}" for pattern in (*visible, *replaced))
+        if not options.get("sub-config"):
+            return self._check_exactly(examples.files, cache, examples.search_path, flags)
+        with self._workspace.cache.exclusive(f"{cache}-config") as folder:
+            copy = folder / "pyrefly.toml"
+            write_file(copy, tomli_w.dumps(_without_sub_configs(options, self._folder)).encode())
+            return self._check_exactly(examples.files, cache, examples.search_path, flags, copy)
 
     def _check_exactly(
-        self, files: Sequence[Path], cache: str, search_path: Sequence[Path], flags: Sequence[str] = ()
+        self,
+        files: Sequence[Path],
+        cache: str,
+        search_path: Sequence[Path],
+        flags: Sequence[str] = (),
+        config_copy: Path | None = None,
     ) -> CheckerRun:
         # The flag replaces the configured search path, and our cache may lie outside the configured folder.
         own = self._config.options.get("search-path") or self._config.options.get("search_path") or []
@@ -88,7 +107,7 @@ class Pyrefly:
             *search_path,
             *import_roots(self._workspace, files),
         ]
-        config = [*_NO_EXCLUDES, *([f"--config={self.config_path}"] if self.config_path else [])]
+        config = [*_NO_EXCLUDES, *([f"--config={config_copy or self.config_path}"] if self.config_path else [])]
         targets = [
             *config,
             *(f"--search-path={root}" for root in dict.fromkeys(roots)),
@@ -143,6 +162,15 @@ class Pyrefly:
         with workspace.cache.exclusive(cache) as folder:
             listed = [write_arguments(folder / "arguments.txt", arguments)] if arguments else []
             return run_process([*self.tool.command, *command, *listed], self._folder)
+
+
+def _without_sub_configs(options: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """For a file in another folder. A sub-config outranks every flag, and may match the cache."""
+    copy = {key: value for key, value in options.items() if key not in ("sub-config", "baseline")}
+    for key in _PATH_KEYS.intersection(copy):
+        paths = copy[key]
+        copy[key] = [str(folder / str(at)) for at in paths] if isinstance(paths, list) else str(folder / paths)
+    return copy
 
 
 def _literal(path: Path) -> str:

@@ -27,8 +27,11 @@ _LOG_FILTER = "warn,ty=debug"
 _CHECKED_FILE = re.compile(r"^DEBUG Checking file '(.*)'$", re.MULTILINE)
 _LOG_LINE = re.compile(r"^(?:DEBUG|INFO) .*\n?", re.MULTILINE)
 _FAILURES = ("panic", "io")
-# Rules about a module's tidiness, which say nothing about an example.
-_NOT_FOR_EXAMPLES = ("possibly-unresolved-reference", "redundant-cast", "missing-type-argument")
+_EXAMPLE_RULES = {
+    # About a module's tidiness, which says nothing about an example.
+    **dict.fromkeys(("possibly-unresolved-reference", "redundant-cast", "missing-type-argument"), "ignore"),
+    "unused-awaitable": "error",  # as under the other checkers
+}
 
 
 class Ty:
@@ -65,8 +68,12 @@ class Ty:
         return self._run_on(files, cache, search_path)
 
     def check_examples(self, examples: ExampleFiles, *, cache: str) -> CheckerRun:
-        flags = [f"--ignore={rule}" for rule in _NOT_FOR_EXAMPLES]
-        flags.append("--error=unused-awaitable")  # an error under the other checkers
+        rules = ", ".join(f'{rule} = "{level}"' for rule, level in _EXAMPLE_RULES.items())
+        visible = json.dumps([f"!{name}.**" for name in examples.imported], ensure_ascii=False)
+        # Only a later override outranks the project's own, which may match the examples or what they import.
+        folders = json.dumps(["**", _glob(examples.files[0].parent) + "/**"], ensure_ascii=False)
+        override = f"include = {folders}, rules = {{{rules}}}, analysis.replace-imports-with-any = {visible}"
+        flags = [f"--config=overrides = [{{{override}}}]"]
         return self._run_on(examples.files, cache, examples.search_path, flags)
 
     def _without_cache(self) -> list[str]:
@@ -74,9 +81,7 @@ class Ty:
         cache = self._workspace.cache.root
         if not cache.is_relative_to(self._folder):
             return []
-        return [
-            "--exclude=" + re.sub(r"[^\w/.-]", r"\\\g<0>", f"{cache.relative_to(self._folder).as_posix()}/")
-        ]
+        return [f"--exclude={_glob(cache.relative_to(self._folder))}/"]
 
     def _run_on(
         self, files: Sequence[Path], cache: str, search_path: Sequence[Path], flags: Sequence[str] = ()
@@ -122,6 +127,11 @@ class Ty:
         warnings = [config_warning(item.message, item.path) for item in found if item.path.suffix == ".toml"]
         diagnostics = in_order(item for item in found if item.path.suffix != ".toml")
         return CheckerRun(diagnostics, tuple(files), tuple(warnings))
+
+
+def _glob(path: Path) -> str:
+    """The pattern that matches only this path."""
+    return re.sub(r"[^\w/.-]", r"\\\g<0>", path.as_posix())
 
 
 def _diagnostic(item: Mapping[str, Any], locate: Callable[[str], Path]) -> Diagnostic:

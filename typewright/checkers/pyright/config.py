@@ -16,6 +16,7 @@ from typewright.workspace.source import read_document
 from typewright.workspace.workspace import upwards
 
 _PATH_LISTS = ("include", "exclude", "ignore", "strict", "extraPaths")
+_ENVIRONMENT_KEYS = ("root", "extraPaths", "pythonVersion", "pythonPlatform")
 _STRING = r'"(?:\\.|[^"\\])*"'
 _COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?\*/", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
@@ -80,6 +81,15 @@ def _json(path: Path) -> dict[str, Any]:
     if not isinstance(options, dict):
         raise TypewrightError("must hold a JSON object", path, code="checker-config")
     return options
+
+
+def without_environment_rules(config: PyrightConfig) -> PyrightConfig:
+    """An execution environment whose root is the project also covers the cache, and outranks our rules."""
+    environments = [
+        {key: value for key, value in environment.items() if key in _ENVIRONMENT_KEYS}
+        for environment in config.options.get("executionEnvironments", [])
+    ]
+    return PyrightConfig(config.path, {**config.options, "executionEnvironments": environments})
 
 
 def generated(

@@ -19,7 +19,12 @@ from typewright.checkers.mirror import check_in_mirror
 from typewright.checkers.native import import_roots, locator
 from typewright.checkers.process import described, not_installed, probe, run_process
 from typewright.checkers.protocol import ExampleFiles, Tool
-from typewright.checkers.pyright.config import generated, read_pyright_config
+from typewright.checkers.pyright.config import (
+    PyrightConfig,
+    generated,
+    read_pyright_config,
+    without_environment_rules,
+)
 from typewright.checkers.pyright.files import left_out, selected_files
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Severity
@@ -126,7 +131,8 @@ class Pyright:
         # basedpyright's further modes, its default among them, add only rules of style.
         if self._config.options.get("typeCheckingMode") not in ("basic", "standard", "strict"):
             settings["typeCheckingMode"] = "standard"
-        return self._check_exactly(examples.files, cache, examples.search_path, settings)
+        config = without_environment_rules(self._config)
+        return self._check_exactly(examples.files, cache, examples.search_path, settings, config)
 
     def _check_exactly(
         self,
@@ -134,11 +140,12 @@ class Pyright:
         cache: str,
         search_path: Sequence[Path] = (),
         settings: Mapping[str, object] = {},
+        config: PyrightConfig | None = None,
     ) -> CheckerRun:
-        files = list(dict.fromkeys(files))
+        files, config = list(dict.fromkeys(files)), config or self._config
         roots = [*search_path, *import_roots(self._workspace, files)]
         with self._workspace.cache.exclusive(cache) as folder:
-            options = {**generated(self._config, self._workspace.root, folder, files, roots), **settings}
+            options = {**generated(config, self._workspace.root, folder, files, roots), **settings}
             project = folder / "pyrightconfig.json"
             write_file(project, json.dumps(options, indent=1).encode())
             return self._run(["--project", project], folder, files, len(files))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -58,8 +58,8 @@ class Marker:
     codes: tuple[str, ...] = ()
 
     def reaches(self, first: int, last: int) -> bool:
-        """Whether it applies to an error on those lines: a line's marker may stand on any of them."""
-        ahead = first if self.kind in ("rest", "skip") else last
+        """Whether it applies to an error on those lines: on any of them, but pyrefly's on the first."""
+        ahead = first if self.kind in ("rest", "skip", "pyrefly") else last
         return self.first <= ahead and first <= self.last
 
     def codes_hiding(self, code: str) -> tuple[str, ...]:
@@ -105,9 +105,26 @@ def block_markers(block: Block) -> Iterator[Marker]:
         for found in IGNORE.finditer(line.text, place.code_length):
             at = line.position(found.start())
             codes = tuple((found.group(2) or "").replace(",", " ").split())
+            is_alone = place.code_length <= line.margin and place.first == line.first
             if kind := CHECKER_KINDS.get(found.group(1)):
-                yield Marker(at, place.first, line.last, kind, codes)
-            elif found.start() == line.margin and place.first == line.first:
+                below = _covered_below(kind, block.lines, line) if is_alone else None
+                yield Marker(at, *(below or (place.first, line.last)), kind, codes)
+            elif is_alone and found.start() == line.margin:
                 yield Marker(at, line.first, last, "rest", codes)
             else:
                 yield Marker(at, place.first, line.last, "type", codes)
+
+
+def _covered_below(kind: Kind, lines: Sequence[Line], comment: Line) -> tuple[int, int] | None:
+    """On a line of its own, pyrefly's comment covers the next line of code, and ty's the next statement."""
+    first, is_inside = None, False
+    for line, end in zip(lines, scan(lines), strict=True) if kind in _TAGGED else ():
+        if line.first <= comment.first:
+            is_inside = end.is_open
+        elif line.is_blank and kind == "pyrefly":
+            return None
+        elif line.is_code:
+            first = first or line.first
+            if kind == "pyrefly" or is_inside or not end.is_open:
+                return first, line.last
+    return None
