@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from typewright.checks.examples.model import Example, is_python
+from typewright.snippets.modules.sphinx import is_project
 from typewright.workspace.files import PYTHON_SUFFIXES
 from typewright.workspace.workspace import Workspace
 
 _IMPORTED = re.compile(r"\b(?:from +(\w+)[\w.]* +import\b[^;\n]*|import +([^;\n]+))")
-_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 
 
 def is_installed(folder: Path) -> bool:
@@ -25,18 +25,16 @@ def is_installed(folder: Path) -> bool:
 def project_roots(workspace: Workspace, folder: Path) -> list[Path]:
     """The import roots of the folder's project, which in a monorepo is the nearest, then of the others."""
     levels = (level for level in (folder, *folder.parents) if workspace.root in level.parents)
-    projects = [
-        level for level in levels if _holds(level, _PROJECT_FILES) and not _holds(level, ["__init__.py"])
-    ]
+    projects = [level for level in levels if is_project(level) and not _is_package(level)]
     roots = [
         root for home in (*projects[:1], workspace.root, *workspace.members) for root in (home / "src", home)
     ]
-    usable = (root for root in roots if root.is_dir() and not _holds(root, ["__init__.py"]))
+    usable = (root for root in roots if root.is_dir() and not _is_package(root))
     return list(dict.fromkeys([*workspace.settings.source_roots, *usable]))
 
 
-def _holds(folder: Path, names: Iterable[str]) -> bool:
-    return any(os.path.isfile(folder / name) for name in names)
+def _is_package(folder: Path) -> bool:
+    return os.path.isfile(folder / "__init__.py")
 
 
 @dataclass

@@ -34,5 +34,6 @@ def count_blocks(
                 left.add(passed_over(example.path, example.notebook, example.module.subject, line, reason))
     ordered = sorted(left, key=lambda each: each.note)
     for each in ordered:
-        _log.info("%s", finding_line(each.note))
+        if not each.is_failure:  # which the report itself lists
+            _log.info("%s", finding_line(each.note))
     return BlockCounts(len(checked), ordered)

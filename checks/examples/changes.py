@@ -22,9 +22,10 @@ _Span = tuple[int, int]
 
 @dataclass(frozen=True)
 class Changes:
-    """The changed lines of each file, by its real path."""
+    """The changed lines of each file, by its real path. ``names`` also has those of files that are gone."""
 
     lines: Mapping[str, Sequence[_Span]]
+    names: frozenset[str]
 
     def has(self, path: Path) -> bool:
         return os.path.realpath(path) in self.lines
@@ -57,7 +58,8 @@ def changes_since(revision: str, folder: Path) -> Changes:
         elif hunk := _HUNK.match(line):
             start, count = int(hunk[1]), int(hunk[2] or 1)
             spans.append((start, start + count - 1 if count else start + 1))  # a deletion lies between two
-    return Changes(lines)
+    listed = _output(top, "diff", "--name-only", "--no-renames", base, "--")
+    return Changes(lines, frozenset(Path(_unquoted(name)).name for name in listed))
 
 
 def _git(folder: Path, *arguments: str) -> Output:

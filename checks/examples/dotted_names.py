@@ -9,44 +9,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from typewright.checks.examples.batches import project_roots
+from typewright.checks.examples.lazy_index import LazyIndex, files_of
 from typewright.checks.examples.model import Example
 from typewright.index.index import Index
-from typewright.index.scopes import read_module
-from typewright.index.symbols import Class, Function, Module, Symbol, Variable
+from typewright.index.symbols import Class, Function, Module, Variable
 from typewright.report.errors import TypewrightError
+from typewright.snippets.code.blocks import Subject
 from typewright.workspace.files import PYTHON_SUFFIXES, walk
-from typewright.workspace.layout import ModuleLocation
 from typewright.workspace.search_path import search_path
-from typewright.workspace.source import read_bytes, read_source
+from typewright.workspace.source import read_bytes
 from typewright.workspace.workspace import Workspace
-
-
-class _LazyIndex(Index):
-    """Reads only the modules that a name leads through."""
-
-    def __init__(self, root: Path, package: str) -> None:
-        super().__init__([])
-        self._root, self._package = root, package
-        self._read: dict[str, Module | None] = {}
-
-    def module(self, name: str) -> Module | None:
-        if name.partition(".")[0] != self._package:
-            return None
-        if name not in self._read:
-            base = self._root.joinpath(*name.split("."))
-            found = [
-                read_module(read_source(path), ModuleLocation(name, self._root, path.parent == base))
-                for path in _files_of(base)
-            ]
-            if len(found) > 1:
-                found[0].stub = found[1]
-            self._read[name] = next(iter(found), None)
-        return self._read[name]
-
-
-def _files_of(base: Path) -> list[Path]:
-    stem = base / "__init__" if base.is_dir() and not base.with_suffix(".py").is_file() else base
-    return [path for suffix in PYTHON_SUFFIXES if (path := stem.with_suffix(suffix)).is_file()]
 
 
 @dataclass(frozen=True)
@@ -55,13 +27,13 @@ class Name:
 
     dotted: str
     files: Sequence[Path]
-    index: _LazyIndex | None = None
+    index: LazyIndex | None = None
 
     def select(self, workspace: Workspace, examples: Sequence[Example]) -> list[Example]:
         if self.index is None:
             return list(examples)
         symbol = self.index.find(self.dotted)
-        chosen = [each for each in examples if self._is_about(symbol, workspace, each)]
+        chosen = [each for each in examples if self.covers(workspace, each.path, each.module.subject)]
         is_defined = isinstance(symbol, Class | Function | Variable)
         if not chosen and not isinstance(symbol, Class | Function):
             # A native function's docstring is often attached by its bare name.
@@ -73,10 +45,10 @@ class Name:
             )
         return chosen
 
-    def _is_about(self, symbol: Symbol | None, workspace: Workspace, example: Example) -> bool:
-        assert self.index is not None
-        subject = example.module.subject
-        module = workspace.layout.locate(example.path).name
+    def covers(self, workspace: Workspace, path: Path, subject: Subject) -> bool:
+        if self.index is None:
+            return True
+        symbol, module = self.index.find(self.dotted), workspace.layout.locate(path).name
         names = [f"{module}.{subject.name}"]
         if subject.is_attached:
             names += [subject.name, getattr(self.index.find(names[0]), "full_name", "")]
@@ -97,10 +69,10 @@ def is_dotted_name(text: str) -> bool:
 def find_name(workspace: Workspace, dotted: str) -> Name:
     """Look in the project first, and then among the interpreter's packages."""
     top, *rest = dotted.split(".")
-    root = next((at for at in _roots(workspace) if (at / top).is_dir() or _files_of(at / top)), None)
+    root = next((at for at in _roots(workspace) if (at / top).is_dir() or files_of(at / top)), None)
     if root is None:
         raise TypewrightError(f"{dotted}: no such file, folder or module")
-    index = _LazyIndex(root, top)
+    index = LazyIndex(root, top)
     symbol = index.find(dotted)
     if isinstance(symbol, Module):
         return Name(dotted, _all_files(root.joinpath(*symbol.name.split("."))))
@@ -117,7 +89,7 @@ def _roots(workspace: Workspace) -> Iterator[Path]:
 
 
 def _all_files(base: Path) -> list[Path]:
-    return list(walk(base, PYTHON_SUFFIXES)) if base.is_dir() else _files_of(base)
+    return list(walk(base, PYTHON_SUFFIXES)) if base.is_dir() else files_of(base)
 
 
 def _mentions(file: Path, words: set[bytes]) -> bool:

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import ast
 import functools
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from typewright.checks.examples.batches import project_roots
-from typewright.checks.examples.includes import find_included, shown_lines
-from typewright.checks.examples.model import Example, PassedOver, is_python, passed_over
-from typewright.checks.examples.project_modules import project_modules
+from typewright.checks.examples.included_parts import shown_lines
+from typewright.checks.examples.includes import IncludeError, find_included
+from typewright.checks.examples.model import Example, PassedOver, failed_include, is_python, passed_over
+from typewright.checks.examples.project_modules import ProjectModules
 from typewright.report.errors import TypewrightError
-from typewright.snippets.code.blocks import Block, Reason, Subject, Unit
+from typewright.snippets.code.blocks import Block, Include, Reason, Subject, Unit
 from typewright.snippets.code.lines import ANYTHING, file_lines
 from typewright.snippets.code.parsing import parse_block
 from typewright.snippets.examples import DOCUMENT_SUFFIXES, build, document_unit
@@ -33,15 +35,17 @@ _NOTEBOOK = ".ipynb"
 SUFFIXES = (*PYTHON_SUFFIXES, *DOCUMENT_SUFFIXES, _NOTEBOOK)
 _MAX_NOTEBOOK_BYTES = 10 * MAX_FILE_BYTES  # its outputs hold images
 _IPYTHON_NAMES = {name: f"{name} = {ANYTHING}" for name in ("display", "get_ipython")}
+Shown = frozenset[int] | None
+"""The lines of a file that other documents include. None stands for a file that is checked for itself."""
 
 
 @dataclass
 class Extracted:
-    """``documents`` are the files that this one includes as text."""
+    """``documents`` are the files that this one includes as text, each with the lines that it shows."""
 
     examples: list[Example] = field(default_factory=list)
     passed_over: list[PassedOver] = field(default_factory=list)
-    documents: list[Path] = field(default_factory=list)
+    documents: list[tuple[Path, Sequence[int]]] = field(default_factory=list)
 
 
 class FileUnits(NamedTuple):
@@ -85,27 +89,22 @@ class Extractor:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._contexts = ContextLoader(workspace)
-        self._project_modules = functools.cache(project_modules)
+        self._projects = functools.cache(ProjectModules)
         self._included: dict[tuple[Path, tuple[int, ...]], list[Example]] = {}
 
-    def examples(self, path: Path) -> list[Example]:
-        return self.extract(path).examples
-
-    def extract(self, path: Path) -> Extracted:
+    def extract(self, path: Path, shown: Shown = None) -> Extracted:
         try:
-            return self._extract(read_file(path))
+            return self._extract(read_file(path), shown)
         except RecursionError:
             raise TypewrightError("is nested too deeply to be read", path, code="too-large") from None
 
-    def _extract(self, source: Source) -> Extracted:
+    def _extract(self, source: Source, shown: Shown) -> Extracted:
         path, cache = source.path, self._workspace.cache
         location = self._workspace.layout.locate(path) if is_python(path) else None
-        context = self._contexts.around(path.parent) if location else self._document_context(path)
+        context = self._contexts.around(path.parent) if location else self._document_context(source)
         content = digest(source.data)
-        key, entry = (
-            digest(content, own_version(), ascii((location, context))),
-            f"examples-{digest(str(path))}",
-        )
+        key = digest(content, own_version(), ascii((location, context, shown and sorted(shown))))
+        entry = f"examples-{digest(str(path))}"
         found = Extracted()
         match cache.load(entry):
             case [stored, list(values), list(unchecked)] if stored == key:
@@ -115,56 +114,84 @@ class Extractor:
             case _:
                 units, notebook, tree = file_units(source)
                 host = HostModule.of(tree, location) if tree and location and units else HostModule()
-                resolved = [self._with_includes(unit, path, context, found) for unit in units]
+                resolved = [
+                    self._with_includes(_limited(each, shown), path, notebook, found) for each in units
+                ]
                 modules, blocks = build(resolved, host, context)
                 left = [
                     (subject, each.line, each.passed_over) for subject, each in blocks if each.passed_over
                 ]
-                if not any(
-                    block.include for unit in units for block in unit.blocks
-                ):  # else the key is too weak
+                # The key does not cover included files.
+                if not any(block.include for unit in units for block in unit.blocks):
                     listed = [(astuple(subject), line, why) for subject, line, why in left]
                     cache.store(entry, [key, [module.to_json() for module in modules], listed])
         found.examples[:0] = (Example(path, content, module, notebook) for module in modules)
         found.passed_over += (passed_over(path, notebook, *each) for each in left)
         return found
 
-    def _document_context(self, path: Path) -> ExampleContext:
-        context = self._contexts.around(path.parent)
-        roots = tuple(project_roots(self._workspace, path.parent))
-        provided = {**_IPYTHON_NAMES, **context.provided} if _is_notebook(path) else context.provided
-        return replace(context, provided=provided, modules=self._project_modules(roots, self._workspace.root))
+    def _document_context(self, source: Source, page: Path | None = None) -> ExampleContext:
+        """``page`` is the document that shows the source, if that is included."""
+        page = page or source.path
+        context = self._contexts.around(page.parent)
+        project = self._projects(tuple(project_roots(self._workspace, page.parent)), self._workspace.root)
+        provided = {**_IPYTHON_NAMES, **context.provided} if _is_notebook(page) else context.provided
+        return replace(context, provided=provided, modules=project.names, exports=project.exports_in(source))
 
-    def _with_includes(self, unit: Unit, document: Path, context: ExampleContext, found: Extracted) -> Unit:
-        """Included code is checked in its own file. In the document it only defines names."""
+    def _with_includes(self, unit: Unit, page: Path, notebook: Notebook | None, found: Extracted) -> Unit:
+        """What is included is checked in its own file. In the document it only defines names."""
         blocks: list[Block] = []
         for block in unit.blocks:
-            blocks += self._include(block, document, context, found)
+            if block.include is None or block.skipped_at:
+                blocks.append(replace(block, passed_over=Reason.SKIPPED) if block.include else block)
+                continue
+            try:
+                for path in find_included(self._workspace, page, block.include):
+                    code = self._include(read_file(path), block.include, page, found)
+                    blocks += (replace(each, is_context=True) for each in code)
+            except IncludeError as error:
+                found.passed_over.append(failed_include(page, notebook, unit.subject, block, error))
         return replace(unit, blocks=tuple(blocks))
 
-    def _include(
-        self, block: Block, document: Path, context: ExampleContext, found: Extracted
-    ) -> Iterable[Block]:
-        if block.include is None:
-            return [block]
-        path = Reason.SKIPPED if block.skipped_at else find_included(self._workspace, document, block.include)
-        if isinstance(path, Reason):
-            return [replace(block, passed_over=path)]
-        if not block.include.is_code:
-            found.documents.append(path)
+    def _include(self, source: Source, include: Include, page: Path, found: Extracted) -> list[Block]:
+        path, shown = source.path, shown_lines(source, include)
+        if not shown:
             return []
-        source = read_file(path)
-        shown = tuple(shown_lines(source, block.include.options))
-        if source.lines and not shown:
-            return [replace(block, passed_over=Reason.INCLUDE_MISSING)]
+        if not include.is_code:
+            found.documents.append((path, shown))
+            text = () if is_python(path) else _limited(document_unit(source), frozenset(shown)).blocks
+            return [each for each in text if not (each.include or each.passed_over or each.is_unlabelled)]
         code = included_blocks(source, shown)
         if (path, shown) not in self._included:
             package = self._workspace.layout.locate(path.with_name("m.py")).name.rpartition(".")[0]
             host = HostModule(package=package)  # for its relative imports
-            modules, _ = build([Unit(Subject("", 1, ((1, len(source.lines)),)), tuple(code))], host, context)
+            unit = Unit(Subject("", 1, ((1, len(source.lines)),)), tuple(code))
             self._included[path, shown] = [
                 Example(path, digest(source.data), module.limited_to(set(shown)), is_included=True)
-                for module in modules
+                for module in build([unit], host, self._document_context(source, page))[0]
             ]
         found.examples += self._included[path, shown]
-        return [replace(each, is_context=True) for each in code]
+        return code
+
+
+def _limited(unit: Unit, shown: Shown) -> Unit:
+    if shown is None:
+        return unit
+    blocks = (block for block in unit.blocks if any(line.first in shown for line in block.lines))
+    return replace(unit, blocks=tuple(blocks))
+
+
+def included_documents(
+    pages: Iterable[Extracted], extract: Callable[[Path, Shown], Extracted], whole: Container[str]
+) -> dict[Path, Extracted]:
+    """What the pages include as text, at any depth. ``whole`` has the real paths that are read anyway."""
+    read: dict[Path, Extracted] = {}
+    known: dict[str, tuple[Path, frozenset[int]]] = {}
+    pending = [each for page in pages for each in page.documents]
+    for path, lines in pending:  # grows as it goes
+        real = os.path.realpath(path)
+        first, shown = known.get(real, (path, frozenset()))
+        if real not in whole and not shown.issuperset(lines):
+            known[real] = first, shown.union(lines)
+            read[first] = extract(*known[real])
+            pending += read[first].documents
+    return read

@@ -1,92 +1,85 @@
-"""Finding the file that a document includes, and the lines of it that the document shows."""
+"""Finding the files that a document includes."""
 
 from __future__ import annotations
 
-import ast
-import dataclasses
+import glob
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
-from typewright.report.errors import TypewrightError
 from typewright.snippets.code.blocks import Include, Reason
-from typewright.workspace.files import find_files
-from typewright.workspace.source import Source, read_document
+from typewright.snippets.modules.sphinx import sphinx_folders
+from typewright.workspace.files import exclusion
+from typewright.workspace.source import read_document
 from typewright.workspace.workspace import Workspace
 
-# The file has Python's own YAML tags. Only candidates are needed, so the words after the key will do.
-_BASE_PATHS = re.compile(r"\bbase_path:(.*(?:\n\s*- +[^\s:]+\s*$)*)", re.MULTILINE)
-_RANGE = re.compile(r"(\d*)(-?)(\d*)")
+# The file has Python's own YAML tags. Only candidates are needed, so the words after a key will do.
+_VALUE = r":(.*(?:\n\s*- +[^\s:]+\s*$)*)"
+_BASE_PATHS = re.compile(rf"\bbase_path{_VALUE}", re.MULTILINE)
+_TAG_FOLDERS = re.compile(rf"\b(?:docs|include)_dir{_VALUE}", re.MULTILINE)
 
 
-def find_included(workspace: Workspace, document: Path, include: Include) -> Path | Reason:
+class IncludeError(Exception):
+    """Why an include shows nothing that can be checked."""
+
+    def __init__(self, cause: str, reason: Reason = Reason.INCLUDE_MISSING) -> None:
+        super().__init__(cause, reason)
+        self.cause, self.reason = cause, reason
+
+
+def find_included(workspace: Workspace, document: Path, include: Include) -> list[Path]:
     """A file outside the project is never read, as its text could end up in a public log."""
-    root = Path(os.path.realpath(workspace.root))
-    reason = Reason.INCLUDE_OUTSIDE if "://" in include.path else Reason.INCLUDE_MISSING
-    for base in _base_folders(workspace, document, include) if "\0" not in include.path else ():
-        path = Path(os.path.normpath(base / include.path.lstrip("/")))
-        if not os.path.isfile(path):
-            continue
-        if Path(os.path.realpath(path)).is_relative_to(root):
-            is_wanted = find_files(dataclasses.replace(workspace, paths=(path,)), ("",))
-            return path if is_wanted else Reason.INCLUDE_EXCLUDED
-        reason = Reason.INCLUDE_OUTSIDE
-    return reason
+    root, is_excluded = Path(os.path.realpath(workspace.root)), exclusion(workspace)
+    bases = list(_base_folders(workspace, document, include)) if "\0" not in include.path else []
+    is_outside = "://" in include.path
+    for base in bases:
+        paths = _matches(workspace, base, include.path, is_pattern=include.syntax == "tag")
+        if left_out := include.options.get("exclude"):
+            paths -= {at for each in bases for at in _matches(workspace, each, left_out, is_pattern=True)}
+        if paths and all(Path(os.path.realpath(path)).is_relative_to(root) for path in paths):
+            if wanted := sorted(path for path in paths if not is_excluded(path)):
+                return wanted
+            raise IncludeError("is excluded", Reason.INCLUDE_EXCLUDED)
+        is_outside |= bool(paths)
+    if is_outside:
+        raise IncludeError("lies outside the project, and is never read", Reason.INCLUDE_OUTSIDE)
+    if bases and is_excluded(_joined(bases[0], include.path)):  # such as a file that the build generates
+        raise IncludeError("is excluded", Reason.INCLUDE_EXCLUDED)
+    raise IncludeError("does not exist")
+
+
+def _joined(base: Path, name: str) -> Path:
+    return Path(os.path.normpath(base / name.lstrip("/")))
+
+
+def _matches(workspace: Workspace, base: Path, name: str, *, is_pattern: bool) -> set[Path]:
+    path = _joined(base, name)
+    if os.path.isfile(path):
+        return {path}
+    if not is_pattern or not path.is_relative_to(workspace.root):
+        return set()
+    names = glob.glob(name.lstrip("/"), root_dir=base, recursive=True)
+    return set(filter(os.path.isfile, (_joined(base, each) for each in names)))
 
 
 def _base_folders(workspace: Workspace, document: Path, include: Include) -> Iterator[Path]:
     """Where the path may start, the likeliest first. Extensions differ, and settings can move it."""
     above = [folder for folder in document.parents if folder.is_relative_to(workspace.root)]
-    if include.is_from_mkdocs:
-        for config in (folder / name for folder in above for name in ("mkdocs.yml", "mkdocs.yaml")):
-            if config.is_file():
-                listed = " ".join(_BASE_PATHS.findall(read_document(config).text))
-                yield from (config.parent / word for word in re.findall(r"[\w.][\w./-]*", listed))
-                yield config.parent
-    elif include.path.startswith("/"):  # Sphinx's source folder
-        yield from (folder for folder in above if (folder / "conf.py").is_file())
+    if include.syntax in ("literalinclude", "include"):
+        # Sphinx starts at the page, and a file outside its folder is only ever a part of a page inside.
+        sources = [folder for folder in above if (folder / "conf.py").is_file()]
+        yield from sources if include.path.startswith("/") else ()
+        yield from above
+        yield from () if sources else sphinx_folders(workspace.root)
+        return
+    is_tag = include.syntax == "tag"
+    if is_tag and include.path.startswith(("./", "../")):
+        yield document.parent
+    for config in (folder / name for folder in above for name in ("mkdocs.yml", "mkdocs.yaml")):
+        if config.is_file():
+            listed = " ".join((_TAG_FOLDERS if is_tag else _BASE_PATHS).findall(read_document(config).text))
+            yield from (config.parent / word for word in re.findall(r"[\w.][\w./-]*", listed))
+            yield from [config.parent / "docs"] if is_tag else ()
+            yield config.parent
     yield from above
-
-
-def shown_lines(source: Source, options: Mapping[str, str]) -> list[int]:
-    """The numbers of the lines that ``literalinclude``'s options select. None do if their text is gone."""
-    numbers = list(range(1, len(source.lines) + 1))
-    if name := options.get("pyobject"):
-        numbers = _definition_lines(source, name)
-    for option in ("start-after", "start-at", "end-before", "end-at"):
-        if text := options.get(option):
-            at = next((at for at, number in enumerate(numbers) if text in source.lines[number - 1]), None)
-            if at is None:
-                return []
-            at += option in ("start-after", "end-at")
-            numbers = numbers[at:] if option.startswith("start") else numbers[:at]
-    if ranges := options.get("lines"):
-        parts = filter(None, map(_RANGE.fullmatch, ranges.replace(" ", "").split(",")))
-        bounds = [
-            (int(part[1] or 1), int((part[3] if part[2] else part[1]) or len(numbers))) for part in parts
-        ]
-        numbers = [
-            each for at, each in enumerate(numbers, 1) if any(low <= at <= high for low, high in bounds)
-        ]
-    return numbers
-
-
-def _definition_lines(source: Source, dotted: str) -> list[int]:
-    try:
-        body = source.parse().body
-    except TypewrightError:
-        return list(range(1, len(source.lines) + 1))  # so that the syntax error is reported
-    for name in dotted.split("."):
-        found = next((each for each in body if name in _names(each)), None)
-        if found is None:
-            return []
-        body = getattr(found, "body", [])
-    assert found is not None
-    first = min(node.lineno for node in (found, *getattr(found, "decorator_list", ())))
-    return list(range(first, (found.end_lineno or first) + 1))
-
-
-def _names(statement: ast.stmt) -> list[str]:
-    targets = getattr(statement, "targets", [getattr(statement, "target", None)])
-    return [getattr(statement, "name", ""), *(getattr(target, "id", "") for target in targets)]

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import dataclasses
+import os
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -12,8 +13,8 @@ from typing import Any
 
 import pytest
 
-from typewright.checks.examples.extraction import SUFFIXES, Extractor
-from typewright.checks.examples.model import Example, is_python
+from typewright.checks.examples.extraction import SUFFIXES, Extracted, Extractor, included_documents
+from typewright.checks.examples.model import is_python
 from typewright.checks.examples.results import example_results
 from typewright.report.errors import TypewrightError
 from typewright.report.text import finding_line
@@ -34,7 +35,7 @@ class ExamplesPlugin:
         given = [path for argument in config.args if (path := here / argument.partition("::")[0]).exists()]
         try:
             self.workspace = _in_this_environment(open_workspace(given or [here]))
-            self.extractor = Extractor(self.workspace)
+            self._extractor = Extractor(self.workspace)
         except TypewrightError as error:
             raise pytest.UsageError(f"typewright: {error}") from None
 
@@ -49,6 +50,15 @@ class ExamplesPlugin:
                 if error.code != "cannot-run":  # a path of pytest's may well hold nothing for us
                     raise pytest.UsageError(f"typewright: {error}") from None
         return frozenset(files)
+
+    @cached_property
+    def _real_paths(self) -> set[str]:
+        return set(map(os.path.realpath, self._files))
+
+    def extract(self, path: Path) -> list[Extracted]:
+        """The file, and the documents that it includes and that get no test of their own."""
+        page = self._extractor.extract(path)
+        return [page, *included_documents([page], self._extractor.extract, self._real_paths).values()]
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
         if file_path not in self._files:
@@ -80,13 +90,19 @@ class ExamplesPlugin:
         results, failures = example_results(
             self.workspace, dict.fromkeys(example for item in items for example in item.examples)
         )
-        findings = {result.example: result.findings() for result in results}
+        findings = {result.example: [*result.findings(), *result.failures()] for result in results}
         # Any example may rest on a file that the checker could not read, so none of them has passed.
         common = [failure.as_finding() for failure in failures]
         return {
             item.nodeid: [
                 finding_line(finding)
-                for finding in sorted({*common, *(each for one in item.examples for each in findings[one])})
+                for finding in sorted(
+                    {
+                        *common,
+                        *item.failed_includes,
+                        *(each for one in item.examples for each in findings[one]),
+                    }
+                )
             ]
             for item in items
         }
@@ -106,24 +122,31 @@ class ExamplesFile(pytest.File):
         self.plugin = plugin
 
     def collect(self) -> Iterator[ExamplesItem]:
-        units: dict[Subject | None, list[Example]] = {}
         try:
-            for example in self.plugin.extractor.examples(self.path):
-                units.setdefault(example.module.subject if is_python(self.path) else None, []).append(example)
+            parts = self.plugin.extract(self.path)
         except TypewrightError as error:
             raise self.CollectError(f"typewright: {error}") from None
+        units: defaultdict[Subject | None, Extracted] = defaultdict(Extracted)
+        is_module = is_python(self.path)
+        for part in parts:
+            for example in part.examples:
+                units[example.module.subject if is_module else None].examples.append(example)
+            for block in filter(lambda each: each.is_failure, part.passed_over):
+                units[block.subject if is_module else None].passed_over.append(block)
         seen: Counter[str] = Counter()
-        for subject, examples in units.items():
+        for subject, unit in units.items():
             name = (subject.name or "__doc__") if subject else "examples"
             seen[name] += 1
             name += f"-{seen[name]}" if seen[name] > 1 else ""
-            yield ExamplesItem.from_parent(self, name=name, plugin=self.plugin, examples=examples)
+            line = subject.line if subject else 1
+            yield ExamplesItem.from_parent(self, name=name, plugin=self.plugin, unit=unit, line=line)
 
 
 class ExamplesItem(pytest.Item):
-    def __init__(self, *, plugin: ExamplesPlugin, examples: list[Example], **arguments: Any) -> None:
+    def __init__(self, *, plugin: ExamplesPlugin, unit: Extracted, line: int, **arguments: Any) -> None:
         super().__init__(**arguments)
-        self.plugin, self.examples = plugin, examples
+        self.plugin, self.examples, self._line = plugin, unit.examples, line
+        self.failed_includes = [each.note for each in unit.passed_over]
         self.add_marker("typewright")
 
     def runtest(self) -> None:
@@ -133,4 +156,4 @@ class ExamplesItem(pytest.Item):
             pytest.skip("markers skip all of its code")
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, self.examples[0].module.subject.line - 1, f"[typewright] {self.name}"
+        return self.path, self._line - 1, f"[typewright] {self.name}"

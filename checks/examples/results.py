@@ -14,7 +14,7 @@ from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding
 from typewright.snippets.code.lines import Position
 from typewright.snippets.code.markers import CHECKER_KINDS, Marker, checker_of, untagged
-from typewright.snippets.modules.model import Fault
+from typewright.snippets.modules.model import UNREADABLE, ExampleModule, Fault
 from typewright.workspace.settings import CheckerName
 from typewright.workspace.workspace import Workspace
 
@@ -25,7 +25,10 @@ _MAX_RECHECKS = 3
 
 @dataclass(frozen=True)
 class ExampleResult:
-    """``faults`` are those that no marker hides; ``unused`` has one for each marker that hides nothing."""
+    """``faults`` are those that no marker hides; ``unused`` has one for each marker that hides nothing.
+
+    ``unread`` are the statements that could not be checked. No baseline or setting covers them.
+    """
 
     example: Example
     faults: tuple[Fault, ...]
@@ -34,19 +37,21 @@ class ExampleResult:
     is_skipped: bool
     is_unparsable: bool
     placeholders: tuple[Fault, ...]
+    unread: tuple[Fault, ...]
+
+    def failures(self) -> list[Finding]:
+        return [self._finding(each) for each in self.unread]
 
     def findings(self) -> list[Finding]:
         """Its errors. Warnings are given for a whole document; see ``warnings``."""
         return [finding for finding, _ in self.located_faults()]
 
     def located_faults(self) -> Iterator[tuple[Finding, Fault]]:
-        for each in (*self.faults, *self.unused):
-            yield (
-                self.example.finding(
-                    Position(each.line, each.column), "error", untagged(each.code), each.message
-                ),
-                each,
-            )
+        return ((self._finding(each), each) for each in (*self.faults, *self.unused))
+
+    def _finding(self, fault: Fault) -> Finding:
+        at = Position(fault.line, fault.column)
+        return self.example.finding(at, "error", untagged(fault.code), fault.message)
 
 
 def example_results(
@@ -67,12 +72,14 @@ def example_results(
         for marker, code in (pair for pairs in hiding.values() for pair in pairs):
             used.setdefault(marker, set()).add(code)
         can_tell = settings.warn_unused_ignores and not checked.failures and example not in checked.unchecked
-        unused = _unused_markers(example.module.markers, used, settings.checker) if can_tell else ()
+        unused = _unused_markers(_judged(example.module), used, settings.checker) if can_tell else ()
         is_blocked = example in checked.unchecked  # which no setting may turn into a pass
+        visible = [fault for fault in faults if no_ignores or not hiding[fault]]
+        unread = tuple(fault for fault in visible if fault.code == UNREADABLE)
         levels = {
             fault: "error" if is_blocked else severities.of(example, fault)
-            for fault in faults
-            if no_ignores or not hiding[fault]
+            for fault in visible
+            if fault.code != UNREADABLE
         }
         shown = tuple(fault for fault, level in levels.items() if level == "error")
         warned = tuple(fault for fault, level in levels.items() if level == "warning")
@@ -80,7 +87,7 @@ def example_results(
         is_unparsable = is_blocked or any(fault in shown for fault in example.module.broken)
         markers = 0 if no_ignores else len(used)
         results.append(
-            ExampleResult(example, shown, tuple(unused), markers, is_skipped, is_unparsable, warned)
+            ExampleResult(example, shown, tuple(unused), markers, is_skipped, is_unparsable, warned, unread)
         )
     return results, checked.failures
 
@@ -102,6 +109,14 @@ def _check_to_the_end(workspace: Workspace, checker: Checker, examples: Iterable
         checked.faults.update({original: again.faults[current] for current, original in mended.items()})
         latest, lines = mended, again.error_lines
     return checked
+
+
+def _judged(module: ExampleModule) -> Iterator[Marker]:
+    """Of a marker in a statement that was not read, nobody can say that it is stale."""
+    unread = [each for each in module.broken if each.code == UNREADABLE]
+    for marker in module.markers:
+        if not any(each.line <= marker.at.line <= each.last_line for each in unread):
+            yield marker
 
 
 def _unused_markers(

@@ -14,7 +14,7 @@ from typewright.checks.examples.batches import is_installed
 from typewright.checks.examples.block_counts import count_blocks
 from typewright.checks.examples.changes import Changes, changes_since
 from typewright.checks.examples.dotted_names import Name, find_name, is_dotted_name
-from typewright.checks.examples.extraction import SUFFIXES, Extracted, Extractor
+from typewright.checks.examples.extraction import SUFFIXES, Extracted, Extractor, Shown, included_documents
 from typewright.checks.examples.ignores import add_ignores as mark_file
 from typewright.checks.examples.model import Example, PassedOver, is_python
 from typewright.checks.examples.results import ExampleResult, example_results
@@ -118,7 +118,7 @@ class ExamplesRun:
     def __init__(self, workspace: Workspace, changes: Changes | None) -> None:
         self.workspace, self._changes = workspace, changes
         self._extractor = Extractor(workspace)
-        self._extracted: dict[Path, Extracted] = {}
+        self._extracted: dict[tuple[Path, Shown], Extracted] = {}
         self._failures: dict[object, TypewrightError] = {}
         self._examples: list[Example] = []
         self._passed_over: list[PassedOver] = []
@@ -134,7 +134,11 @@ class ExamplesRun:
                 for each in found.examples
                 if (is_new and each.is_included) or self._is_selected(each.path, each.module.subject)
             )
-            self._passed_over += (each for each in found.passed_over if self._is_selected(file, each.subject))
+            self._passed_over += (
+                each
+                for each in found.passed_over
+                if self._is_selected(file, each.subject) or (changes and each.included in changes.names)
+            )
 
     def add_name(self, name: Name) -> None:
         read = self._read(name.files).values()
@@ -145,7 +149,7 @@ class ExamplesRun:
             each
             for found in read
             for each in found.passed_over
-            if (name.index is None or (each.path, each.subject) in units)
+            if ((each.path, each.subject) in units or name.covers(self.workspace, each.path, each.subject))
             and self._is_selected(each.path, each.subject)
         )
 
@@ -154,25 +158,20 @@ class ExamplesRun:
 
     def _read(self, files: Sequence[Path]) -> dict[Path, Extracted]:
         """The files, and the documents that they include."""
-        read: dict[Path, Extracted] = {}
         with collector_paused():
-            while files:
-                read |= {file: self._extract(file) for file in progress.tracked("Reading examples", files)}
-                known = set(map(os.path.realpath, read))
-                included = {os.path.realpath(path): path for file in files for path in read[file].documents}
-                files = [path for real, path in included.items() if real not in known]
-        return read
+            read = {file: self._extract(file) for file in progress.tracked("Reading examples", files)}
+            return read | included_documents(read.values(), self._extract, set(map(os.path.realpath, read)))
 
-    def _extract(self, file: Path) -> Extracted:
-        if file not in self._extracted:
+    def _extract(self, file: Path, shown: Shown = None) -> Extracted:
+        if (file, shown) not in self._extracted:
             try:
-                self._extracted[file] = self._extractor.extract(file)
+                self._extracted[file, shown] = self._extractor.extract(file, shown)
             except TypewrightError as error:
                 if error.code not in _FILE_FAILURES:
                     raise
                 if is_python(file) or self._changes is None or self._changes.has(error.path or file):
                     self._failures[error.path] = error
-        return self._extracted.setdefault(file, Extracted())
+        return self._extracted.setdefault((file, shown), Extracted())
 
     def report(self, *, add_ignores: bool = False, no_ignores: bool = False) -> Report:
         checker = open_checker(self.workspace)
@@ -187,13 +186,17 @@ class ExamplesRun:
         errors = {finding for result in results for finding in result.findings()}
         blocks = count_blocks(results, self._passed_over, no_ignores=no_ignores)
         summary, text = summarise(self.workspace, results, blocks, len(errors), len(self._failures), added)
-        failed = (failure.as_finding() for failure in self._failures.values())
+        failed = {
+            *(failure.as_finding() for failure in self._failures.values()),
+            *(each.note for each in blocks.passed_over if each.is_failure),
+            *(finding for result in results for finding in result.failures()),
+        }
         report = Report(
             command="examples",
-            findings=(*errors, *warnings(results, blocks), *failed),
+            findings=(*errors, *warnings(results), *failed),
             summary=summary,
             summary_text=text,
-            incomplete=bool(self._failures),
+            incomplete=bool(failed),
         )
         return with_environment(report, self.workspace, checker.tool) if results else report
 

@@ -9,7 +9,10 @@ from typewright.checks.examples.advice import advice
 from typewright.checks.examples.block_counts import BlockCounts
 from typewright.checks.examples.results import ExampleResult
 from typewright.report.text import counted
+from typewright.snippets.code.blocks import Reason
 from typewright.workspace.workspace import Workspace
+
+_NOT_ON_PURPOSE = (Reason.NEWER_SYNTAX, Reason.INCLUDE_MISSING, Reason.INCLUDE_OUTSIDE)
 
 
 def summarise(
@@ -53,6 +56,8 @@ def summarise(
         sentences.append(f"Added {counted(added, 'marker')}.")
     if failures:
         sentences.append(f"{counted(failures, 'file')} could not be handled.")
+    if unread := sum(count for reason, count in reasons if reason in _NOT_ON_PURPOSE):
+        sentences.append(f"{counted(unread, 'block')} could not be checked.")
     lines = [" ".join(sentences)]
     if reasons:
         listed = ", ".join(f"{count:,} {reason}" for reason, count in reasons)

@@ -1,21 +1,18 @@
-"""What a run could not see, but does not fail for: undefined names, and blocks that it could not read."""
+"""What a run could not see, but does not fail for: the names that a fragment leaves undefined."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
-from typewright.checks.examples.block_counts import BlockCounts
 from typewright.checks.examples.model import Example
 from typewright.checks.examples.results import ExampleResult
 from typewright.checks.examples.severities import missing_module, undefined_name
 from typewright.report.finding import Finding
-from typewright.snippets.code.blocks import Reason
 from typewright.snippets.code.lines import Position
 from typewright.snippets.modules.model import Fault
 
 
-def warnings(results: Iterable[ExampleResult], blocks: BlockCounts) -> Iterator[Finding]:
+def warnings(results: Iterable[ExampleResult]) -> Iterator[Finding]:
     units: dict[object, tuple[Example, list[Fault]]] = {}
     for result in (result for result in results if result.placeholders):
         example = result.example
@@ -27,6 +24,3 @@ def warnings(results: Iterable[ExampleResult], blocks: BlockCounts) -> Iterator[
         )
         at = Position(faults[0].line, faults[0].column)
         yield example.finding(at, "warning", "undefined-names", f"Not defined, so taken as Any: {names}")
-    for each in blocks.passed_over:
-        if each.reason in (Reason.INCLUDE_MISSING, Reason.INCLUDE_OUTSIDE, Reason.NEWER_SYNTAX):
-            yield replace(each.note, severity="warning")

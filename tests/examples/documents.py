@@ -48,7 +48,7 @@ DOCUMENTS = {
         ```
 
         ```python
-        class Point[T]: ...
+        class Point[T]: ...  # type: ignore
         Point[int]()
         def use(item: Broken) -> None:
             len(1)  # E arg-type

@@ -114,7 +114,7 @@ def test_a_file_edited_during_the_run_is_left_alone(project):
     project.write({"free.py": '">>> len(2)"\n'})
     workspace = open_workspace()
     extractor = Extractor(workspace)
-    results, _ = example_results(workspace, extractor.examples(project.root / "free.py"))
+    results, _ = example_results(workspace, extractor.extract(project.root / "free.py").examples)
     project.write({"free.py": '# edited meanwhile\n">>> len(2)"\n'})
     with pytest.raises(TypewrightError, match="changed by something else"):
         add_ignores(results)

@@ -85,16 +85,13 @@ def test_what_is_passed_over_is_counted_and_listed(project):
         "```\nlen(1)\n```": "unlabelled and without the project's names",
         "<!--\n```py\nlen(1)\n```\n-->": "commented out",
         "```py\n# type: ignore\nlen(1)\n```": "skipped by a marker",
-        "```py\n{!absent.py!}\n```": "included from a missing file or section",
-        "```py\n{!../secret.py!}\n```": "included from outside the project",
-        "```py\n{!link.py!}\n```": "included from outside the project",
         "```py\n{!old/gone.py!}\n```": "included from an excluded file",
+        "```py\n{!old/generated.py!}\n```": "included from an excluded file",
     }
-    project.write({**SHOP, "../secret.py": "len(1)\n", "a.md": "\n\n".join([*blocks, ">>> 1"])})
-    (project.root / "link.py").symlink_to("../secret.py")
+    project.write({**SHOP, "a.md": "\n\n".join([*blocks, ">>> 1"])})
     done = project.run("examples", "a.md", "-v")
-    assert (done.returncode, done.stdout.count("warning: Not checked")) == (0, 3)
-    assert "1 block checked, 9 passed over (-v lists them): 2 included from outside" in done.stdout
+    assert done.returncode == 0
+    assert "1 block checked, 7 passed over (-v lists them): 2 included from an excluded" in done.stdout
     listed = [line for line in done.stderr.splitlines() if "Not checked" in line]
     assert [line.partition("Not checked: ")[2] for line in listed] == [
         f"{why} [passed-over]" for why in blocks.values()

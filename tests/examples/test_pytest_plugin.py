@@ -90,3 +90,15 @@ def test_a_check_that_cannot_run_is_not_a_pass(project):
     project.write({"pyproject.toml": "[tool.typewright]\nprelud = ''\n"})
     done, _ = run_pytest("--typewright-examples")
     assert (done.returncode, "the nearest is `prelude`" in done.stderr) == (4, True)
+
+
+def test_what_is_included_is_checked_or_fails(project):
+    files = {
+        "gone.rst": ".. literalinclude:: gone.py",
+        "text.rst": ".. include:: a.inc",
+        "a.inc": ">>> len(1)",
+    }
+    project.write({"pyproject.toml": "", **files})
+    done, outcomes = run_pytest("--typewright-examples")
+    assert outcomes == {"gone.rst::examples": "FAILED", "text.rst::examples": "FAILED"}
+    assert "gone.py does not exist" in done.stdout and "a.inc:1:9: error" in done.stdout

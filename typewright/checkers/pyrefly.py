@@ -107,7 +107,10 @@ class Pyrefly:
             *search_path,
             *import_roots(self._workspace, files),
         ]
-        config = [*_NO_EXCLUDES, *([f"--config={config_copy or self.config_path}"] if self.config_path else [])]
+        config = [
+            *_NO_EXCLUDES,
+            *([f"--config={config_copy or self.config_path}"] if self.config_path else []),
+        ]
         targets = [
             *config,
             *(f"--search-path={root}" for root in dict.fromkeys(roots)),
@@ -169,7 +172,9 @@ def _without_sub_configs(options: Mapping[str, Any], folder: Path) -> dict[str, 
     copy = {key: value for key, value in options.items() if key not in ("sub-config", "baseline")}
     for key in _PATH_KEYS.intersection(copy):
         paths = copy[key]
-        copy[key] = [str(folder / str(at)) for at in paths] if isinstance(paths, list) else str(folder / paths)
+        copy[key] = (
+            [str(folder / str(at)) for at in paths] if isinstance(paths, list) else str(folder / paths)
+        )
     return copy
 
 

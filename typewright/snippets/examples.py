@@ -13,6 +13,7 @@ from typewright.snippets.markup.docstrings import docstring_units
 from typewright.snippets.markup.markdown import markdown_blocks
 from typewright.snippets.markup.rst import markup_blocks
 from typewright.snippets.modules.building import build_modules
+from typewright.snippets.modules.exports import usable_exports
 from typewright.snippets.modules.implicit_names import ExampleContext, HostModule
 from typewright.snippets.modules.model import ExampleModule
 from typewright.snippets.modules.reads import local_names
@@ -70,7 +71,8 @@ def _without_unrelated(unit: Unit, host: HostModule, context: ExampleContext) ->
     for block in unit.blocks:
         if block.is_checked or block.is_context:
             tree = parse(parse_block(block).lines)
-            if any(_uses(node, packages, known) for node in ast.walk(tree)):
+            names = known.union(usable_exports(tree, context.exports))
+            if any(_uses(node, packages, names) for node in ast.walk(tree)):
                 known |= local_names(tree.body)
             elif block.is_unlabelled:
                 block = replace(block, passed_over=Reason.UNRELATED)

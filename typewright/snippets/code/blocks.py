@@ -5,9 +5,11 @@ from __future__ import annotations
 import enum
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from typewright.snippets.code.lines import Line, Position
+
+IncludeSyntax = Literal["literalinclude", "include", "snippet", "braces", "tag"]
 
 
 class Reason(enum.StrEnum):
@@ -19,7 +21,7 @@ class Reason(enum.StrEnum):
     COMMENTED_OUT = "commented out"
     SKIPPED = "skipped by a marker"
     UNPARSABLE = "unparsable"
-    NEWER_SYNTAX = "partly in syntax of Python 3.12, which must then run typewright"
+    NEWER_SYNTAX = "in syntax that is too new"
     INCLUDE_MISSING = "included from a missing file or section"
     INCLUDE_OUTSIDE = "included from outside the project"
     INCLUDE_EXCLUDED = "included from an excluded file"
@@ -31,15 +33,17 @@ class Include:
 
     Attributes:
         path: As written.
-        options: Which part is shown, in the words of Sphinx's ``literalinclude``.
+        syntax: Whose rules apply: Sphinx's ``literalinclude``, docutils' and MyST's ``include``, or an
+            MkDocs extension's: ``snippet`` is ``--8<--``, ``braces`` is ``{! !}`` or ``{* *}``, and ``tag``
+            is ``{% %}``.
+        options: Which part is shown, in the words of that syntax.
         is_code: It is shown as Python. Otherwise it is a part of the document.
-        is_from_mkdocs: The path starts at MkDocs' base folders, not at the document.
     """
 
     path: str
+    syntax: IncludeSyntax = "literalinclude"
     options: Mapping[str, str] = field(default_factory=dict)
     is_code: bool = True
-    is_from_mkdocs: bool = False
 
 
 @dataclass(frozen=True)

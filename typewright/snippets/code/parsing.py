@@ -23,7 +23,19 @@ _IPYTHON_COMMAND = re.compile(r"(\s*)(?:%%?[a-z]|![^=]|\?+[\w.*]+\s*$|[\w.*]+\?+
 _IPYTHON_VALUE = re.compile(r"\s*[\w, ]+=\s*(?=%[a-z]|![^=])")
 _IPYTHON_TIME = re.compile(r"\s*(%time\s+)(?=\w)")
 _ELLIPSIS_ITEM = re.compile(r"(?:^|(?<=[(,{]))\s*\.\.\.\s*(?:,|$|(?=[)}\]]))")
-_TYPE_PARAMETERS = re.compile(r"\s*(?:(?:class|def|async def)\s+\w+\s*\[|type\s+\w+\s*[=[])")
+_GENERIC = r"\s*(?:class|def|async def|type)\s+\w+\s*\["
+# Signs of syntax that an older Python cannot parse, the newest first.
+_NEWER_SYNTAX = (
+    ((3, 14), "a template string", re.compile(r"""[^"']*?(?<![\w.])(?:r?t|tr)["']""", re.IGNORECASE)),
+    ((3, 13), "a type parameter's default", re.compile(rf"{_GENERIC}(?:[^][=]|\[[^][]*\])*=")),
+    ((3, 12), "type parameters", re.compile(_GENERIC)),
+    ((3, 12), "a `type` statement", re.compile(r"\s*type\s+\w+\s*=")),
+    (
+        (3, 12),
+        "an f-string's own quotes inside it",
+        re.compile(r""".*?\bf(["'])(?:(?!\1).)*\{[^{}"']*\1.*\}"""),
+    ),
+)
 _CLAUSE = re.compile(r"(?:else|elif|except|finally)\b")
 _BOUND = re.compile(
     r"\b(?:def|class|as|type)\s+(\w+)|\b(?:import|for)\s+\(?([\w\s,]+)"
@@ -47,7 +59,7 @@ class ParsedBlock:
 
     lines: tuple[Line, ...]
     broken: Broken | None = None
-    is_too_new: bool = False
+    too_new: tuple[Broken, ...] = ()
 
 
 def parse(lines: Sequence[Line]) -> ast.Module:
@@ -93,18 +105,15 @@ def parse_block(block: Block) -> ParsedBlock:
     if syntax_error(lines) is None and not any(HOLE in line.text for line in lines):
         return ParsedBlock(tuple(lines))
     kept: list[Line] = []
-    broken, is_too_new = None, False
+    broken, too_new = None, []
     for statement in _statements(lines):
         is_template = any(HOLE in line.text for line in statement)
         error = syntax_error(statement)
         if error and (repaired := _repaired(statement, is_in_function=not block.has_prompts)):
             statement, error = repaired, None
-        if (
-            error
-            and sys.version_info < (3, 12)
-            and any(_TYPE_PARAMETERS.match(line.text) for line in statement)
-        ):
-            is_too_new = True
+        if error and not is_template and (cause := _newer_syntax(statement)):
+            first = next(row for row, line in enumerate(statement) if line.is_code)
+            too_new.append(_broken(statement, first, 0, cause))
         elif error and not is_template and broken is None:
             broken = _broken(statement, *error)
         if error or is_template:
@@ -113,7 +122,15 @@ def parse_block(block: Block) -> ParsedBlock:
             stand_in = Line(f"from _tw_unparsed import {names}" if names else "")
             statement = [stand_in, *[Line("")] * (len(statement) - 1)]
         kept += statement
-    return ParsedBlock(tuple(kept), broken, is_too_new)
+    return ParsedBlock(tuple(kept), broken, tuple(too_new))
+
+
+def _newer_syntax(statement: Sequence[Line]) -> str:
+    """Why our own Python cannot parse the statement, if a later one may."""
+    for (major, minor), feature, sign in _NEWER_SYNTAX:
+        if sys.version_info < (major, minor) and any(sign.match(line.text) for line in statement):
+            return f"typewright must run on Python {major}.{minor} or later to read {feature}"
+    return ""
 
 
 def _repaired(statement: list[Line], *, is_in_function: bool) -> list[Line] | None:

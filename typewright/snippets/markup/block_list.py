@@ -29,12 +29,14 @@ class BlockList:
         self.blocks += (replace(block, skipped_at=block.skipped_at or self._skip) for block in blocks)
         self._skip = None
 
-    def add_directive(self, name: str, argument: str, head: Line, body: Sequence[Line]) -> None:
+    def add_directive(
+        self, name: str, argument: str, head: Line, body: Sequence[Line], *, is_myst: bool = False
+    ) -> None:
         if name == "testoutput" and self.blocks and any(map(shows_exception, body)):
             code = self.blocks[-1]
             last = [index for index, line in enumerate(code.lines) if line.is_code][-1:]
             self.blocks[-1] = replace(code, raising=code.raising.union(last))
-        self.add(directive_blocks(name, argument, head, body))
+        self.add(directive_blocks(name, argument, head, body, is_myst=is_myst))
 
     def add_prose(self, lines: Sequence[Line]) -> None:
         for block in sessions(lines):

@@ -55,7 +55,7 @@ def docstring_units(
         # One constant may serve as several docstrings.
         if any(map(matters, texts)) and not read.issuperset(texts):
             read.update(texts)
-            if blocks := markup_blocks(_aligned(string_lines(source, parts))):
+            if blocks := markup_blocks(_aligned(string_lines(source, parts)), is_docstring=True):
                 spans = tuple(dict.fromkeys((*subject.spans, *map(_span, texts))))
                 whole = Subject(subject.name, texts[0].lineno, spans, subject.is_attached)
                 units.append(Unit(whole, tuple(blocks)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -106,10 +107,13 @@ def _read(lines: Sequence[Line], found: BlockList, is_mdx: bool) -> None:
 
 def _read_prose(lines: Sequence[Line], found: BlockList) -> None:
     done = 0
-    for index, block in mkdocs_includes(lines, in_python=False).items():
-        found.add_prose(lines[done:index])
-        found.add([block] if block else [])
-        done = index + 1
+    includes = mkdocs_includes(lines, in_python=False)
+    # Adjacent lines, such as those of a list of snippets, are one block to a skip comment.
+    for _, run in itertools.groupby(enumerate(includes), key=lambda pair: pair[1] - pair[0]):
+        rows = [row for _, row in run]
+        found.add_prose(lines[done : rows[0]])
+        found.add(filter(None, map(includes.get, rows)))
+        done = rows[-1] + 1
     found.add_prose(lines[done:])
 
 
@@ -126,6 +130,8 @@ def _read_token(token: Token, lines: Sequence[Line], found: BlockList, is_mdx: b
             found.add_commented(markdown_blocks([lines[0].cut(comment.end()), *lines[1:]], is_mdx=True))
         elif lines[0].text.lstrip().lower().startswith("<pre"):
             found.add(passed_over(lines, Reason.OTHER_LANGUAGE))
+        elif includes := list(filter(None, mkdocs_includes(lines, in_python=False).values())):
+            found.add(includes)
 
 
 def _inside(line: Line, content: str) -> Line:
@@ -142,7 +148,7 @@ def _read_fence(token: Token, head: Line, body: Sequence[Line], found: BlockList
     if name == "python" or (not name and token.type == "fence"):
         found.add(language_blocks(token.info, body))
     elif directive and name in CODE_DIRECTIVES:
-        found.add_directive(name, directive[2], head, body)
+        found.add_directive(name, directive[2], head, body, is_myst=True)
     elif name == "eval-rst":
         found.add(markup_blocks(body))
     else:

@@ -16,7 +16,7 @@ from typing import Any
 from typewright.report.errors import TypewrightError
 from typewright.snippets.code.blocks import Block, Reason, Subject, Unit
 from typewright.snippets.code.lines import Line, Position, file_lines
-from typewright.snippets.markup.directives import passed_over, python_blocks, shown_to_raise
+from typewright.snippets.markup.directives import cell_code, passed_over, python_blocks, shown_to_raise
 from typewright.snippets.markup.literals import JSON, Literal, string_lines
 from typewright.snippets.markup.markdown import markdown_blocks
 from typewright.workspace.source import Source
@@ -60,7 +60,7 @@ def _notebook(source: Source, content: Any) -> Notebook:
         elif cell["cell_type"] == "code" and not is_python:
             blocks += passed_over(body, Reason.OTHER_LANGUAGE)
         elif cell["cell_type"] == "code":
-            code = python_blocks(body)
+            code = python_blocks(cell_code(body))
             blocks += shown_to_raise(code) if "raises-exception" in _tags(cell) else _with_output(code, cell)
         elif cell["cell_type"] != "raw":
             raise TypewrightError(f"cell {number} has an unknown `cell_type`", source.path, code="unreadable")

@@ -14,11 +14,23 @@ from typewright.snippets.code.parsing import syntax_error
 
 _PROMPT = re.compile(r"[ \t]*(?:>>>(?:[ \t]|$|(?=[\w#]))|In \[\d+\]:(?: |$))")
 _CONTINUATION = re.compile(r"[ \t]*\.\.\.(?:\.*:(?: |$)| |$|(?=\t))")
+_MAGICS = """
+    alias autoreload bookmark cat cd conda config cp debug echo edit env history less ll load load_ext ls
+    mamba man matplotlib micromamba mkdir more mv pdb pinfo pip popd precision prun pushd pylab reload_ext
+    reset rm rmdir run set_env store time timeit uv who whos xmode
+""".split()
+_AUTOMAGIC = re.compile(rf"\s*(?:{'|'.join(_MAGICS)})\s+(?![\s=,(]|\S{{1,2}}=|(?:in|is|if|for|and|or)\b)")
 _RAISED = re.compile(r"\s*(?:Traceback \((?:most recent|innermost)|[\w.]*(?:Error|Exception)(?::|\s*$))")
 
 
 def is_prompt(line: Line) -> bool:
     return bool(_PROMPT.match(line.text))
+
+
+def with_magic_sign(line: Line) -> Line:
+    """IPython runs ``pip install x`` as ``%pip install x``."""
+    is_command = _AUTOMAGIC.match(line.text) and syntax_error([line.cut(line.margin)])
+    return line.replace(line.margin, line.margin, "%") if is_command else line
 
 
 def shows_exception(line: Line) -> bool:
@@ -65,7 +77,8 @@ class _Session:
         """Take the next line, and say whether it belongs to the session."""
         if prompt := _PROMPT.match(line.text):
             self.prompt_width = len(prompt.group().expandtabs())
-            self._add(line.cut(prompt.end()))
+            code = line.cut(prompt.end())
+            self._add(code if ">" in prompt.group() else with_magic_sign(code))
         elif self.reading == "code" and (dots := _CONTINUATION.match(line.text)):
             self._add(line.cut(dots.end()))
         elif self.reading == "code" and self._continues_without_prompt(line):

@@ -19,9 +19,11 @@ from typewright.snippets.markup.directives import (
     PYTHON,
     language_blocks,
     passed_over,
+    shows_markup,
     split_options,
     unlabelled_code,
 )
+from typewright.snippets.markup.includes import mkdocs_includes
 from typewright.snippets.markup.prompts import is_prompt
 
 # What may stand before a block on its line: list bullets, and a field's name.
@@ -31,17 +33,18 @@ _MARGIN = re.compile(_BULLETS)
 _DIRECTIVE = re.compile(rf"({_BULLETS}(?::[\w ]+:\s+|\w[\w ]*  )?)\.\.\s*([\w.:+-]+?)\s*::\s*(.*)")
 _COMMENT = re.compile(r"\s*\.\.(?:\s*$|\s+[^\s_[|])")
 _LITERAL_START = re.compile(r"(?!\s*(?:>>>|\.\.\.)).*::\s*$")
+_SECTION_TITLE = re.compile(r"\s*(?:\w+|(?:\w+ )?(?:examples?|usage)(?: \w+)?) ?::\s*", re.IGNORECASE)
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,}(?=\s*[\w{]))(.*)")
 _MAY_START_BLOCK = re.compile(r"\.\.|::|```|~~~|\+-|typewright:")
 
 
-def markup_blocks(lines: Sequence[Line]) -> list[Block]:
-    return _Reader(lines).read()
+def markup_blocks(lines: Sequence[Line], *, is_docstring: bool = False) -> list[Block]:
+    return _Reader(lines, is_docstring).read()
 
 
 class _Reader:
-    def __init__(self, lines: Sequence[Line]) -> None:
-        self._lines = lines
+    def __init__(self, lines: Sequence[Line], is_docstring: bool) -> None:
+        self._lines, self._is_docstring = lines, is_docstring
         self._found = BlockList()
         self._done = 0
         self._highlight = ""
@@ -89,6 +92,8 @@ class _Reader:
     def _directive(self, name: str, argument: str, start: int, end: int) -> None:
         if name == "highlight":
             self._highlight = argument.lower()
+        elif name == "parsed-literal":
+            self._literal(start, end)
         elif name in CODE_DIRECTIVES:
             if name in ("code-block", "code", "sourcecode"):
                 argument = argument or self._highlight
@@ -100,26 +105,30 @@ class _Reader:
 
     def _literal(self, start: int, end: int) -> None:
         body = self._lines[start + 1 : end]
-        # Docstrings put `Examples::` above sessions and directives, which are read as anywhere else.
-        if all(line.is_blank for line in body) or any(map(_has_own_markup, body)):
+        if all(line.is_blank for line in body) or self._is_read_as_prose(self._lines[start], body):
             return
         self._take(start, end)
-        if self._highlight in PYTHON:  # but authors still write a shell command this way
+        if any(mkdocs_includes(body, in_python=True).values()):  # only shown, as Sphinx does not know them
+            self._found.add(passed_over(body, Reason.NOT_PYTHON))
+        elif self._highlight in PYTHON:  # but authors still write a shell command this way
             self._found.add(replace(block, is_unlabelled=False) for block in language_blocks("", body))
         elif self._highlight in ("", "default"):
             self._found.add(language_blocks("", body))
         else:
             self._found.add(passed_over(body, Reason.OTHER_LANGUAGE))
 
+    def _is_read_as_prose(self, head: Line, body: Sequence[Line]) -> bool:
+        """doctest runs all prompts of a docstring, and authors put ``Examples::`` above real directives."""
+        has_prompts = any(map(is_prompt, body))
+        if not shows_markup(body):
+            return has_prompts
+        return self._is_docstring and (has_prompts or bool(_SECTION_TITLE.fullmatch(head.text)))
+
     def _table(self, start: int, end: int) -> None:
         cells = grid_tables.cells(self._lines[start:end])
         if blocks := [replace(block, takes_markers=False) for cell in cells for block in markup_blocks(cell)]:
             self._take(start, end)
             self._found.add(blocks)
-
-
-def _has_own_markup(line: Line) -> bool:
-    return is_prompt(line) or bool(_DIRECTIVE.match(line.text) or _FENCE.match(line.text))
 
 
 def _end_of_body(lines: Sequence[Line], start: int, indent: int) -> int:

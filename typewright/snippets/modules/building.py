@@ -20,15 +20,18 @@ from typewright.snippets.code.editing import Edits
 from typewright.snippets.code.lines import ANYTHING, Line
 from typewright.snippets.code.markers import Marker, block_markers
 from typewright.snippets.code.parsing import parse, parse_block
+from typewright.snippets.modules.exports import import_namesakes
 from typewright.snippets.modules.idioms import allow_idioms
 from typewright.snippets.modules.implicit_names import (
     ExampleContext,
     HostModule,
     at_top_level,
     definitions,
+    namesake_homes,
+    opening_code,
     submodules,
 )
-from typewright.snippets.modules.model import ExampleModule, Fault
+from typewright.snippets.modules.model import UNREADABLE, ExampleModule, Fault
 from typewright.snippets.modules.placeholders import UNKNOWN, spread_any
 from typewright.snippets.modules.reachability import has_result, keep_reachable, rows_of
 from typewright.snippets.modules.reads import global_names
@@ -47,6 +50,7 @@ _HEADER = (
     "from typing import Any as _tw_Any, cast as _tw_cast",
     f"{ANYTHING} = _tw_cast(_tw_Any, 0)",
 )
+_TOO_NEW = "Not checked: {}. To skip it on purpose, put `# type: ignore` on a line of its own above it"
 
 
 @dataclass
@@ -79,7 +83,13 @@ class _Draft:
                 # Of a block that is not checked, nobody can say which other markers are stale.
                 markers = [each for each in markers if is_checked or each.reaches(line, parsed.broken.last)]
             self.markers += markers
-            reason = Reason.NEWER_SYNTAX if parsed.is_too_new else None
+            self.broken += (
+                Fault(*each.at, each.last, UNREADABLE, _TOO_NEW.format(each.message))
+                for each in parsed.too_new
+            )
+            reason = (
+                Reason.NEWER_SYNTAX if any(each.at.line < skipped_from for each in parsed.too_new) else None
+            )
             reason = reason if is_checked else Reason.UNPARSABLE
             self.blocks.append((block.line, Reason.SKIPPED if is_skipped else reason))
         self.printing.update(index + len(self.lines) for index in block.printing)
@@ -104,8 +114,8 @@ def _build(
     subject: Subject, blocks: Sequence[Block], host: HostModule, context: ExampleContext
 ) -> ExampleModule:
     draft = _Draft()
-    if context.prelude:
-        draft.add(Block(tuple(map(Line, context.prelude.split("\n")))), reported=False)
+    for code in filter(None, opening_code((line for each in blocks for line in each.lines), host, context)):
+        draft.add(Block(tuple(map(Line, code.split("\n")))), reported=False)
     for block in blocks:
         draft.add(block, reported=block.is_checked)
     tree = parse(draft.lines)
@@ -125,16 +135,21 @@ def _build(
     if any(f".{part}." in line.text for part in host.name.split(".")[1:] for line in draft.lines):
         lines.append(Line(f"import {host.name} as _tw_home"))  # which makes each part its parent's attribute
     lines += (Line(f"import {name} as _tw_module") for name in submodules(draft.lines, names, context))
+    lines += map(Line, import_namesakes(tree, edits, names, namesake_homes(host, context)))
     guesses = []
     fragments = [(each.line, each.lines[-1].last) for each in blocks if each.is_checked and each.is_fragment]
-    for name, code, is_guess in definitions(names, subject.name, host, context, is_fragment=bool(fragments)):
+    undefined = set()
+    found = definitions(tree, names, subject.name, host, context, is_fragment=bool(fragments))
+    for name, code, is_guess in found:
         lines.append(Line(code))
         if is_guess:
             uses = (draft.lines[row].position(at) for row, at in names.free[name] if draft.lines[row].anchors)
             guesses.append((len(lines), name, tuple(uses)))
-    if fragments and guesses:
+        if code.startswith("from . "):
+            undefined.add(name)
+    if undefined:
         lines.append(Line(f"from . import {UNKNOWN}"))
-        exemptions += spread_any(tree, edits, {name for _, name, _ in guesses})
+        exemptions += spread_any(tree, edits, undefined)
     probes = keep_reachable(lines, tree, edits.applied(), raising)
     return ExampleModule(
         subject,

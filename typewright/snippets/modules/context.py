@@ -10,6 +10,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from typewright.index.scopes import read_module
@@ -18,6 +19,7 @@ from typewright.report.errors import TypewrightError
 from typewright.snippets.code.lines import ANYTHING, Line
 from typewright.snippets.code.parsing import syntax_error
 from typewright.snippets.modules.implicit_names import ExampleContext, is_importable
+from typewright.snippets.modules.sphinx import global_setup, is_project, sphinx_folders
 from typewright.workspace.files import PYTHON_SUFFIXES, walk
 from typewright.workspace.source import read_bytes, read_source
 from typewright.workspace.workspace import Workspace
@@ -43,11 +45,19 @@ class ContextLoader:
             is_inside = self._workspace.root in folder.parents or root in folder.parent.parents
             outer = self.around(folder.parent) if is_inside else self._outermost
             alias = _usual_alias(folder) if root == folder.parent else outer.alias
-            conftest, sphinx = (self._module(folder / name) for name in ("conftest.py", "conf.py"))
+            conftest = self._module(folder / "conftest.py")
             provided = {**outer.provided, **dict(_provided(conftest) if conftest else ())}
-            prelude = "\n".join(filter(None, [outer.prelude, _global_setup(sphinx) if sphinx else ""]))
-            self._known[folder] = ExampleContext(prelude, provided, outer.isolated, alias)
+            setup = self._setup(folder) or outer.setup
+            self._known[folder] = replace(outer, provided=provided, alias=alias, setup=setup)
         return self._known[folder]
+
+    def _setup(self, folder: Path) -> str:
+        """A project's ``docs/conf.py`` also serves the docstrings and the README, which Sphinx pulls in."""
+        is_top = folder == self._workspace.root or is_project(folder)
+        confs = (
+            self._module(each / "conf.py") for each in (folder, *(sphinx_folders(folder) if is_top else ()))
+        )
+        return next(filter(None, (global_setup(conf.node) for conf in confs if conf)), "")
 
     def _module(self, path: Path) -> Module | None:
         try:
@@ -65,14 +75,6 @@ def _usual_alias(package: Path) -> str:
             with contextlib.suppress(TypewrightError):
                 uses.update(pattern.findall(read_bytes(file)))
     return max(sorted(uses), key=uses.__getitem__, default=b"").decode()
-
-
-def _global_setup(sphinx: Module) -> str:
-    for binding in sphinx.bindings.get("doctest_global_setup", ()):
-        match getattr(binding, "value", None):
-            case ast.Constant(str(code)):
-                return code
-    return ""
 
 
 def _provided(conftest: Module) -> Iterator[tuple[str, str]]:

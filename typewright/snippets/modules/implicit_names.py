@@ -10,12 +10,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from typewright.snippets.code.lines import ANYTHING, Line
+from typewright.snippets.modules.exports import Export, usable_exports
 from typewright.snippets.modules.reads import local_names
 from typewright.snippets.modules.rebinding import LAST_RESULT, Names
 from typewright.workspace.layout import ModuleLocation
 
 _IMPLICIT = re.compile(r"__\w+__|reveal_type|reveal_locals|_tw_\w+")
 _DOTTED_NAME = re.compile(r"\w+(?:\.\w+)+")
+_WORD = re.compile(r"\w+")
+_STAR_IMPORT = re.compile(r"\bimport\s*\*")
 _OF_EVERY_MODULE = frozenset({"__name__", "__doc__", "__file__", "__package__", "__spec__"})
 
 
@@ -29,6 +32,8 @@ class ExampleContext:
         isolated: Blocks do not share their names.
         alias: The short name by which the package's own examples import it.
         modules: The project's modules, whose top-level names a document sees. Docstrings have none.
+        exports: The names that the project's packages export. Docstrings have none.
+        setup: Sphinx's ``doctest_global_setup``. It runs before the prelude.
     """
 
     prelude: str = ""
@@ -36,18 +41,24 @@ class ExampleContext:
     isolated: bool = False
     alias: str = ""
     modules: tuple[str, ...] = ()
+    exports: Mapping[str, Export] = field(default_factory=dict)
+    setup: str = ""
 
 
 @dataclass(frozen=True)
 class HostModule:
-    """The module whose docstrings are read. Documents have none."""
+    """The module whose docstrings are read. Documents have none.
+
+    ``hides_package`` says that one of its names is its top package's, and stands for something else.
+    """
 
     name: str = ""
     package: str = ""
     names: frozenset[str] = frozenset()
-    has_star_import: bool = False
+    star_imports: tuple[str, ...] = ()
     imported: frozenset[str] = frozenset()
     classes: frozenset[str] = frozenset()
+    hides_package: bool = False
 
     @classmethod
     def of(cls, tree: ast.Module, location: ModuleLocation) -> HostModule:
@@ -57,7 +68,12 @@ class HostModule:
         nodes = list(at_top_level(tree))
         imported = local_names(node for node in nodes if isinstance(node, ast.alias))
         classes = frozenset(node.name for node in nodes if isinstance(node, ast.ClassDef))
-        return cls(name, package, names - {"*"}, "*" in names, imported, classes)
+        froms = (node for node in nodes if isinstance(node, ast.ImportFrom))
+        stars = tuple(ast.unparse(node) for node in froms if node.names[0].name == "*")
+        plain = (each for node in nodes if isinstance(node, ast.Import) for each in node.names)
+        modules = local_names(each for each in plain if each.asname in (None, each.name))
+        hides_package = name.partition(".")[0] in names - modules
+        return cls(name, package, names - {"*"}, stars, imported, classes, hides_package)
 
 
 def at_top_level(node: ast.AST) -> Iterator[ast.AST]:
@@ -73,12 +89,42 @@ def is_importable(name: str) -> bool:
     )
 
 
+def opening_code(code: Iterable[Line], host: HostModule, context: ExampleContext) -> Iterator[str]:
+    """What runs before an example. The module's names win over Sphinx's setup, and the prelude over both."""
+    yield context.setup
+    if context.setup and host.name:
+        words = {word for line in code for word in _WORD.findall(line.text)} & host.names
+        if _STAR_IMPORT.search(context.setup):
+            yield "\n".join(host.star_imports)
+            words -= vars(builtins).keys()
+        else:
+            words &= set(_WORD.findall(context.setup))
+        yield "\n".join(f"from {host.name} import {name}" for name in sorted(words))
+    yield context.prelude
+
+
+def namesake_homes(host: HostModule, context: ExampleContext) -> dict[str, str]:
+    """For each package, the module from which an example may have a function of the same name."""
+    top = host.name.partition(".")[0]
+    if top and host.star_imports and top not in host.names and top not in context.provided:
+        return {top: host.name}
+    return {name: name for name, export in context.exports.items() if name == export.package}
+
+
 def definitions(
-    names: Names, subject: str, host: HostModule, context: ExampleContext, *, is_fragment: bool
+    tree: ast.Module,
+    names: Names,
+    subject: str,
+    host: HostModule,
+    context: ExampleContext,
+    *,
+    is_fragment: bool,
 ) -> Iterator[tuple[str, str, bool]]:
     """For each name that can be found: the name, its line of code, and whether that is only a guess."""
     top = host.name.partition(".")[0]
-    is_script = top in names.imported or top in names.free or context.alias in names.free
+    means_package = top in names.free and not host.hides_package
+    is_script = top in names.imported or means_package or context.alias in names.free
+    exports = {} if names.has_star_import else usable_exports(tree, context.exports)
     for name in sorted(names.free.keys() - _OF_EVERY_MODULE):
         from_module = f"from {host.name} import {name}" if host.name else f"{name} = {ANYTHING}"
         is_builtin = name in vars(builtins) and name != LAST_RESULT
@@ -86,11 +132,13 @@ def definitions(
             yield name, context.provided[name], False
         elif name in context.modules and not is_builtin:
             yield name, f"import {name}", False
+        elif name in exports:
+            yield name, f"from {exports[name]} import {name}", True
         elif name == context.alias and top and (name in host.imported or name not in host.names):
             yield name, f"import {top} as {name}", False  # inside the package, it may be a part of it
         elif is_builtin and is_script:
             continue  # written as a user's script, where `sum` is the built-in and `pkg.sum` the module's
-        elif name == top and (host.package or name not in host.names):
+        elif name == top and means_package:
             yield name, f"import {top}", False
         elif name in host.names:
             yield name, from_module, False
@@ -99,7 +147,7 @@ def definitions(
             yield name, f"{imported}; self: {owner} = {ANYTHING}", False
         elif name == LAST_RESULT:
             yield name, f"{name} = {ANYTHING}", False
-        elif host.has_star_import and not names.has_star_import and not is_builtin:
+        elif host.star_imports and not names.has_star_import and not is_builtin:
             yield name, from_module, True
         elif is_fragment and not (names.has_star_import or is_builtin or _IMPLICIT.fullmatch(name)):
             # A failed import makes it Any. mypy narrows all undefined names as if they were one.

@@ -21,6 +21,8 @@ from typewright.snippets.modules.rebinding import VERSION_SUFFIX
 from typewright.workspace.cache import digest
 
 PACKAGE = "_typewright_examples"
+UNREADABLE = "unreadable"
+"""The code of what could not be checked. It is no error of the example's, and the run is incomplete."""
 UNDEFINED_NAME_CODES = {
     "mypy": "name-defined",
     "pyright": "reportUndefinedVariable",
@@ -57,7 +59,7 @@ class ExampleModule:
         exemptions: The errors that are only idioms of the prompt.
         guesses: For each line that imports a name which the module may lack: its number, name and uses.
         markers: The comments that hide errors. ``text`` does not have them; see ``markers_hiding``.
-        broken: One fault for each block that does not parse.
+        broken: One fault for each block that does not parse, and for each statement in too new a syntax.
         is_skipped: Markers cover all of its code.
         blocks: The first line of each block, and why it is not checked, if it is not.
         fragments: The first and last lines of the code in which an undefined name is only a placeholder.
@@ -147,8 +149,14 @@ class ExampleModule:
 
     def limited_to(self, shown: Collection[int]) -> ExampleModule:
         """With nothing to report outside those real lines."""
+        broken = [each for each in self.broken if any(each.line <= at <= each.last_line for at in shown)]
         return dataclasses.replace(
             self,
+            broken=tuple(broken),
+            blocks=tuple(
+                (line, None if reason == Reason.NEWER_SYNTAX and not broken else reason)
+                for line, reason in self.blocks
+            ),
             origins=tuple(anchors if anchors and anchors[0][1] in shown else () for anchors in self.origins),
             markers=tuple(each for each in self.markers if each.at.line in shown or each.kind == "rest"),
         )
