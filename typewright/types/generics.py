@@ -3,35 +3,75 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable, Sequence
 
 from typewright import types
 from typewright.index.index import Index
 from typewright.index.symbols import Class, last_name
 from typewright.types import ANY, ELLIPSIS, TUPLE, Literal, Named, Type, TypeVariable, union
 from typewright.types.reading import Annotations
+from typewright.types.variables import Declaration, read_declaration
 
 Solution = dict[Type, Type]
 
 
 class Generics:
+    """``on_change`` lists what to call when a planned declaration makes earlier answers stale."""
+
     def __init__(self, index: Index, annotations: Annotations) -> None:
         self._index = index
         self._annotations = annotations
         self._bases: dict[Class, list[Named]] = {}
         self._variables: dict[Class, list[TypeVariable]] = {}
         self._solutions: dict[tuple[Class, Class], Solution | None] = {}
+        self._declarations: dict[TypeVariable, Declaration] = {}
+        self._planned: dict[Class, tuple[list[TypeVariable], list[Named]]] = {}
+        self.on_change: list[Callable[[], object]] = [self._solutions.clear]
+
+    def declare(self, cls: Class, variables: Sequence[TypeVariable], bases: Sequence[Named] = ()) -> None:
+        """Treat the class as if it had these type parameters, and these arguments on its bases.
+
+        Bases that are not given stay as they are written. With neither, the class is as in the source again.
+        """
+        planned = list(variables), list(bases)
+        if planned != self._planned.get(cls, ([], [])):
+            self._planned[cls] = planned
+            self._variables.pop(cls, None)
+            self._bases.pop(cls, None)
+            self._notify()
+
+    def declare_variable(self, variable: TypeVariable, declaration: Declaration) -> None:
+        """Give a planned type variable a variance or a bound; without this it has neither."""
+        if declaration != self.declaration(variable):
+            self._declarations[variable] = declaration
+            self._notify()
+
+    def declaration(self, variable: TypeVariable) -> Declaration:
+        if variable not in self._declarations:
+            self._declarations[variable] = read_declaration(self._index, self._annotations, variable)
+        return self._declarations[variable]
 
     def variables(self, cls: Class) -> list[TypeVariable]:
         """The class's type parameters, in order."""
         if cls not in self._variables:
             own = [TypeVariable(cls.full_name, given.name) for given in getattr(cls.node, "type_params", ())]
-            bases = self._written_bases(cls)
+            bases = self.bases(cls)
             declaring = [base for base in bases if base.name in ("Generic", "Protocol") and base.args]
             found = (
                 p for base in declaring or bases for p in types.parts(base) if isinstance(p, TypeVariable)
             )
-            self._variables[cls] = own or list(dict.fromkeys(found))
+            planned, _ = self._planned.get(cls, ([], []))
+            self._variables[cls] = planned or own or list(dict.fromkeys(found))
         return self._variables[cls]
+
+    def bases(self, cls: Class) -> list[Named]:
+        """The direct bases with their arguments, ``Generic`` and ``Protocol`` included."""
+        if cls not in self._bases:
+            written = (self._base(cls, node) for node in cls.node.bases)
+            _, planned = self._planned.get(cls, ([], []))
+            by_head = {base.of(): base for base in (*written, *planned) if isinstance(base, Named)}
+            self._bases[cls] = list(by_head.values())
+        return self._bases[cls]
 
     def instance(self, cls: Class) -> Named | None:
         """The class as its own methods see it, with its type variables for arguments."""
@@ -77,6 +117,10 @@ class Generics:
             args = (union(arg for arg in args if arg != ELLIPSIS),)
         own: Solution = dict.fromkeys(self.variables(cls), ANY)
         own.update(zip(self.variables(cls), args, strict=False))
+        omitted = {each: self.declaration(each).default for each in self.variables(cls)[len(args) :]}
+        if args or ANY not in omitted.values():  # else the arguments are unknown, not left to their defaults
+            for variable, default in omitted.items():
+                own[variable] = substituted(default, own)
         if cls is ancestor:
             return own
         inherited = self._inherited(cls, ancestor)
@@ -86,7 +130,7 @@ class Generics:
         """The ancestor's variables in terms of the class's own."""
         if (cls, ancestor) not in self._solutions:
             self._solutions[cls, ancestor] = None
-            for base in self._written_bases(cls):
+            for base in self.bases(cls):
                 above = self._annotations.class_of(base)
                 line = self._index.hierarchy.mro(above) if above else ()
                 if ancestor in line and cls not in line:
@@ -94,11 +138,9 @@ class Generics:
                     break
         return self._solutions[cls, ancestor]
 
-    def _written_bases(self, cls: Class) -> list[Named]:
-        if cls not in self._bases:
-            found = (self._base(cls, node) for node in cls.node.bases)
-            self._bases[cls] = [base for base in found if isinstance(base, Named)]
-        return self._bases[cls]
+    def _notify(self) -> None:
+        for listener in self.on_change:
+            listener()
 
     def _base(self, cls: Class, node: ast.expr) -> Type | None:
         whole = self._annotations.read(cls.parent, node)

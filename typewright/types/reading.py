@@ -112,8 +112,18 @@ class Annotations:
             found: Symbol | None = self._index.module(type_.module)
             for name in type_.name.split("."):
                 found = found and self._index.member(found, name)
+            if found is None and type_.module in ("typing", "collections.abc"):  # newer than our Python
+                found = self._index.find(f"typing_extensions.{type_.name}")
             self._classes[key] = found if isinstance(found, Class) else None
         return self._classes[key]
+
+    def new_type_base(self, type_: Named) -> Type | None:
+        """``int`` for a ``NewType("Id", int)``."""
+        module = self._index.module(type_.module)
+        match module and self._index.member(module, type_.name):
+            case Variable(scope=scope, value=ast.Call(maker, [_, base])) if last_name(maker) == "NewType":
+                return self.read(scope, base)
+        return None
 
     def _dotted(self, scope: Scope, node: ast.Name | ast.Attribute) -> Type | None:
         if isinstance(node, ast.Attribute) and node.attr in ("args", "kwargs"):

@@ -9,9 +9,18 @@ from typewright import types
 from typewright.index.index import Index
 from typewright.index.symbols import Class, Function, Scope
 from typewright.types import SELF, Type, TypeVariable
-from typewright.types.assignability import Assignability, Assignable
+from typewright.types.assignability import Assignable, Fit, Subtyping
+from typewright.types.class_members import Members
 from typewright.types.generics import Generics, erased, substituted
+from typewright.types.joining import Joining
 from typewright.types.reading import Annotations
+
+_ASSIGNABLE = {
+    Fit.NEVER: Assignable.NO,
+    Fit.SOMETIMES: Assignable.MAYBE,
+    Fit.THROUGH_ANY: Assignable.MAYBE,
+    Fit.ALWAYS: Assignable.YES,
+}
 
 
 class TypeSystem:
@@ -19,15 +28,30 @@ class TypeSystem:
         self.index = index
         self.annotations = Annotations(index)
         self.generics = Generics(index, self.annotations)
-        assignability = Assignability(index, self.annotations, self.generics)
-        self.assignable, self.join = assignability.assignable, assignability.join
+        members = Members(index, self.annotations, self.generics)
+        strict = Subtyping(index, self.annotations, self.generics, members)
+        covariant = Subtyping(index, self.annotations, self.generics, members, is_covariant=True)
+        self._fit, self._covariant_fit = strict.fit, covariant.fit
+        self.join = Joining(index, self.annotations, strict, covariant).join
+
+    def assignable(self, value: Type, target: Type) -> Assignable:
+        """YES where every value of the type fits, NO where none can, else MAYBE."""
+        return _ASSIGNABLE[self._fit(value, target)]
 
     def is_assignable(self, value: Type, target: Type) -> bool:
-        return self.assignable(value, target) is Assignable.YES
+        return self._fit(value, target) is Fit.ALWAYS
+
+    def is_compatible(self, value: Type, target: Type) -> bool:
+        """Whether mypy accepts it. Unlike ``is_assignable``, this lets an ``Any`` in the value pass."""
+        return self._fit(value, target) >= Fit.THROUGH_ANY
+
+    def fits_covariantly(self, value: Type, target: Type) -> bool:
+        """As ``is_assignable``, for a new container or a traced value: ``[1]`` is a ``list[float]`` too."""
+        return self._covariant_fit(value, target) is Fit.ALWAYS
 
     def is_disjoint(self, value: Type, target: Type) -> bool:
         """Whether no value of the type can go where the target is wanted."""
-        return self.assignable(value, target) is Assignable.NO
+        return self._fit(value, target) is Fit.NEVER
 
     def common_base(self, found: Sequence[Type]) -> Type | None:
         """The nearest class that they all extend; of standard classes, only an exception or a
