@@ -19,8 +19,8 @@ def main() -> None:
         ["Campaign", "Python", "tests", "CPU seconds", "traced", "ratio", "trace, KB"], overhead(SMALL)
     )
     compare(SMALL, ["traced"])
-    # RightTyper imports click, and so cannot run on another version of it.
-    compare([campaign for campaign in SMALL if campaign.name != "click"], ["righttyper"])
+    # RightTyper imports click, and so cannot run on another version of it. On requests it writes nothing.
+    compare([campaign for campaign in SMALL if campaign.name not in ("click", "requests")], ["righttyper"])
 
 
 def overhead(campaigns: Sequence[Campaign]) -> Iterator[list[object]]:

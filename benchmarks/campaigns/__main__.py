@@ -11,7 +11,6 @@ from __future__ import annotations
 
 import argparse
 import json
-import shutil
 from pathlib import Path
 
 from benchmarks.campaigns.releases import CAMPAIGNS, SMALL, Campaign
@@ -41,10 +40,10 @@ def main() -> None:
     if args.verb == "run":
         compare(args.campaigns or SMALL, args.tool or ["typewright"], args.misses, args.keep)
     elif args.verb == "prepare":
-        shutil.copytree(args.campaign.original(), args.work)
+        args.campaign.prepare(args.work)
         print(args.campaign.python())
     else:
-        print(json.dumps(judge(args.campaign, args.work, args.misses).figures))
+        print(json.dumps(judge(args.campaign, args.work.absolute(), args.misses).figures))
 
 
 if __name__ == "__main__":

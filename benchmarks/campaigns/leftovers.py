@@ -1,83 +1,29 @@
-"""What a maintainer is left with: working test lines that mypy now rejects, errors, and new ignores."""
+"""What a maintainer is left with: mypy's errors in the package, and new ignore comments."""
 
 from __future__ import annotations
 
-import ast
-import json
-import os
-import subprocess
-from importlib import metadata
 from pathlib import Path
 
+from benchmarks.campaigns.checking import MYPY_VERSION, mypy_errors
 from benchmarks.campaigns.releases import Campaign
 from benchmarks.downloads import cached
-from benchmarks.timing import MYPY
-from benchmarks.typetext import last_name
-
-Error = tuple[str, int, str]
 
 
-def leftovers(campaign: Campaign, work: Path) -> tuple[dict[str, int], list[str]]:
-    """The figures, and the rejected lines."""
-    tests = Path(campaign.tests[0])
-    before, after = _errors_before(campaign), _errors(campaign, work)
-    known = {(file, line) for file, line, _ in before}
-    new = {(file, line): message for file, line, message in after if (file, line) not in known}
-    files = {file for file, _ in new if Path(file).is_relative_to(tests)}
-    excused = {file: _meant_to_fail(work / file) for file in files}
-    rejected = [
-        f"{file}:{line}: {message}"
-        for (file, line), message in sorted(new.items())
-        if file in files and line not in excused[file]
-    ]
+def leftovers(campaign: Campaign, work: Path) -> dict[str, int]:
+    def count_before(home: Path) -> None:
+        (home / "count").write_text(str(_error_count(campaign, campaign.original())))
 
-    def in_package(errors: list[Error]) -> int:
-        return sum(not Path(file).is_relative_to(tests) for file, _, _ in errors)
-
-    def ignores(folder: Path) -> int:
-        return sum(
-            path.read_bytes().count(b"type: ignore") for path in (folder / campaign.package).rglob("*.py")
-        )
-
-    figures = {
-        "rejected": len(rejected),
-        "errors_before": in_package(before),
-        "errors": in_package(after),
-        "ignores": ignores(work) - ignores(campaign.original()),
-    }
-    return figures, rejected
+    before = cached(f"error-count-{campaign.release}-mypy-{MYPY_VERSION}", count_before) / "count"
+    added = _ignore_count(campaign, work) - _ignore_count(campaign, campaign.original())
+    return {"left_before": int(before.read_text()), "left": _error_count(campaign, work) + added}
 
 
-def _errors_before(campaign: Campaign) -> list[Error]:
-    def check(home: Path) -> None:
-        (home / "errors.json").write_text(json.dumps(_errors(campaign, campaign.original())))
-
-    home = cached(f"errors-{campaign.release}-mypy-{metadata.version('mypy')}", check)
-    return [tuple(error) for error in json.loads((home / "errors.json").read_bytes())]
-
-
-def _errors(campaign: Campaign, folder: Path) -> list[Error]:
-    """Where mypy objects in the package and its tests, untyped bodies included, with no project settings."""
-    package, tests = Path(campaign.package), Path(campaign.tests[0])
-    command: list[str | Path] = [*MYPY, "--config-file=", f"--cache-dir={os.devnull}", "-O", "json"]
-    command += ["--check-untyped-defs", "--ignore-missing-imports", "--explicit-package-bases"]
-    command += ["--python-executable", campaign.python(), "--exclude", "/data/", package]
-    if not tests.is_relative_to(package):
-        command.append(tests)
-    variables = os.environ | {"MYPYPATH": str(package.parent)}
-    done = subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True)
-    if done.returncode > 1:
-        raise RuntimeError(f"mypy did not finish:\n{done.stdout[-1000:]}{done.stderr[-1000:]}")
-    found = [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
-    return [(each["file"], each["line"], each["message"]) for each in found if each["severity"] == "error"]
+def _error_count(campaign: Campaign, folder: Path) -> int:
+    errors = mypy_errors(
+        campaign, folder, ["--exclude", "/data/", campaign.package], Path(campaign.package).parent
+    )
+    return sum(not Path(file).is_relative_to(campaign.tests[0]) for file, _, _ in errors)
 
 
-def _meant_to_fail(path: Path) -> set[int]:
-    """The lines of a test file that expect an exception."""
-    lines: set[int] = set()
-    for node in ast.walk(ast.parse(path.read_bytes())):
-        if isinstance(node, ast.With | ast.Call):
-            calls = [item.context_expr for item in node.items] if isinstance(node, ast.With) else [node]
-            if any(isinstance(call, ast.Call) and "aises" in last_name(call) for call in calls):
-                lines.update(range(node.lineno, (node.end_lineno or node.lineno) + 1))
-    return lines
+def _ignore_count(campaign: Campaign, folder: Path) -> int:
+    return sum(path.read_bytes().count(b"type: ignore") for path in (folder / campaign.package).rglob("*.py"))

@@ -1,4 +1,4 @@
-"""The releases that never had types, their environments, and the two things they are judged by."""
+"""The releases that never had types, their environments, and what they are judged by."""
 
 from __future__ import annotations
 
@@ -31,10 +31,24 @@ class Campaign:
     package: str
     needs: Sequence[str] = ()
     tests: Sequence[str] = ()
+    clients: Sequence[str] = ()
 
     def original(self) -> Path:
         """The source distribution, or the wheel's sources for a campaign without tests. Not to be changed."""
         return distribution(self.release) if self.tests else sources(f"{self.release}:{self.package}")
+
+    def hidden_tests(self) -> list[Path]:
+        """Every second test module, relative to the release."""
+        home = self.original()
+        modules = sorted((home / self.tests[0]).rglob("test_*.py")) if self.tests else []
+        return [path.relative_to(home) for path in modules[1::2]]
+
+    def prepare(self, work: Path) -> Path:
+        """Make a copy to annotate, without the hidden tests."""
+        shutil.copytree(self.original(), work)
+        for path in self.hidden_tests():
+            (work / path).unlink()
+        return work
 
     def python(self, version: str = "", *more: str) -> Path:
         """An interpreter with pytest and the release's dependencies, but not the release."""
@@ -44,11 +58,14 @@ class Campaign:
         return environment("pytest==7.4.4", *self.needs, *more, python=python)
 
     def pytest_arguments(self) -> list[str]:
-        return ["-m", "pytest", "-q", "-p", "no:cacheprovider", *self.tests]
+        """A test module may import a hidden one; the others still run."""
+        plugins = ["-p", "no:cacheprovider", "-p", "offline"]
+        return ["-m", "pytest", "-q", *plugins, "--continue-on-collection-errors", *self.tests]
 
     def variables(self, work: Path) -> dict[str, str]:
         """The environment variables with which the tests import the copy in ``work``."""
-        return {"PYTHONPATH": str((work / self.package).parent), "PYTHONHASHSEED": "0"}
+        folders = ((work / self.package).parent, _HERE / "plugins")
+        return {"PYTHONPATH": os.pathsep.join(map(str, folders)), "PYTHONHASHSEED": "0"}
 
     def tree(self, folder: Path) -> Tree:
         """The annotations of the package in ``folder``, keyed as in a wheel."""
@@ -57,14 +74,16 @@ class Campaign:
             shutil.copytree(package, Path(scratch, package.name), ignore=shutil.ignore_patterns("tests"))
             return Tree(Path(scratch))
 
-    def later_types(self) -> Tree:
-        """The later release's annotations, or typeshed's stubs."""
+    def typed_package(self) -> Path:
+        """The package's folder in the later release, or typeshed's stubs under the package's name."""
         name = Path(self.package).name
         if not self.answers.startswith("types-"):
-            return Tree(sources(f"{self.answers}:{name}"))
+            return sources(f"{self.answers}:{name}") / name
         stubs = sources(f"{self.answers}:{name}-stubs") / f"{name}-stubs"
-        renamed = cached(f"stubs-{self.answers}", lambda home: shutil.copytree(stubs, home / name))
-        return Tree(renamed, ".pyi")
+        return cached(f"stubs-{self.answers}", lambda home: shutil.copytree(stubs, home / name)) / name
+
+    def later_types(self) -> Tree:
+        return Tree(self.typed_package().parent, ".pyi" if self.answers.startswith("types-") else ".py")
 
     def values(self) -> Values:
         """What the passing tests of the untouched release pass around."""
@@ -76,11 +95,9 @@ class Campaign:
         return found
 
     def _observe(self, home: Path) -> None:
-        shutil.copy(_HERE / "observer.py", home)
         with tempfile.TemporaryDirectory() as scratch:
             copy = shutil.copytree(self.original(), Path(scratch, "copy"))
             variables = self.variables(copy)
-            variables["PYTHONPATH"] += f"{os.pathsep}{home}"
             variables["OBSERVE_PACKAGE"] = str(copy / self.package)
             variables["OBSERVE_OUTPUT"] = str(home / "values.json")
             command = [str(self.python()), *self.pytest_arguments(), "-p", "observer"]
@@ -97,4 +114,4 @@ CAMPAIGNS = {
     name: Campaign(name, **table)
     for name, table in tomllib.loads((_HERE / "campaigns.toml").read_text("utf-8")).items()
 }
-SMALL = [campaign for campaign in CAMPAIGNS.values() if campaign.tests]
+SMALL = [campaign for campaign in CAMPAIGNS.values() if campaign.clients]

@@ -32,6 +32,8 @@ def percent(part: int, whole: int) -> float:
 
 def score(campaign: Campaign, work: Path) -> Score:
     ours, theirs, values = campaign.tree(work), campaign.later_types(), campaign.values()
+    if ours.unparsable:
+        raise RuntimeError(f"{', '.join(ours.unparsable)} in {work} cannot be parsed")
     bare = {key for key, _, members in campaign.tree(campaign.original()).slots() if members is None}
     written, truths = _typed(ours, bare), _typed(theirs, bare)
     result, counts = Score(), Counter[str]()
@@ -61,7 +63,6 @@ def score(campaign: Campaign, work: Path) -> Score:
         "observed": len(observed),
         "refuted": percent(len(result.refuted), len(observed)),
         "people_refuted": percent(len(_refuted(people, theirs, values)), len(people)),
-        "unparsable_files": len(ours.unparsable),
     }
     return result
 

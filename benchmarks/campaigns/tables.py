@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import shutil
 import statistics
 import sys
 import tempfile
@@ -15,10 +14,11 @@ from benchmarks.campaigns.leftovers import leftovers
 from benchmarks.campaigns.releases import Campaign
 from benchmarks.campaigns.scoring import Score, percent, score
 from benchmarks.campaigns.tools import TOOLS
+from benchmarks.campaigns.users import users_figures
 from benchmarks.timing import Timing, print_table
 
-_AVERAGED = ("filled", "exact", "precision", "refuted", "people_refuted")
-_SUMMED = ("rejected", "errors_before", "errors", "ignores", "cpu_seconds")
+_AVERAGED = ("filled", "exact", "precision", "refuted", "people_refuted", "caught")
+_SUMMED = ("broken", "people_broken", "left_before", "left", "cpu_seconds")
 _COLUMNS = (*_AVERAGED, *_SUMMED)
 
 
@@ -43,7 +43,7 @@ def _rows(
 ) -> Iterator[list[object]]:
     rows = []
     for campaign in campaigns:
-        work = shutil.copytree(campaign.original(), folder.absolute() / f"{campaign.name}-{tool}")
+        work = campaign.prepare(folder.absolute() / f"{campaign.name}-{tool}")
         run = TOOLS[tool](campaign, work)
         result = judge(campaign, work, misses)
         for key, level in _confidence(campaign, run).items():
@@ -53,7 +53,9 @@ def _rows(
         rows.append(figures)
         yield [campaign.name, *(figures.get(column, "") for column in _COLUMNS)]
     if len(rows) > 1:
-        means = [statistics.mean(row[column] for row in rows) for column in _AVERAGED]
+        means = [
+            statistics.mean([row[column] for row in rows if column in row] or [0]) for column in _AVERAGED
+        ]
         sums = [sum(row.get(column, 0) for row in rows) for column in _SUMMED]
         yield ["mean, or sum", *(round(figure, 1) for figure in (*means, *sums))]
 
@@ -72,16 +74,17 @@ def _confidence(campaign: Campaign, run: Timing) -> dict[str, str]:
 def judge(campaign: Campaign, work: Path, misses: int = 0) -> Score:
     """Score an annotated copy. With ``misses``, list that many of each kind on standard error."""
     result = score(campaign, work)
-    rejected: list[str] = []
-    if campaign.tests:
-        figures, rejected = leftovers(campaign, work)
-        result.figures |= figures
+    broken: list[str] = []
+    if campaign.clients:
+        figures, broken = users_figures(campaign, work)
+        result.figures |= figures | leftovers(campaign, work)
+    spread = broken[:: max(len(broken) // max(misses, 1), 1)]  # or one client would fill the list
     slots = defaultdict(list)
     for key, difference in result.differences.items():
         slots[difference].append(key)
     commonest = sorted(slots.items(), key=lambda item: -len(item[1]))
     differences = [f"{len(keys):4} {difference}   as in {keys[0]}" for difference, keys in commonest]
-    for kind, lines in (("refuted", result.refuted), ("rejected", rejected), ("differs", differences)):
+    for kind, lines in (("refuted", result.refuted), ("broken", spread), ("differs", differences)):
         for line in lines[:misses]:
             print(kind, line, file=sys.stderr)
     return result

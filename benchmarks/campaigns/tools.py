@@ -13,12 +13,14 @@ from benchmarks.timing import TYPEWRIGHT, Timing, timed
 
 def typewright(campaign: Campaign, work: Path, *options: str) -> Timing:
     command = [*TYPEWRIGHT, "annotate", campaign.package, "--python", str(campaign.python()), *options]
+    if campaign.clients:  # users get a release, in which every function has annotations
+        command.append("--complete")
     return timed([*command, "--explain", "--format", "json"], work, exits=[0])
 
 
 def traced(campaign: Campaign, work: Path) -> Timing:
-    """The time is that of tracing and annotating together, on the Python that RightTyper needs."""
-    tracing = run_tests(campaign, work, campaign.python("3.12"), is_traced=True)
+    """The time is that of tracing and annotating together."""
+    tracing = run_tests(campaign, work, campaign.python(), is_traced=True)
     annotating = typewright(campaign, work, "--trace", "typewright-trace.json")
     return dataclasses.replace(annotating, cpu_seconds=tracing.cpu_seconds + annotating.cpu_seconds)
 

@@ -53,14 +53,6 @@ def watch(frame: FrameType, event: str, result: object) -> None:
             pending.update((code, name, value) for name, value in [*arguments, ("return", sketch(result))])
 
 
-def stay_offline(event: str, arguments: tuple[object, ...]) -> None:
-    if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname"):
-        raise OSError("the observed tests run offline")
-
-
-sys.addaudithook(stay_offline)
-
-
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_call() -> Generator[None, Any, None]:
     pending.clear()
