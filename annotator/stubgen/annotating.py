@@ -9,11 +9,13 @@ from pathlib import Path
 
 from typewright.annotator.run import annotated_sources
 from typewright.annotator.stubgen.targets import Target, find_targets
+from typewright.annotator.stubgen.type_comments import with_annotations
 from typewright.annotator.traces.model import Trace
 from typewright.index.index import Index
 from typewright.index.scopes import read_module
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
+from typewright.report.finding import Finding
 from typewright.runtime.probe import Interpreter
 from typewright.workspace.collector import collector_paused
 from typewright.workspace.layout import location_under
@@ -28,14 +30,14 @@ def annotated_index(
     *,
     verify: bool,
     trace: Trace | None,
-) -> tuple[Index, dict[str, TypewrightError]]:
-    """The packages that the targets are in, and why a module could not be read, by its name.
+) -> tuple[Index, dict[str, list[Finding]]]:
+    """The packages that the targets are in, and what could not be read of each module, by its name.
 
     mypy reports nothing about files in ``site-packages``, and reads a stub in place of the source beside it.
     On a copy, neither the library's place nor an earlier run's stubs change the result.
     """
     tops = sorted({target.name.partition(".")[0] for target in targets})
-    failures: dict[str, TypewrightError] = {}
+    failures: dict[str, list[Finding]] = {}
     with workspace.cache.exclusive("stub-sources") as folder, collector_paused():
         root = folder / "library"
         shutil.rmtree(root, ignore_errors=True)
@@ -55,17 +57,17 @@ def _place(root: Path, target: Target) -> Path:
 
 
 def _copies(
-    targets: Sequence[Target], root: Path, failures: dict[str, TypewrightError]
+    targets: Sequence[Target], root: Path, failures: dict[str, list[Finding]]
 ) -> Iterator[tuple[Path, Source]]:
     for target in progress.tracked("Copying sources", targets):
         if target.file is None or not target.has_source:
             continue
         try:
-            source = read_source(target.file)
-            source.parse()
+            source, unused = with_annotations(read_source(target.file))
         except TypewrightError as error:
-            failures[target.name] = error
+            failures[target.name] = [error.as_finding()]
             continue
+        failures[target.name] = [replace(each.as_finding(), severity="warning") for each in unused]
         path = _place(root, target)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(source.data)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from typewright.annotator.stubgen import text
 from typewright.annotator.stubgen.call_forms import call_forms
 from typewright.annotator.stubgen.homes import Homes
+from typewright.annotator.stubgen.incomplete import Cause, unmarked
 from typewright.annotator.stubgen.runtime_types import RuntimeTypes
 from typewright.annotator.stubgen.text import Block, Names
 from typewright.runtime.probe import Runtime
@@ -20,14 +21,16 @@ from typewright.runtime.signatures import (
     is_spellable,
 )
 from typewright.runtime.signatures_runtime import (
+    HOOK_METHODS,
     OPTIONAL_METHODS,
     PROTOCOL_METHODS,
     RuntimeClass,
     RuntimeModule,
 )
+from typewright.runtime.transforms import DEFAULTS
 
 _ANYTHING = Signature((Parameter("args", "*args"), Parameter("kwargs", "**kwargs")))
-_SPECIAL_METHODS = PROTOCOL_METHODS | OPTIONAL_METHODS | {"__getattr__"}
+_SPECIAL_METHODS = PROTOCOL_METHODS | OPTIONAL_METHODS | HOOK_METHODS | {"__getattr__"}
 _COMPARISONS = ("__lt__", "__le__", "__gt__", "__ge__")
 _BIT_OPERATORS = ("__and__", "__or__", "__xor__", "__rand__", "__ror__", "__rxor__")
 _BINDERS_OWN = ("_pybind11_", "_abc_")
@@ -47,15 +50,11 @@ def native_stub(module: RuntimeModule, runtime: Runtime, homes: Homes) -> str:
         if member.kind != "module" or name in (module.exported or ())
     ]
     chosen = sorted(declared, key=lambda member: {"class": 1, "function": 2}.get(member.kind, 0))
-    body = text.joined([*(writer.member(member) for member in chosen), *names.additions()])
-    return text.document(names.imports(), export_list(module.exported, members), body)
-
-
-def export_list(exported: Iterable[str] | None, present: Iterable[str]) -> Block:
-    if exported is None:
-        return []
-    known = set(present)
-    return text.bracketed("__all__ = [", [f'"{n}"' for n in exported if n in known and is_spellable(n)], "]")
+    blocks = [writer.member(member) for member in chosen]
+    body = text.joined([*blocks, *(block for _, block in names.additions())])
+    listed = [f'"{name}"' for name in module.exported or () if name in members and is_spellable(name)]
+    exports = [] if module.exported is None else text.bracketed("__all__ = [", listed, "]")
+    return text.document(names.imports(), exports, body)
 
 
 def _is_shown(name: str) -> bool:
@@ -81,6 +80,8 @@ class RuntimeWriter:
             return [f"{member.name}: {self.names.of('types', 'ModuleType')}"]
         if "enum-member" in member.traits:
             return [f"{member.name} = {member.value}"]
+        if owner and is_disabled(member):
+            return self.disabled(member.name)
         if "class-variable" in member.traits:
             declared = self.types.annotation(member.annotation)
             return [f"{member.name}: {self.names.of('typing', 'ClassVar')}[{declared}]"]
@@ -88,14 +89,38 @@ class RuntimeWriter:
             result = self.types.annotation(member.annotation, is_result=True)
             if member.binding == "instance":
                 getter, *rest = self.a_property(member.name, result, member.is_writable, member.doc)
-                return [getter, *self.markers(member), *rest]
-            return [f"{member.name}: {self.names.of('typing', 'ClassVar')}[{result or self.names.unknown}]"]
+                return [
+                    getter,
+                    *self.markers(member),
+                    *rest,
+                    *self.deleter(member.name, "deletable" in member.traits),
+                ]
+            result = result or self.names.unknown(Cause.attribute)
+            return [f"{member.name}: {self.names.of('typing', 'ClassVar')}[{result}]"]
         return [f"{member.name}: {self.types.of_value(member.annotation, member.value)}"]
 
     def markers(self, member: Definition) -> Block:
         """The decorators for what is final or abstract at run time."""
         marks = {"final": ("typing", "final"), "abstract": ("abc", "abstractmethod")}
         return [f"@{self.names.of(*home)}" for trait, home in marks.items() if trait in member.traits]
+
+    def disabled(self, name: str) -> Block:
+        """A special method that is set to None, as ``__hash__`` is to make instances unhashable."""
+        return [f"{name}: {self.names.of('typing', 'ClassVar')}[None]"]
+
+    def deleter(self, name: str, exists: bool) -> Block:
+        return [f"@{name}.deleter", *text.function(f"def {name}", ["self"], "None")] if exists else []
+
+    def transform(self, member: Definition | None) -> Block:
+        """The ``dataclass_transform`` that a running class or function has."""
+        if member is None or member.transform is None:
+            return []
+        arguments = [f"{name}={not DEFAULTS[name]}" for name in sorted(member.transform.changed)]
+        homes = (name.rpartition(".")[::2] for name in member.transform.field_specifiers)
+        named = [self.names.of(*home) for home in homes if all(map(is_spellable, ".".join(home).split(".")))]
+        if named:
+            arguments.append(f"field_specifiers=({', '.join(named)},)")
+        return [f"@{self.names.of('typing_extensions', 'dataclass_transform')}({', '.join(arguments)})"]
 
     def a_property(self, name: str, result: str, is_writable: bool | None, doc: str = "") -> Block:
         if is_writable is None:
@@ -114,24 +139,25 @@ class RuntimeWriter:
         decorators = [f"@{self.names.builtin(f'{binding}method')}"] if is_marked else []
         decorators += self.markers(member) if in_class else []
         # Overloads that differ only in C++ are one to a type checker, which takes the first.
-        overloads: dict[tuple[str, ...], str] = {}
+        overloads: dict[str, tuple[list[str], str]] = {}
         for signature in member.signatures or [_ANYTHING]:
             is_unsaid = member.name == "__new__" and signature.returns == "object"
             result = self.types.annotation(
                 "typing_extensions.Self" if is_unsaid else signature.returns, is_result=True
             )
             for form in call_forms(_as_called(signature, member.name)):
-                overloads.setdefault(tuple(self._parameters(form, receiver)), result)
+                parameters = list(self._parameters(form, receiver))
+                overloads.setdefault(unmarked(", ".join(parameters)), (parameters, result))
         if len(overloads) > 1:
             decorators.insert(0, f"@{self.names.of('typing', 'overload')}")
         head = f"{'async ' * bool(member.is_async)}def {member.name}"
         lines: Block = []
-        for parameters, result in overloads.items():
+        for parameters, result in overloads.values():
             doc = member.doc if "native" in member.traits and not lines else ""
             lines += decorators + text.function(
                 head, parameters, "None" if member.name == "__init__" else result, doc
             )
-        return lines
+        return self.transform(member) + lines
 
     def _parameters(self, signature: Signature, receiver: str) -> Iterator[str]:
         given = signature.parameters
@@ -153,7 +179,7 @@ class RuntimeWriter:
         if home is not None and home != (self.names.module, qualname):
             return [f"{member.name} = {self.names.of(*home)}"]
         if cls is None or (home is None and "." in qualname):
-            return [f"{member.name}: {self.names.unknown}"]
+            return [f"{member.name}: {self.names.unknown(Cause.expression)}"]
         bases = [*self.bases(cls), *self.metaclass(cls)]
         members = self.members(cls)
         with self.names.inside_class(member.name for member in members):
@@ -161,7 +187,7 @@ class RuntimeWriter:
         is_final = ("final" in cls.traits or "__final__" in cls.members) and "enum" not in cls.traits
         decorators = [f"@{self.names.of('typing', 'final')}"] if is_final else []
         doc = "" if "enum" in cls.traits else cls.doc  # an enum's only lists its members
-        return decorators + text.class_block(f"class {member.name}", bases, blocks, doc)
+        return self.transform(cls) + decorators + text.class_block(f"class {member.name}", bases, blocks, doc)
 
     def bases(self, cls: RuntimeClass) -> list[str]:
         """A base that no module shows is replaced by its own bases."""
@@ -190,12 +216,26 @@ class RuntimeWriter:
             for name, member in owner.members.items():
                 if name in public or _is_extra(owner, member):
                     found.setdefault(name, member)
+        # A class that can be hashed again must say so, or it would inherit the None.
+        hashes = [
+            each.members["__hash__"] for each in self.runtime.lineage(cls) if "__hash__" in each.members
+        ]
+        if "__hash__" in cls.members and any(map(is_disabled, hashes)):
+            found["__hash__"] = hashes[0]
         if "__entries" in cls.members:
             found |= _pybind11_enum(cls)
         order = {"class": 0, "function": 3, "property": 2}
         return sorted(
             found.values(), key=lambda m: (order.get(m.kind, 1), m.name not in ("__init__", "__new__"))
         )
+
+
+def is_disabled(member: Definition) -> bool:
+    return member.value == "None" and may_be_disabled(member.name)
+
+
+def may_be_disabled(name: str) -> bool:
+    return name == "__hash__" or name in _SPECIAL_METHODS
 
 
 def _as_called(signature: Signature, name: str) -> Signature:
@@ -233,5 +273,5 @@ def _is_extra(cls: RuntimeClass, member: Definition) -> bool:
         return is_told or (is_only_one and "bound" not in cls.traits)
     if member.kind == "class":
         return _is_shown(member.name)
-    is_method = member.kind in ("function", "property")
+    is_method = member.kind in ("function", "property") or is_disabled(member)
     return is_method and (member.name in _SPECIAL_METHODS or _is_shown(member.name))

@@ -4,21 +4,26 @@ from __future__ import annotations
 
 import builtins
 import os
+import re
 import sys
 import types
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from typewright.annotator.stubgen.native_types import read_values
 from typewright.index.index import Index
 from typewright.index.symbols import Class, Module, Symbol, Variable, last_name
 from typewright.runtime.printed_types import PrintedTypes
 from typewright.runtime.probe import Runtime
 from typewright.runtime.signatures import Definition, is_private, is_spellable
 from typewright.runtime.signatures_runtime import RuntimeClass, RuntimeModule
-from typewright.types import Named
+from typewright.types import Named, Type
+from typewright.workspace.settings import Settings
 
 Home = tuple[str, str]
 """A module, and a qualified name in it."""
+UNRESOLVED = "<native>"
+"""Stands as the module of a type that has no Python name."""
 
 # Such as `module`, which says that it is a builtin and is found as `types.ModuleType`.
 _NAMED_IN_TYPES = {
@@ -32,10 +37,15 @@ class Homes:
     """A native class lives where one of the given modules shows it, whatever ``__module__`` it claims."""
 
     def __init__(
-        self, runtime: Runtime, index: Index, native: Iterable[RuntimeModule], path: Sequence[Path] = ()
+        self,
+        runtime: Runtime,
+        index: Index,
+        native: Iterable[RuntimeModule],
+        path: Sequence[Path],
+        settings: Settings,
     ) -> None:
         self._runtime, self._index, self._path = runtime, index, path
-        self.types = PrintedTypes(index, lambda name: (home := self.of_name(name)) and Named(*home))
+        self.types = PrintedTypes(index, self._class_named, self._without_python_name)
         self._modules = {module.name: module for module in native}
         self._by_key: dict[str, Home] = {}
         sightings = [
@@ -57,6 +67,22 @@ class Homes:
         self._by_last_name: dict[str, list[str]] = {}
         for key, cls in classes.items():
             self._by_last_name.setdefault(cls.name.rpartition(".")[2], []).append(key)
+        self.configured = read_values(settings, index, self._class_named)
+
+    def _class_named(self, name: str) -> Type | None:
+        return (home := self.of_name(name)) and Named(*home)
+
+    def _without_python_name(self, name: str) -> Type:
+        """The setting may name one instance of a template, or all of them."""
+        keys = {"".join(key.split()): key for key in self.configured}
+        bare = "".join(name.split())
+        key = keys.get(bare) or keys.get(re.sub(r"<.*>$", "", bare))
+        return self.configured[key] if key else Named(UNRESOLVED, name)
+
+    def namesake(self, native_type: str) -> str | None:
+        """The one bound class with the same last name, such as ``pkg.Tensor`` for ``c10::Tensor``."""
+        keys = self._by_last_name.get(re.split(r"::|\.", native_type)[-1], [])
+        return ".".join(self._by_key[keys[0]]) if len(keys) == 1 else None
 
     def added_to(self, module: Module) -> dict[str, Definition]:
         """The classes and functions that an extension put into a Python module."""

@@ -9,12 +9,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from typewright.annotator.stubgen.annotating import annotated_index
-from typewright.annotator.stubgen.checking import with_directives, with_ignores
+from typewright.annotator.stubgen.checking import mypy_errors, with_directives, with_ignores
+from typewright.annotator.stubgen.conditions import Conditions, Environment
 from typewright.annotator.stubgen.from_runtime import native_stub
 from typewright.annotator.stubgen.from_source import SourceStubs
 from typewright.annotator.stubgen.homes import Homes
+from typewright.annotator.stubgen.incomplete import Gaps, unmarked
+from typewright.annotator.stubgen.native_types import not_a_type, parse_values
 from typewright.annotator.stubgen.ownership import remove_stale, write_stub
+from typewright.annotator.stubgen.runtime_types import RuntimeTypes
 from typewright.annotator.stubgen.targets import Target, find_targets
+from typewright.annotator.stubgen.text import Names, document
 from typewright.annotator.traces.model import Trace
 from typewright.annotator.traces.storage import read_traces
 from typewright.decorators.applied import Decorators
@@ -62,6 +67,7 @@ def generate_stubs(
     folder = workspace.settings.stubs or workspace.root / DEFAULT_STUBS
     if os.path.lexists(folder) and not folder.is_dir():
         raise TypewrightError("is not a folder, so it cannot hold stubs", folder, code="cannot-write")
+    parse_values(workspace.settings)
     seen = read_traces(trace)
     interpreter = locate(workspace, names)
     targets, runtime = _import(workspace, interpreter, names)
@@ -70,22 +76,23 @@ def generate_stubs(
             cause = f"`{failure.module}` could not be imported by {workspace.python}: {failure.cause}"
             raise TypewrightError(cause, code="cannot-import")
     findings = list(_import_findings(runtime, targets))
-    stubs = _describe(workspace, interpreter, runtime, targets, findings, verify=verify, trace=seen)
-    drafts = {name: _stub_path(name, targets, stubs) for name in stubs}
-    checked, ignores = with_ignores(workspace, {drafts[name]: stub for name, stub in stubs.items()})
-    counts = Counter(modules=len(stubs), ignores=ignores)
-    paths = {_placed(folder, draft): checked[draft] for draft in drafts.values()}
+    writer, stubs = _describe(workspace, interpreter, runtime, targets, findings, verify=verify, trace=seen)
+    drafts = {_stub_path(name, targets, stubs): stub for name, stub in stubs.items()}
+    checked, ignores = _checked(workspace, drafts, writer.homes, writer.conditions.running)
+    counts, gaps = Counter(modules=len(stubs), ignores=ignores), Gaps()
+    paths = {_placed(folder, draft): draft for draft in drafts}
     with workspace.cache.exclusive("stub-output"):
-        for path, stub in progress.tracked("Writing", paths.items()):
+        for path, draft in progress.tracked("Writing", paths.items()):
             try:
-                counts["written" if write_stub(path, stub, force=force) else "unchanged"] += 1
+                counts["written" if write_stub(path, checked[draft], force=force) else "unchanged"] += 1
+                gaps.count(drafts[draft])
             except TypewrightError as error:
                 findings.append(error.as_finding())
         if not _has_errors(findings):  # or else a module that seems gone may only have failed
             for name in names:
                 below = _placed(folder, Path(*name.split("."), "__init__.pyi")).parent
                 counts["removed"] += len(list(remove_stale(below, paths)))
-    return _report(folder, counts, [*findings, *_lone_parts(folder, names, interpreter)])
+    return _report(folder, counts, gaps, writer.homes, [*findings, *_lone_parts(folder, names, interpreter)])
 
 
 def _import(
@@ -123,18 +130,19 @@ def _describe(
     *,
     verify: bool,
     trace: Trace | None,
-) -> dict[str, str]:
-    """Each module's stub, by the module's name."""
+) -> tuple[SourceStubs, dict[str, str]]:
+    """What described the modules, and each one's stub by its name, with the causes of `Incomplete` marked."""
     written = {name: target for name, target in targets.items() if target.has_source}
     index = Index(())
     if written:
         index, unread = annotated_index(
             workspace, interpreter, list(written.values()), verify=verify, trace=trace
         )
-        findings += [error.as_finding() for name, error in unread.items() if name in written]
+        findings += [finding for name in written for finding in unread.get(name, ())]
     native = [module for name, module in runtime.modules.items() if name not in written]
-    homes = Homes(runtime, index, native, interpreter.path)
-    from_source = SourceStubs(index, Decorators(index, workspace.settings), runtime, homes)
+    homes = Homes(runtime, index, native, interpreter.path, workspace.settings)
+    conditions = Conditions(index, interpreter.platform)
+    from_source = SourceStubs(index, Decorators(index, workspace.settings), runtime, homes, conditions)
     stubs = {module.name: native_stub(module, runtime, homes) for module in native}
     for module in progress.tracked("Describing", [each for each in index.modules if each.name in written]):
         try:
@@ -142,7 +150,27 @@ def _describe(
         except RecursionError:
             cause = "is nested too deeply to be read"
             findings.append(TypewrightError(cause, written[module.name].file, code="too-large").as_finding())
-    return {name: with_directives(stubs[name]) for name in sorted(stubs)}
+    return from_source, dict(sorted(stubs.items()))
+
+
+def _checked(
+    workspace: Workspace, drafts: Mapping[Path, str], homes: Homes, running: Environment
+) -> tuple[dict[Path, str], int]:
+    """The finished stubs, and how many lines they ignore. The same mypy run judges ``native-types``."""
+    stubs = {path: with_directives(unmarked(stub)) for path, stub in drafts.items()}
+    keys = {Path(f"_native_type_{number}.pyi"): key for number, key in enumerate(homes.configured)}
+    samples = {}
+    for path, key in keys.items():
+        names = Names(path.stem, ())
+        declaration = f"_: {RuntimeTypes(homes, names).printed(homes.configured[key])}"
+        samples[path] = unmarked(document(names.imports(), [declaration]))
+    errors = mypy_errors(workspace, stubs | samples, running)
+    for path, key in keys.items():
+        for error in errors[path]:
+            if error.code != "import-untyped":
+                raise not_a_type(workspace.settings, key, error.message)
+    ignores = sum(len({error.line for error in errors[path]}) for path in stubs)
+    return {path: with_ignores(stub, errors[path]) for path, stub in stubs.items()}, ignores
 
 
 def _stub_path(name: str, targets: Mapping[str, Target], others: Iterable[str]) -> Path:
@@ -174,7 +202,7 @@ def _has_errors(findings: Iterable[Finding]) -> bool:
     return any(finding.severity == "error" for finding in findings)
 
 
-def _report(folder: Path, counts: Counter[str], findings: list[Finding]) -> Report:
+def _report(folder: Path, counts: Counter[str], gaps: Gaps, homes: Homes, findings: list[Finding]) -> Report:
     summary = {key: counts[key] for key in ("modules", "written", "unchanged", "removed", "ignores")}
     where = "the working folder" if folder == Path.cwd() else display_path(folder)
     parts = [f"Wrote {counted(counts['written'], 'stub')} to {where}"]
@@ -184,7 +212,7 @@ def _report(folder: Path, counts: Counter[str], findings: list[Finding]) -> Repo
     return Report(
         command="stubs generate",
         findings=tuple(findings),
-        summary={**summary, "output": display_path(folder)},
-        summary_text=f"{', '.join(parts)}.",
+        summary={**summary, **gaps.summary(), "output": display_path(folder)},
+        summary_text="\n".join([f"{', '.join(parts)}.", *gaps.lines(homes.namesake)]),
         incomplete=_has_errors(findings),
     )

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from typewright import types
-from typewright.annotator.stubgen.homes import Home, Homes
+from typewright.annotator.stubgen.homes import UNRESOLVED, Home, Homes
+from typewright.annotator.stubgen.incomplete import Cause
 from typewright.annotator.stubgen.text import Names, double_quoted
 from typewright.runtime.printed_types import ANY_ARRAY, INCOMPLETE
 from typewright.runtime.signatures import UNKNOWN_VALUE, Parameter, literal
@@ -25,17 +26,23 @@ class RuntimeTypes:
             return ""
         members = types.members(self.homes.types.parse(text))
         if members == (OBJECT,):  # to a binder it means "anything"; to a checker, a result has nothing
-            return self.printed(INCOMPLETE if is_result else OBJECT)
+            return self.names.unknown(Cause.any_object) if is_result else self.printed(OBJECT)
         if ANY_ARRAY in members and is_result:  # a capsule or an array, by nanobind's version
-            return self.printed(INCOMPLETE)
+            return self.names.unknown(Cause.any_object)
         if FLOAT in members and not is_result:
             members = tuple(member for member in members if member != INT)
-        return self.printed(union([*members, *extra]))
+        unresolved = [each for each in members if isinstance(each, Named) and each.module == UNRESOLVED]
+        return self.printed(union(each for each in (*members, *extra) if each not in unresolved[1:]))
 
-    def printed(self, type_: Type) -> str:
-        return Printer(self._name).text(type_)
+    def printed(self, type_: Type, cause: Cause = Cause.expression) -> str:
+        """``cause`` is for each ``INCOMPLETE`` in the type."""
+        return Printer(lambda each: self._name(each, cause)).text(type_)
 
-    def _name(self, type_: Nameable) -> str:
+    def _name(self, type_: Nameable, cause: Cause) -> str:
+        if type_.module == UNRESOLVED:
+            return self.names.unknown(Cause.native_type, type_.name)
+        if type_ == INCOMPLETE:
+            return self.names.unknown(cause)
         if type_ != ANY_ARRAY:
             return self.names.of(type_.module, type_.name)
         head = f"class _SupportsDLPack({self.names.of('typing', 'Protocol')}):"
@@ -63,8 +70,12 @@ class RuntimeTypes:
         """The type of a variable that now holds this value."""
         value = literal(text)
         if value is None:
-            return self.annotation(type_name, is_result=True) or self.names.unknown
-        return self.printed(union([INCOMPLETE, NONE]) if value[0] is None else _common_type([value[0]]))
+            is_told = type_name not in ("", "object")
+            return (
+                self.annotation(type_name, is_result=True) if is_told else self.names.unknown(Cause.variable)
+            )
+        type_ = union([INCOMPLETE, NONE]) if value[0] is None else _common_type([value[0]])
+        return self.printed(type_, Cause.variable)
 
 
 def _common_type(values: Iterable[object]) -> Type:

@@ -7,21 +7,29 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from typewright.annotator.stubgen import text
-from typewright.annotator.stubgen.from_runtime import RuntimeWriter
-from typewright.annotator.stubgen.source_syntax import Syntax, default_text
+from typewright.annotator.stubgen.branches import Cases, laid_out
+from typewright.annotator.stubgen.conditions import Conditions, Environments
+from typewright.annotator.stubgen.from_runtime import RuntimeWriter, is_disabled, may_be_disabled
+from typewright.annotator.stubgen.incomplete import Cause
+from typewright.annotator.stubgen.source_syntax import Syntax, default_text, is_literal
 from typewright.annotator.stubgen.source_variables import Variables
 from typewright.annotator.stubgen.text import Block, Names
 from typewright.decorators.wrappers import Passing
 from typewright.index.attributes import Store
 from typewright.index.symbols import Binding, Class, Function, Scope, Variable, dotted_name, last_name
-from typewright.runtime.signatures import Definition, is_dunder
-from typewright.runtime.signatures_runtime import RuntimeClass
+from typewright.runtime.signatures import Definition, is_dunder, literal
+from typewright.runtime.signatures_runtime import HOOK_METHODS, OPTIONAL_METHODS, RuntimeClass
+from typewright.runtime.transforms import SPELLINGS, transform_call, transformer
 
 Lookup = Callable[[str], Definition | None]
 """What a scope holds under a name at run time."""
 
 _KEPT_DUNDERS = frozenset({"__version__", "__version_info__", "__author__"})
 _RECORDS = frozenset({"NamedTuple", "Protocol", "TypedDict"})
+_CLASS_KEYWORDS = frozenset({"metaclass", "total", "closed", "extra_items"})
+_DATACLASS_KEYWORDS = frozenset(
+    {"init", "eq", "order", "unsafe_hash", "frozen", "match_args", "kw_only", "slots"}
+)
 
 
 @dataclass(frozen=True)
@@ -29,14 +37,24 @@ class ScopeWriter:
     syntax: Syntax
     variables: Variables
     from_runtime: RuntimeWriter
+    conditions: Conditions
 
     @property
     def names(self) -> Names:
         return self.syntax.names
 
-    def definition(self, scope: Scope, name: str, lookup: Lookup | None) -> Block:
+    def cases(
+        self, scope: Scope, name: str, lookup: Lookup | None, within: Environments
+    ) -> Iterator[tuple[Environments, list[Binding], Lookup | None]]:
+        """The name's bindings in each group of environments. The runtime speaks only for its own group."""
+        cases = self.conditions.cases(scope.bindings[name], self.conditions.of_binding, within)
+        for where, bindings in cases.items():
+            yield where, bindings, lookup if self.conditions.running in where else None
+
+    def definition(
+        self, scope: Scope, name: str, where: Environments, bindings: list[Binding], lookup: Lookup | None
+    ) -> Block:
         """Empty where the name needs no declaration. ``lookup`` is None where the runtime is not known."""
-        bindings = scope.bindings[name]
         seen = lookup(name) if lookup else None
         is_gone = lookup is not None and seen is None
         classes = [each for each in bindings if isinstance(each, Class)]
@@ -44,9 +62,8 @@ class ScopeWriter:
         variables = [each for each in bindings if isinstance(each, Variable)]
         if classes and (seen is None or seen.kind == "class"):
             marks = [f"@{self.names.of('typing', 'type_check_only')}"] if is_gone else []
-            return marks + self._class(
-                classes[-1], self.from_runtime.runtime.classes.get(seen.target) if seen else None
-            )
+            actual = self.from_runtime.runtime.classes.get(seen.target) if seen else None
+            return marks + self._class(classes[-1], actual, where)
         if functions and not is_gone and (block := self._function(functions, seen)):
             return block
         if seen and lookup and seen.kind in ("class", "function"):
@@ -79,7 +96,7 @@ class ScopeWriter:
         ):
             return [f"{name} = {variable.value.id}"]
         if is_dunder(name) and name not in _KEPT_DUNDERS and (seen is None or seen.kind != "function"):
-            return []
+            return self._special_attribute(variable, seen) if isinstance(scope, Class) else []
         if seen and "enum-member" in seen.traits:
             return None
         if statement := self.variables.alias(variable, seen):
@@ -96,16 +113,46 @@ class ScopeWriter:
         ):
             return [f"{name} = {default_text(variable.value) or '...'}"]
         is_assigned_later = isinstance(scope, Class) and name in self.variables.instance_attributes(scope)
-        kind = self.names.unknown if is_assigned_later else self.variables.plain(assignments, seen)
+        kind = (
+            self.names.unknown(Cause.attribute)
+            if is_assigned_later
+            else self.variables.plain(assignments, seen)
+        )
         return [
             f"{name}: {self.names.of('typing', 'ClassVar')}[{kind}]"
             if self._has_fields(scope)
             else f"{name}: {kind}"
         ]
 
+    def _special_attribute(self, variable: Variable, seen: Definition | None) -> Block:
+        """Those that type checkers read. The others, such as ``__doc__``, need no declaration."""
+        name, value = variable.name, variable.value
+        if is_disabled(seen) if seen else may_be_disabled(name) and default_text(value) == "None":
+            return self.from_runtime.disabled(name)
+        if name not in ("__slots__", "__match_args__"):
+            is_declared = variable.annotation is not None
+            return [self.variables.annotated(variable, is_field=False)] if is_declared else []
+        written = literal(seen.value if seen else "") or literal(ast.unparse(value) if value else "")
+        if not written or not isinstance(written[0], str | tuple | list):
+            return []
+        items = [f'"{each}"' for each in ([written[0]] if isinstance(written[0], str) else written[0])]
+        return text.bracketed(f"{name} = (", items, ",)" if len(items) == 1 else ")", indent=1)
+
+    def _overloads(self, overloads: list[Function], functions: list[Function]) -> Block:
+        """A stub has no implementation, so the overloads take over what its decorators say."""
+
+        def marks(*names: str) -> list[str]:
+            bodies = (each for each in functions if each not in overloads)
+            return [line for each in bodies for line in self.syntax.decorator_lines(each, names)]
+
+        on_all = marks("abstractmethod", "deprecated")
+        first = self.syntax.function(overloads[0], [*marks("final", *SPELLINGS), *on_all])
+        return [*first, *(line for each in overloads[1:] for line in self.syntax.function(each, on_all))]
+
     def _function(self, functions: list[Function], seen: Definition | None) -> Block:
-        if functions[-1].overloads:
-            return [line for each in functions[-1].overloads for line in self.syntax.function(each)]
+        transform = [] if any(map(transform_call, functions)) else self.from_runtime.transform(seen)
+        if overloads := [each for each in functions if "overload" in each.decorator_names]:
+            return transform + self._overloads(overloads, functions)
         getter = next((each for each in reversed(functions) if each.is_property and each.owner), None)
         if getter:
             return self._property(getter, functions, seen)
@@ -120,21 +167,19 @@ class ScopeWriter:
             is_other = decorator.effect.passing is Passing.OTHER and not is_trusted
             if is_other and not self.syntax.is_kept(function, decorator.node):
                 generic = self.names.of("collections.abc", "Callable")
-                return [f"{function.name}: {generic}[..., {self.names.unknown}]"]
-        block = self.syntax.function(function)
+                return [f"{function.name}: {generic}[..., {self.names.unknown(Cause.decorator)}]"]
         # Such as `abstractclassmethod`, or a decorator of the library's own that marks the method.
         is_marked = not function.decorator_names.isdisjoint(("abstractmethod", "final"))
         if seen and function.owner and seen.kind == "function" and not is_marked:
-            at = next(index for index, line in enumerate(block) if not line.startswith("@"))
-            block[at:at] = self.from_runtime.markers(seen)
-        return block
+            return self.syntax.function(function, [*transform, *self.from_runtime.markers(seen)])
+        return self.syntax.function(function, transform)
 
     def _property(self, getter: Function, functions: list[Function], seen: Definition | None) -> Block:
         result = self.syntax.type(getter.parent, getter.node.returns)
         if seen is not None and seen.kind == "function":
             return []
         if seen is not None and (seen.kind != "property" or seen.binding == "static"):
-            return [f"{getter.name}: {result or self.names.unknown}"]
+            return [f"{getter.name}: {result or self.names.unknown(Cause.attribute)}"]
         setter = next((each for each in reversed(functions) if "setter" in each.decorator_names), None)
         is_cached = "cached_property" in getter.decorator_names
         is_writable = seen.is_writable if seen else None if is_cached else setter is not None
@@ -143,82 +188,100 @@ class ScopeWriter:
             block[1:1] = self.from_runtime.markers(seen)
         elif "abstractmethod" in getter.decorator_names:
             block.insert(1, f"@{self.names.of('abc', 'abstractmethod')}")
-        return (
-            [*block, f"@{getter.name}.setter", *self.syntax.function(setter)]
-            if setter and is_writable
-            else block
-        )
+        block[1:1] = self.syntax.decorator_lines(getter, ["deprecated"] if seen else ["deprecated", "final"])
+        if setter and is_writable:
+            block += [f"@{getter.name}.setter", *self.syntax.function(setter)]
+        has_deleter = any("deleter" in each.decorator_names for each in functions)
+        is_deletable = "deletable" in seen.traits if seen else has_deleter
+        return block + self.from_runtime.deleter(getter.name, is_deletable and is_writable is not None)
 
     def _has_fields(self, scope: Scope) -> bool:
         if not isinstance(scope, Class):
             return False
+        if transformer(self.syntax.index, scope):
+            return True
         meanings = {
             self.syntax.meaning(scope.parent, node)
             for node in (*scope.node.decorator_list, *scope.node.bases)
         }
         return not meanings.isdisjoint(("dataclasses.dataclass", "typing.NamedTuple"))
 
-    def _class(self, cls: Class, actual: RuntimeClass | None) -> Block:
+    def _class(self, cls: Class, actual: RuntimeClass | None, within: Environments) -> Block:
         lineage = self.from_runtime.runtime.lineage(actual) if actual else []
         decorators, bases = list(self.syntax.decorator_lines(cls)), self._bases(cls, actual)
+        decorators += [] if transform_call(cls) else self.from_runtime.transform(actual)
         is_record = not _RECORDS.isdisjoint(map(last_name, cls.node.bases))
         attributes = {} if is_record else self.variables.instance_attributes(cls)
         own = [name for name in source_order(cls) if is_dunder(name) or not name.startswith("__")]
         if actual and "enum" in actual.traits:  # these make the members; calling the class finds one
             own = [name for name in own if name not in ("__new__", "__init__")]
         with self.names.inside_class([*own, *attributes, *(actual.public_names() if actual else ())]):
+            lookup = actual.members.get if actual else None
             blocks = {
-                name: self.definition(cls, name, actual.members.get if actual else None) for name in own
+                name: {
+                    case[0]: self.definition(cls, name, *case)
+                    for case in self.cases(cls, name, lookup, within)
+                }
+                for name in own
             }
-            declared = {name for name, block in blocks.items() if block}
+            declared = {name for name, cases in blocks.items() if any(cases.values())}
             fields = {
-                name: [line]
+                name: self._attribute(cls, name, stores, within)
                 for name, stores in attributes.items()
                 if name not in declared and not name.startswith("_")
-                if (line := self._attribute(cls, name, stores, lineage))
+                if not self._is_inherited(cls, name, lineage)
             }
             extras = (
                 [] if is_record or not actual else list(self._extras(cls, actual, declared | set(fields)))
             )
-        members = (
-            [*blocks.values(), *fields.values()]
-            if self._has_fields(cls)
-            else [*fields.values(), *blocks.values()]
-        )
+            first, second = (blocks, fields) if self._has_fields(cls) else (fields, blocks)
+            members = list(laid_out([*first.values(), *second.values()], self.names))
         return decorators + text.class_block(self.syntax.head("class", cls), bases, [*members, *extras])
 
-    def _attribute(
-        self, cls: Class, name: str, stores: list[Store], lineage: list[RuntimeClass]
-    ) -> str | None:
+    def _is_inherited(self, cls: Class, name: str, lineage: list[RuntimeClass]) -> bool:
         ancestors = self.syntax.index.hierarchy.mro(cls)[1:]
-        is_inherited = any(name in each.members for each in lineage[1:]) or any(
+        return any(name in each.members for each in lineage[1:]) or any(
             name in each.bindings or name in self.variables.instance_attributes(each) for each in ancestors
         )
-        if is_inherited:
-            return None
-        line = f"{name}: {self.variables.attribute(stores) or self.names.unknown}"
-        return (
-            f"{line} = {self.names.of('dataclasses', 'field')}(init=False)" if self._has_fields(cls) else line
-        )
+
+    def _attribute(self, cls: Class, name: str, stores: list[Store], within: Environments) -> Cases:
+        def runs_in(store: Store) -> Environments:
+            inner = self.conditions.statements(store.scope).get(store.statement, within)
+            return self.conditions.of_binding(store.method) & inner
+
+        def declaration(kept: list[Store]) -> Block:
+            kind = self.variables.attribute(kept) or self.names.unknown(Cause.attribute)
+            if transformer(self.syntax.index, cls):  # an annotation would make it a field
+                return self.from_runtime.a_property(name, kind, is_writable=True)
+            value = f" = {self.names.of('dataclasses', 'field')}(init=False)" if self._has_fields(cls) else ""
+            return [f"{name}: {kind}{value}"]
+
+        cases = self.conditions.cases(stores, runs_in, within)
+        return {where: declaration(kept) if kept else [] for where, kept in cases.items()}
 
     def _extras(self, cls: Class, actual: RuntimeClass, declared: set[str]) -> Iterator[Block]:
         """What a decorator, a metaclass or a ``setattr`` added."""
         wanted = actual.public_names()
         if not self._has_fields(cls) and "total_ordering" not in map(last_name, cls.node.decorator_list):
-            wanted += actual.optional_methods()
+            wanted += actual.optional_methods(OPTIONAL_METHODS | HOOK_METHODS)
         if "enum" not in actual.traits and not self._has_fields(cls):
             wanted += [name for name in ("__init__",) if name in actual.members]
+        # Python's own None for a class that defines `__eq__` is left out: mypy does not see it in the source.
+        if "__eq__" not in cls.bindings and not self._has_fields(cls):
+            wanted += [name for name, member in actual.members.items() if is_disabled(member)]
         for name in wanted:
             if name not in declared:
                 yield self.from_runtime.member(actual.members[name], cls.qualname)
 
     def _bases(self, cls: Class, actual: RuntimeClass | None) -> list[str]:
         written = [self._base(cls.parent, node) for node in cls.node.bases if dotted_name(node) != "object"]
-        bases = [base or self.names.unknown for base in written]
+        bases = [base or self.names.unknown(Cause.expression) for base in written]
         if None in written and actual:
             bases = self.from_runtime.bases(actual)
+        is_dataclass = transformer(self.syntax.index, cls) is not None
         for keyword in cls.node.keywords:
-            if keyword.arg in ("metaclass", "total", "closed") and not isinstance(keyword.value, ast.Call):
+            is_option = is_dataclass and keyword.arg in _DATACLASS_KEYWORDS and is_literal(keyword.value)
+            if is_option or (keyword.arg in _CLASS_KEYWORDS and not isinstance(keyword.value, ast.Call)):
                 bases.append(f"{keyword.arg}={self.syntax.value(cls.parent, keyword.value)}")
         if actual and not any(base.startswith("metaclass=") for base in bases):
             bases += self.from_runtime.metaclass(actual)  # set by a decorator, such as six's

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import ast
 import functools
-from collections.abc import Iterator
+import itertools
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 
 from typewright.annotator.stubgen import text
+from typewright.annotator.stubgen.incomplete import Cause
 from typewright.annotator.stubgen.text import Block, Names
 from typewright.decorators.applied import Decorators
 from typewright.index.index import Index
 from typewright.index.symbols import Class, Function, Module, Scope, Variable, dotted_name, last_name
 from typewright.runtime.signatures import UNKNOWN_VALUE, literal
+from typewright.runtime.transforms import transform_call
 from typewright.workspace.source import quoted_expression
 
 # The decorators that mean something in a stub.
@@ -20,10 +23,13 @@ _KEPT = frozenset(
     """abc.abstractmethod builtins.classmethod builtins.staticmethod contextlib.asynccontextmanager
     contextlib.contextmanager dataclasses.dataclass enum.unique functools.cache functools.lru_cache
     functools.singledispatch functools.singledispatchmethod functools.total_ordering
-    typing.dataclass_transform typing.final typing.overload typing.runtime_checkable
-    warnings.deprecated""".split()
+    typing.final typing.overload typing.runtime_checkable warnings.deprecated""".split()
 )
 _LONGEST_DEFAULT = 50
+
+
+def is_literal(node: ast.expr) -> bool:
+    return literal(ast.unparse(node)) is not None
 
 
 def default_text(node: ast.expr | None) -> str:
@@ -60,12 +66,13 @@ class Syntax:
 
     def _for_stub(self, scope: Scope, node: ast.expr, is_type: bool) -> ast.expr:
         """A copy of the expression, with its names as the stub spells them."""
-        if not is_type and literal(ast.unparse(node)):
+        if not is_type and is_literal(node):
             return node
         inner = functools.partial(self._for_stub, scope)
         match node:
             case ast.Name() | ast.Attribute() if dotted_name(node):
-                return ast.Name(self._name(scope, node))
+                is_gap = self.meaning(scope, node) == "_typeshed.Incomplete"
+                return ast.Name(self.names.unknown(Cause.copied) if is_gap else self._name(scope, node))
             case ast.Constant(str(quoted)) if unquoted := quoted_expression(quoted):
                 return inner(unquoted, True)
             case ast.Constant(value) if value is None or value is ...:
@@ -82,7 +89,7 @@ class Syntax:
                 return inner(first, True)  # the rest is for the running program
             case ast.Subscript(head, argument):
                 return ast.Subscript(inner(head, True), inner(argument, last_name(head) != "Literal"))
-        return ast.Name(self.names.unknown)
+        return ast.Name(self.names.unknown(Cause.expression))
 
     def _name(self, scope: Scope, node: ast.expr) -> str:
         if not isinstance(node, ast.Attribute):
@@ -108,19 +115,28 @@ class Syntax:
         return f"{self.type(scope, node.func)}({', '.join(arguments)})"
 
     def is_kept(self, definition: Function | Class, decorator: ast.expr) -> bool:
-        return self.meaning(definition.parent, decorator) in _KEPT
+        if self.meaning(definition.parent, decorator) in _KEPT or decorator is transform_call(definition):
+            return True
+        maker = decorator.func if isinstance(decorator, ast.Call) else decorator
+        return isinstance(definition, Class) and bool(
+            transform_call(self.index.resolve(definition.parent, maker))
+        )
 
-    def decorator_lines(self, definition: Function | Class) -> Iterator[str]:
+    def decorator_lines(
+        self, definition: Function | Class, only: Container[str] | None = None
+    ) -> Iterator[str]:
+        """``only`` selects them by their last name. An argument that is no literal is left out."""
         scope = definition.parent
         for node in definition.node.decorator_list:
-            if not self.is_kept(definition, node):
+            if not self.is_kept(definition, node) or (only is not None and last_name(node) not in only):
                 continue
             if not isinstance(node, ast.Call):
                 yield f"@{self.type(scope, node)}"
-            elif all(literal(ast.unparse(each)) for each in [*node.args, *(k.value for k in node.keywords)]):
-                yield f"@{self.call(scope, node)}"
-            elif last_name(node) != "deprecated":
-                yield f"@{self.type(scope, node.func)}()"
+                continue
+            arguments = list(itertools.takewhile(is_literal, node.args))
+            keywords = [k for k in node.keywords if k.arg == "field_specifiers" or is_literal(k.value)]
+            if arguments or last_name(node) != "deprecated":
+                yield f"@{self.call(scope, ast.Call(node.func, arguments, keywords))}"
 
     def head(self, keyword: str, definition: Function | Class) -> str:
         """``def name`` or ``class Name``, with the type parameters of Python 3.12."""
@@ -132,9 +148,9 @@ class Syntax:
             self.type(scope, name)  # to have it imported
         return f"[{', '.join(map(ast.unparse, declared))}]" if declared else ""
 
-    def function(self, function: Function) -> Block:
-        """The ``def`` as callers see it, after the decorators that a stub cannot keep."""
-        lines = list(self.decorator_lines(function))
+    def function(self, function: Function, marks: Iterable[str] = ()) -> Block:
+        """The ``def`` as callers see it, after the decorators that a stub cannot keep. Adds ``marks``."""
+        lines = list(dict.fromkeys([*self.decorator_lines(function), *marks]))
         dropped = [d for d in self.decorators.applied_to(function) if not self.is_kept(function, d.node)]
         if any(decorator.effect.is_context_manager for decorator in dropped):
             lines.append(f"@{self.names.of('contextlib', 'async' * function.is_async + 'contextmanager')}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from dataclasses import dataclass
 
+from typewright.annotator.stubgen.incomplete import Cause
 from typewright.annotator.stubgen.runtime_types import RuntimeTypes
 from typewright.annotator.stubgen.source_syntax import Syntax, default_text
 from typewright.index.attributes import Store, stores_on_new_instance
@@ -21,6 +22,7 @@ from typewright.index.symbols import (
 )
 from typewright.runtime.signatures import UNKNOWN_VALUE, Definition, literal
 from typewright.runtime.signatures_runtime import TYPE_OBJECTS
+from typewright.runtime.transforms import field_specifiers, transformer
 
 _TYPE_MAKERS = frozenset(f"typing.{name}" for name in ("NewType", "ParamSpec", "TypeVar", "TypeVarTuple"))
 _CLASS_MAKERS = frozenset({"collections.namedtuple", "typing.NamedTuple", "typing.TypedDict"})
@@ -86,12 +88,17 @@ class Variables:
         annotation = self.syntax.type(variable.scope, variable.annotation)
         value = default_text(variable.value)
         if last_name(variable.annotation) == "Final" and not isinstance(variable.annotation, ast.Subscript):
-            annotation += f"[{self.types.names.unknown}]" * (value in ("", UNKNOWN_VALUE))
+            if value in ("", UNKNOWN_VALUE):
+                annotation += f"[{self.types.names.unknown(Cause.variable)}]"
         elif (
             isinstance(variable.value, ast.Call)
             and self.syntax.meaning(variable.scope, variable.value) == "dataclasses.field"
         ):
             value = self._field(variable.scope, variable.value)
+        elif isinstance(variable.value, ast.Call) and self._is_field_specifier(
+            variable.scope, variable.value
+        ):
+            value = self._specifier(variable.scope, variable.value)
         elif not is_field and last_name(variable.annotation) != "Final":
             value = UNKNOWN_VALUE if value and isinstance(variable.scope, Class) else ""
         return f"{variable.name}: {annotation}{' = ' * bool(value)}{value}"
@@ -105,11 +112,32 @@ class Variables:
         arguments = [*options, f"default={default}"] if default and given.get("init") != "False" else options
         return f"{self.syntax.type(scope, call.func)}({', '.join(arguments)})"
 
+    def _is_field_specifier(self, scope: Scope, call: ast.Call) -> bool:
+        index = self.syntax.index
+        maker = transformer(index, scope) if isinstance(scope, Class) else None
+        if maker is None or (called := index.resolve(scope, call.func)) is None:
+            return False
+        return called in (index.resolve(maker.parent, node) for node in field_specifiers(maker))
+
+    def _specifier(self, scope: Scope, call: ast.Call) -> str:
+        """Any argument may be required, so all stay. A factory or a converter keeps its name."""
+
+        def spell(node: ast.expr) -> str:
+            is_named = isinstance(self.syntax.index.resolve(scope, node), Class | Function)
+            return (
+                self.syntax.type(scope, node)
+                if is_named and last_name(node)[0] != "_"
+                else default_text(node)
+            )
+
+        arguments = [*map(spell, call.args), *(f"{k.arg}={spell(k.value)}" for k in call.keywords if k.arg)]
+        return f"{self.syntax.type(scope, call.func)}({', '.join(arguments)})"
+
     def plain(self, assignments: list[Variable], seen: Definition | None) -> str:
         """The type of a variable without an annotation, from its value at run time or else in the source."""
         written = [default_text(each.value) for each in assignments]
         if len({type(value[0]) for value in map(literal, written) if value}) > 1:
-            return self.types.names.unknown
+            return self.types.names.unknown(Cause.variable)
         return (
             self.types.of_value(seen.annotation, seen.value) if seen else self.types.of_value("", written[-1])
         )

@@ -7,6 +7,8 @@ import inspect
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from typewright.annotator.stubgen.incomplete import Cause, mark, unmarked
+
 Block = list[str]
 """The lines of one definition."""
 Origin = tuple[str, str | None]
@@ -37,9 +39,8 @@ class Names:
         finally:
             self._shadows = outer
 
-    @property
-    def unknown(self) -> str:
-        return self.of("_typeshed", "Incomplete")
+    def unknown(self, cause: Cause, native_type: str = "") -> str:
+        return self.of("_typeshed", "Incomplete") + mark(cause, native_type)
 
     def builtin(self, name: str) -> str:
         return self.of("builtins", name)
@@ -89,6 +90,13 @@ class Names:
             module, _, attribute = module.rpartition(".")
         return self.of(module, attribute)
 
+    def reserve(self, name: str) -> str:
+        """A private spelling of the name that nothing else in the stub has."""
+        while name in self._taken or name in self._imported:
+            name = f"_{name}"
+        self._taken.add(name)
+        return name
+
     def is_used(self, name: str) -> bool:
         return name in self._used
 
@@ -119,17 +127,15 @@ class Names:
         is_standard = top in sys.stdlib_module_names or top == "_typeshed"
         return 2 if top == self.module.partition(".")[0] else int(not is_standard), verb == "from", statement
 
-    def additions(self) -> list[Block]:
-        """The helpers and aliases that the definitions came to need."""
-        return [
-            *self._helpers.values(),
-            *([f"{alias} = {name}"] for alias, name in sorted(self._aliases.items())),
-        ]
+    def additions(self) -> list[tuple[str, Block]]:
+        """The helpers and aliases that the definitions came to need, each with the name that it rests on."""
+        aliases = ((name, [f"{alias} = {name}"]) for alias, name in sorted(self._aliases.items()))
+        return [*self._helpers.items(), *aliases]
 
 
 def bracketed(opening: str, items: Sequence[str], closing: str, indent: int = 0) -> Block:
     line = f"{opening}{', '.join(items)}{closing}"
-    if len(line) + len(_INDENT) * indent <= _WIDTH or not items:
+    if len(unmarked(line)) + len(_INDENT) * indent <= _WIDTH or not items:
         return [line]
     return [opening, *(f"{_INDENT}{item}," for item in items), closing]
 
@@ -171,11 +177,11 @@ def indented(lines: Block) -> Block:
 
 
 def joined(blocks: Iterable[Block]) -> Block:
-    """The blocks in order, with an empty line around each class and after each docstring."""
+    """The blocks in order, with an empty line around each class or ``if``, and after each docstring."""
     lines: Block = []
     wants_room = False
     for block in filter(None, blocks):
-        is_class = any(line.startswith("class ") for line in block)
+        is_class = any(line.startswith(("class ", "if ")) for line in block)
         lines += [""] * (bool(lines) and (wants_room or is_class)) + block
         wants_room = is_class or block[-1].endswith('"""')
     return lines

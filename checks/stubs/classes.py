@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from typewright.checks.stubs.declarations import Declaration
-from typewright.checks.stubs.definitions import Comparison, noun, wrong_kind
+from typewright.checks.stubs.definitions import Comparison, Outcomes, noun, transform_differences, wrong_kind
 from typewright.checks.stubs.drift import Difference, Drift, Place, drifts
 from typewright.checks.stubs.inheritance import Ancestry
+from typewright.checks.stubs.tally import Unverified
 from typewright.index.symbols import Class, last_name
 from typewright.runtime.signatures import UNKNOWN_VALUE, Definition, Signature, is_private, literal
 from typewright.runtime.signatures_runtime import RuntimeClass
+from typewright.runtime.transforms import written_transform
 
 _CONSTRUCTORS = ("__init__", "__new__")
 # Declared for type checkers, or found on the metaclass or on each instance.
@@ -34,17 +36,17 @@ def undeclared(place: Place, what: str) -> Drift:
 def compare_definition(
     run: Comparison, place: Place, found: Declaration, theirs: Definition, *, in_class: bool = False
 ) -> Iterator[Drift]:
-    run.counts["definitions"] += 1
-    if "conditional" in found.traits:  # we cannot tell which branch of the stub applies
-        run.counts["not_verifiable"] += 1
+    run.tally.record(place.name)
+    if "conditional" in found.traits:
+        run.tally.record(place.name, [Unverified.unknown_condition])
     elif not isinstance(found.symbol, Class):
         run.overlap.compared(place.name, found, theirs)
-        yield from drifts(place, run.differences(found, theirs, in_class=in_class))
+        yield from run.drifts(place, run.differences(found, theirs, in_class=in_class))
     elif theirs.kind == "class" and theirs.target in run.runtime.classes:
         ancestry = Ancestry(run, found.symbol, run.runtime.classes[theirs.target])
         yield from _ClassCheck(run, place, found, ancestry).drifts()
     elif theirs.kind in ("opaque", "property") or "callable" in theirs.traits:
-        run.counts["not_verifiable"] += 1
+        run.tally.record(place.name, [Unverified.dynamic])
     else:
         yield from drifts(place, [wrong_kind("a class", noun(theirs))])
 
@@ -80,7 +82,7 @@ class _ClassCheck:
         if self.members.keys().isdisjoint(_CONSTRUCTORS):
             found += self._implied_constructor()
         found += self._wrongly_inherited()
-        own = [*self._final(), *self.ancestry.metaclass_differences()]
+        own = [*self._final(), *self._transform(), *self.ancestry.metaclass_differences()]
         is_explained = any(drift.cause is self.wrong_base for drift in found)
         if self.ancestry.only_in_stub and self.ancestry.base_difference and not is_explained:
             own.append(self.ancestry.base_difference)
@@ -95,13 +97,17 @@ class _ClassCheck:
             elif "__final__" in self.actual.members:
                 yield Difference("stub-final", "is `@final` at run time, but not in the stub")
 
+    def _transform(self) -> Iterator[Difference]:
+        ours = filter(None, map(written_transform, self.ancestry.ours))
+        theirs = filter(None, (cls.transform for cls in self.ancestry.not_in_stub))
+        return transform_differences(next(ours, None), next(theirs, None))
+
     def _declared(self, name: str, ours: Declaration) -> Iterator[Drift]:
         place = self.place.inner(name, ours)
         if name in _CONSTRUCTORS:
-            self.run.counts["definitions"] += 1
             theirs = self._constructor(name)
             self.run.overlap.compared(place.name, ours, theirs)
-            yield from drifts(place, self.run.constructor(ours, theirs))
+            yield from self.run.drifts(place, self.run.constructor(ours, theirs))
             return
         if name == "__slots__":
             yield from drifts(place, self._slots(ours))
@@ -117,7 +123,7 @@ class _ClassCheck:
         ):
             yield from compare_definition(self.run, place, ours, self._placeholder(found), in_class=True)
         elif name not in _NEED_NOT_EXIST and not self.run.stubs.is_helper(ours):
-            self.run.counts["definitions"] += 1
+            self.run.tally.record(place.name)
             yield from self._not_on_the_class(place, ours)
 
     def _placeholder(self, theirs: Definition) -> Definition:
@@ -152,7 +158,7 @@ class _ClassCheck:
         if not on_class and any(ours.name in names for names in mentions) and "open" in self.actual.traits:
             return  # a method sets it on the instance
         if self._may_be_dynamic(on_class=on_class):
-            self.run.counts["not_verifiable"] += 1
+            self.run.tally.record(place.name, [Unverified.dynamic])
         elif ours.kind == "class" and is_private(ours.name):
             yield stub_only(place)
         elif ours.kind == "variable" and not on_class and is_private(ours.name):
@@ -160,7 +166,7 @@ class _ClassCheck:
         elif on_class or ours.kind != "variable" or "open" not in self.actual.traits or is_enum:
             yield absent(place)
         elif "native" in self.actual.traits or any(names & _SETS_ANY_ATTRIBUTE for names in mentions):
-            self.run.counts["not_verifiable"] += 1
+            self.run.tally.record(place.name, [Unverified.dynamic])
         else:
             yield Drift(place, "warning", "stub-extra", "is in the stub, but no method of the class sets it")
 
@@ -199,9 +205,11 @@ class _ClassCheck:
         is_reflected = stem.startswith("r") and self.ancestry.lookup(f"__{stem[1:]}__") is not None
         return not is_reflected and not any(self.ancestry.inherited(f"__{twin}__") for twin in twins)
 
-    def _overridden(self, inherited: Declaration, differences: Iterator[Difference]) -> Iterator[Drift]:
+    def _overridden(self, inherited: Declaration, outcomes: Outcomes) -> Iterator[Drift]:
+        place = self.place.inner(inherited.name)
+        differences = self.run.tally.record(place.name, outcomes)
         errors = (replace(found, overload=None) for found in differences if found.severity == "error")
-        for drift in drifts(self.place.inner(inherited.name), errors):
+        for drift in drifts(place, errors):
             cause = None
             if self.run.index.is_checked(inherited.scope.module):
                 name = f"{inherited.scope.full_name}.{inherited.name}"
@@ -248,7 +256,7 @@ class _ClassCheck:
         ours, theirs = self.found, self._constructor()
         if ours.signatures:
             fields = replace(ours, name="__init__")
-            yield from drifts(self.place.inner("__init__"), self.run.signatures(fields, theirs))
+            yield from self.run.drifts(self.place.inner("__init__"), self.run.signatures(fields, theirs))
             return
         owner = next(
             (cls for cls in self.ancestry.not_in_stub if cls.members.get(theirs.name) is theirs), None

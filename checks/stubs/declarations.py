@@ -23,6 +23,7 @@ from typewright.runtime.signatures import (
     Signature,
     is_private,
 )
+from typewright.runtime.transforms import transformer, written_transform
 from typewright.types import ANY, UNPACK, Type, alternatives, is_a
 from typewright.types.reading import Annotations
 
@@ -31,7 +32,8 @@ _PROPERTIES = frozenset({"property", "cached_property", "abstractproperty"})
 _BINDINGS: dict[str, Binding] = {"staticmethod": "static", "classmethod": "class"}
 _KEEP_PARAMETERS = frozenset(
     {"abstractmethod", "asynccontextmanager", "cache", "contextmanager", "deprecated", "final", "lru_cache"}
-    | {"no_type_check", "overload", "override", "type_check_only", "dataclass_transform", *_BINDINGS}
+    | {"no_type_check", "overload", "override", "type_check_only", *_BINDINGS}
+    | {"dataclass_transform", "__dataclass_transform__"}
 )
 _KINDS = dict(zip(symbols.Kind, PARAMETER_KINDS, strict=True))
 
@@ -86,7 +88,10 @@ class Declarations:
 
     def has_trait(self, cls: Class, trait: str) -> bool:
         """Whether the class or one of its ancestors has it."""
-        return any(trait in _class_traits(each) for each in self.index.hierarchy.mro(cls))
+        return any(trait in self._class_traits(each) for each in self.index.hierarchy.mro(cls))
+
+    def _class_traits(self, cls: Class) -> frozenset[str]:
+        return _class_traits(cls) | _traits(fields=transformer(self.index, cls) is not None)
 
     def is_helper(self, found: Declaration) -> bool:
         """Whether a definition serves type checkers alone, so that the runtime need not have it."""
@@ -113,6 +118,7 @@ class Declarations:
                 self._function(symbol, functions) if isinstance(symbol, Function) else self._other(symbol)
             )
             traits = fields.pop("traits", frozenset()) | _traits(conditional=node not in certain)
+            fields["transform"] = None if isinstance(symbol, Import) else written_transform(symbol)
             found[name] = Declaration(
                 name=name, symbol=symbol, scope=scope, traits=traits, **_position(scope, node), **fields
             )
@@ -122,7 +128,8 @@ class Declarations:
         if isinstance(symbol, Import):
             return {"kind": "import"}
         if isinstance(symbol, Class):
-            return {"kind": "class", "traits": _class_traits(symbol), "signatures": self._constructor(symbol)}
+            traits = self._class_traits(symbol)
+            return {"kind": "class", "traits": traits, "signatures": self._constructor(symbol)}
         annotation, value = symbol.annotation, symbol.value
         maker = last_name(value) if isinstance(value, ast.Call) else ""
         is_type = isinstance(value, ast.Subscript | ast.BinOp) or maker in _TYPE_VARIABLES

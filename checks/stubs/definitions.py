@@ -4,19 +4,23 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from typewright.checks.stubs.declarations import Declaration, Declarations
-from typewright.checks.stubs.drift import Difference
+from typewright.checks.stubs.drift import Difference, Drift, Place, drifts
 from typewright.checks.stubs.overloads import compare_signatures
 from typewright.checks.stubs.stub_index import StubIndex
 from typewright.checks.stubs.stubtest import StubtestOverlap
+from typewright.checks.stubs.tally import Tally, Unverified
 from typewright.checks.stubs.type_rules import TypeRules
 from typewright.checks.stubs.values import implied_type, spelled_value, values_differ
 from typewright.runtime.probe import Runtime
-from typewright.runtime.signatures import Definition, as_operator, is_operator
+from typewright.runtime.signatures import Definition, Transform, as_operator, is_operator
+from typewright.runtime.transforms import DEFAULTS
 from typewright.types.system import TypeSystem
 from typewright.workspace.workspace import Workspace
 
+Outcomes = Iterator[Difference | Unverified]
 _IMPLICITLY_BOUND = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
 _METHODS = {"instance": "an instance method", "class": "a class method", "static": "a static method"}
 _NOUNS = {"descriptor": "an attribute", "variable": "a plain value"}
@@ -30,18 +34,32 @@ def wrong_kind(ours: str, theirs: str) -> Difference:
     return Difference("stub-kind", f"is {ours} in the stub, but {theirs} at run time")
 
 
-class Comparison:
-    """Both sides of a run. ``counts`` has the ``definitions`` compared, and those ``not_verifiable``."""
+@dataclass(frozen=True)
+class Run:
+    """What all the stubs of a run share. ``counts`` has the figures about the allowlist."""
 
-    def __init__(self, workspace: Workspace, index: StubIndex, runtime: Runtime) -> None:
-        self.workspace, self.index, self.runtime = workspace, index, runtime
-        self.counts: Counter[str] = Counter()
-        self.overlap = StubtestOverlap()
+    workspace: Workspace
+    runtime: Runtime
+    counts: Counter[str] = field(default_factory=Counter)
+    tally: Tally = field(default_factory=Tally)
+    overlap: StubtestOverlap = field(default_factory=StubtestOverlap)
+
+
+class Comparison:
+    """The stubs of one place against the running code."""
+
+    def __init__(self, run: Run, index: StubIndex) -> None:
+        self.workspace, self.runtime, self.index = run.workspace, run.runtime, index
+        self.tally, self.overlap = run.tally, run.overlap
         system = TypeSystem(index)
         self.stubs = Declarations(index, system.annotations)
-        self.types = TypeRules(system, self.stubs, runtime)
+        self.types = TypeRules(system, self.stubs, run.runtime)
 
-    def differences(self, ours: Declaration, theirs: Definition, *, in_class: bool) -> Iterator[Difference]:
+    def drifts(self, place: Place, outcomes: Outcomes) -> Iterator[Drift]:
+        """Count the definition, and give its differences as drifts."""
+        return drifts(place, self.tally.record(place.name, outcomes))
+
+    def differences(self, ours: Declaration, theirs: Definition, *, in_class: bool) -> Outcomes:
         """For anything but a class."""
         if ours.kind in ("function", "property"):
             yield from _markers(ours, theirs)
@@ -51,10 +69,10 @@ class Comparison:
             yield from self._property(ours, theirs)
         elif ours.kind == "variable":
             yield from self._variable(ours, theirs)
-        elif ours.kind == "opaque":  # under a decorator that we do not know
-            self.counts["not_verifiable"] += 1
+        elif ours.kind == "opaque":
+            yield Unverified.unknown_decorator
 
-    def _function(self, ours: Declaration, theirs: Definition, in_class: bool) -> Iterator[Difference]:
+    def _function(self, ours: Declaration, theirs: Definition, in_class: bool) -> Outcomes:
         if theirs.kind not in ("function", "class", "opaque") and "callable" not in theirs.traits:
             yield wrong_kind("a method" if in_class else "a function", noun(theirs))
             return
@@ -64,17 +82,18 @@ class Comparison:
                 return
             if None not in (ours.is_async, theirs.is_async) and ours.is_async != theirs.is_async:
                 yield _async_difference(ours, theirs)
+            yield from transform_differences(ours.transform, theirs.transform)
         yield from self.signatures(ours, theirs)
 
-    def constructor(self, ours: Declaration, theirs: Definition) -> Iterator[Difference]:
+    def constructor(self, ours: Declaration, theirs: Definition) -> Outcomes:
         if ours.name == theirs.name:
             yield from _markers(ours, theirs)
         yield from self.signatures(ours, theirs)
 
-    def signatures(self, found: Declaration, theirs: Definition) -> Iterator[Difference]:
+    def signatures(self, found: Declaration, theirs: Definition) -> Outcomes:
         ours, actual = found.signatures, tuple(map(self.types.typed, theirs.signatures))
         if not actual or all(signature.takes_anything for signature in actual):
-            self.counts["not_verifiable"] += 1
+            yield Unverified.no_signature
             return
         if is_operator(found.name):
             if any(signature.of_kind("*args") for signature in (*ours, *actual)):
@@ -141,6 +160,26 @@ def _markers(ours: Definition, theirs: Definition) -> Iterator[Difference]:
     for trait in ("abstract", "final"):
         if trait in theirs.traits and trait not in ours.traits:
             yield Difference(f"stub-{trait}", f"is {trait} at run time, but not in the stub")
+
+
+def transform_differences(ours: Transform | None, theirs: Transform | None) -> Iterator[Difference]:
+    """A stub may have a ``dataclass_transform`` that the source lacks: it does nothing at run time."""
+    if theirs is None:
+        return
+    if ours is None:
+        text = (
+            "has `@dataclass_transform` at run time, but not in the stub, so checkers miss its constructors"
+        )
+        yield Difference("stub-transform", text)
+        return
+    for name in sorted(ours.changed ^ theirs.changed):
+        actual = DEFAULTS[name] != (name in theirs.changed)
+        yield Difference("stub-transform", f"has `{name}={actual}` at run time, but not in the stub")
+    # Counted, because a stub may know a specifier under another name.
+    if len(ours.field_specifiers) < len(set(theirs.field_specifiers)):
+        listed = ", ".join(theirs.field_specifiers)
+        text = f"has the field specifiers {listed} at run time, but fewer in the stub"
+        yield Difference("stub-transform", text)
 
 
 def _async_difference(ours: Definition, theirs: Definition) -> Difference:

@@ -78,7 +78,7 @@ def _not_at_run_time(
             text = "is an alias that cannot be imported at run time; make it private"
             yield Drift(place, "warning", "stub-extra", text)
         return
-    run.counts["definitions"] += 1
+    run.tally.record(place.name)
     if run.stubs.is_shape(behind):
         text = "does not exist at run time; mark it with `@type_check_only`, or make it private"
         yield Drift(place, "warning", "stub-extra", text)
@@ -110,7 +110,7 @@ def _exports(run: Comparison, place: Place, stub: Module, module: RuntimeModule)
         text = (
             f"is not in the stub, so `import *` gives type checkers {odd[0]}, and the program does not get it"
         )
-        yield Drift(at, "warning", "stub-missing", text)
+        yield Drift(at, "warning", "stub-value", text)
 
 
 def _submodules(
@@ -124,10 +124,12 @@ def _submodules(
     if not module.is_native and own_name and own_name.value != repr(module.name):
         return  # another library's module under a second name
     folder = module.file.parent if module.file else tree.base
+    # A stub package is installed by itself; a project's folder is completed by the other places.
+    trees = [tree] if tree.is_stub_package else run.index.trees(module.name)
     for name in module.submodules:
         is_declared = name in offered and offered[name].kind != "import"
         if name[0] == "_" or not is_for_importing(run.workspace, folder / name):
             continue
-        if not is_declared and not any(tree.below(f"{module.name}.{name}")):
+        if not is_declared and not any(any(each.below(f"{module.name}.{name}")) for each in trees):
             text = "is a module at run time, but has no stub; add one, or write `partial` in `py.typed`"
             yield Drift(place.inner(name), "error", "stub-missing", text)

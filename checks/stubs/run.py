@@ -9,9 +9,9 @@ from pathlib import Path
 
 from typewright.checks.stubs.allowlist import Allowlist, update
 from typewright.checks.stubs.classes import absent
-from typewright.checks.stubs.definitions import Comparison
+from typewright.checks.stubs.definitions import Comparison, Run
 from typewright.checks.stubs.drift import Drift, Place, by_cause
-from typewright.checks.stubs.locating import stub_trees, stubbed_modules
+from typewright.checks.stubs.locating import stub_folders, stub_trees, stubbed_modules
 from typewright.checks.stubs.modules import compare_module
 from typewright.checks.stubs.stub_index import StubIndex
 from typewright.index.symbols import Module
@@ -21,7 +21,6 @@ from typewright.report.finding import Finding, Report, display_path
 from typewright.report.text import counted
 from typewright.runtime.probe import ImportFailure, inspect_modules, is_within, locate, module_names
 from typewright.runtime.signatures import is_private
-from typewright.workspace.settings import DEFAULT_STUBS
 from typewright.workspace.workspace import StrPath, Workspace, as_list, open_workspace
 
 
@@ -40,7 +39,7 @@ def check_stubs(
 
     Args:
         modules: Names as in an import, such as ``pkg.sub``.
-        stubs: The folder of the stubs. Default: a ``-stubs`` package, beside each module, then ``typings``.
+        stubs: The folder of the stubs. Default: wherever the project's type checkers look.
         allowlist: A file of qualified names whose differences are accepted, or several such files.
         update_allowlist: Record today's differences in the first allowlist, and drop its stale entries.
         python: The interpreter that has the modules.
@@ -57,26 +56,32 @@ def check_stubs(
         raise TypewrightError("--update-allowlist needs a file: pass --allowlist, or set `allowlist`")
     is_new = update_allowlist and not os.path.lexists(lists[0])
     allowed = Allowlist.read(*lists[is_new:])
-    index, found = _find_stubs(workspace, names)
-    wanted = {name: list(index.offered(stub)) for name, stub in found.items()}
-    run = Comparison(workspace, index, inspect_modules(workspace, wanted))
+    places = _find_stubs(workspace, names)
+    wanted: dict[str, list[str]] = {}
+    for index, stubs_there in places:
+        for name, stub in stubs_there.items():
+            wanted.setdefault(name, []).extend(index.offered(stub))
+    run = Run(workspace, inspect_modules(workspace, wanted))
     drifts: list[Drift] = []
     failed: dict[str, Finding] = {}
-    for name, stub in progress.tracked("Comparing", found.items()):
-        failure = run.runtime.failure(name)
-        if failure is None:
-            drifts += compare_module(run, stub, run.runtime.modules[name])
-        elif any(is_within(asked, failure.module) for asked in names):
-            failed.setdefault(failure.module, _import_finding(failure, stub))
-        elif failure.is_absent:
-            drifts += _stub_without_module(run, name, stub)
-        elif allowed.skips(failure.module):
-            run.counts["skipped"] += 1
-        else:
-            failed.setdefault(failure.module, _import_finding(failure, stub))
-    failed |= {name: error.as_finding() for name, error in index.unread.items()}
-    reported = _unexcused(run, _same_under_several_names(drifts, found), allowed)
-    run.counts["stubtest_only"] = allowed.keep_for_stubtest(run.overlap, names, found)
+    for index, stubs_there in places:
+        comparison = Comparison(run, index)
+        for name, stub in progress.tracked("Comparing", stubs_there.items()):
+            failure = run.runtime.failure(name)
+            if failure is None:
+                drifts += compare_module(comparison, stub, run.runtime.modules[name])
+            elif any(is_within(asked, failure.module) for asked in names):
+                failed.setdefault(failure.module, _import_finding(failure, stub))
+            elif failure.is_absent:
+                drifts += _stub_without_module(comparison, name, stub)
+            elif allowed.skips(failure.module):
+                run.counts["skipped"] += 1
+            else:
+                failed.setdefault(failure.module, _import_finding(failure, stub))
+        failed |= {name: error.as_finding() for name, error in index.unread.items()}
+    homes = {stub.path: name for _, stubs_there in places for name, stub in stubs_there.items()}
+    reported = _unexcused(run, _same_under_several_names(drifts, homes), allowed)
+    run.counts["stubtest_only"] = allowed.keep_for_stubtest(run.overlap, names, wanted)
     unused = list(allowed.unused(names, failed))
     if update_allowlist:
         stale = [each for each in unused if each.severity == "error" and each.path == display_path(lists[0])]
@@ -88,32 +93,44 @@ def check_stubs(
     return _report(run, findings, lists[0] if update_allowlist else None, incomplete=bool(failed))
 
 
-def _find_stubs(workspace: Workspace, names: list[str]) -> tuple[StubIndex, dict[str, Module]]:
-    folder = workspace.settings.stubs
-    if folder is not None and not folder.is_dir():
-        raise TypewrightError("no such folder of stubs", folder)
+def _find_stubs(workspace: Workspace, names: list[str]) -> list[tuple[StubIndex, dict[str, Module]]]:
+    """The stubs of each place, with an index in which that place comes first.
+
+    Checkers disagree on which of a module's stubs wins, so all of them are checked.
+    """
+    given = workspace.settings.stubs
+    if given is not None and not given.is_dir():
+        raise TypewrightError("no such folder of stubs", given)
     interpreter = locate(workspace, names)
-    trees = {top: stub_trees(top, interpreter, folder) for top in interpreter.locations}
-    for top, places in trees.items() if folder is None else ():
-        if not any(any(tree.below(top)) for tree in places):  # then where `generate` writes by default
-            places += stub_trees(top, interpreter, workspace.root / DEFAULT_STUBS)
-    index = StubIndex(trees, interpreter, workspace.python)
-    modules: set[str] = set()
-    for name in names:
+    folders: list[Path | None] = [given] if given else [None, *stub_folders(workspace)]
+    tops = interpreter.locations
+    places = [{top: stub_trees(top, interpreter, folder) for top in tops} for folder in folders]
+    everywhere = {top: [tree for place in places for tree in place[top]] for top in tops}
+    found = []
+    taken: set[str] = set()
+    unstubbed = dict.fromkeys(names)
+    for place in places:
+        trees = {top: list(dict.fromkeys([*place[top], *everywhere[top]])) for top in tops}
+        index = StubIndex(trees, interpreter, workspace.python)
+        paths: dict[str, Path] = {}
+        for name in names:
+            if below := stubbed_modules(place[name.partition(".")[0]], name):
+                paths |= below
+                unstubbed.pop(name, None)
+        fresh = sorted(name for name, path in paths.items() if os.path.realpath(path) not in taken)
+        taken.update(map(os.path.realpath, paths.values()))
+        stubs = {name: index.stub(name) for name in progress.tracked("Reading stubs", fresh)}
+        if fresh:
+            found.append((index, {name: stub for name, stub in stubs.items() if stub}))
+    for name in unstubbed:
         top = name.partition(".")[0]
-        below = stubbed_modules(trees[top], name)
-        if not below and folder is None and not interpreter.locations[top]:
+        if given is None and not tops[top]:
             raise TypewrightError(f"{workspace.python} has no module `{top}`; choose another with --python")
-        if not below:
-            where = (
-                f"in {display_path(folder)}"
-                if folder
-                else f"beside it, in `{top}-stubs` or in {DEFAULT_STUBS}; try --stubs"
-            )
-            raise TypewrightError(f"found no stubs for `{name}` {where}")
-        modules.update(below)
-    stubs = {name: index.stub(name) for name in progress.tracked("Reading stubs", sorted(modules))}
-    return index, {name: stub for name, stub in stubs.items() if stub}
+        usual = f"beside it, in `{top}-stubs`, in typings or on a type checker's path; try --stubs"
+        raise TypewrightError(
+            f"found no stubs for `{name}` {f'in {display_path(given)}' if given else usual}"
+        )
+    return found
 
 
 def _import_finding(failure: ImportFailure, stub: Module) -> Finding:
@@ -133,9 +150,8 @@ def _stub_without_module(run: Comparison, name: str, stub: Module) -> Iterator[D
         yield absent(Place(name, stub.path))
 
 
-def _same_under_several_names(drifts: list[Drift], stubs: dict[str, Module]) -> Iterable[list[Drift]]:
+def _same_under_several_names(drifts: list[Drift], homes: dict[Path, str]) -> Iterable[list[Drift]]:
     """A definition that several modules export is reported under the name that its own stub gives it."""
-    homes = {stub.path: name for name, stub in stubs.items()}
     groups: dict[object, list[Drift]] = {}
     for drift in sorted(drifts, key=lambda d: -d.place.name.startswith(f"{homes.get(d.place.path)}.")):
         at = drift.place
@@ -145,7 +161,7 @@ def _same_under_several_names(drifts: list[Drift], stubs: dict[str, Module]) -> 
 
 
 def _unexcused(
-    run: Comparison, groups: Iterable[list[Drift]], allowed: Allowlist
+    run: Run, groups: Iterable[list[Drift]], allowed: Allowlist
 ) -> list[tuple[Drift, list[Drift]]]:
     """What the allowlist leaves to report, each with the drifts that it stands for."""
 
@@ -164,19 +180,20 @@ def _unexcused(
     ]
 
 
-def _report(run: Comparison, findings: list[Finding], updated: Path | None, *, incomplete: bool) -> Report:
+def _report(run: Run, findings: list[Finding], updated: Path | None, *, incomplete: bool) -> Report:
     summary = {
         "modules": len(run.runtime.modules),
         "modules_skipped": run.counts["skipped"],
-        "definitions": run.counts["definitions"],
-        "not_verifiable": run.counts["not_verifiable"],
+        "definitions": len(run.tally.definitions),
+        "not_verifiable": len(run.tally.unverified),
         "allowed": run.counts["allowed"],
         "stubtest_only": run.counts["stubtest_only"],
         "errors": sum(finding.severity == "error" for finding in findings),
         "warnings": sum(finding.severity == "warning" for finding in findings),
     }
     outcome = [counted(summary["errors"], "error"), counted(summary["warnings"], "warning")]
-    outcome += [f"{summary[k]:,} {k.replace('_', ' ')}" for k in ("not_verifiable", "allowed") if summary[k]]
+    if summary["allowed"]:
+        outcome.append(f"{summary['allowed']:,} allowed")
     if skipped := summary["modules_skipped"]:
         outcome.append(f"{counted(skipped, 'module')} skipped")
     if kept := summary["stubtest_only"]:
@@ -189,7 +206,7 @@ def _report(run: Comparison, findings: list[Finding], updated: Path | None, *, i
     return Report(
         command="stubs check",
         findings=tuple(findings),
-        summary=summary,
-        summary_text=f"Checked {checked}: {', '.join(outcome)}.{changes}",
+        summary={**summary, "not_compared": {cause.name: n for cause, n in run.tally.by_cause().items()}},
+        summary_text="\n".join([f"Checked {checked}: {', '.join(outcome)}.{changes}", *run.tally.lines()]),
         incomplete=incomplete,
     )

@@ -41,8 +41,11 @@ class StubIndex(Index):
     def module(self, name: str) -> Module | None:
         return self.stub(name) or super().module(name)
 
+    def trees(self, name: str) -> Sequence[StubTree]:
+        return self._trees.get(name.partition(".")[0], ())
+
     def tree(self, name: str) -> StubTree | None:
-        return next((tree for tree in self._trees.get(name.partition(".")[0], ()) if tree.find(name)), None)
+        return next((tree for tree in self.trees(name) if tree.find(name)), None)
 
     def stub(self, name: str) -> Module | None:
         if name not in self._stubs:

@@ -7,7 +7,7 @@ from typewright import check_stubs
 
 IMPORTS = """import abc, collections.abc, dataclasses, decimal, enum, functools, sys, types
 from typing import Awaitable, ClassVar, Final, Literal, NamedTuple, Protocol, TypedDict, final, overload
-from typing_extensions import Unpack
+from typing_extensions import Unpack, dataclass_transform
 """
 
 
@@ -27,6 +27,8 @@ TWO = "class A: ...\nclass B(A): ...\n"
 META = "class M(type): ...\n"
 METHODS = "class A:\n    def a(self): ...\n    def b(self): ...\nclass B:\n    def c(self): ...\n"
 ABSTRACT = "class C(abc.ABC):\n    @property\n    {}\n    def m(self): ..."
+TRANSFORM = "@dataclass_transform({})\n"
+FIELD = TRANSFORM.format("field_specifiers=(dataclasses.field,)")
 # The source, the stub, and the one name that is wrong with its code.
 DRIFTS = {
     "renamed": ("def f(a): ...", "def f(b): ...", "f stub-parameter"),
@@ -95,6 +97,21 @@ DRIFTS = {
     ),
     "slots gone": ("class C: ...", "class C:\n    __slots__ = ()", "C.__slots__ stub-value"),
     "comparison added": ("class C:\n    def __lt__(s, o): ...", "class C: ...", "C.__lt__ stub-missing"),
+    "transform on a class": (
+        f"{FIELD}class C: ...\nclass D(C): ...",
+        "class C: ...\nclass D(C): ...",
+        "C stub-transform",
+    ),
+    "transform's switch": (
+        TRANSFORM.format("frozen_default=True") + "def f(): ...",
+        TRANSFORM.format("eq_default=True") + "def f(): ...",
+        "f stub-transform",
+    ),
+    "transform's specifier": (
+        f"{FIELD}def f(): ...",
+        TRANSFORM.format("") + "def f(): ...",
+        "f stub-transform",
+    ),
     "wrong base": (f"{METHODS}class C(A): ...", f"{METHODS}class C(B): ...", "C stub-base"),
     "base left out": (f"{METHODS}class C(A): ...", f"{METHODS}class C: ...", "C stub-base"),
     "private base": ("class _A:\n    a = b = 1\nclass C(_A): ...", "class C: ...", "C stub-missing"),
@@ -123,6 +140,19 @@ DRIFTS = {
 FAITHFUL = {
     "overloads add up": ("def f(a, b=None): ...", overloads("a: int", "a: str, b: int")),
     "keys for keywords": ("def f(*, a=1): ...", KEYS.format("a")),
+    "methods for Python's machinery": (
+        "class C:\n    __copy__ = __deepcopy__ = __missing__ = __set_name__ = __length_hint__ = lambda s: 0",
+        "class C: ...",
+    ),
+    "transform on one overload": (
+        f"{FIELD}def f(a): ...",
+        f"{overloads('a: int')}{FIELD}{overloads('a: str')}",
+    ),
+    "transform only in the stub": ("def f(): ...", f"{FIELD}def f(): ..."),
+    "constructor from a transform": (
+        f"{FIELD}def f(c):\n    return dataclasses.dataclass(c)\n@f\nclass C:\n    a: int",
+        f"{FIELD}def f(c): ...\n@f\nclass C:\n    a: int",
+    ),
     "old positional-only": ("def f(a, /): ...", "def f(__a): ..."),
     "awaitable": ("async def f(): ...", "def f() -> Awaitable[None]: ..."),
     "private option": ("def f(a, _cache=None): ...", "def f(a): ..."),
@@ -182,7 +212,20 @@ def test_not_drift(report, number, kind):
 
 def test_what_has_no_signature_is_counted_and_not_passed_in_silence(project):
     project.write({"lone.py": "def f(*args, **kwargs): ...", "lone.pyi": "def f(a: int) -> None: ..."})
-    assert check_stubs("lone").summary_text.endswith("0 errors, 0 warnings, 1 not verifiable.")
+    report = check_stubs("lone")
+    assert report.summary["not_compared"] == {"no_signature": ["lone.f"]}
+    assert report.summary_text.splitlines() == [
+        "Checked 1 definition in 1 module: 0 errors, 0 warnings.",
+        "1 of them could be checked by name only:",
+        "  1 with no signature at run time: lone.f",
+    ]
+
+
+def test_inherited_methods_that_cannot_be_compared_are_among_the_definitions(project):
+    source = "class C(list):\n" + "".join(f"    def {m}(*a, **k): ...\n" for m in ("pop", "sort", "insert"))
+    project.write({"lone.py": source, "lone.pyi": "class C(list[int]): ..."})
+    summary = check_stubs("lone").summary
+    assert (summary["definitions"], summary["not_verifiable"]) == (4, 3)
 
 
 def test_a_wrong_base_is_one_finding_that_names_what_it_affects(project):

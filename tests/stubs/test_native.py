@@ -86,7 +86,7 @@ def test_further_drifts_and_their_codes(library):
     assert found(report, "warning") == dict(codes[6:])
 
 
-def test_generated_stubs_accept_what_runs_and_reject_what_raises(library):
+def test_generated_stubs_accept_what_runs_and_reject_what_raises(library, request):
     failing = "".join(
         f"try:\n    {line}\nexcept (TypeError, AttributeError):\n    print('raised')\n" for line in MISUSES
     )
@@ -94,10 +94,20 @@ def test_generated_stubs_accept_what_runs_and_reject_what_raises(library):
     assert ran.stdout.split() == ["raised"] * len(MISUSES), ran.stderr
 
     summary = generate_stubs("shapes").summary
-    assert (summary["written"], summary["ignores"]) == (2, 0)
+    is_unhashable = "pybind11" in request.node.name  # its `__hash__` of None takes an ignore comment
+    assert (summary["written"], summary["ignores"]) == (2, is_unhashable)
     assert check_stubs("shapes", stubs="typings").findings == ()
     client = textwrap.dedent(USES) + "".join(f"{line}  # E\n" for line in MISUSES)
     assert_checkers_agree(library, client, stubs="typings")
     stub = library.read("typings/shapes/__init__.pyi")
     assert "def inspect(handle: Incomplete) -> None" in stub
     assert 'def load(path: str, version: int = -1) -> bool:\n    """Read a file."""' in stub
+    assert stub.count("__hash__: ClassVar[None]") == is_unhashable
+    assert (summary["incomplete"], summary["native_types"]) == (1, {"detail::Unbound<int, char>": 1})
+
+
+def test_the_proposed_setting_names_a_native_type(library):
+    proposal = generate_stubs("shapes").summary_text.partition("pyproject.toml:\n")[2]
+    library.write({"pyproject.toml": proposal.replace("typing.Any", "list[shapes.Box.Lid] | None")})
+    assert generate_stubs("shapes").summary["incomplete"] == 0
+    assert "def inspect(handle: list[Box.Lid] | None)" in library.read("typings/shapes/__init__.pyi")

@@ -3,6 +3,7 @@
 import ast
 import inspect
 import keyword
+from pathlib import Path
 
 import pytest
 from hypothesis import assume, given
@@ -10,12 +11,14 @@ from hypothesis import strategies as st
 
 from typewright.annotator.stubgen.call_forms import call_forms
 from typewright.annotator.stubgen.homes import Homes
+from typewright.annotator.stubgen.incomplete import unmarked
 from typewright.annotator.stubgen.runtime_types import RuntimeTypes
 from typewright.annotator.stubgen.text import Names, docstring
 from typewright.index.index import Index
 from typewright.runtime.native_signatures import parse_docstring, parse_signature
 from typewright.runtime.probe import Runtime
 from typewright.runtime.signatures import PARAMETER_KINDS, Parameter, Signature
+from typewright.workspace.settings import Settings
 
 TYPES = {
     "int": "int",
@@ -57,7 +60,8 @@ NAMES = st.sampled_from(["a", "from", "in", "_b", "größe", "args"])
 
 
 def annotation(text):
-    return RuntimeTypes(Homes(Runtime(imported={"numpy"}), Index(()), ()), Names("m", ())).annotation(text)
+    homes = Homes(Runtime(imported={"numpy"}), Index(()), (), (), Settings(Path()))
+    return unmarked(RuntimeTypes(homes, Names("m", ())).annotation(text))
 
 
 @given(st.dictionaries(NAMES, st.tuples(st.sampled_from([*TYPES]), st.sampled_from([*DEFAULTS]))))

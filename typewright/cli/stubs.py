@@ -22,8 +22,8 @@ def command() -> None:
 @click.option(
     "--stubs",
     metavar="DIR",
-    help="The folder of the stubs. Default: the `stubs` setting, then an installed -stubs package, "
-    "the module's folder and `typings`.",
+    help="The folder of the stubs. Default: the `stubs` setting, or else wherever type checkers "
+    "look: a -stubs package, the module's folder, `typings`, `mypy_path` and the like.",
 )
 @click.option(
     "--allowlist",

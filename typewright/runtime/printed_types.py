@@ -43,37 +43,50 @@ _SYNONYMS = {
 }
 _GENERIC_HOMES = frozenset("builtins collections collections.abc numpy.typing os re typing".split())
 _SCALARS = (types.BOOL, types.INT, types.FLOAT, types.STR)
+# Applied where each character of a template's arguments has been replaced by a NUL.
 _CPP_NAME = re.compile(
-    r"(?:\(anonymous namespace\)|\w*)(?:::(?:\(anonymous namespace\)|\w+))+(?: const)?[ *&]*"
+    r"(?<!\w)(?:(?:const|class|enum|struct) )*"
+    r"((?:\(anonymous namespace\)|\w*+)(?:::(?:\(anonymous namespace\)|\w+)|\0+)+)(?: const|[ *&])*"
 )
+_PLACEHOLDER = re.compile(r"_native_(\d+)_")
 _LONGEST_TYPE = 2000
 
 
 class PrintedTypes(Annotations):
-    """``find`` gives the class that has a full name. Each part that is not Python becomes ``Incomplete``."""
+    """``find`` gives the class that has a full name, and ``unknown`` a type for any other name."""
 
-    def __init__(self, index: Index, find: Callable[[str], Type | None]) -> None:
+    def __init__(
+        self,
+        index: Index,
+        find: Callable[[str], Type | None],
+        unknown: Callable[[str], Type] = lambda name: INCOMPLETE,
+    ) -> None:
         super().__init__(index)
-        self._find = find
+        self._find, self._unknown = find, unknown
+        self._cpp_names: list[str] = []
         self._parsed: dict[str, Type] = {}
 
     def parse(self, text: str) -> Type:
         if text not in self._parsed:
-            node = expression(_as_python(text)) if len(text) < _LONGEST_TYPE else None
+            node = expression(self._as_python(text)) if len(text) < _LONGEST_TYPE else None
             builtins = self._index.module("builtins")
-            found = self.read(builtins, node) if node and builtins else INCOMPLETE
+            found = self.read(builtins, node) if node and builtins else self._unknown(text)
             is_type = found != types.ELLIPSIS and not isinstance(found, types.Parameters)
             self._parsed[text] = found if is_type else INCOMPLETE
         return self._parsed[text]
 
     def read(self, scope: Scope, node: ast.expr) -> Type:
         if name := dotted_name(node):
-            return self._named(name) or INCOMPLETE
+            return self._named(name) or self._unknown(
+                _PLACEHOLDER.sub(lambda found: self._cpp_names[int(found[1])], name)
+            )
         found = super().read(scope, node)
         if isinstance(node, ast.Subscript) and isinstance(found, Named | None):
             head = self.read(scope, node.value)
+            if not isinstance(head, Named):
+                return head
             # `int[3]` is an older binder's way to give the length of an array.
-            if isinstance(head, Named) and (head in _SCALARS or head.module not in _GENERIC_HOMES):
+            if head in _SCALARS or head.args or head.module not in _GENERIC_HOMES:
                 return head
             return found or (head if head == types.TUPLE else INCOMPLETE)
         return found or INCOMPLETE
@@ -85,10 +98,14 @@ class PrintedTypes(Annotations):
             return _SYNONYMS[name]
         return self.of_symbol(self._index.find(name)) if name.startswith("typing.") else self._find(name)
 
+    def _as_python(self, text: str) -> str:
+        """With a placeholder for each C++ name, and without an array's ``[dtype=..., shape=...]``."""
+        masked, count = text, 1
+        while count:
+            masked, count = re.subn(r"<[^<>]*>", lambda found: "\0" * len(found[0]), masked)
 
-def _as_python(text: str) -> str:
-    """The text with a placeholder for each C++ name, and without an array's ``[dtype=..., shape=...]``."""
-    count = 1
-    while count:
-        text, count = re.subn(r"<[^<>]*>", "::template", text)
-    return re.sub(r"\[[^][=]*=[^][]*\]", "", _CPP_NAME.sub("_unknown_", text))
+        def placeholder(found: re.Match[str]) -> str:
+            self._cpp_names.append(text[slice(*found.span(1))])
+            return f"_native_{len(self._cpp_names) - 1}_"
+
+        return re.sub(r"\[[^][=]*=[^][]*\]", "", _CPP_NAME.sub(placeholder, masked))

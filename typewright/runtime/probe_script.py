@@ -149,6 +149,20 @@ def function_traits(raw: Any, function: Any) -> list[str]:
     return traits + ["async-generator"] * is_generator + ["slot"] * is_a(raw, types.WrapperDescriptorType)
 
 
+def transform(thing: object) -> dict[str, Any]:
+    """What ``dataclass_transform`` recorded on this very class or function, and not on a base."""
+    record = (attribute(thing, "__dict__") or {}).get("__dataclass_transform__")
+    if type(record) is not dict:
+        return {}
+    given = {**record, **record.get("kwargs", {})}  # `frozen_default` is a mere keyword in Python 3.11
+    specifiers = [
+        f"{text_attribute(each, '__module__')}.{text_attribute(each, '__qualname__')}"
+        for each in given.get("field_specifiers", ())
+    ]
+    switches = {name: value for name, value in given.items() if type(value) is bool}
+    return {"transform": {"switches": switches, "field_specifiers": specifiers}}
+
+
 def unwrapped(method: Any) -> Any:
     is_wrapper = is_a(method, staticmethod, classmethod) or type(method).__name__ == "instancemethod"
     return method.__func__ if is_wrapper else method
@@ -189,7 +203,8 @@ class Describer:
         if is_function(value):
             traits = function_traits(value, value) if in_full else []
             details = {"async": is_async(value), "traits": traits, **signatures(value)} if in_full else {}
-            return {"kind": "function", "home": text_attribute(value, "__module__"), **details}
+            home = text_attribute(value, "__module__")
+            return {"kind": "function", "home": home, **details, **transform(value)}
         entry: dict[str, Any] = {
             "kind": "variable",
             "annotation": type_name(type(value)),
@@ -206,12 +221,14 @@ class Describer:
             getter = attribute(raw, "fget")
             is_static = "static" in sort or is_a(raw, classmethod)
             writable = attribute(raw, "fset") is not None if is_a(raw, property) else None
-            entry = {
+            entry: dict[str, Any] = {
                 "kind": "property",
                 "writable": writable,
                 "binding": "static" if is_static else "instance",
                 "traits": function_traits(raw, getter or attribute(raw, "func")),
             }
+            if attribute(raw, "fdel") is not None:
+                entry["traits"].append("deletable")
             return {**entry, **(signatures(unwrapped(getter)) if getter else {})}
         function = unwrapped(raw)
         if is_function(function) and not is_a(function, type):
@@ -255,6 +272,7 @@ class Describer:
             "metaclass": self.key(type(cls)),
             "slots": slot_names(own.get("__slots__")),
             "traits": traits,
+            **transform(cls),
         }
 
 

@@ -95,6 +95,14 @@ class Signature:
         return replace(self, parameters=self.parameters[1:]) if self.positional else self
 
 
+@dataclass(frozen=True)
+class Transform:
+    """The arguments of a ``dataclass_transform``. ``changed`` names the switches that leave their default."""
+
+    changed: frozenset[str]
+    field_specifiers: tuple[str, ...]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Definition:
     """A name in a module or a class.
@@ -124,6 +132,7 @@ class Definition:
     target: str = ""
     home: str = ""
     doc: str = ""
+    transform: Transform | None = None
     traits: frozenset[str] = frozenset()
 
 

@@ -15,9 +15,11 @@ from typewright.runtime.signatures import (
     Definition,
     Parameter,
     Signature,
+    Transform,
     is_reexport,
     is_spellable,
 )
+from typewright.runtime.transforms import DEFAULTS
 
 TYPE_OBJECTS = ("typing.", "typing_extensions.", "types.GenericAlias", "types.UnionType", "collections.abc._")
 """How the classes of aliases and type variables begin."""
@@ -29,11 +31,11 @@ PROTOCOL_METHODS = frozenset(
     f"__{name}__" for name in [*_PROTOCOLS, *(side + name for name in _ARITHMETIC for side in ("", "r"))]
 )
 """The special methods without which a type checker rejects a working use of an object."""
-_OPTIONAL = (
-    """lt le gt ge bool get set delete set_name missing copy deepcopy length_hint trunc floor ceil""".split()
-)
+_OPTIONAL = "lt le gt ge bool get set delete trunc floor ceil".split()
 OPTIONAL_METHODS = frozenset(f"__{name}__" for name in [*_OPTIONAL, *(f"i{name}" for name in _ARITHMETIC)])
 """Special methods that matter too, but that a C type shows whether or not they work."""
+HOOK_METHODS = frozenset({"__copy__", "__deepcopy__", "__length_hint__", "__missing__", "__set_name__"})
+"""Special methods that only Python's own machinery calls. No type checker asks for them."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,12 +110,12 @@ class RuntimeClass(Definition):
     def full_name(self) -> str:
         return f"{self.home}.{self.name}"
 
-    def optional_methods(self) -> list[str]:
+    def optional_methods(self, among: frozenset[str] = OPTIONAL_METHODS) -> list[str]:
         """Comparisons, in-place operators and the like, where someone wrote them for this class."""
         return [
             name
             for name, member in self.members.items()
-            if name in OPTIONAL_METHODS and member.kind == "function"
+            if name in among and member.kind == "function"
             if "slot" not in member.traits and "enum" not in self.traits
         ]
 
@@ -155,8 +157,16 @@ def read_class(answer: Mapping[str, Any], prefix: str) -> RuntimeClass:
         mentions=frozenset(answer["mentions"]),
         stores=frozenset(answer["stores"]),
         slots=None if answer["slots"] is None else tuple(answer["slots"]),
+        transform=_transform(answer),
         traits=frozenset(answer["traits"]),
     )
+
+
+def _transform(entry: Mapping[str, Any]) -> Transform | None:
+    if (record := entry.get("transform")) is None:
+        return None
+    changed = (name for name, default in DEFAULTS.items() if record["switches"].get(name, default) != default)
+    return Transform(frozenset(changed), tuple(record["field_specifiers"]))
 
 
 def _definition(name: str, entry: Mapping[str, Any], prefix: str) -> Definition:
@@ -186,6 +196,7 @@ def _definition(name: str, entry: Mapping[str, Any], prefix: str) -> Definition:
         target=(prefix if entry["kind"] == "class" else "") + entry.get("target", ""),
         home=entry.get("home", ""),
         doc=doc,
+        transform=_transform(entry),
         traits=frozenset([*entry.get("traits", ()), *["native"] * is_native]),
     )
 
