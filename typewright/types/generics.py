@@ -143,9 +143,9 @@ class Generics:
             listener()
 
     def _base(self, cls: Class, node: ast.expr) -> Type | None:
-        whole = self._annotations.read(cls.parent, node)
+        whole = self._annotations.read_base(cls, node)
         if whole is None and isinstance(node, ast.Subscript) and last_name(node):
-            return self._annotations.read(cls.parent, node.value)
+            return self._annotations.read_base(cls, node.value)
         return whole
 
 

@@ -94,6 +94,10 @@ class Annotations:
         # A method called `list` hides the builtin from its class's annotations, but nobody means that.
         return self.read(_Header(function), node) or self.read(function.module, node)
 
+    def read_base(self, cls: Class, node: ast.expr) -> Type | None:
+        """A base class, in which the ``T`` of ``class C[T](list[T])`` has a meaning."""
+        return self.read(_Header(cls) if getattr(cls.node, "type_params", ()) else cls.parent, node)
+
     def of_symbol(self, symbol: Symbol | None) -> Type | None:
         """The type that a class, alias or type variable stands for when it is named in an annotation."""
         if symbol is None:
@@ -210,12 +214,12 @@ class Annotations:
 
 
 class _Header(Scope):
-    """The scope of a function's annotations: its parent's names, and its own type parameters."""
+    """The scope of a signature or a list of bases: the parent's names, and its own type parameters."""
 
-    def __init__(self, function: Function) -> None:
-        outer = function.parent
+    def __init__(self, definition: Class | Function) -> None:
+        outer = definition.parent
         bindings = outer.bindings if isinstance(outer, Class) else {}
-        super().__init__(function.name, function.qualname, outer, function.node, bindings=bindings)
+        super().__init__(definition.name, definition.qualname, outer, definition.node, bindings=bindings)
 
 
 def _may_be_alias(variable: Variable) -> bool:
