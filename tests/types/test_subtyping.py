@@ -81,6 +81,7 @@ def test_join(load):
     assert system.join(lists) == read("list[float]")
     assert system.join(lists, strict=True) == read("list[int] | list[float]")
     assert system.join([read("io.StringIO"), read("SupportsRead[str]")]) == read("SupportsRead[str]")
+    assert system.join([read("Parser"), read("Callable")]) == read("Parser | Callable")
     assert system.join([read("Dog"), read("None"), read("Animal")]) == read("Animal | None")
 
 

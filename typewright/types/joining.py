@@ -51,6 +51,8 @@ class Joining:
             is_flag = member == types.BOOL and not any(isinstance(other, types.Alias) for other in others)
             if member in (types.STR, types.BYTES):  # nobody thinks of text as a `Sequence[str]`
                 others = [other for other in others if getattr(other, "name", "") not in _COLLECTIONS]
+            if not types.is_a(member, types.CALLABLE):  # `Layer | Callable` tells a reader more
+                others = [other for other in others if not types.is_a(other, types.CALLABLE)]
             if self._extends_one_of(member, others) or (
                 others and not is_flag and subtyping.fit(member, union(others)) is Fit.ALWAYS
             ):
