@@ -20,6 +20,14 @@ MANUALS = {
     "anyio==4.11.0": "reST",
     "werkzeug==3.1.3": "reST",
     "griffe==1.14.0": "MkDocs, includes",
+    "glom==24.11.0": "reST",
+    "pyparsing==3.2.5": "reST",
+    "marshmallow==4.0.1": "reST",
+    "attrs==25.3.0": "MyST, reST",
+    "flask==3.1.2": "reST",
+    "structlog==25.4.0": "MyST",
+    "markdown==3.9": "MkDocs",
+    "falcon==4.1.0": "reST, includes",
 }
 # What the libraries themselves import. An error can depend on the types of any of these.
 _DEPENDENCIES = """
@@ -28,13 +36,19 @@ _DEPENDENCIES = """
     platformdirs==4.16.0 pytest==9.2.0 python-multipart==0.0.37 sniffio==1.3.1 sortedcontainers==2.4.0
     typing_extensions==4.16.0
 """.split()
+# Some of these are manuals themselves, which must not find a second copy installed.
+_FURTHER_DEPENDENCIES = {"flask==3.1.2": ("blinker==1.9.0", "click==8.1.8", "werkzeug==3.1.3")}
 
 
 def check_manual(requirement: str, folder: Path) -> str:
     """The JSON report on a copy in ``folder``."""
     shutil.copytree(distribution(requirement), folder, symlinks=True, dirs_exist_ok=True)
-    python = environment(*_DEPENDENCIES)
-    return timed([*TYPEWRIGHT, "examples", f"--python={python}", "--format=json"], folder).output
+    python = environment(*_DEPENDENCIES, *_FURTHER_DEPENDENCIES.get(requirement, ()))
+    # A distribution may lack a file that its manual includes, which is exit 2 with a whole report.
+    output = timed([*TYPEWRIGHT, "examples", f"--python={python}", "--format=json"], folder, (0, 1, 2)).output
+    if "blocks_checked" not in output:
+        raise RuntimeError(f"{requirement} could not be checked:\n{output}")
+    return output
 
 
 def main() -> None:

@@ -112,11 +112,13 @@ def _snippet(source: Source, options: _Options) -> _Rows:
             raise IncludeError(f"has no section `{section}`")
         return rows[own[0][0] + 1 : next((row for row, kind in own if kind == "end"), None)]
     chosen: list[int] = []
+    counted = range(len(rows) + source.text.endswith(("\n", "\r")))  # the empty end is a line to it
     for text in options["lines"].split(","):
         first, last = (_integer(part) for part in text.partition(":")[::2])
         # A negative number counts from the end, and both ends are shown.
         start = first - 1 if first and first > 0 else first
-        chosen += rows[start : (last + 1 or None) if last and last < 0 else last]
+        end = (last + 1 or None) if last and last < 0 else last
+        chosen += (row for row in counted[start:end] if row in rows)
     if options["lines"] and not chosen:
         raise IncludeError(f"has no lines {options['lines']!r}")
     return chosen

@@ -54,6 +54,25 @@ DOCUMENTS = {
             len(1)  # E arg-type
         ```
     """,
+    "fields.md": """
+        ```python
+        from dataclasses import dataclass
+        @dataclass
+        class Header:
+            SIZE: typing.ClassVar[int] = 8
+            KIND: ClassVar[str] = "a"
+            width: int
+        Header(1, 2)  # E call-arg
+        db = Database()
+        class Post(db.Model): ...
+        class Other(shop.Model): ...  # E name-defined
+        class Rules:
+            @register
+            def _(self): ...
+            @register
+            def _(self): ...
+        ```
+    """,
     "fragments.md": """
         ```python
         name = shop.find("a")

@@ -177,3 +177,27 @@ def test_the_baseline_knows_errors_in_notebooks_and_included_files(project):
     project.write({"part.py": "\nlen(\n    1\n)\n", "docs/b.ipynb": notebook("x = 1", "len( 2 )\nlen(x)")})
     [new] = run_gate("docs", examples=True).findings
     assert (new.path, "cell 2, line 2: " in new.message) == ("docs/b.ipynb", True)
+
+
+def test_what_only_mypy_objects_to_in_an_unannotated_example(project):
+    page = """
+        ```python
+        def f(a: int, b: str) -> dict[str, object]: ...
+        options = {"a": 1, "b": ""}
+        f(**options)
+        f(**f(1, ""))  # E arg-type
+        class A:
+            @register
+            def rule(self): ...
+            @register
+            def rule(self): ...
+            def plain(self): ...
+            def plain(self): ...  # E no-redef
+            size: ClassVar[int]
+        ```
+    """
+    report = check_examples(project.write({"a.md": page}).root)
+    assert errors(report, "a.md") == expected("a.md")
+    assert [each.message[-18:] for each in report.findings if each.severity == "warning"] == [
+        "register, ClassVar"
+    ]

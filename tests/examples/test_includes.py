@@ -61,7 +61,7 @@ def extract(project, name, text):
         (("a.md", "```{include} ../part.py\n---\nliteral:\nend-before: 'b = '\n---\n```"), [1]),
         (fence('--8<-- "part.py:9"'), [9, 10, 11]),
         (fence('--8<-- "part.py::1,6:7"'), [1, 6, 7]),
-        (fence('--8<-- "part.py:-3:-2"'), [9, 10]),
+        (fence('--8<-- "part.py:-4:-3"'), [9, 10]),
         (fence('--8<-- "part.py:body"'), [4, 5, 6, 7, 8, 9, 10, 11]),
         (fence("{!part.py!lines=1 6-7}"), [1, 6, 7]),
         (fence("{!+> part.py [ln:7.2-6.1] !}"), [6, 7]),
@@ -189,3 +189,9 @@ def test_syntax_that_is_too_new_fails_until_it_is_skipped(project, version, stat
     assert all("Python {}.{} or later".format(*version) in each.message for each in report.findings)
     assert (report.exit_code, report.summary["errors"]) == (2, 0)
     assert report.summary["blocks_passed_over"]["newer_syntax"] == len(statements)
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 14), reason="this Python reads it")
+def test_a_block_with_no_language_may_be_too_new_as_well(project):
+    project.write({"shop/__init__.py": "", "a.md": '```\nx = shop.f(t"a")\n```\n```\ny = other(t"a")\n```\n'})
+    assert places(check_examples()) == [("a.md", 2, "unreadable")]

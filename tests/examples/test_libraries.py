@@ -48,3 +48,12 @@ def test_trios_manual_has_few_errors_and_its_known_bug(tmp_path):
     errors = [each["message"] for each in findings if each["severity"] == "error"]
     assert len(errors) <= 20
     assert any("current_default_thread_limiter" in message for message in errors)
+
+
+@pytest.mark.parametrize(
+    ("requirement", "bug"), [("glom==24.11.0", "docs/faq.rst"), ("pyparsing==3.2.5", "CONTRIBUTING.md")]
+)
+def test_a_manual_whose_names_come_from_elsewhere_has_few_errors(tmp_path, requirement, bug):
+    findings = json.loads(check_manual(requirement, tmp_path))["findings"]
+    paths = [each["path"] for each in findings if each["severity"] == "error"]
+    assert len(paths) <= 10 and bug in paths

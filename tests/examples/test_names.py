@@ -90,11 +90,13 @@ FILES = {
         """)
         doctest_global_setup += "size = math.floor(1.5)"
     ''',
+    "libs/mill/conftest.py": "def add(doctest_namespace):\n    doctest_namespace['VERSION'] = 1\n",
     "libs/mill/mill/__init__.py": "",
     "libs/mill/mill/stones.py": "def grind(n: int) -> None: ...\ndef sift(n: int) -> None: ...\n",
     "libs/mill/mill/use.py": """
         '''
-        >>> grind(size); sift("a"); VERSION.anything, dumps(1)
+        >>> grind(size); sift("a"); dumps(1)
+        >>> VERSION.upper()  # E attr-defined
         >>> grind("a")  # E arg-type
         >>> sift(1)  # E arg-type
         >>> nowhere  # E name-defined

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
@@ -70,9 +71,12 @@ def _without_unrelated(unit: Unit, host: HostModule, context: ExampleContext) ->
     blocks = []
     for block in unit.blocks:
         if block.is_checked or block.is_context:
-            tree = parse(parse_block(block).lines)
+            parsed = parse_block(block)
+            tree = parse(parsed.lines)
             names = known.union(usable_exports(tree, context.exports))
-            if any(_uses(node, packages, names) for node in ast.walk(tree)):
+            # The tree lacks a statement that is too new to parse.
+            words = (word for line in block.lines if parsed.too_new for word in re.findall(r"\w+", line.text))
+            if any(_uses(node, packages, names) for node in ast.walk(tree)) or not names.isdisjoint(words):
                 known |= local_names(tree.body)
             elif block.is_unlabelled:
                 block = replace(block, passed_over=Reason.UNRELATED)

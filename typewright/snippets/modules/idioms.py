@@ -26,6 +26,10 @@ _EXPECTED_ERRORS = {
     # For an older Python, mypy rejects `except*`, and then reads it as `except` too.
     "exception group": r'attr-defined: .* "(?:exceptions|subgroup|split)"',
     "computed base": r"valid-type: Variable|misc: (?:Invalid|Unsupported dynamic) base class",
+    "base from a variable": r"name-defined: Name \"\w+\.",
+    # For a dict of mixed values mypy infers `object`, which no parameter takes.
+    "mixed keywords": r'arg-type: .* "\*\*dict\[str, object\]"',
+    "registered method": r"no-redef:",
     "variable as a type": r"reportInvalidTypeForm: Variable",
     "shown to raise": r"",
 }
@@ -68,6 +72,9 @@ def allow_idioms(tree: ast.Module, edits: Edits, shown: Container[ast.stmt]) -> 
     exemptions = []
     for none in _unset_placeholders(tree, global_names(tree, edits.lines)):
         edits.replace(edits.start(none), "None", ANYTHING)
+    variables = local_names(
+        each for node in tree.body if isinstance(node, ast.Assign) for each in node.targets
+    )
     meant: set[ast.AST] = set()
     for node in ast.walk(tree):  # parents come before their children
         if isinstance(node, ast.Name | ast.expr_context):
@@ -81,7 +88,7 @@ def allow_idioms(tree: ast.Module, edits: Edits, shown: Container[ast.stmt]) -> 
             meant.add(node.value)
         elif isinstance(node, ast.Constant) and node.value is ... and node not in meant:
             edits.replace(edits.start(node), "...", ANYTHING)
-        for idiom, first, last in _idioms(node, shown):
+        for idiom, first, last in _idioms(node, shown, variables):
             start, end = edits.lines[first.lineno - 1], edits.lines[(last.end_lineno or last.lineno) - 1]
             if start.anchors and end.anchors:
                 exemptions.append(Exemption(idiom, start.first, end.last))
@@ -106,14 +113,23 @@ def _unset_placeholders(tree: ast.Module, shared: Container[str]) -> Iterator[as
                     unset.pop(name, None)
 
 
-def _idioms(node: ast.AST, shown: Container[ast.stmt]) -> Iterator[tuple[str, _Spanned, _Spanned]]:
+def _idioms(
+    node: ast.AST, shown: Container[ast.stmt], variables: Container[str]
+) -> Iterator[tuple[str, _Spanned, _Spanned]]:
     match node:
         case ast.Assign(_, value) if _is_empty(value):
             yield "empty container", node, node
         case ast.Expr() if node in shown:
             yield "shown coroutine", node, node
-        case ast.ClassDef(_, bases):
+        case ast.ClassDef(_, bases, _, body):
             yield from (("computed base", base, base) for base in bases)
+            held = (
+                base for base in bases if isinstance(base, ast.Attribute) and _name(base.value) in variables
+            )
+            yield from (("base from a variable", base, base) for base in held)
+            for method in body:  # its decorator keeps it, so its name does not matter
+                if isinstance(method, ast.FunctionDef | ast.AsyncFunctionDef) and method.decorator_list:
+                    yield "registered method", method.decorator_list[0], method.body[0]
         case ast.TryStar(_, handlers):
             yield "exception group", handlers[0].body[0], handlers[-1].body[-1]
         case ast.Call(callee, arguments, keywords):
@@ -125,6 +141,10 @@ def _idioms(node: ast.AST, shown: Container[ast.stmt]) -> Iterator[tuple[str, _S
                 yield from (("shown None", item, item) for item in arguments if isinstance(item, ast.Call))
             if any(map(_is_omitted, arguments)) or any(_is_omitted(k.value) for k in keywords if not k.arg):
                 yield "omitted arguments", node, node
+            if any(
+                isinstance(k.value, ast.Dict) or _name(k.value) in variables for k in keywords if not k.arg
+            ):
+                yield "mixed keywords", node, node
         case ast.Compare(ast.Call() as call, _, [ast.Constant(None)]):
             yield "shown None", call, call
         case ast.FunctionDef() | ast.AsyncFunctionDef() if _lacks_body(node.body[-1]):
@@ -143,12 +163,16 @@ def _idioms(node: ast.AST, shown: Container[ast.stmt]) -> Iterator[tuple[str, _S
             yield from ((idiom, body[0], body[-1]) for idiom in sorted(filter(None, idioms)))
 
 
+def _name(node: ast.expr) -> str:
+    return getattr(node, "id", "")
+
+
 def _is_omitted_type(hint: ast.expr | None) -> TypeGuard[ast.Constant]:
     return isinstance(hint, ast.Constant) and hint.value is ...
 
 
 def _is_omitted(node: ast.expr) -> bool:
-    return (isinstance(node, ast.Constant) and node.value is ...) or getattr(node, "id", "") == ANYTHING
+    return (isinstance(node, ast.Constant) and node.value is ...) or _name(node) == ANYTHING
 
 
 def _lacks_body(last: ast.stmt) -> bool:

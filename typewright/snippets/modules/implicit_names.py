@@ -17,6 +17,12 @@ from typewright.workspace.layout import ModuleLocation
 
 _IMPLICIT = re.compile(r"__\w+__|reveal_type|reveal_locals|_tw_\w+")
 _DOTTED_NAME = re.compile(r"\w+(?:\.\w+)+")
+# Taken as Any, these would make a field of what is none. They are reported as undefined all the same.
+_FIELD_MARKERS = {
+    **{name: f"import {name}" for name in ("typing", "dataclasses")},
+    "ClassVar": "from typing import ClassVar",
+    **{name: f"from dataclasses import {name}" for name in ("InitVar", "KW_ONLY")},
+}
 _WORD = re.compile(r"\w+")
 _STAR_IMPORT = re.compile(r"\bimport\s*\*")
 _OF_EVERY_MODULE = frozenset({"__name__", "__doc__", "__file__", "__package__", "__spec__"})
@@ -90,16 +96,17 @@ def is_importable(name: str) -> bool:
 
 
 def opening_code(code: Iterable[Line], host: HostModule, context: ExampleContext) -> Iterator[str]:
-    """What runs before an example. The module's names win over Sphinx's setup, and the prelude over both."""
+    """What runs before an example. The later wins: Sphinx's setup, the module, pytest, the prelude."""
     yield context.setup
-    if context.setup and host.name:
-        words = {word for line in code for word in _WORD.findall(line.text)} & host.names
+    if context.setup:
+        words = {word for line in code for word in _WORD.findall(line.text)}
         if _STAR_IMPORT.search(context.setup):
             yield "\n".join(host.star_imports)
             words -= vars(builtins).keys()
         else:
             words &= set(_WORD.findall(context.setup))
-        yield "\n".join(f"from {host.name} import {name}" for name in sorted(words))
+        own = {name: f"from {host.name} import {name}" for name in words & host.names if host.name}
+        yield "\n".join(line for name, line in sorted({**own, **context.provided}.items()) if name in words)
     yield context.prelude
 
 
@@ -151,7 +158,12 @@ def definitions(
             yield name, from_module, True
         elif is_fragment and not (names.has_star_import or is_builtin or _IMPLICIT.fullmatch(name)):
             # A failed import makes it Any. mypy narrows all undefined names as if they were one.
-            yield name, f"from . import {name}", True
+            real = _FIELD_MARKERS.get(name)
+            yield (
+                name,
+                f"{real}; from . import {name} as _tw_{name}" if real else f"from . import {name}",
+                True,
+            )
 
 
 def submodules(code: Iterable[Line], names: Names, context: ExampleContext) -> list[str]:
