@@ -74,6 +74,10 @@ class _Outcome(NamedTuple):
     fails: Environments = frozenset()
 
 
+def binding_line(binding: Binding) -> int:
+    return (binding.node if isinstance(binding, Scope) else binding.statement).lineno
+
+
 class Conditions:
     """``running`` is the environment in which the modules were imported, and is one of ``everywhere``."""
 
@@ -84,11 +88,26 @@ class Conditions:
         minors = range(_OLDEST_MINOR, self.running.minor + _FUTURE_MINORS)
         self.everywhere = frozenset(Environment(each, minor) for each in PLATFORMS for minor in minors)
         self.statements = functools.cache(self._statements)
+        self._deletions = functools.cache(self._deletions_in)
 
     def of_binding(self, binding: Binding) -> Environments:
         if isinstance(binding, Scope):
             return self.statements(binding.parent)[binding.node]
         return self.statements(binding.scope)[binding.statement]
+
+    def is_deleted(self, scope: Scope, name: str, where: Environments) -> bool:
+        """Whether a ``del`` removes the name for good in all of these environments."""
+        deletions = self._deletions(scope).get(name, [])
+        last = max(binding_line(each) for each in scope.bindings[name])
+        return any(each.lineno > last and where <= self.statements(scope)[each] for each in deletions)
+
+    def _deletions_in(self, scope: Scope) -> dict[str, list[ast.Delete]]:
+        deletions: dict[str, list[ast.Delete]] = {}
+        for statement in self.statements(scope):
+            if isinstance(statement, ast.Delete):
+                for target in statement.targets:
+                    deletions.setdefault(dotted_name(target), []).append(statement)
+        return deletions
 
     def cases(
         self, items: Iterable[_T], runs_in: Callable[[_T], Environments], within: Environments

@@ -8,18 +8,18 @@ from dataclasses import dataclass
 
 from typewright.annotator.stubgen import text
 from typewright.annotator.stubgen.branches import Cases, laid_out
-from typewright.annotator.stubgen.conditions import Conditions, Environments
+from typewright.annotator.stubgen.conditions import Conditions, Environments, binding_line
 from typewright.annotator.stubgen.from_runtime import RuntimeWriter, is_disabled, may_be_disabled
 from typewright.annotator.stubgen.incomplete import Cause
+from typewright.annotator.stubgen.source_functions import Functions
 from typewright.annotator.stubgen.source_syntax import Syntax, default_text, is_literal
 from typewright.annotator.stubgen.source_variables import Variables
 from typewright.annotator.stubgen.text import Block, Names
-from typewright.decorators.wrappers import Passing
 from typewright.index.attributes import Store
 from typewright.index.symbols import Binding, Class, Function, Scope, Variable, dotted_name, last_name
 from typewright.runtime.signatures import Definition, is_dunder, literal
 from typewright.runtime.signatures_runtime import HOOK_METHODS, OPTIONAL_METHODS, RuntimeClass
-from typewright.runtime.transforms import SPELLINGS, transform_call, transformer
+from typewright.runtime.transforms import transform_call, transformer
 
 Lookup = Callable[[str], Definition | None]
 """What a scope holds under a name at run time."""
@@ -56,7 +56,7 @@ class ScopeWriter:
     ) -> Block:
         """Empty where the name needs no declaration. ``lookup`` is None where the runtime is not known."""
         seen = lookup(name) if lookup else None
-        is_gone = lookup is not None and seen is None
+        is_gone = seen is None if lookup else self.conditions.is_deleted(scope, name, where)
         classes = [each for each in bindings if isinstance(each, Class)]
         functions = [each for each in bindings if isinstance(each, Function)]
         variables = [each for each in bindings if isinstance(each, Variable)]
@@ -64,7 +64,11 @@ class ScopeWriter:
             marks = [f"@{self.names.of('typing', 'type_check_only')}"] if is_gone else []
             actual = self.from_runtime.runtime.classes.get(seen.target) if seen else None
             return marks + self._class(classes[-1], actual, where)
-        if functions and not is_gone and (block := self._function(functions, seen)):
+        if (
+            functions
+            and not is_gone
+            and (block := Functions(self.syntax, self.from_runtime).declaration(functions, seen))
+        ):
             return block
         if seen and lookup and seen.kind in ("class", "function"):
             variables = [each for each in variables if self._still_holds(each, lookup)]
@@ -83,7 +87,7 @@ class ScopeWriter:
         bindings, original, copy = variable.scope.bindings[head], lookup(head), lookup(variable.name)
         if original and copy and isinstance(variable.value, ast.Name) and original.target != copy.target:
             return False
-        return original is not None and min(map(_line, bindings)) < variable.statement.lineno
+        return original is not None and min(map(binding_line, bindings)) < variable.statement.lineno
 
     def _variable(self, assignments: list[Variable], seen: Definition | None, is_gone: bool) -> Block | None:
         variable = next((each for each in assignments if each.annotation), assignments[-1])
@@ -137,63 +141,6 @@ class ScopeWriter:
             return []
         items = [f'"{each}"' for each in ([written[0]] if isinstance(written[0], str) else written[0])]
         return text.bracketed(f"{name} = (", items, ",)" if len(items) == 1 else ")", indent=1)
-
-    def _overloads(self, overloads: list[Function], functions: list[Function]) -> Block:
-        """A stub has no implementation, so the overloads take over what its decorators say."""
-
-        def marks(*names: str) -> list[str]:
-            bodies = (each for each in functions if each not in overloads)
-            return [line for each in bodies for line in self.syntax.decorator_lines(each, names)]
-
-        on_all = marks("abstractmethod", "deprecated")
-        first = self.syntax.function(overloads[0], [*marks("final", *SPELLINGS), *on_all])
-        return [*first, *(line for each in overloads[1:] for line in self.syntax.function(each, on_all))]
-
-    def _function(self, functions: list[Function], seen: Definition | None) -> Block:
-        transform = [] if any(map(transform_call, functions)) else self.from_runtime.transform(seen)
-        if overloads := [each for each in functions if "overload" in each.decorator_names]:
-            return transform + self._overloads(overloads, functions)
-        getter = next((each for each in reversed(functions) if each.is_property and each.owner), None)
-        if getter:
-            return self._property(getter, functions, seen)
-        function = next((each for each in reversed(functions) if _agrees(each, seen)), None)
-        if function is None:
-            return []
-        for decorator in self.syntax.decorators.applied_to(function):
-            # The runtime shows the wrapped function's parameters even where the wrapper takes others.
-            is_trusted = (
-                decorator.effect.unknown and seen and not all(s.takes_anything for s in seen.signatures)
-            )
-            is_other = decorator.effect.passing is Passing.OTHER and not is_trusted
-            if is_other and not self.syntax.is_kept(function, decorator.node):
-                generic = self.names.of("collections.abc", "Callable")
-                return [f"{function.name}: {generic}[..., {self.names.unknown(Cause.decorator)}]"]
-        # Such as `abstractclassmethod`, or a decorator of the library's own that marks the method.
-        is_marked = not function.decorator_names.isdisjoint(("abstractmethod", "final"))
-        if seen and function.owner and seen.kind == "function" and not is_marked:
-            return self.syntax.function(function, [*transform, *self.from_runtime.markers(seen)])
-        return self.syntax.function(function, transform)
-
-    def _property(self, getter: Function, functions: list[Function], seen: Definition | None) -> Block:
-        result = self.syntax.type(getter.parent, getter.node.returns)
-        if seen is not None and seen.kind == "function":
-            return []
-        if seen is not None and (seen.kind != "property" or seen.binding == "static"):
-            return [f"{getter.name}: {result or self.names.unknown(Cause.attribute)}"]
-        setter = next((each for each in reversed(functions) if "setter" in each.decorator_names), None)
-        is_cached = "cached_property" in getter.decorator_names
-        is_writable = seen.is_writable if seen else None if is_cached else setter is not None
-        block = self.from_runtime.a_property(getter.name, result, is_writable and not setter)
-        if seen:
-            block[1:1] = self.from_runtime.markers(seen)
-        elif "abstractmethod" in getter.decorator_names:
-            block.insert(1, f"@{self.names.of('abc', 'abstractmethod')}")
-        block[1:1] = self.syntax.decorator_lines(getter, ["deprecated"] if seen else ["deprecated", "final"])
-        if setter and is_writable:
-            block += [f"@{getter.name}.setter", *self.syntax.function(setter)]
-        has_deleter = any("deleter" in each.decorator_names for each in functions)
-        is_deletable = "deletable" in seen.traits if seen else has_deleter
-        return block + self.from_runtime.deleter(getter.name, is_deletable and is_writable is not None)
 
     def _has_fields(self, scope: Scope) -> bool:
         if not isinstance(scope, Class):
@@ -295,26 +242,4 @@ class ScopeWriter:
 
 
 def source_order(scope: Scope) -> list[str]:
-    return sorted(scope.bindings, key=lambda name: min(map(_line, scope.bindings[name])))
-
-
-def _line(binding: Binding) -> int:
-    return (binding.node if isinstance(binding, Class | Function) else binding.statement).lineno
-
-
-def _agrees(function: Function, seen: Definition | None) -> bool:
-    """Whether this ``def`` is what runs under its name, as far as the runtime tells."""
-    if seen is None:
-        return True
-    if seen.kind != "function" and "callable" not in seen.traits:
-        return False
-    binding = "static" if function.receiver is None else "class" if function.takes_class else "instance"
-    if function.owner and function.name != "__new__" and function.parameters and seen.kind == "function":
-        takes_anything = function.receiver is None and function.arguments[0].is_variadic
-        if binding != seen.binding and not takes_anything:
-            return False
-    if seen.is_async not in (None, function.is_async and not function.body.yields):
-        return False
-    ours = [(each.name, each.default is not None) for each in function.arguments]
-    theirs = ([(p.name, bool(p.default)) for p in each.parameters] for each in seen.signatures)
-    return all(signature.takes_anything for signature in seen.signatures) or ours in theirs
+    return sorted(scope.bindings, key=lambda name: min(map(binding_line, scope.bindings[name])))

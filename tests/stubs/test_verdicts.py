@@ -21,6 +21,8 @@ BRANCHES = {
             __all__.append("handle")
 
             def handle(number: int) -> int: ...
+            scratch = 1
+            del scratch
         else:
             from .posix import Backend
             from io import BytesIO as Pipe
@@ -72,6 +74,7 @@ USES = {
     "pkg.Port().copy().copy()": "LWD",
     "pkg.handle(1)": "W",
     "handle(1)": "W",
+    "pkg.scratch": "",
     "fork()": "LD",
     "pkg.Backend().iocp()": "W",
     "Backend().poll()": "LD",
