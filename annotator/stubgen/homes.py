@@ -81,8 +81,16 @@ class Homes:
 
     def namesake(self, native_type: str) -> str | None:
         """The one bound class with the same last name, such as ``pkg.Tensor`` for ``c10::Tensor``."""
-        keys = self._by_last_name.get(re.split(r"::|\.", native_type)[-1], [])
-        return ".".join(self._by_key[keys[0]]) if len(keys) == 1 else None
+        *namespaces, last = native_type.split("::")
+
+        def fits(module: str, qualname: str) -> bool:
+            """The native submodule and the classes that it is in must be among the namespaces."""
+            parent, _, submodule = module.rpartition(".")
+            outer = {*qualname.split(".")[:-1], *[submodule] * (parent in self._modules)}
+            return bool(namespaces) and outer.issubset(namespaces)
+
+        homes = [home for key in self._by_last_name.get(last, ()) if fits(*(home := self._by_key[key]))]
+        return ".".join(homes[0]) if len(homes) == 1 else None
 
     def added_to(self, module: Module) -> dict[str, Definition]:
         """The classes and functions that an extension put into a Python module."""

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import textwrap
+import tomllib
 
 import pytest
 
@@ -104,6 +105,15 @@ def test_generated_stubs_accept_what_runs_and_reject_what_raises(library, reques
     assert 'def load(path: str, version: int = -1) -> bool:\n    """Read a file."""' in stub
     assert stub.count("__hash__: ClassVar[None]") == is_unhashable
     assert (summary["incomplete"], summary["native_types"]) == (1, {"detail::Unbound<int, char>": 1})
+
+
+def test_a_bound_class_is_proposed_only_where_the_namespaces_agree(library):
+    names = ["shapes::Crate", "Crate", "Box::Lid", "Jar::Lid"]
+    parameters = ", ".join(f"a{number}: {name!r}" for number, name in enumerate(names))
+    library.write({"glue.py": f"exec({f'def join({parameters}): ...'!r})"})
+    proposal = generate_stubs(["shapes", "glue"], verify=False).summary_text.partition("pyproject.toml:")[2]
+    table = tomllib.loads(proposal)["tool"]["typewright"]["native-types"]
+    assert [table[name] for name in names] == ["shapes.Crate", "typing.Any", "shapes.Box.Lid", "typing.Any"]
 
 
 def test_the_proposed_setting_names_a_native_type(library):
