@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from typewright.annotator.evidence.sources import EVIDENCE_NAMES
+from typewright.annotator.model.plan import Corrections
 from typewright.annotator.model.verification import Verification
 from typewright.annotator.release.checklist import Release
 from typewright.annotator.release.completing import CompletingPlanner
@@ -204,7 +205,7 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
         )
     else:
         planner = make_planner()
-        plan = planner.plan()
+        plan = planner.plan(Corrections())
         edits = plan.edits()
         rendered = _checked(
             lambda m: renderer.render(m, edits[m]), [m for m in targets if m in edits], failures

@@ -1,7 +1,7 @@
 """Plans a small package in process, without a checker, and describes the outcome."""
 
 from typewright.annotator.kwargs.declared import TypedDicts
-from typewright.annotator.model.plan import Slot
+from typewright.annotator.model.plan import Corrections, Slot
 from typewright.annotator.render.renderer import Renderer
 from typewright.annotator.solve.planner import Planner
 from typewright.index.index import build_index
@@ -27,7 +27,7 @@ class Planned:
             can_annotate=self.renderer.can_annotate,
             **options,
         )
-        self.plan = self.planner.plan()
+        self.plan = self.planner.plan(Corrections())
 
     def slot(self, name):
         [function] = [f for module in self.index.modules for f in module.functions if f.qualname == name]

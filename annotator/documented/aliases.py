@@ -56,7 +56,7 @@ def generically_aliased(knowledge: Knowledge, function: Function, type_: Type) -
     for alias, variable in knowledge.cached(_generic):
         for member in members if _is_shared_with(knowledge, alias, function) else ():
             meaning = substituted(alias.meaning, {variable: member})
-            if _heads(meaning) == _heads(type_) and knowledge.is_assignable(union(members), meaning):
+            if _heads(meaning) == _heads(type_) and knowledge.fits_covariantly(union(members), meaning):
                 applied = Alias(alias.module, alias.name, meaning, (member,))
                 return union(
                     [applied, *[NONE] * (types.admits_none(type_) and not types.admits_none(meaning))]

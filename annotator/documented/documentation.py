@@ -89,8 +89,19 @@ class Documentation:
             if bindings and all(isinstance(each, Import) and each.for_checking_only for each in bindings):
                 return self.vocabulary.elsewhere(module, name)
             if found := self._read(module, Entry("", phrase, text), is_input=True).type:
-                return found
+                return types.transformed(found, functools.partial(self._if_spelt_out, text))
         return None
+
+    def _if_spelt_out(self, text: str, part: Type) -> Type:
+        """In running text, "a list of valid inputs" holds no ``Input``."""
+        if not isinstance(part, Named):
+            return part
+        classes = filter(None, map(self._annotations.class_of, part.args))
+        return (
+            part.of()
+            if any(not cls.module.is_dependency and cls.name not in text for cls in classes)
+            else part
+        )
 
     def phrase_key(self, slot: Slot) -> frozenset[str]:
         """A parameter's ``key``, without the work of resolving its names."""

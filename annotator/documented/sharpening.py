@@ -10,16 +10,18 @@ from typewright.annotator.documented.aliases import aliased
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.inference.parameters.checks import Tests
 from typewright.docstrings import prose
+from typewright.index.bodies import parent
 from typewright.index.symbols import Function
 from typewright.types import STR, Literal, Named, Type, union
 
 _BARE = (types.LIST, types.TUPLE, types.SEQUENCE, types.ITERABLE, types.SET)
+_NORMALISING = ("casefold", "lower", "strip", "upper")
 _ITEMS = re.compile(
     r"\b(?:list|tuple|sequence|iterable|set)s? of (?:\w+ ){0,2}?([A-Z]\w+|int\w*|str\w*|float\w*)"
 )
 _INTEGERS = re.compile(r"\b(?:element|item)s?\b[^.]*\b(?:ints?|integers?)\b")
 _HOLDERS = {
-    types.INT: re.compile(r"(?:\w+_)?(?:shape|axes|strides|lengths|sizes|ranks)|perm(?:utation)?"),
+    types.INT: re.compile(r"(?:\w+_)?(?:shape|axes|strides|lengths|sizes|indices)|permutation"),
     STR: re.compile(r"\w+_names"),
 }
 
@@ -34,7 +36,9 @@ def sharpened(
     tests: Tests,
 ) -> Type:
     members = types.members(type_)
-    if STR in members and (choices := _choices(text, default, tests)):
+    if _is_normalised(function, name):
+        members = tuple(STR if getattr(member, "kind", None) == STR else member for member in members)
+    elif STR in members and (choices := _choices(text, default, tests)):
         members = tuple(union(choices) if member == STR else member for member in members)
     found = union(members)
     if any(member in _BARE for member in members):
@@ -42,6 +46,12 @@ def sharpened(
     by_name = next((item for item, pattern in _HOLDERS.items() if pattern.fullmatch(name)), None)
     found = _holding(aliased(knowledge, function, name, found), by_name)
     return _holding_integers(knowledge, found) if by_name == types.INT or _INTEGERS.search(text) else found
+
+
+def _is_normalised(function: Function, name: str) -> bool:
+    """After ``side.lower()``, other spellings work than those that the docstring lists."""
+    methods = (parent(read) for read in function.body.loads.get(name, ()))
+    return any(isinstance(each, ast.Attribute) and each.attr in _NORMALISING for each in methods)
 
 
 def _holding_integers(knowledge: Knowledge, type_: Type) -> Type:

@@ -20,7 +20,7 @@ from typewright.workspace.source import quoted_expression
 _WORDS: dict[str, Type] = {
     word: type_
     for words, type_ in {
-        "int integer interger long int8 int16 int32 int64 uint8 uint32 uint64": types.INT,
+        "int integer long int8 int16 int32 int64 uint8 uint32 uint64": types.INT,
         "float double real number numeric scalar float16 float32 float64": types.FLOAT,
         "complex": types.COMPLEX,
         "bool boolean": types.BOOL,

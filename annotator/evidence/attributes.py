@@ -81,7 +81,7 @@ def stored_as(knowledge: Knowledge, function: Function, read: ast.expr) -> Type 
                 found = declared and knowledge.seen_from(function, types.SELF, *declared)
                 # A second run finds declared what verification has settled.
                 stores = knowledge.index.stores(function.owner).get(attribute, ())
-                settled = (knowledge.slots.variables.get(store.target) for store in stores)
+                settled = (knowledge.slots.of_variable(store.target) for store in stores)
                 found = found or next(filter(None, settled), None)
     found = None if found and types.is_qualifier(found) else types.whole(found)
     found = found and knowledge.rebind_to_scope(function, found, function)

@@ -22,6 +22,7 @@ from typewright.annotator.inference.parameters.needs import (
     needs,
     supports,
 )
+from typewright.annotator.inference.parameters.uses import uses_of
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
 from typewright.index.symbols import Class, Import, Module, last_name
@@ -58,7 +59,19 @@ def _dispatch_homes(knowledge: Knowledge, visitor: Class) -> Counter[Module]:
     return Counter(cls.module for name in names for cls in knowledge.cached(_by_name).get(_folded(name), ()))
 
 
-def as_named(knowledge: Knowledge, slot: Slot, type_: Type) -> Type:
+def is_named_after(knowledge: Knowledge, name: str, cls: Class, *, alone: bool = False) -> bool:
+    """Whether the name ends in the last word of the class or, unless ``alone``, of one of its bases."""
+    last = name.strip("_").rpartition("_")[2].lower()
+    for each in [cls] if alone else knowledge.index.hierarchy.mro(cls):
+        words = [word.lower() for word in _WORD.findall(each.name) if word.lower() not in _MARKS_A_BASE]
+        if words and (_abbreviates(last, words[-1]) or _folded(name) == _folded(each.name)):
+            return True
+    return last in _ERROR_NAMES and any(
+        each.name == "Exception" for each in knowledge.index.hierarchy.mro(cls)
+    )
+
+
+def as_named(knowledge: Knowledge, slot: Slot, type_: Type, *, check: bool = True) -> Type:
     """The base class that the parameter is named after: an ``adapter`` that gets an ``HTTPAdapter``
     takes any."""
     cls = knowledge.annotations.class_of(type_)
@@ -70,7 +83,7 @@ def as_named(knowledge: Knowledge, slot: Slot, type_: Type) -> Type:
     if slot.name in _ERROR_NAMES:
         namesakes = [each for each in line if each.full_name == "builtins.Exception"]
     bases = (knowledge.annotations.of_symbol(each) if each is not cls else type_ for each in namesakes)
-    return next((base for base in bases if base and supports(knowledge, slot, base)), type_)
+    return next((base for base in bases if base and (not check or supports(knowledge, slot, base))), type_)
 
 
 def named_and_used(knowledge: Knowledge, slot: Slot) -> Proposal | None:
@@ -85,7 +98,6 @@ def named_and_used(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         cls for cls in fitting if cls not in exact and _folded(cls.name) in _folded(slot.function.name)
     ]
     cls = _only_root(knowledge, handled or exact or fitting)
-    cls = cls and (_shared_base(knowledge, cls, fitting) if cls in exact else cls)
     if cls is None or not (
         is_used_as(knowledge, slot, cls) or (cls in exact and "_" in slot.name.strip("_"))
     ):
@@ -93,18 +105,8 @@ def named_and_used(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     return _proposal(knowledge, cls, "it is named after `{}`, and used as one")
 
 
-def _shared_base(knowledge: Knowledge, cls: Class, fitting: list[Class]) -> Class:
-    """A ``resource`` is a ``BaseResource`` where ``Resource`` is only one of that class's kinds."""
-    hierarchy = knowledge.index.hierarchy
-    line = hierarchy.mro(cls)
-    for base in (each for each in line[1:] if each in fitting and each.name[0] != "_"):
-        if any(each not in line and cls not in hierarchy.mro(each) for each in hierarchy.subclasses(base)):
-            return base
-    return cls
-
-
 def used_as(knowledge: Knowledge, slot: Slot) -> Proposal | None:
-    wanted = knowledge.cached(needs, slot) - OF_EVERY_OBJECT
+    wanted = (knowledge.cached(needs, slot) or uses_of(knowledge, slot).attributes) - OF_EVERY_OBJECT
     telling = wanted - STANDARD_ATTRIBUTES
     if len(wanted) < _MIN_ATTRIBUTES or 2 * len(telling) < len(wanted) or _is_variadic(slot):
         return None

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
+from typewright.annotator.inference.parameters.needs import converters
 from typewright.annotator.inference.parameters.reads import all_reads, passed_through
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Confidence, Slot
@@ -21,6 +22,10 @@ from typewright.types import Type
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if slot.parameter is None or slot.parameter.is_variadic:
         return None
+    for converter in knowledge.cached(converters, slot):
+        accepted = knowledge.type_of(converter)
+        accepted = accepted and _usable(knowledge, slot.function, accepted, converter.function)
+        return Proposal(accepted, f"`{converter.function.qualname}` converts it") if accepted else None
     return forwarded(knowledge, slot.function, slot.name, knowledge.cached(all_reads, slot))
 
 

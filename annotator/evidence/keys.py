@@ -21,7 +21,7 @@ from typewright.annotator.inference.parameters.reads import with_copies
 from typewright.index.mentions import Mention
 from typewright.index.symbols import Function
 from typewright.types import NONE, Named, Type
-from typewright.types.widening import widened_for
+from typewright.types.widening import widen
 
 
 def key_type(
@@ -45,7 +45,7 @@ def key_type(
     )
     for value in fallbacks if found else ():
         if found and knowledge.is_disjoint(value, found) and not (value == NONE and tests.demanded):
-            found = widened_for(knowledge, found, value)
+            found = widen(knowledge, found, value)
     if found and NONE in tests.handled and not tests.demanded:
         found = types.union([found, NONE])
     return found if found and found != NONE and knowledge.can_spell(function, found) else None

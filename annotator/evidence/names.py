@@ -12,7 +12,7 @@ from typewright.annotator.inference.votes import majority
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import RETURN, Slot
 from typewright.index.symbols import Module
-from typewright.types import NONE, OBJECT, Literal, Type, alternatives
+from typewright.types import ITERABLE, NONE, OBJECT, Literal, Type, abstract, alternatives
 from typewright.types.printing import describe
 
 # For each group below: where it is held, the fewest votes, and the least share of them.
@@ -24,6 +24,8 @@ _RULES = (
     ("project", 5, 0.9),
     ("project, going by its last word", 10, 0.95),
 )
+# These describe what one function does with a value, not the value.
+_SAYING_LITTLE = (OBJECT, ITERABLE, abstract("Hashable"))
 _MIN_OVERALL = 0.5
 _MIN_NAMES, _MIN_CONSISTENCY = 20, 0.75
 # These stand for anything at all, or for another object of the method's own kind.
@@ -43,7 +45,7 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         found = majority(knowledge.tally(_groups, group), fewest, share) if group else None
         if (
             not found
-            or found == OBJECT
+            or found in _SAYING_LITTLE
             or (default and default != NONE and knowledge.is_disjoint(default, found))
         ):
             continue

@@ -3,31 +3,38 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.inference import flow
+from typewright.annotator.inference.narrowing import only_class_test, tested_classes
 from typewright.annotator.inference.observed import with_observed_items
 from typewright.annotator.inference.parameters.arrivals import CONSTRUCTORS
 from typewright.annotator.inference.parameters.generalising import as_stream
+from typewright.annotator.inference.parameters.needs import is_truth_test
 from typewright.annotator.inference.simplifying import simplified
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import RETURN, Confidence, Slot
 from typewright.index.bodies import parent
+from typewright.index.endings import falls_through
 from typewright.index.symbols import Function
 from typewright.types import ANY, NONE, Named, Type, union
 from typewright.types.generics import erased
 
 _MAX_MEMBERS = 3
+_DOES_NOTHING = re.compile(r"(?i)\bdo(?:es)? nothing\b|\bno-?op\b|\bno effect\b")
 _STREAMS = (types.ITERABLE, types.ITERATOR)
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     function = slot.function
     found = from_body(knowledge, function)
-    if found is None or (found == NONE and _is_overridden_with_a_value(knowledge, function)):
+    if found is None or (found == NONE and _may_be_overridden_with_a_value(knowledge, function)):
         return None
+    if guarded := _guarded_class(knowledge, function):
+        return Proposal(types.special("TypeGuard", guarded), "callers rely on its test of the class")
     found = with_observed_items(knowledge, slot, found)
     if function.body.yields or found == types.NEVER:
         return Proposal(found, "from what it yields" if function.body.yields else "no path returns")
@@ -36,6 +43,8 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     wider = [each for each in others if each and not _fits(knowledge, each, found)]
     if wider and (shared := covering(knowledge, function, [found, *wider])):
         return Proposal(shared, "from what it and its overrides return", confidence=Confidence.MEDIUM)
+    if wider and found != NONE:
+        return None  # it has no one type with its overrides
     if found == NONE:
         return Proposal(found, "it returns no value")
     # People often leave out a path that cannot be taken, or name a more abstract type than the code makes.
@@ -44,6 +53,17 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     is_plain = not isinstance(exact, types.Union) and not getattr(exact, "name", "").startswith("_")
     is_plain &= exact not in (types.TUPLE, types.SET, types.DICT, types.CALLABLE)
     return Proposal(found, "from what it returns", confidence=None if is_plain else Confidence.MEDIUM)
+
+
+def _guarded_class(knowledge: Knowledge, function: Function) -> Type | None:
+    """For a helper that is only an ``isinstance`` test, and that decides a branch somewhere."""
+    match function.owner is None and only_class_test(function):
+        case ast.Call(_, [ast.Name(tested), classes]) if tested == function.arguments[0].name:
+            calls = knowledge.references.static_calls(function)
+            if any(is_truth_test(site.call) and not site.scope.module.is_context for site in calls):
+                found = tested_classes(knowledge, function, classes)
+                return union(found) if found else None
+    return None
 
 
 def of_any_generator(knowledge: Knowledge, slot: Slot) -> Proposal | None:
@@ -108,8 +128,13 @@ def checked_result(knowledge: Knowledge, function: Function, documented: Type) -
         is_item = knowledge.documentation.docstring(function).yields
         item = documented if is_item else knowledge.operations.element(function, documented)
         return _generator(knowledge, function, item) if item else None
+    if knowledge.documentation.docstring(function).yields:
+        if flow.is_placeholder(function) or function.is_async:
+            return None
+        if not types.is_a(documented, *_STREAMS):  # it hands on another function's generator
+            documented = types.ITERATOR.of(documented)
     if flow.is_placeholder(function):
-        return None if knowledge.documentation.docstring(function).yields else documented
+        return documented
     if documented == NONE and any(
         getattr(r.value, "value", r.value) is not None for r in function.body.returns
     ):
@@ -139,7 +164,8 @@ def merged(knowledge: Knowledge, function: Function, found: list[Type | None]) -
     """The type that a person would write for all these values, if every one is known."""
     joined = types.whole(knowledge.operations.join(_merged_tuples(knowledge, found))) if found else None
     classes = types.members(types.without_none(joined)) if joined else ()
-    if joined and len(classes) > _MAX_MEMBERS and (base := knowledge.common_base(classes)):
+    is_many = len(classes) > _MAX_MEMBERS or (len(classes) > 1 and types.is_a(classes[0], types.TYPE))
+    if joined and is_many and (base := knowledge.common_base(classes)):
         joined = union([base, *[NONE] * types.admits_none(joined)])
     if joined and (cls := knowledge.annotations.class_of(joined)) and cls.name.startswith("_"):
         joined = as_stream(knowledge, joined)
@@ -195,13 +221,33 @@ def _recurses(knowledge: Knowledge, function: Function, value: ast.expr) -> bool
 
 
 def _is_final_no_op(knowledge: Knowledge, function: Function) -> bool:
-    """Whether a body that does nothing is all there is: nothing can override a plain function."""
-    does_nothing = any(isinstance(statement, ast.Pass) for statement in function.node.body)
-    return does_nothing and (function.owner is None or function.is_accessor) and not function.module.is_stub
+    """Whether doing nothing is all that is meant: nothing can override it, or nothing asks for a result."""
+    if function.module.is_stub or not falls_through(function.node.body):
+        return False
+    if function.owner is None or function.is_accessor:
+        return any(isinstance(statement, ast.Pass) for statement in function.node.body)
+    if function.node.decorator_list or knowledge.index.hierarchy.overrides(function):
+        return False
+    calls = _own_calls(knowledge, function)
+    is_ignored = bool(calls) and all(isinstance(parent(call), ast.Expr) for call in calls)
+    return is_ignored or (not calls and bool(_DOES_NOTHING.search(function.docstring)))
 
 
-def _is_overridden_with_a_value(knowledge: Knowledge, function: Function) -> bool:
-    """Whether an override returns a value whose type is not known."""
+def _may_be_overridden_with_a_value(knowledge: Knowledge, function: Function) -> bool:
+    """Whether an override returns a value of unknown type, or none does but the class looks for one."""
     overrides = knowledge.index.hierarchy.overrides(function)
-    untyped = (other for other in overrides if not knowledge.type_of(Slot(other, RETURN)))
-    return any(getattr(r.value, "value", r.value) is not None for each in untyped for r in each.body.returns)
+    valued = [
+        f for f in overrides if any(getattr(r.value, "value", r.value) is not None for r in f.body.returns)
+    ]
+    if valued:
+        return not all(knowledge.type_of(Slot(other, RETURN)) for other in valued)
+    return any(
+        not isinstance(parent(call), ast.Expr | ast.Return | ast.Await)
+        for call in _own_calls(knowledge, function)
+    )
+
+
+def _own_calls(knowledge: Knowledge, method: Function) -> list[ast.Call]:
+    """Where its class calls it on ``self``."""
+    reads = knowledge.members.reads(method.owner).get(method.name, ()) if method.owner else ()
+    return [call for _, read in reads if isinstance(call := parent(read), ast.Call) and call.func is read]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
@@ -27,10 +28,18 @@ from typewright.annotator.evidence import (
     wording,
 )
 from typewright.annotator.model.evidence import EvidenceKind, Proposal
-from typewright.annotator.model.plan import Confidence, Slot
+from typewright.annotator.model.plan import RETURN, Confidence, Slot
 
-STATED, ARRIVES, NEEDS, GUESS = EvidenceKind
+DECLARED, INHERITED, DOCUMENTED, CHECKED, RETURNED, PASSED, SAMPLE, DEFAULT, NEEDS, GUESS = EvidenceKind
 LOW, MEDIUM, HIGH = Confidence
+
+
+class Stage(enum.IntEnum):
+    """Each waits until those before it have settled, since a weak answer spreads."""
+
+    FACTS = enum.auto()
+    VALUES = enum.auto()
+    USES = enum.auto()
 
 
 class Source(NamedTuple):
@@ -46,38 +55,54 @@ class Source(NamedTuple):
     propose: Callable[[Knowledge, Slot], Proposal | None]
     is_independent: bool = False
     most: Confidence = HIGH
+    stage: Stage = Stage.USES
+
+    def speaks_of(self, slot: Slot) -> bool:
+        return self.slots != ("parameters" if slot.name == RETURN else "results")
 
 
-RANKED = (
-    Source("settings", STATED, "parameters", HIGH, settings.propose),
-    Source("stubs", STATED, "both", HIGH, stubs.propose),
-    Source("dunders", STATED, "both", HIGH, dunders.propose),
-    Source("bases", STATED, "both", MEDIUM, bases.propose),
-    Source("attributes", STATED, "parameters", MEDIUM, attributes.propose),
-    Source("habits", STATED, "both", MEDIUM, habits.propose),
-    Source("docstring", STATED, "both", MEDIUM, docstring.propose),
-    Source("guards", STATED, "parameters", MEDIUM, guards.propose),
-    Source("returns", ARRIVES, "results", HIGH, returns.propose),
-    Source("classes", NEEDS, "parameters", MEDIUM, classes.dispatched_to),
-    Source("callers", ARRIVES, "parameters", MEDIUM, callers.all_known),
-    Source("traces", ARRIVES, "both", MEDIUM, traces.propose, is_independent=True),
+_FACTS = (
+    Source("settings", DECLARED, "parameters", HIGH, settings.propose),
+    Source("stubs", DECLARED, "both", HIGH, stubs.propose),
+    Source("dunders", DECLARED, "both", HIGH, dunders.propose),
+    Source("bases", INHERITED, "both", MEDIUM, bases.propose),
+    Source("attributes", DOCUMENTED, "parameters", MEDIUM, attributes.propose),
+    Source("habits", DECLARED, "both", MEDIUM, habits.propose),
+    Source("docstring", DOCUMENTED, "both", MEDIUM, docstring.propose),
+    Source("guards", CHECKED, "parameters", MEDIUM, guards.propose),
+    Source("returns", RETURNED, "results", HIGH, returns.propose),
+)
+_VALUES = (
+    Source("classes", PASSED, "parameters", MEDIUM, classes.dispatched_to),
+    Source("callers", PASSED, "parameters", MEDIUM, callers.all_known),
+    Source("traces", RETURNED, "results", MEDIUM, traces.of_result, is_independent=True),
     Source("forwarding", NEEDS, "parameters", MEDIUM, forwarding.to_a_sure_type, most=MEDIUM),
+)
+_USES = (
     Source("wording", GUESS, "parameters", LOW, wording.described, is_independent=True),
     Source("classes", NEEDS, "parameters", MEDIUM, classes.named_and_used, is_independent=True),
-    Source("callers", ARRIVES, "parameters", LOW, callers.some_known),
+    Source("traces", SAMPLE, "parameters", MEDIUM, traces.of_parameter, is_independent=True),
+    Source("callers", SAMPLE, "parameters", LOW, callers.some_known),
+    Source("wording", SAMPLE, "parameters", LOW, wording.beside_tested),
     Source("usage", NEEDS, "parameters", MEDIUM, usage.propose, is_independent=True),
     Source("classes", NEEDS, "parameters", MEDIUM, classes.base_of_tested),
     Source("classes", NEEDS, "parameters", LOW, classes.used_as),
-    Source("attributes", NEEDS, "parameters", LOW, attributes.like_other_values),
+    Source("attributes", SAMPLE, "parameters", LOW, attributes.like_other_values),
     Source("siblings", GUESS, "both", LOW, siblings.propose),
     Source("names", GUESS, "parameters", LOW, names.propose),
     Source("attributes", GUESS, "parameters", LOW, attributes.like_its_namesake),
     Source("classes", GUESS, "parameters", LOW, classes.named),
     Source("forwarding", NEEDS, "parameters", LOW, forwarding.propose),
-    Source("wording", GUESS, "both", LOW, wording.propose, is_independent=True),
-    Source("defaults", ARRIVES, "parameters", MEDIUM, defaults.propose, is_independent=True),
+    Source("wording", GUESS, "parameters", LOW, wording.propose, is_independent=True),
+    Source("defaults", DEFAULT, "parameters", MEDIUM, defaults.propose, is_independent=True),
+    Source("defaults", SAMPLE, "parameters", LOW, defaults.of_fallback),
     Source("usage", NEEDS, "parameters", LOW, usage.in_outline),
-    Source("returns", ARRIVES, "results", MEDIUM, returns.of_any_generator),
+    Source("returns", RETURNED, "results", MEDIUM, returns.of_any_generator),
+)
+RANKED = (
+    *(source._replace(stage=Stage.FACTS) for source in _FACTS),
+    *(source._replace(stage=Stage.VALUES) for source in _VALUES),
+    *_USES,
 )
 SOURCES = tuple(dict.fromkeys(source.name for source in RANKED))
 # These plan whole signatures and declare new names, so they stand outside the list.

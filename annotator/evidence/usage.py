@@ -10,10 +10,11 @@ from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.names import VAGUE_NAMES
 from typewright.annotator.inference.flow import holds
 from typewright.annotator.inference.parameters.checks import tests_of_slot, unchecked_reads
-from typewright.annotator.inference.parameters.generalising import Access, access
 from typewright.annotator.inference.parameters.implied import implied_by_all
 from typewright.annotator.inference.parameters.needs import is_truth_test, needs
 from typewright.annotator.inference.parameters.reads import all_reads, reads_of
+from typewright.annotator.inference.parameters.roles import is_hook
+from typewright.annotator.inference.parameters.uses import Access, Demand, uses_of
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
 from typewright.index.bodies import parent
@@ -60,6 +61,8 @@ def in_outline(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         return None
     if set(knowledge.cached(tests_of_slot, slot).handled) - {types.NONE}:
         return None
+    if knowledge.cached(is_hook, slot.function):
+        return None  # every override would have to accept all of it
     found = _outline(knowledge, slot)
     return Proposal(found, f"the body uses it as {describe(found)}") if found else None
 
@@ -67,7 +70,9 @@ def in_outline(knowledge: Knowledge, slot: Slot) -> Proposal | None:
 def _outline(knowledge: Knowledge, slot: Slot) -> Type | None:
     wanted, reads = knowledge.cached(needs, slot), knowledge.cached(all_reads, slot)
     if "__call__" in wanted:
-        is_function = not knowledge.operations.has_arrays or _FUNCTION_NAME.search(slot.name)
+        is_function = not knowledge.operations.may_hold_arrays(slot.function) or _FUNCTION_NAME.search(
+            slot.name
+        )
         return types.CALLABLE if is_function else None
     for kind, telling in _BY_ATTRIBUTES:
         cls = knowledge.annotations.class_of(kind)
@@ -78,8 +83,11 @@ def _outline(knowledge: Knowledge, slot: Slot) -> Type | None:
         return protocol.of(_written(knowledge, slot)) if _is_only_called(knowledge, slot) else None
     if reads and all(_is_a_key(knowledge, *each) for each in reads):
         return types.abstract("Hashable")
-    if access(knowledge, slot) is Access.ITERATE:
+    uses = uses_of(knowledge, slot)
+    if uses.access is Access.ITERATE:
         return types.ITERABLE
+    if uses.demand is Demand.SHOWN:
+        return types.OBJECT
     used = [read for _, read in reads if not isinstance(parent(read), ast.Assign)]
     is_flag = bool(used) and all(is_truth_test(read) and not _is_given_out(read) for read in used)
     return (

@@ -6,25 +6,37 @@ import re
 
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
-from typewright.annotator.inference.flow import is_placeholder
+from typewright.annotator.inference.parameters.checks import tests_of_slot
 from typewright.annotator.inference.parameters.generalising import generalised
 from typewright.annotator.model.evidence import Proposal
-from typewright.annotator.model.plan import RETURN, Slot
+from typewright.annotator.model.plan import Slot
+from typewright.docstrings import prose
 from typewright.types import BOOL, FLOAT, INT, STR, Type
 
 _QUESTION = r"(?:is|has|can|should|need|needs)_\w+"
 _COUNT = r"(?:n|num)_\w+|\w+_(?:count|len|num)"
 _TEXTS = "name|prefix|suffix|encoding|charset|message|msg|text|title|url|filename|mimetype"
-_QUANTITIES = "amount|delay|duration|epsilon|factor|ratio|rate|seconds|threshold|timeout|tolerance"
-_RESULTS = {BOOL: rf"{_QUESTION}|\w+_(?:enabled|supported|exists)", INT: rf"(?:get_)?(?:{_COUNT})"}
+_DURATIONS = "backoff|delay|duration|seconds|secs|timeout|ttl"
+_QUANTITIES = f"{_DURATIONS}|amount|epsilon|factor|ratio|rate|threshold|tolerance"
 _PARAMETERS = {
     BOOL: rf"{_QUESTION}|(?:use|enable|allow)_\w+",
-    INT: rf"{_COUNT}|(?:\w+_)?(?:idx|lineno|length|port|indent)|(?:batch|buffer|chunk|block|page|world)_size",
+    INT: rf"{_COUNT}|(?:\w+_)?(?:idx|lineno|length|port|indent)|(?:batch|buffer|chunk|block|page)_size",
     STR: rf"\w+_str|(?:\w+_)?(?:{_TEXTS})",
     FLOAT: rf"(?:\w+_)?(?:{_QUANTITIES})",
     types.TYPE: r"[ck]lass|\w+_(?:class|cls)",
     types.CALLABLE: r"(?:\w+_)?(?:fn|func|callback)",
 }
+# These fit a type without ruling others out, so they only confirm what callers pass.
+_LOOSELY = {
+    STR: r"\w*(?:name|path|dir|directory|file|folder|help|doc|description|label|hint|reason|format|fmt|mode"
+    r"|sep|separator|delimiter|char|pattern|host|user|password|token|uri|scheme|method|locale|language|color"
+    r"|colour|string|line|word|source|template|kind|id|version|errors|var|attr|attribute|operator|op)",
+    INT: r"(?:\w+_)?(?:id|code|index|offset|pos|position|size|width|height|depth|level|limit|count|number"
+    r"|flags|version|start|end|stop|step|line|column|rank|axis|dim|priority|seed)|\w*(?:size|len)",
+    FLOAT: r"(?:\w+_)?(?:min|max|minimum|maximum|scale|weight|time)",
+    types.BYTES: r"\w*bytes",
+}
+_IN_SECONDS = re.compile(r"(?i)\b(?:in|of|many|^) ?seconds\b")
 _PACKED = {"args": types.TUPLE, "kwargs": types.DICT}
 _OPENINGS = {BOOL: r"whether\b|if true\b", INT: r"(?:the )?(?:\w+ )?number of\b"}
 
@@ -39,18 +51,34 @@ def described(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     return Proposal(found, "its description names that type") if found else None
 
 
-def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
-    function, parameter = slot.function, slot.parameter
-    if slot.name == RETURN:
-        # A body that returns something unknown may return anything, whatever the function is called.
-        found = _match(_RESULTS, function.name.strip("_")) if is_placeholder(function) else None
-        return Proposal(found, f"a function called `{function.name}` returns that") if found else None
-    if parameter is None or parameter.is_variadic:
+def beside_tested(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    """The body tests for some of the kinds that the description lists, and the rest take its last branch."""
+    documented, tested = knowledge.documentation.of(slot), knowledge.cached(tests_of_slot, slot).handled
+    if documented is None or not set(tested) - {types.NONE} or " or " not in documented.text:
         return None
-    if slot.name in _PACKED and _PACKED.keys() <= function.parameters.keys():
+    mentioned = list(map(types.builtin, prose.mentioned_scalars(documented.text)))
+    found = generalised(knowledge, slot, [*tested, *mentioned]) if set(mentioned) - set(tested) else None
+    return Proposal(found, "its description names what the body does not test for") if found else None
+
+
+def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    if slot.parameter is None or slot.parameter.is_variadic:
+        return None
+    if slot.name in _PACKED and _PACKED.keys() <= slot.function.parameters.keys():
         return Proposal(_PACKED[slot.name], "it holds a call's arguments")
     found = by_name(slot.name)
     return Proposal(found, f"`{slot.name}` is a name for that type") if found else None
+
+
+def suits(name: str) -> list[Type]:
+    """Every type for which the name would be a usual one."""
+    plain = name.strip("_")
+    return [each for table in (_PARAMETERS, _LOOSELY) for each in table if re.fullmatch(table[each], plain)]
+
+
+def is_duration(name: str, description: str) -> bool:
+    is_named_so = re.fullmatch(rf"(?:\w+_)?(?:{_DURATIONS})", name.strip("_"))
+    return bool(is_named_so or _IN_SECONDS.search(description))
 
 
 def by_name(name: str) -> Type | None:

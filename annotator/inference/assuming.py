@@ -11,8 +11,7 @@ from __future__ import annotations
 
 import ast
 import copy
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from typewright.index.bodies import parent
@@ -46,11 +45,15 @@ def _constants(test: ast.Compare) -> list[object] | None:
 
 @dataclass(frozen=True)
 class Assumption:
-    """The parameter, which is never rebound, holds ``value``. ``excluded`` are what ``OTHER`` is not."""
+    """The parameter, which is never rebound, holds ``value``. ``excluded`` are what ``OTHER`` is not.
+
+    ``is_instance`` says whether such a value is of the classes that an expression names, if that is known.
+    """
 
     parameter: Parameter
     value: object
-    excluded: Sequence[object] = ()
+    excluded: Sequence[object]
+    is_instance: Callable[[ast.expr], bool | None]
 
     def results(self) -> tuple[list[ast.expr | None], bool]:
         """The expressions that can be returned, and whether the end of the body can be reached."""
@@ -66,10 +69,8 @@ class Assumption:
         match test:
             case ast.Name(self.parameter.name) if self.value is not OTHER:
                 return bool(self.value)
-            case ast.Call(ast.Name("isinstance"), [ast.Name(self.parameter.name), classes]) if (
-                self.value is None
-            ):
-                return None if re.search(r"None|\bobject\b", ast.unparse(classes)) else False
+            case ast.Call(ast.Name("isinstance"), [ast.Name(self.parameter.name), classes]):
+                return self.is_instance(classes)
             case ast.UnaryOp(ast.Not(), operand):
                 return None if (inner := self.truth(operand)) is None else not inner
             case ast.BoolOp(operator, operands):

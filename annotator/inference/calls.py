@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from functools import cached_property
 from logging import Logger
@@ -129,6 +129,14 @@ class Calls:
         is_certain = not (receiver and types.is_partial(receiver)) or not callee.function.module.is_dependency
         return found if is_certain else self._operations.join([found, None])
 
+    def result_with(self, scope: Scope, call: ast.Call, argument: ast.expr, type_: Type) -> Type | None:
+        """As ``result``, if one argument had that type."""
+        callee = self.callee(scope, call)
+        if callee is None or callee.creates or not self._needs_arguments(callee.function):
+            return self.result(scope, call)
+        options = list(self._options(scope, call, callee, {argument: type_}))
+        return self._operations.signatures.chosen(scope, self._receiver(scope, call, callee), options)
+
     def _of_unresolved(self, scope: Scope, call: ast.Call) -> Type | None:
         if found := self._of_value(scope, self._infer(scope, call.func)):
             return found
@@ -140,9 +148,15 @@ class Calls:
         found = self._operations.method_result(
             scope, receiver, name, *(self._infer(scope, a) for a in call.args)
         )
-        return types.whole(found) or (None if self._operations.has_arrays else _PREDICATES.get(name)) or found
+        return (
+            types.whole(found)
+            or (None if self._operations.may_hold_arrays(scope) else _PREDICATES.get(name))
+            or found
+        )
 
-    def _options(self, scope: Scope, call: ast.Call, callee: Callee) -> Iterator[tuple[Function, Given]]:
+    def _options(
+        self, scope: Scope, call: ast.Call, callee: Callee, assumed: Mapping[ast.expr, Type] = {}
+    ) -> Iterator[tuple[Function, Given]]:
         """The signatures that the call may use, each with the types of the arguments where they matter."""
         overloads = callee.function.overloads
         if not self._needs_arguments(callee.function):
@@ -155,7 +169,12 @@ class Calls:
                 yield (
                     function,
                     [
-                        (p, types.literal_of(value) or types.whole(self._concrete(scope, value)))
+                        (
+                            p,
+                            assumed.get(value)
+                            or types.literal_of(value)
+                            or types.whole(self._concrete(scope, value)),
+                        )
                         for p, value in pairs
                     ],
                 )

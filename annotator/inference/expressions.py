@@ -13,6 +13,7 @@ from typewright.annotator.inference.members import Members
 from typewright.annotator.inference.narrowing import narrowed
 from typewright.annotator.inference.operations import OPERATORS, Operations
 from typewright.annotator.inference.slots import SlotTypes
+from typewright.decorators.wrappers import gets_attributes
 from typewright.index.bodies import parent
 from typewright.index.symbols import (
     Class,
@@ -26,6 +27,7 @@ from typewright.index.symbols import (
 )
 from typewright.types import ANY, BOOL, ELLIPSIS, NONE, STR, TUPLE, Named, Type, widened
 from typewright.types.generics import erased
+from typewright.types.size import bounded
 from typewright.types.system import TypeSystem
 
 _ITEMS_SAMPLED = 50
@@ -40,7 +42,7 @@ class Expressions:
 
     def infer(self, scope: Scope, node: ast.expr) -> Type | None:
         found = self._infer(scope, node)
-        return None if found == ANY else found
+        return None if found is None or found == ANY else bounded(found)
 
     def _infer(self, scope: Scope, node: ast.expr) -> Type | None:
         match node:
@@ -132,7 +134,7 @@ class Expressions:
         if name is None or len(node.ops) > 1:
             return BOOL
         sides = [types.whole(self.infer(scope, side)) for side in (node.left, node.comparators[0])]
-        if not self._operations.has_arrays:
+        if not self._operations.may_hold_arrays(scope):
             own = sides[0] and self._operations.method_result(scope, sides[0], f"__{name}__", sides[1])
             return types.whole(own) or BOOL
         plain = [
@@ -204,7 +206,16 @@ class Expressions:
             return named and erased(types.TYPE.of(self.locals.context.without_doubles(named)))
         if isinstance(symbol, Variable):
             return self._slots.dependencies.remembered(self._of_variable, symbol)
-        return types.CALLABLE if isinstance(symbol, Function) else None
+        is_function = isinstance(symbol, Function) and self._operations.signatures.is_called_as_written(
+            symbol
+        )
+        return (
+            types.CALLABLE
+            if is_function
+            and isinstance(symbol, Function)
+            and not (symbol.is_local and gets_attributes(symbol))
+            else None
+        )
 
     def _of_variable(self, variable: Variable) -> Type | None:
         scope = variable.scope

@@ -96,6 +96,14 @@ def settled_tests(node: ast.AST, store: ast.AST | None) -> Iterator[tuple[ast.ex
             yield from passed_tests(earlier)
 
 
+def known_outcomes(node: ast.AST) -> Iterator[tuple[ast.expr, bool]]:
+    """The tests around a node, and the earlier ones that left no other way to it, with their outcomes."""
+    yield from conditions(node)
+    for outer in (node, *ancestors(node)):
+        if isinstance(outer, ast.stmt):
+            yield from settled_tests(outer, None)
+
+
 def last_store(scope: Scope, read: ast.expr, name: str) -> ast.expr | None:
     """The nearest assignment to the name, which may be dotted, that ends above the read."""
     last = name.rpartition(".")[2]

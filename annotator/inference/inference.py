@@ -38,8 +38,10 @@ class Inference(TypeSystem):
         self.type_of, self.callee = self.slots.type_of, self._expressions.calls.callee
         self.too_deep: set[Scope] = set()
         self.likely_callee = self._expressions.calls.likely_callee
+        self.result_with = self._expressions.calls.result_with
         self.context = self._expressions.locals.context
         self.observed: Callable[[Slot], Sequence[Type]] = lambda slot: ()
+        self.has_trace = False
         self._cache: dict[Hashable, Any] = {}
 
     def cached(self, work: Callable[..., _Answer], *arguments: Hashable) -> _Answer:
@@ -79,6 +81,13 @@ class Inference(TypeSystem):
     def default_type(self, parameter: Parameter) -> Type | None:
         default = parameter.default
         return self.infer_exactly(parameter.function.parent, default) if default else None
+
+    def getter(self, scope: Scope, node: ast.Attribute) -> Function | None:
+        """The property that reading the attribute runs."""
+        receiver = self.infer(scope, node.value)
+        cls = receiver and self.annotations.class_of(types.without_none(receiver))
+        member = cls and self.index.member(cls, node.attr)
+        return member if isinstance(member, Function) and member.is_property else None
 
     def calls_to(self, function: Function) -> list[CallSite]:
         return [*self.references.static_calls(function), *self.inferred_calls(function)]

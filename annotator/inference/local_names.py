@@ -63,7 +63,7 @@ class Locals:
         """The type that an assignment, a loop or a ``with`` gives one of its targets."""
         holder = parent(target)
         if isinstance(scope, Function) and isinstance(target, ast.Name):
-            settled = self._slots.variables.get(target)
+            settled = self._slots.of_variable(target)
             if settled and types.ANY not in types.members(settled):
                 return settled
         match holder:

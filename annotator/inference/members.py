@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from typewright import types
 from typewright.annotator.inference import containers, flow
+from typewright.annotator.inference.attribute_roles import chosen_by_subclasses, is_placeholder
 from typewright.annotator.inference.context import expects_exception
 from typewright.annotator.inference.local_names import Locals
 from typewright.annotator.inference.operations import Infer, Operations
@@ -20,10 +21,11 @@ from typewright.annotator.model.plan import RETURN, Slot
 from typewright.index.bodies import parent
 from typewright.index.calls import receiver_class
 from typewright.index.mentions import Mention
-from typewright.index.symbols import Class, Function, Module, Scope, Variable, dotted_name
+from typewright.index.symbols import Class, Function, Module, Scope, Variable, dotted_name, last_name
 from typewright.types import ANY, NONE, Named, Type
 from typewright.types.generics import erased
 from typewright.types.system import TypeSystem
+from typewright.types.widening import unrelated_kinds
 
 # A variable that takes more kinds of value than this is meant to take anything.
 _MAX_MEMBERS = 3
@@ -43,6 +45,7 @@ class Members:
         self.declared = functools.cache(self._declared)
         self.owner = functools.cache(self._owner)
         self.reads = functools.cache(_reads)
+        self.is_placeholder = functools.cache(self._is_placeholder)
         self._outside_stores = functools.cache(self._find_outside_stores)
 
     def attribute(self, scope: Scope, receiver: Type, name: str) -> Type | None:
@@ -95,9 +98,14 @@ class Members:
         found = None
         for ancestor in self._system.index.hierarchy.mro(cls):
             if name in ancestor.bindings:
-                return ancestor
+                return chosen_by_subclasses(self._system.index, ancestor, name) or ancestor
             found = ancestor if name in self._system.index.stores(ancestor) else found
         return found
+
+    def _is_placeholder(self, owner: Class | Module, target: ast.expr) -> bool:
+        if not isinstance(owner, Class) or owner.module.is_dependency:
+            return False
+        return is_placeholder(self._system.index, owner, target, self._uses(owner, last_name(target)))
 
     def _of_class(self, cls: Class, name: str) -> tuple[Class, Type] | None:
         member = self._system.index.member(cls, name)
@@ -123,34 +131,58 @@ class Members:
 
     def _stored(self, owner: Class | Module, name: str) -> Type | None:
         values: list[Type | None] = []
-        are_empty = True
+        by_tests: list[Type] = []
+        are_empty, is_always_set = True, False
         for scope, target in self._targets(owner, name):
-            if (settled := self._slots.variables.get(target)) and ANY not in types.members(settled):
+            if (settled := self._slots.of_variable(target)) and ANY not in types.members(settled):
                 return settled
-            value = self._value(scope, target)
-            holder = parent(target)
+            if self.is_placeholder(owner, target):
+                is_always_set = True
+                continue
+            value, holder = self._value(scope, target), parent(target)
             if isinstance(holder, ast.AugAssign) and (value is None or types.is_partial(value)):
                 continue  # `+=` seldom changes a type
-            if scope.module.is_context and not owner.module.is_context and value:
-                value = self._locals.context.without_doubles(value)
             if self._is_descriptor(scope, value):
                 return None
+            if scope.module.is_context and not owner.module.is_context:
+                by_tests += types.members(self._locals.context.without_doubles(value)) if value else ()
+                continue
             is_bare = value in (*containers.MAPPINGS, *containers.COLLECTIONS)
             are_empty &= not is_bare or containers.is_empty(getattr(holder, "value", None))
-            values.append(value)
+            is_made = isinstance(getattr(holder, "value", None), ast.Call)
+            values += self._traced(owner, name) if value is None and is_made else [value]
             self._slots.dependencies.assume(self._joined(values))
-        if isinstance(owner, Class) and (seen := self.observed(owner, name)):
-            values = [*filter(None, (each and types.known_part(each) for each in values)), *seen]
-        found = self._joined(values)
-        if found is None:
+        found = self._joined([*values, *self._beyond(values, by_tests)])
+        if found is None or (is_always_set and (found := types.without_none(found)) == ANY):
             return None
         uses = self._uses(owner, name)
         found = types.union(
             containers.filled(self._operations, self._concrete, member, uses, was_empty=are_empty)
             for member in types.members(found)
         )
+        if isinstance(owner, Class):
+            own = self._system.concrete(owner, types.SELF)
+            found = self._system.concrete(owner, found) if own in types.parts(found) else found
+            if unrelated_kinds(self._system, found) > 1 and chosen_by_subclasses(
+                self._system.index, owner, name
+            ):
+                return None  # users' subclasses have classes of their own
         keep = self._system.variables_in(owner)
         return types.union(erased(member, keep) or ANY for member in types.members(found))
+
+    def _beyond(self, own: list[Type | None], by_tests: list[Type]) -> list[Type | None]:
+        """What tests add: the class of an attribute that only users set, or a sign that it takes more."""
+        classes = [each.of() if isinstance(each, Named) else each for each in by_tests]
+        known = types.known_part(types.union(each or ANY for each in own))
+        if set(own) <= {NONE}:
+            return [*classes]
+        is_covered = known is None or all(not self._system.is_disjoint(each, known) for each in classes)
+        return [] if is_covered else [None]
+
+    def _traced(self, owner: Class | Module, name: str) -> list[Type | None]:
+        """For a value that a call makes. Its items, like a parameter's value, are up to the user."""
+        seen = self.observed(owner, name) if isinstance(owner, Class) else ()
+        return [each.of() if isinstance(each, Named) else each for each in seen if each != NONE] or [None]
 
     def _joined(self, values: list[Type | None]) -> Type | None:
         found = self._operations.join(ANY if each == types.OBJECT else each for each in values)
@@ -172,11 +204,20 @@ class Members:
         found = self._locals.assigned(scope, target)
         if found and isinstance(holder, ast.Assign) and flow.is_defaulted_next(holder, dotted_name(target)):
             found = types.without_none(found)
-        return found and self._system.concrete(scope, found)
+        items = set(types.arguments(found)) if types.is_a(found, types.TUPLE) else set()
+        if isinstance(scope, Class) and len(items) == 1 and ANY not in items and last_name(target)[0] != "_":
+            return types.TUPLE.of(*items, types.ELLIPSIS)  # a subclass may list more or fewer
+        if not receiver_class(self._system.index, scope, getattr(target, "value", target)):
+            return found and self._system.concrete(scope, found)
+        return self._for_every_instance(scope, getattr(holder, "value", target), found)
 
     def _concrete(self, scope: Scope, node: ast.expr) -> Type | None:
-        found = self._infer(scope, node)
-        return found and self._system.concrete(scope, found)
+        return self._for_every_instance(scope, node, self._infer(scope, node))
+
+    def _for_every_instance(self, scope: Scope, node: ast.expr, found: Type | None) -> Type | None:
+        """A new instance of the receiver's own class stays ``Self``; ``self`` may be stored in any object."""
+        is_new = found == types.SELF and not receiver_class(self._system.index, scope, node)
+        return found if is_new else found and self._system.concrete(scope, found)
 
     def _is_descriptor(self, scope: Scope, value: Type | None) -> bool:
         cls = self._system.annotations.class_of(value) if isinstance(scope, Class) else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from typewright import types
-from typewright.index.symbols import Scope, Variable, dotted_name
+from typewright.index.symbols import Function, Scope, Variable, dotted_name
 from typewright.types import NONE, Type, union
 from typewright.types.system import TypeSystem
 
@@ -65,7 +65,19 @@ def narrowed(
             return None
         case ast.Call(ast.Name("isinstance"), [subject, classes]) if dotted_name(subject) == name:
             return _by_class(system, type_, tested_classes(system, scope, classes), outcome)
+        case ast.Call(called, [subject], []) if dotted_name(subject) == name:
+            helper = system.index.resolve(scope, called)
+            if isinstance(helper, Function) and (body := only_class_test(helper)):
+                return narrowed(system, helper, helper.arguments[0].name, type_, body, outcome)
     return type_
+
+
+def only_class_test(helper: Function) -> ast.expr | None:
+    """The test in ``def is_text(x): return isinstance(x, str)``."""
+    match helper.node.body[helper.has_docstring :]:
+        case [ast.Return(ast.Call(ast.Name("isinstance")) as test)] if len(helper.arguments) == 1:
+            return test
+    return None
 
 
 def _without(type_: Type | None, value: Type) -> Type | None:

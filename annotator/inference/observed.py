@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from typewright import types
 from typewright.annotator.inference.inference import Inference
+from typewright.annotator.inference.provenance import Given, given_back
 from typewright.annotator.model.plan import Slot
+from typewright.index.symbols import Function
 from typewright.types import ANY, ELLIPSIS, Named, Type, union
 
 
@@ -19,24 +23,31 @@ def is_borne_out(inference: Inference, slot: Slot, inferred: Type) -> bool:
         return True
     return any(
         types.is_a(inferred, each)
-        or inference.is_assignable(each, inferred)
+        or inference.fits_covariantly(each, inferred)
         or inference.common_base([each, inferred])
         for each in seen
         if isinstance(each, Named)
     )
 
 
-def is_ruled_out(seen: Type, type_: Type) -> bool:
-    """Some ``Iterator`` or ``Callable`` may be a ``str``; one that a trace could name no better is not."""
-    is_abstract = isinstance(seen, Named) and seen.module == "collections.abc"
-    members = types.alternatives(type_)
-    return is_abstract and all(isinstance(each, Named) and each.module == "builtins" for each in members)
-
-
 def with_observed_items(inference: Inference, slot: Slot, inferred: Type) -> Type:
     """``list[str]`` for an inferred ``list``, if that is what the trace saw."""
     seen = inference.observed(slot)
-    return _filled(inferred, union(seen)) if seen else inferred
+    return _filled(inferred, union(without_given_items(inference, slot.function, seen))) if seen else inferred
+
+
+def without_given_items(inference: Inference, function: Function, seen: Sequence[Type]) -> Sequence[Type]:
+    """The results that were seen, less the items that only show what the tests put in."""
+    if given_back(inference, function) is Given.NOTHING:
+        return seen
+
+    def emptied(result: Type) -> Type:
+        if not isinstance(result, Named) or not result.args:
+            return result
+        is_record = types.is_a(result, types.TUPLE) and ELLIPSIS not in result.args
+        return result.of(*[ANY] * len(result.args)) if is_record else result.of()
+
+    return [emptied(each) for each in seen]
 
 
 def _filled(inferred: Type, seen: Type) -> Type:

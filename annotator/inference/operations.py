@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from typewright import types
+from typewright.annotator.inference.arrays import modules_with_arrays
 from typewright.annotator.inference.signatures import Signatures
 from typewright.annotator.inference.slots import SlotTypes
 from typewright.decorators.applied import Decorators
-from typewright.index.symbols import Class, Function, Scope
+from typewright.index.symbols import Module, Scope
 from typewright.types import ANY, BOOL, ELLIPSIS, FLOAT, INT, NONE, STR, TUPLE, Named, Type, widened
 from typewright.types.system import TypeSystem
 
@@ -37,9 +38,6 @@ OPERATORS: dict[type, str] = {
     ast.GtE: "ge",
 }
 BITWISE = (ast.LShift, ast.RShift, ast.BitAnd, ast.BitOr, ast.BitXor)
-_ARRAY_PACKAGES = frozenset(
-    "cupy jax numpy pandas polars scipy sqlalchemy sympy tensorflow torch xarray".split()
-)
 _NUMBERS = (BOOL, INT, FLOAT)
 _MAX_ITEM_TYPES = 2
 
@@ -92,10 +90,10 @@ class Operations:
         left, right = (side and widened(types.without_none(side)) for side in (left, right))
         known = [side and types.known_part(side) for side in (left, right)]
         if known != [left, right]:
-            return self._of_unknown(types.whole(left), op, types.whole(right)) or self.join(
+            return self._of_unknown(scope, types.whole(left), op, types.whole(right)) or self.join(
                 [self.operation(scope, known[0], op, known[1]), None]
             )
-        if found := self._of_unknown(left, op, right):
+        if found := self._of_unknown(scope, left, op, right):
             return found
         if left in _NUMBERS and right in _NUMBERS:
             if left == right == BOOL and isinstance(op, ast.BitAnd | ast.BitOr | ast.BitXor):
@@ -110,31 +108,24 @@ class Operations:
             return self.method_result(scope, right, f"__r{OPERATORS[type(op)]}__", left)
         return self.method_result(scope, left, f"__{OPERATORS[type(op)]}__", right)
 
-    def _of_unknown(self, left: Type | None, op: ast.operator, right: Type | None) -> Type | None:
+    def _of_unknown(
+        self, scope: Scope, left: Type | None, op: ast.operator, right: Type | None
+    ) -> Type | None:
         """The results that one operand decides, whatever the other is."""
         for text in (STR, types.BYTES):
             is_joined = isinstance(op, ast.Add | ast.Mult) and {left, right} <= {text, INT, None}
             if (is_joined and text in (left, right)) or (left == text and isinstance(op, ast.Mod)):
                 return text
         is_bitwise = isinstance(op, BITWISE) and {left, right} == {INT, None}
-        return INT if is_bitwise and not self.has_arrays else None
+        return INT if is_bitwise and not self.may_hold_arrays(scope) else None
+
+    def may_hold_arrays(self, scope: Scope) -> bool:
+        """Whether an unknown value there may be one for which operators give more of the same."""
+        return scope.module in self._modules_with_arrays
 
     @cached_property
-    def has_arrays(self) -> bool:
-        """Whether the project uses arrays or symbolic expressions, for which operators give more of
-        the same."""
-        modules = self._system.index.modules
-        used = {each.origin.partition(".")[0] for module in modules for each in module.imports}
-        return not _ARRAY_PACKAGES.isdisjoint(used) or any(
-            self._compares_to_an_object(function) for module in modules for function in module.functions
-        )
-
-    def _compares_to_an_object(self, method: Function) -> bool:
-        """As a query builder's ``__lt__`` does."""
-        returns = method.body.returns if method.name in ("__lt__", "__eq__") else ()
-        calls = (each.value for each in returns if isinstance(each.value, ast.Call))
-        made = (self._system.index.resolve(method, call.func) for call in calls)
-        return any(isinstance(each, Class) and not each.module.is_stdlib for each in made)
+    def _modules_with_arrays(self) -> set[Module]:
+        return modules_with_arrays(self._system.index)
 
     def each(self, whole: Type | None, of_one: Callable[[Type], Type | None]) -> Type | None:
         """The results for a union's members, joined. Code that uses a value has ruled ``None`` out."""

@@ -50,19 +50,20 @@ class Signatures:
         for parameter, actual in given:
             formal = self._slots.type_of(Slot(function, parameter.name))
             formal = formal and erased(formal)
-            if formal is not None:
+            if formal is not None and not (actual and self._system.fits_covariantly(actual, formal)):
                 worst = min(worst, self._system.assignable(actual, formal) if actual else Assignable.MAYBE)
         return worst
 
     def _returned(self, scope: Scope, receiver: Type | None, function: Function, given: Given) -> Type | None:
         found = self._by_planned_overload(function, given) or self._slots.type_of(Slot(function, RETURN))
-        if found is None or not self._is_called_as_written(function):
+        if found is None or not self.is_called_as_written(function):
             return None
         if (
             not types.is_partial(found)
             and _kinds_in(found) > 1
             and len(function.arguments) > 1
             and not function.module.is_stub
+            and not self._slots.overloads(function)
         ):
             return None  # which of them comes back depends on the arguments, as with overloads
         if function.owner is not None:
@@ -97,7 +98,7 @@ class Signatures:
         )
         return next((case.result for case in met), None)
 
-    def _is_called_as_written(self, function: Function) -> bool:
+    def is_called_as_written(self, function: Function) -> bool:
         """Whether its decorators, if any, leave its result alone."""
         if not function.node.decorator_list or function.module.is_stub:
             return True

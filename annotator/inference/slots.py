@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import ast
 import functools
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 
 from typewright import types
 from typewright.annotator.inference.dependencies import Dependencies
@@ -19,9 +19,8 @@ from typewright.types.system import TypeSystem
 class SlotTypes:
     """``open`` has the slots that the run may annotate; ``planned``, the types chosen so far.
 
-    ``variables`` has the types that are settled for assignments' targets, as a second run would find them.
     ``fallback`` gives the type of a bare slot that the run cannot annotate.
-    ``overloads`` gives the planned ones.
+    ``overloads`` gives the planned ones, and ``splits`` says whether a result would get any.
     """
 
     def __init__(self, system: TypeSystem, fallback: Callable[[Slot], Type | None]) -> None:
@@ -29,10 +28,11 @@ class SlotTypes:
         self.planned: dict[Slot, Type] = {}
         self.confidence: dict[Slot, Confidence] = {}
         self.arrived: dict[Slot, Type] = {}
-        self.variables: dict[ast.AST, Type] = {}
+        self._variables: dict[ast.AST, Type] = {}
         self.dependencies = Dependencies()
         self.votes = Votes(self.dependencies, lambda: [*self._existing, *self.planned.items()])
         self.overloads: Callable[[Function], Overloads | None] = lambda function: None
+        self.splits: Callable[[Function, Type], bool] = lambda function, result: False
         self._system = system
         self._fallback = fallback
         self._fixed: dict[Slot, Type | None] = {}
@@ -44,6 +44,10 @@ class SlotTypes:
         if slot not in self._fixed:
             self._fixed[slot] = self._written(slot)
         return self._fixed[slot]
+
+    def stated(self, slot: Slot) -> Type | None:
+        """The slot's annotation, or else its documented type. No plan changes it."""
+        return self._fallback(slot) if slot in self.open else self.type_of(slot)
 
     def value_of(self, slot: Slot) -> Type | None:
         """As ``type_of``, but a bare parameter holds what is known to arrive there, or anything else."""
@@ -58,6 +62,18 @@ class SlotTypes:
         self.confidence[slot] = confidence
         return self.dependencies.changed([slot, *self.votes.add(slot, type_, 1)])
 
+    def of_variable(self, target: ast.AST) -> Type | None:
+        """The annotation that verification has settled for an assignment's target."""
+        self.dependencies.read(target)
+        return self._variables.get(target)
+
+    def learn_variables(self, settled: Iterable[tuple[ast.AST, Type]]) -> list[Hashable]:
+        old, new = self._variables, dict(settled)
+        self._variables = new
+        return self.dependencies.changed(
+            [target for target in old | new if old.get(target) != new.get(target)]
+        )
+
     def note_arrivals(self, slot: Slot, type_: Type | None) -> list[Hashable]:
         """Let values flow through a bare parameter."""
         if type_ is None:
@@ -69,13 +85,6 @@ class SlotTypes:
     def unlearn(self, slot: Slot) -> list[Hashable]:
         self.confidence.pop(slot, None)
         return self.dependencies.changed([slot, *self.votes.add(slot, self.planned.pop(slot), -1)])
-
-    def forget_plan(self) -> None:
-        self.planned.clear()
-        self.confidence.clear()
-        self.arrived.clear()
-        self.votes.clear()
-        self.dependencies.clear()
 
     def _written(self, slot: Slot) -> Type | None:
         if slot.annotation is None:

@@ -32,9 +32,6 @@ class Votes:
         """Count a planned annotation, or with -1 take it back. Gives the keys of the tallies that changed."""
         return self._count(self._tallies, slot, type_, weight)
 
-    def clear(self) -> None:
-        self._tallies.clear()
-
     def _count(self, groupings: Iterable[Grouping], slot: Slot, type_: Type, weight: int) -> list[Hashable]:
         parameter = slot.parameter
         if parameter is not None and parameter.is_variadic:

@@ -40,8 +40,8 @@ def widest(knowledge: Knowledge, options: Iterable[Type]) -> Type:
         return given[0] if len(given) == 1 else ANY
     kept: list[Type] = []
     for member in types.members(types.union(given)):
-        if not any(knowledge.is_assignable(member, other) for other in kept):
-            kept = [other for other in kept if not knowledge.is_assignable(other, member)] + [member]
+        if not any(knowledge.fits_covariantly(member, other) for other in kept):
+            kept = [other for other in kept if not knowledge.fits_covariantly(other, member)] + [member]
     return types.union(kept)
 
 

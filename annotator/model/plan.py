@@ -13,6 +13,7 @@ from typewright.types import Named, Type
 
 RETURN = "return"
 BODY_ERROR = "body-error"
+CONTRADICTED = "contradicted"
 COMPLETE = "complete"  # the evidence of the `Any` that `--complete` writes
 
 
@@ -142,11 +143,15 @@ class Case(NamedTuple):
 
 
 class Overloads(NamedTuple):
-    """One signature for each case of the parameter, and then ``signature``, the type of each slot."""
+    """One signature for each case of the parameter, and then ``signature``, the type of each slot.
+
+    ``is_exhaustive``: the cases cover every call, so that last one is left out.
+    """
 
     parameter: Parameter
     cases: tuple[Case, ...]
     signature: tuple[Type | None, ...]
+    is_exhaustive: bool = False
 
 
 @dataclass
@@ -200,34 +205,56 @@ class Plan:
         return found
 
 
+class Bound(NamedTuple):
+    """A value that mypy found arriving at a slot, which its type has to admit.
+
+    Attributes:
+        argument: The type inside the annotation that must admit it, such as the ``int`` of ``list[int]``.
+        replaces: Every ``return`` is refused, so the proposed result was not too narrow but wrong.
+    """
+
+    value: Type
+    reason: str
+    argument: Type | None = None
+    replaces: bool = False
+
+
 @dataclass
 class Corrections:
     """What verification has learnt, which planning then obeys.
 
-    The first tables are keyed by a slot and the type proposed for it. A slot whose best proposal is in
-    ``withdrawn`` stays bare, for the reason given; one in ``widened`` gets the wider type instead.
-    ``keys`` widens one key of a ``**kwargs`` slot; ``(slot, UNPACK)`` in ``withdrawn`` keeps it open.
-    A slot in ``final`` stays bare, whatever is proposed. ``variables`` overrides a variable's decision.
-    ``overloads`` has those that are withdrawn.
+    Attributes:
+        bounds: The values that each slot must admit, whatever is proposed for it.
+        withdrawn: Why a slot stays bare if it comes to that type. ``UNPACK`` keeps a ``**kwargs`` open.
+        final: The slots that stay bare, whatever is proposed.
+        keys: A wider type for one key of a ``**kwargs`` slot.
+        variables: Overrides a variable's decision.
+        overloads: Those that are withdrawn.
     """
 
+    bounds: dict[Slot, tuple[Bound, ...]] = field(default_factory=dict)
     withdrawn: dict[tuple[Slot, Type], Bare] = field(default_factory=dict)
-    widened: dict[tuple[Slot, Type], Decision] = field(default_factory=dict)
-    keys: dict[tuple[Slot, str, Type], Type] = field(default_factory=dict)
     final: dict[Slot, Bare] = field(default_factory=dict)
+    keys: dict[tuple[Slot, str, Type], Type] = field(default_factory=dict)
     variables: dict[VariableSlot, Decision | Bare] = field(default_factory=dict)
     overloads: set[Overloads] = field(default_factory=set)
 
+    def copy(self) -> Corrections:
+        return Corrections(**{name: table.copy() for name, table in vars(self).items()})
+
     def slots(self) -> list[Slot]:
         """Those with a correction of their whole type."""
-        return list(dict.fromkeys([*(slot for slot, _ in (*self.withdrawn, *self.widened)), *self.final]))
+        return self.differences(Corrections())
 
-    def applied(self, slot: Slot, decision: Decision) -> Decision | Bare:
+    def differences(self, earlier: Corrections) -> list[Slot]:
+        """The slots whose whole type is corrected in another way than it was."""
+        withdrawn = [*self.withdrawn, *earlier.withdrawn]
+        found = [key[0] for key in withdrawn if (key in self.withdrawn) != (key in earlier.withdrawn)]
+        found += (s for s in self.bounds | earlier.bounds if self.bounds.get(s) != earlier.bounds.get(s))
+        return list(dict.fromkeys([*found, *(slot for slot in self.final if slot not in earlier.final)]))
+
+    def withdrawal(self, slot: Slot, decision: Decision) -> Bare | None:
+        """Why the slot cannot have that decision."""
         if slot in self.final and decision.evidence != COMPLETE:
             return self.final[slot]
-        for _ in self.widened:  # bounded, although a widened type is always a new one
-            wider = self.widened.get((slot, decision.type))
-            if wider is None:
-                break
-            decision = wider
-        return self.withdrawn.get((slot, decision.type), decision)
+        return self.withdrawn.get((slot, decision.type))

@@ -18,12 +18,12 @@ _NEVER_EXPORTED = ("__future__", "typing", "typing_extensions")
 class CompletingPlanner(Planner):
     """``Any`` is planned like any type, so that verification sees the bodies that it makes mypy read."""
 
-    def revise(self, corrections: Corrections) -> Plan:
-        plan = super().revise(corrections)
+    def plan(self, corrections: Corrections) -> Plan:
+        plan = super().plan(corrections)
         for slot in [slot for slot in (*plan.bare, *corrections.slots()) if self._may_fill(slot)]:
             decision = plan.decisions.get(slot)
-            verdict = corrections.applied(slot, decision) if decision else plan.bare.get(slot)
-            if verdict is None or isinstance(verdict, Decision):
+            verdict = corrections.withdrawal(slot, decision) if decision else plan.bare.get(slot)
+            if verdict is None:
                 continue
             type_ = NONE if slot.name == RETURN and slot.function.name in _RETURN_NOTHING else ANY
             plan.decisions[slot] = Decision(type_, COMPLETE, verdict.reason, Confidence.HIGH)

@@ -45,7 +45,8 @@ def overload_signatures(
         for case in overloads.cases
         for entries in _variants(flag, case, {**whole, flag.name: spell(case.argument)})
     ]
-    headers.append(_header(function, _entries(function, whole), whole[RETURN]))
+    if not overloads.is_exhaustive:
+        headers.append(_header(function, _entries(function, whole), whole[RETURN]))
     indent = indentation(function.module.source.lines[start])
     repeated = [name for name in _REPEATED_DECORATORS if name in function.decorator_names]
     above = [f"{indent}@{name}" for name in (decorator, *repeated)]

@@ -13,7 +13,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeGuard
 
-from typewright.annotator.model.plan import RETURN, Bare, Decision, NewTypeVariable, Plan, Slot, slots_of
+from typewright.annotator.model.plan import (
+    RETURN,
+    Bare,
+    Case,
+    Decision,
+    NewTypeVariable,
+    Overloads,
+    Plan,
+    Slot,
+    slots_of,
+)
 from typewright.annotator.solve import decorator_forms as forms
 from typewright.annotator.solve.type_variables import TypeVariables
 from typewright.decorators.applied import Decorator, Decorators
@@ -35,6 +45,7 @@ from typewright.types import (
     TypeVariable,
     abstract,
     special,
+    union,
 )
 
 EVIDENCE = "decorators"
@@ -66,12 +77,18 @@ class _DecoratorType:
         return CALLABLE.of(Parameters((self.takes,)), self.gives)
 
 
-def plan_decorators(index: Index, decorators: Decorators, is_open: Callable[[Slot], bool]) -> Plan:
+def plan_decorators(
+    index: Index,
+    decorators: Decorators,
+    is_open: Callable[[Slot], bool],
+    can_overload: Callable[[Function], bool],
+) -> Plan:
     """A decorator's parameter and return are typed together or not at all."""
     planner = _Planner(index, decorators, is_open)
     bare = [f for module in index.modules for f in module.functions if is_open(Slot(f, RETURN))]
     for function in filter(planner.may_decorate, bare):
-        planner.add(function)
+        if not (can_overload(function) and planner.add_with_optional_brackets(function)):
+            planner.add(function)
     for outer in dict.fromkeys(scope for function in bare for scope in function.enclosing()):
         if isinstance(outer, Function) and outer.node.returns:
             planner.keep_wrappers_bare(outer)
@@ -96,6 +113,8 @@ class _Planner:
     def finished(self) -> Plan:
         for slot, decision in self._plan.decisions.items():
             self._variables.declare_in(self._plan, slot.function.module, decision.type)
+        for function, overloads in self._plan.overloads.items():
+            self._variables.declare_in(self._plan, function.module, overloads.cases[0].result)
         return self._plan
 
     def may_decorate(self, function: Function) -> bool:
@@ -111,11 +130,32 @@ class _Planner:
         if not function.body.yields and not (first and first.is_positional and self._add_decorator(first)):
             self._add_factory(function)
 
+    def add_with_optional_brackets(self, function: Function) -> bool:
+        """``@logged`` and ``@logged(label="a")`` get an overload each."""
+        first = next(iter(function.arguments), None)
+        is_open = first and first.is_positional and self._is_open(Slot(function, first.name))
+        effect = self._effects.of_optional(first) if first and is_open else None
+        if (
+            not (first and effect)
+            or effect.decorator_parameters
+            or not (shape := self._type_of(function, effect))
+        ):
+            return False
+        reason = "it decorates with or without options"
+        self._decide(Slot(function, first.name), union([shape.takes, NONE]), reason)
+        self._decide(Slot(function, RETURN), CALLABLE.of(ELLIPSIS, ANY), reason)
+        cases = (Case(shape.takes, shape.gives, False), Case(NONE, shape.as_callable, True))
+        self._plan.overloads[function] = Overloads(first, cases, (), is_exhaustive=True)
+        self._keep_inner_bare(function, effect)
+        return True
+
     def keep_wrappers_bare(self, typed: Function) -> None:
         """What stayed bare when a decorator got its types must stay so in the next run."""
         parameter = next(iter(typed.arguments), None)
         effect = self._effects.of_parameter(parameter) if parameter else None
-        if effect and effect.passing is Passing.EVERYTHING and not effect.decorator_parameters:
+        if parameter and (optional := self._effects.of_optional(parameter)):
+            self._keep_inner_bare(typed, optional)
+        elif effect and effect.passing is Passing.EVERYTHING and not effect.decorator_parameters:
             for wrapper in (each for each in effect.wrappers if each.parent is typed):
                 self._keep_bare(wrapper)
         elif (effect := self._effects.of_factory(typed)).decorator_parameters:

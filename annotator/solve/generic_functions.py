@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence import docstring, settings, stubs
+from typewright.annotator.evidence.wording import by_name
 from typewright.annotator.inference.parameters.checks import tests_of_slot
 from typewright.annotator.inference.parameters.needs import is_truth_test, needs
 from typewright.annotator.inference.parameters.reads import SHOWING
@@ -19,12 +20,13 @@ from typewright.annotator.model.plan import RETURN, Corrections, Decision, NewTy
 from typewright.annotator.solve.type_variables import TypeVariables
 from typewright.annotator.traces.observations import Observations
 from typewright.index.bodies import parent
-from typewright.index.symbols import Class, Function, Parameter, Scope, last_name
+from typewright.index.symbols import Class, Function, Parameter, Scope, dotted_name, last_name
 from typewright.types import NONE, Named, Type
 
 EVIDENCE = "generics"
 _VARIABLES = (NewTypeVariable("_T"), NewTypeVariable("_S"))
 _TAKE_ANYTHING = SHOWING | {"id", "type", "bool"}
+_AWAITABLE = types.abstract("Awaitable")
 _FALLBACK_NAMES = ("default", "fallback")
 
 
@@ -33,14 +35,14 @@ class GenericFunctions:
         self._knowledge, self._variables = knowledge, TypeVariables(knowledge.index)
         self._observations = observations
         returns = (slot for slot in knowledge.slots.open if slot.name == RETURN)
-        found = (self._signature(slot.function) or self._traced(slot.function) for slot in returns)
+        found = (self._signature(f) or self._factory(f) or self._traced(f) for f, _ in returns)
         self._signatures = list(filter(None, found))
 
     def add_to(self, plan: Plan, corrections: Corrections) -> None:
         """A signature stands or falls whole; its slots are then left to the other evidence."""
         for signature in self._signatures:
             is_free = not any(slot in plan.decisions or slot in plan.bare for slot in signature)
-            if is_free and all(corrections.applied(slot, each) == each for slot, each in signature.items()):
+            if is_free and not any(corrections.withdrawal(slot, each) for slot, each in signature.items()):
                 plan.decisions.update(signature)
                 for slot, decision in signature.items():
                     self._variables.declare_in(plan, slot.function.module, decision.type)
@@ -71,6 +73,29 @@ class GenericFunctions:
         reason = f"the result comes from {' or '.join(f'`{each.name}`' for each in sources)}"
         return {Slot(function, name): Decision(type_, EVIDENCE, reason) for name, type_ in found.items()}
 
+    def _factory(self, function: Function) -> dict[Slot, Decision] | None:
+        """``(type[_T]) -> _T`` where every result is an instance of the class that is given."""
+        made = {_class_called(function, value) for value in _results(function)}
+        parameter = made.pop() if len(made) == 1 else None
+        if (
+            parameter is None
+            or not self._is_plain(function)
+            or self._knowledge.exits.runs_off_its_end(function)
+        ):
+            return None
+        slot = Slot(function, parameter.name)
+        stated = self._knowledge.documentation.plain_type(slot) or by_name(slot.name)
+        if slot not in self._knowledge.slots.open or not types.is_a(stated, types.TYPE):
+            return None
+        bound = next(iter(types.arguments(stated)), None)
+        if bound is None and not all(isinstance(each, ast.Call) for each in _results(function)):
+            return None  # the body may need more of the instance than any object has
+        stem = getattr(bound, "name", "").rpartition(".")[2].strip("_")
+        [variable] = self._variables.pick(function, NewTypeVariable(f"_{stem}T", bound=bound))
+        reason = f"the result is an instance of `{slot.name}`"
+        found: dict[Slot, Type] = {slot: types.TYPE.of(variable), Slot(function, RETURN): variable}
+        return {each: Decision(type_, EVIDENCE, reason) for each, type_ in found.items()}
+
     def _traced(self, function: Function) -> dict[Slot, Decision] | None:
         """For a body that we cannot follow, such as a copy made through ``pickle``."""
         parameter = self._observations.echoed(function) if self._observations else None
@@ -90,17 +115,22 @@ class GenericFunctions:
             return self._knowledge.infer(function, value) if value else None
         return NONE if value is None else None
 
-    def _may_be_generic(
-        self, function: Function, sources: dict[Parameter, Named | None], others: list[Type]
-    ) -> bool:
-        knowledge, hierarchy = self._knowledge, self._knowledge.index.hierarchy
+    def _is_plain(self, function: Function) -> bool:
+        """Whether nothing else has to agree with its signature."""
+        hierarchy = self._knowledge.index.hierarchy
         has_closure = any(isinstance(each, Scope) for bound in function.bindings.values() for each in bound)
         if has_closure or function.body.yields or function.is_local or function.name.startswith("__"):
             return False
         has_variants = len(function.parent.bindings.get(function.name, ())) > 1
         if has_variants or function.decorator_names - {"classmethod", "staticmethod"}:
             return False
-        if hierarchy.overrides(function) or hierarchy.overridden(function):
+        return not (hierarchy.overrides(function) or hierarchy.overridden(function))
+
+    def _may_be_generic(
+        self, function: Function, sources: dict[Parameter, Named | None], others: list[Type]
+    ) -> bool:
+        knowledge = self._knowledge
+        if not self._is_plain(function):
             return False
         # A method that hands its argument back is a hook for subclasses.
         # Beside other results, a whole argument is one that needed no converting.
@@ -132,6 +162,8 @@ def _source(function: Function, value: ast.expr | None) -> tuple[Parameter, Name
             value, container = _looped_over(function, name), types.ITERABLE
         case ast.Subscript(whole, index) if _is_end(index):
             value, container = whole, types.SEQUENCE
+        case ast.Await(whole):
+            value, container = whole, _AWAITABLE
         case ast.Call(ast.Name("next"), [ast.Call(ast.Name("iter"), [whole])]):
             value, container = whole, types.ITERABLE
     parameter = function.parameters.get(value.id) if isinstance(value, ast.Name) else None
@@ -140,6 +172,15 @@ def _source(function: Function, value: ast.expr | None) -> tuple[Parameter, Name
     is_optional = isinstance(parameter.default, ast.Constant) and parameter.default.value is None
     is_plain = parameter.name not in function.body.stores and (is_optional or parameter.default is None)
     return (parameter, container) if is_plain else None
+
+
+def _class_called(function: Function, value: ast.expr | None) -> Parameter | None:
+    """The parameter ``cls`` for ``cls(...)``, and for a variable that is assigned only that."""
+    if isinstance(value, ast.Name) and len(stores := function.body.stores.get(value.id, [])) == 1:
+        value = getattr(parent(stores[0]), "value", None)
+    parameter = function.parameters.get(dotted_name(value.func)) if isinstance(value, ast.Call) else None
+    is_plain = parameter and parameter is not function.receiver and parameter.default is None
+    return parameter if parameter and is_plain and parameter.name not in function.body.stores else None
 
 
 def _looped_over(function: Function, name: str) -> ast.expr | None:
@@ -164,6 +205,8 @@ def _asks_nothing(parameter: Parameter, container: Named | None) -> bool:
             case ast.For(ast.Name(name), source) if source is read:
                 items += function.body.loads.get(name, ())
             case ast.Subscript(_, index, ast.Load()) if container == types.SEQUENCE and _is_end(index):
+                items.append(outer)
+            case ast.Await() if container == _AWAITABLE:
                 items.append(outer)
             case ast.Call(ast.Name("len")) if container == types.SEQUENCE:
                 pass

@@ -1,4 +1,4 @@
-"""Plans overloads where a flag, a literal or ``None`` decides which member of a union is returned.
+"""Plans overloads where a flag, a literal, ``None`` or a class decides which member of a union is returned.
 
 ``unique(numbers, counts=False) -> list[int] | tuple[list[int], list[int]]`` gets one signature for
 ``Literal[False]``, one for ``Literal[True]``, and the union for a ``bool`` that is not known.
@@ -8,16 +8,21 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.inference.assuming import OTHER, Assumption, compared_constants
+from typewright.annotator.inference.narrowing import tested_classes
+from typewright.annotator.inference.parameters.checks import tests_of_slot
 from typewright.annotator.model.plan import RETURN, Case, Corrections, Overloads, Plan, Slot, slots_of
 from typewright.index.symbols import Function, Parameter, last_name
 from typewright.types import NONE, Literal, Type
 
 # With more, the signatures are harder to read than the narrowing that they save.
 _MOST_CASES = 3
+# Their last argument takes the place of `None`.
+_LOOKUPS = ("get", "getattr", "getenv", "next", "pop")
 _BINDING_DECORATORS = ("classmethod", "staticmethod")
 
 
@@ -30,9 +35,16 @@ class OverloadPlanner:
     def of(self, function: Function) -> Overloads | None:
         """By the types planned so far. Only a result that this run writes gets any."""
         slot = Slot(function, RETURN)
-        if slot in self._knowledge.slots.open and isinstance(self._knowledge.type_of(slot), types.Union):
-            return self._knowledge.slots.dependencies.remembered(self._best, function)
+        result = self._knowledge.type_of(slot) if slot in self._knowledge.slots.open else None
+        if isinstance(result, types.Union) and (found := self._split(function, result)):
+            return Overloads(*found, tuple(map(self._knowledge.type_of, slots_of(function))))
         return None
+
+    def splits(self, function: Function, result: Type) -> bool:
+        return self._split(function, result) is not None
+
+    def _split(self, function: Function, result: Type) -> tuple[Parameter, tuple[Case, ...]] | None:
+        return self._knowledge.slots.dependencies.remembered(self._best, function, result)
 
     def add_to(self, plan: Plan, corrections: Corrections) -> None:
         for slot, decision in plan.decisions.items():
@@ -44,20 +56,24 @@ class OverloadPlanner:
             if found and found not in corrections.overloads:
                 plan.overloads[slot.function] = found
 
-    def _best(self, function: Function) -> Overloads | None:
-        result = self._knowledge.type_of(Slot(function, RETURN))
-        stored = function.body.stores
+    def _best(self, function: Function, result: Type) -> tuple[Parameter, tuple[Case, ...]] | None:
+        inner = (
+            each for each in function.module.functions if each.body.shared and function in each.enclosing()
+        )
+        stored = {*function.body.stores, *(name for each in inner for name in each.body.shared)}
         tested = [p for p in function.arguments if not p.is_variadic and p.name not in stored]
-        if result is None or not tested or not self._is_eligible(function):
+        if not tested or not self._is_eligible(function):
             return None
+        for base in self._knowledge.index.hierarchy.overridden(function)[:1]:
+            if not base.overloads:  # its callers go by the base's signatures, so it repeats them
+                inherited = self.of(base) if self._knowledge.type_of(Slot(base, RETURN)) == result else None
+                twin = inherited and function.parameters.get(inherited.parameter.name)
+                return (twin, inherited.cases) if inherited and twin else None
         options = [(each, cases) for each in tested if (cases := self._cases(each, result))]
-        if not options:
-            return None
-        parameter, cases = max(options, key=lambda option: len(option[1]))
-        return Overloads(parameter, cases, tuple(map(self._knowledge.type_of, slots_of(function))))
+        return max(options, key=lambda option: len(option[1]), default=None)
 
     def _is_eligible(self, function: Function) -> bool:
-        """An override would have to repeat the overloads, and a metaclass might see each definition."""
+        """Each override has to repeat the overloads, and a metaclass might see each definition."""
         knowledge, owner = self._knowledge, function.owner
         hierarchy = knowledge.index.hierarchy
         if function.body.yields or len(function.parent.bindings.get(function.name, ())) != 1:
@@ -65,14 +81,12 @@ class OverloadPlanner:
         if owner is not None:
             ours = (cls for cls in hierarchy.mro(owner) if not cls.module.is_stdlib)
             metaclasses = {last_name(each.value) for cls in ours for each in cls.node.keywords}
-            if (
-                hierarchy.overrides(function)
-                or hierarchy.has_unknown_base(owner)
-                or metaclasses - {"ABCMeta"}
-            ):
+            if hierarchy.has_unknown_base(owner) or metaclasses - {"ABCMeta"}:
                 return False
-            if not all(each.overloads for each in hierarchy.overridden(function)):
-                return False  # its callers go by the base's signature
+            for override in hierarchy.overrides(function):
+                is_alike = override.parameters.keys() == function.parameters.keys()
+                if not is_alike or Slot(override, RETURN) not in knowledge.slots.open:
+                    return False
         wrappers = [d for d in knowledge.decorators.applied_to(function) if d.name not in _BINDING_DECORATORS]
         return (
             knowledge.visibility.is_public(function)
@@ -84,22 +98,33 @@ class OverloadPlanner:
 
     def _cases(self, parameter: Parameter, result: Type) -> tuple[Case, ...]:
         declared = self._knowledge.type_of(Slot(parameter.function, parameter.name))
-        constants, rest = _split(parameter, declared) if declared else ([], types.NEVER)
-        if not constants:
+        constants, rest = _constants_and_rest(parameter, declared) if declared else ([], types.NEVER)
+        slot = Slot(parameter.function, parameter.name)
+        is_tested = set(self._knowledge.cached(tests_of_slot, slot).handled) - {NONE}
+        others = [] if rest == types.NEVER else types.members(rest) if is_tested else [rest]
+        if not constants and len(others) < 2:
             return ()
         values = [getattr(each, "value", None) for each in constants]
-        assumed = [*zip(constants, values, strict=True), *([(rest, OTHER)] if rest != types.NEVER else ())]
+        assumed = [*zip(constants, values, strict=True), *((each, OTHER) for each in others)]
         returned = {
-            given: self._returned(Assumption(parameter, value, values), given, result)
+            given: self._returned(
+                Assumption(parameter, value, values, partial(self._is_instance, parameter.function, given)),
+                given,
+                result,
+            )
             for given, value in assumed
         }
         if types.union(returned.values()) != result:
             return ()  # the type has a member that the code does not explain
         # A `str` may be any of the constants, so it is left to the last signature.
         # A type variable may be too, but then carries the constant into its own result.
-        is_open = not all(self._knowledge.is_disjoint(each, rest) for each in constants)
-        is_open = is_open and not isinstance(rest, types.TypeVariable)
-        if is_open and returned.pop(rest, None) == NONE and len(set(returned.values())) == 1:
+        open_ = [
+            each
+            for each in others
+            if not isinstance(each, types.TypeVariable)
+            and not all(self._knowledge.is_disjoint(constant, each) for constant in constants)
+        ]
+        if [returned.pop(each) for each in open_] == [NONE] and len(set(returned.values())) == 1:
             return ()  # the constants are just the valid arguments, and all give the same
         groups: dict[Type, list[Type]] = {}
         for given, found in returned.items():
@@ -112,6 +137,12 @@ class OverloadPlanner:
         if not all(self._knowledge.can_spell(parameter.function, each.argument) for each in cases):
             return ()
         return tuple(sorted(cases, key=lambda case: not case.is_default))
+
+    def _is_instance(self, function: Function, given: Type, classes: ast.expr) -> bool | None:
+        tested = types.union(tested_classes(self._knowledge, function, classes) or [types.ANY])
+        if tested != types.ANY and self._knowledge.is_assignable(given, tested):
+            return True
+        return False if self._knowledge.is_disjoint(given, tested) else None
 
     def _returned(self, assumption: Assumption, given: Type, result: Type) -> Type:
         """The members of the result that can be returned under the assumption."""
@@ -126,8 +157,13 @@ class OverloadPlanner:
             if isinstance(node, ast.Name) and node.id == parameter.name:
                 is_constant = assumption.value is not OTHER
                 value = given if is_constant or value is None else types.without_none(value)
+            possible = members
+            if isinstance(node, ast.Call) and (argument := _argument(node, parameter.name)):
+                value = self._knowledge.result_with(function, node, argument, given)
+                if last_name(node) in _LOOKUPS and argument is node.args[-1] and given != NONE:
+                    possible = tuple(each for each in members if each != NONE)
             for each in types.alternatives(value or types.ANY):
-                found.update(self._holding(function, each, node, members))
+                found.update(self._holding(function, each, node, possible))
         return types.union(each for each in members if each in found)
 
     def _holding(
@@ -147,7 +183,12 @@ class OverloadPlanner:
         return [m for m in possible if knowledge.is_assignable(value, m)] or possible or list(members)
 
 
-def _split(parameter: Parameter, declared: Type) -> tuple[list[Type], Type]:
+def _argument(call: ast.Call, name: str) -> ast.expr | None:
+    given = (*call.args, *(keyword.value for keyword in call.keywords))
+    return next((each for each in given if isinstance(each, ast.Name) and each.id == name), None)
+
+
+def _constants_and_rest(parameter: Parameter, declared: Type) -> tuple[list[Type], Type]:
     """The parameter's type as the constants that its function tells apart, and all else."""
     members = types.alternatives(declared)
     constants: list[Type] = [each for each in members if each == NONE or isinstance(each, Literal)]

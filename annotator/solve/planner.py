@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from typewright.annotator.documented.knowledge import Knowledge
@@ -11,6 +11,7 @@ from typewright.annotator.evidence.settings import parameter_types
 from typewright.annotator.evidence.sources import EVIDENCE_NAMES
 from typewright.annotator.kwargs.planning import KwargsPlanner
 from typewright.annotator.model.plan import (
+    CONTRADICTED,
     Bare,
     Confidence,
     Corrections,
@@ -37,6 +38,7 @@ from typewright.types.printing import describe
 from typewright.workspace.workspace import Workspace
 
 _TOO_DEEP = Bare("too deeply nested", "its type rests on code that is nested too deeply to be followed")
+_NO_OVERLOADS = Bare(CONTRADICTED, "mypy does not accept the overloads that it needs")
 _NO_EVIDENCE = Bare("no evidence", "nothing in the docstring or the code gives its type")
 
 
@@ -57,8 +59,8 @@ class Planner:
         off_limits: OffLimits | None = None,
         observations: Observations | None = None,
     ) -> None:
-        self._least = least = Confidence[workspace.settings.confidence.upper()]
-        self._can_annotate = can_annotate
+        least = Confidence[workspace.settings.confidence.upper()]
+        self._can_annotate, self._can_overload = can_annotate, can_overload
         self._evidence = {*(only or EVIDENCE_NAMES)} - {*skip, *workspace.settings.skip_evidence}
         self.targets = targets
         self._sync = targets if sync_kwargs else ()
@@ -66,14 +68,14 @@ class Planner:
         self.knowledge.stubs = read_stubs(from_stubs) if from_stubs else {}
         observations = observations if "traces" in self._evidence else None
         if observations:
-            self.knowledge.observed = observations.of_slot
+            self.knowledge.observed, self.knowledge.has_trace = observations.of_slot, True
             self.knowledge.members.observed = observations.of_attribute
         self.knowledge.cached(parameter_types)  # a bad setting is refused even where no slot would use it
-        self._solver = Solver(self.knowledge, self._evidence, {}, least)
         self._kwargs = KwargsPlanner(self.knowledge)
         self._overloads = OverloadPlanner(self.knowledge, can_overload)
         if "overloads" in self._evidence:
             self.knowledge.slots.overloads = self._overloads.of
+            self.knowledge.slots.splits = self._overloads.splits
         self._left_alone: dict[Slot, Bare] = {}
         self._unresolved: Counter[str] = Counter()
         self.off_limits = off_limits or OffLimits(index, workspace)
@@ -84,27 +86,22 @@ class Planner:
                 self._left_alone.update(dict.fromkeys(bare, why))
             else:
                 self.knowledge.slots.open.update(dict.fromkeys(bare))
+        self.solver = Solver(self.knowledge, self._evidence, least)
         is_wanted = "generics" in self._evidence and least <= Confidence.MEDIUM
         self._generics = GenericFunctions(self.knowledge, observations) if is_wanted else None
 
-    def plan(self, corrections: Corrections | None = None, kept: Mapping[Slot, Decision] = {}) -> Plan:
-        """``kept`` are earlier decisions to build on, as a second run would on finding them written."""
-        corrections = corrections or Corrections()
-        settled = corrections.variables.items()
-        self.knowledge.slots.variables = {v.target: d.type for v, d in settled if isinstance(d, Decision)}
-        self._solver = Solver(self.knowledge, self._evidence, kept, self._least)
-        return self.revise(corrections)
-
-    def revise(self, corrections: Corrections) -> Plan:
-        """The last plan again, now that the corrections have grown."""
+    def plan(self, corrections: Corrections) -> Plan:
+        """Called again with other corrections, it reconsiders only what those touch."""
+        settled = ((v.target, d.type) for v, d in corrections.variables.items() if isinstance(d, Decision))
+        self.solver.requeue(self.knowledge.slots.learn_variables(settled))
         plan = self._decorators(corrections)
         if self._generics:
             self._generics.add_to(plan, corrections)
         rest = [s for s in self.knowledge.slots.open if s not in plan.decisions and s not in plan.bare]
         keywords = dict.fromkeys(filter(_is_kwargs, rest))
-        self._solver.settle([s for s in rest if s not in keywords], dict(plan.decisions), corrections)
-        plan.decisions.update(self._solver.decisions)
-        plan.bare.update(self._solver.refused())
+        self.solver.settle([s for s in rest if s not in keywords], dict(plan.decisions), corrections)
+        plan.decisions.update(self.solver.decisions)
+        plan.bare.update(self.solver.refused())
         if "kwargs" in self._evidence:
             options = self._kwargs.plan(keywords, corrections, sync=self._sync)
             plan.decisions.update(options.decisions)
@@ -141,11 +138,15 @@ class Planner:
                 knowledge.index,
                 knowledge.decorators,
                 lambda slot: slot in knowledge.slots.open and slot.function not in refused,
+                lambda function: "overloads" in self._evidence and self._can_overload(function),
             )
             verdicts = (
-                (slot, corrections.applied(slot, decision)) for slot, decision in plan.decisions.items()
+                (slot, corrections.withdrawal(slot, decision)) for slot, decision in plan.decisions.items()
             )
             withdrawn = {slot.function: verdict for slot, verdict in verdicts if isinstance(verdict, Bare)}
+            withdrawn |= {
+                f: _NO_OVERLOADS for f, each in plan.overloads.items() if each in corrections.overloads
+            }
             if withdrawn.keys() <= refused.keys():
                 for function, why in refused.items():
                     plan.bare.update(
@@ -160,7 +161,7 @@ class Planner:
         for slot in slots:
             if slot in plan.decisions or slot in plan.bare:
                 continue
-            if doubted := self._solver.doubted.get(slot):
+            if doubted := self.solver.doubted.get(slot):
                 reason = f"{describe(doubted.type)} has only {doubted.confidence.name.lower()} confidence"
                 plan.bare[slot] = Bare("below the confidence", f"{reason}: {doubted.reason}")
                 continue

@@ -11,7 +11,8 @@ from dataclasses import replace
 from typewright.annotator.model.plan import NewTypeVariable, Plan
 from typewright.index.index import Index
 from typewright.index.symbols import Class, Function, Module, Variable, last_name
-from typewright.types import Type, TypeVariable, parts
+from typewright.types import CALLABLE, Type, TypeVariable, is_a, parts
+from typewright.types.printing import describe
 
 # A variable named for results reads best as a wrapper's result, so it is preferred.
 _RESULT_NAME = re.compile(r"_*(R|Ret|Result|Return|Out)(?![a-z]).*|_*(Ret|Result|Return|Out).*")
@@ -66,6 +67,8 @@ def _declares(value: ast.expr | None, wanted: NewTypeVariable) -> bool:
     options = [re.sub(r"\w+\.(?=\w)|['\"]", "", ast.unparse(keyword)) for keyword in value.keywords]
     if wanted.bound is None:
         return not options
+    if not is_a(wanted.bound, CALLABLE):
+        return options == [f"bound={describe(wanted.bound)}"]
     return options in (["bound=Callable"], ["bound=Callable[..., Any]"], ["bound=Callable[..., object]"])
 
 

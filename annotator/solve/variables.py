@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 
 from typewright import types
 from typewright.annotator.inference import containers
+from typewright.annotator.inference.attribute_roles import chosen_by_subclasses
 from typewright.annotator.inference.inference import Inference
 from typewright.annotator.inference.simplifying import simplified
 from typewright.annotator.model.plan import Confidence, Corrections, Decision, Plan, VariableSlot
@@ -38,7 +39,20 @@ def plan_variables(
         for cls in module.classes:
             found.update(dict.fromkeys(expected_attributes(inference, cls, typed), EXPECTED))
     verdicts = (found | corrections.variables).items()
-    return {v: each for v, each in verdicts if isinstance(each, Decision) and allows(v, each.type)}
+    decided = (
+        (v, _keeping_parameter(inference, v, each)) for v, each in verdicts if isinstance(each, Decision)
+    )
+    return {variable: each for variable, each in decided if allows(variable, each.type)}
+
+
+def _keeping_parameter(inference: Inference, variable: VariableSlot, decision: Decision) -> Decision:
+    """``self.x: Any = x`` would hide the type that ``x`` has."""
+    scope, value = variable.scope, variable.value
+    is_stored = isinstance(scope, Function) and isinstance(value, ast.Name) and value.id in scope.parameters
+    if decision.type != ANY or not is_stored or value is None or variable.owner is scope:
+        return decision
+    given = inference.infer(scope, value)
+    return decision._replace(type=types.union([types.without_none(given), ANY])) if given else decision
 
 
 def _first_assignments(inference: Inference, module: Module) -> Iterator[VariableSlot]:
@@ -60,6 +74,8 @@ def _declares(inference: Inference, scope: Scope, name: str) -> bool:
         return True
     bases = inference.index.hierarchy.bases(scope)
     inherited = (inference.members.owner(base, name) for base in bases if isinstance(base, Class))
+    if name in scope.bindings and chosen_by_subclasses(inference.index, scope, name):
+        return True  # each value in a class's body is the type for the classes below
     return not any(inherited) and not inference.members.declared(scope, name)
 
 
@@ -79,9 +95,13 @@ def _decision(inference: Inference, variable: VariableSlot) -> Decision | None:
         first = inference.infer(named.scope, named.value)  # a sentinel, which inference does not let travel
     if first is None:
         return None
+    root = isinstance(owner, Class) and chosen_by_subclasses(inference.index, owner, variable.name)
     stored, confidence = inference.slots.dependencies.ask(
-        None, inference.members.stored, owner, variable.name
+        None, inference.members.stored, root or owner, variable.name
     )
+    if inference.members.is_placeholder(owner, variable.target):
+        stored = stored and types.union([stored, ANY])  # as typeshed spells what needs no check
+        first = NONE
     is_empty = containers.is_empty(value)
     if first == NONE and isinstance(owner, Module) and stored == types.union([ANY, NONE]):
         is_set = any(variable.name in function.body.shared for function in owner.functions)
@@ -95,12 +115,23 @@ def _decision(inference: Inference, variable: VariableSlot) -> Decision | None:
         reason = "it starts empty"
     elif types.whole(stored) and stored and NONE in types.members(first) and not types.admits_none(stored):
         reason = "its `None` is replaced at once"
+    elif root and variable.scope is owner and first != stored:
+        reason, stored = "subclasses choose its value", stored and types.without_none(stored)
+    elif variable.scope is owner and _is_meant_to_grow(first, stored):
+        reason = "others may put more in its place, or into it"
     elif stored and _is_narrower(inference, first, stored):
         reason = "later values are not of its first value's type"
     else:
         return None
     found = _written(inference, variable.scope, stored)
     return Decision(found, "variables", reason, min(confidence, Confidence.MEDIUM))
+
+
+def _is_meant_to_grow(first: Type, stored: Type | None) -> bool:
+    """A checker takes ``("GET",)`` for a tuple of one, and a table of functions for just their signature."""
+    if types.is_a(first, types.TUPLE) and types.is_a(stored, types.TUPLE):
+        return types.ELLIPSIS in types.arguments(stored) and types.ELLIPSIS not in types.arguments(first)
+    return types.is_a(first, types.DICT, types.LIST) and types.arguments(first)[-1:] == (types.CALLABLE,)
 
 
 def _is_narrower(inference: Inference, first: Type, stored: Type) -> bool:
@@ -110,7 +141,7 @@ def _is_narrower(inference: Inference, first: Type, stored: Type) -> bool:
         return types.union(m.of() if isinstance(m, types.Named) else m for m in types.members(type_))
 
     known = types.known_part(stored)
-    return known is not None and not inference.is_assignable(outline(known), outline(first))
+    return known is not None and not inference.fits_covariantly(outline(known), outline(first))
 
 
 def _written(inference: Inference, scope: Scope, stored: Type | None) -> Type:

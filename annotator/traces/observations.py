@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import ast
 import functools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from typewright.annotator.inference.parameters.items import HOLDING_ANYTHING
 from typewright.annotator.model.plan import Slot
 from typewright.annotator.traces.classes import ObservedClasses
 from typewright.annotator.traces.fingerprints import key_of
 from typewright.annotator.traces.model import ATTRIBUTE, RETURN, YIELD, Shape, Sighting, Trace
+from typewright.index.bodies import parent
 from typewright.index.index import Index
 from typewright.index.symbols import Class, Function, Kind, Parameter
-from typewright.types import ANY, ITERABLE, ITERATOR, NONE, Type, abstract, members, transformed
+from typewright.types import ANY, ITERATOR, NONE, Type, abstract
 from typewright.types.system import TypeSystem
 
 Seen = tuple[Shape, Sighting]
@@ -68,18 +69,7 @@ class Observations:
                 self.classes.is_made_up(shape) for shape, sighting in seen if not sighting.is_expected_to_fail
             )
             return [*self._types(seen), ANY] if is_open else self._types(seen)
-        given = (self.of_slot(Slot(function, name)) for name in function.parameters.keys() & HOLDING_ANYTHING)
-        items = {item for seen in given for each in seen for item in self._plain_items(each)}
-        # What comes out of an `iterable` is whatever a caller puts in.
-        return [
-            transformed(each, lambda part: ANY if part in items else part) for each in self._results(function)
-        ]
-
-    def _plain_items(self, type_: Type) -> list[Type]:
-        held = (
-            member for arg in self.system.generics.arguments_as(type_, ITERABLE) for member in members(arg)
-        )
-        return [each for each in held if getattr(each, "module", "") == "builtins" and each != NONE]
+        return self._results(function)
 
     def _results(self, function: Function) -> list[Type]:
         if not function.body.yields:
@@ -88,12 +78,13 @@ class Observations:
         if not items:
             return []
         item = ANY if ANY in items else self.system.join(items)
+        is_sent_to = any(not isinstance(parent(each), ast.Expr) for each in function.body.yields)
         if function.is_async:
-            return [abstract("AsyncIterator", item)]
+            return [abstract("AsyncGenerator", item, ANY) if is_sent_to else abstract("AsyncIterator", item)]
         results = self._types(self.at(function, RETURN))
-        if results in ([], [NONE]):
+        if results in ([], [NONE]) and not is_sent_to:
             return [ITERATOR.of(item)]
-        return [abstract("Generator", item, ANY, self.system.join(results))]
+        return [abstract("Generator", item, ANY, self.system.join(results or [NONE]))]
 
     def echoed(self, function: Function) -> Parameter | None:
         """The parameter whose type the result had in every call, if the calls had several unrelated ones."""

@@ -149,7 +149,7 @@ class _Fitting:
         known = list(
             filter(None, [*map(self._classes.written_as, lineage), *map(self._classes.resolved, lineage)])
         )
-        if any(system.is_assignable(each, target) for each in known):
+        if any(system.fits_covariantly(each, target) for each in known):
             return True
         own = system.annotations.class_of(known[0])
         # People write `IO` for any file-like class, and a proxy passes for what it stands for.

@@ -98,7 +98,7 @@ def corrected(plan: Plan, corrections: Corrections, left_out: Collection[Module]
         elif is_a(decision.type, UNPACK):
             outcome = corrections.withdrawn.get((slot, UNPACK), decision)
         else:
-            outcome = corrections.applied(slot, decision)
+            outcome = corrections.withdrawal(slot, decision) or decision
         if isinstance(outcome, Bare):
             bare[slot] = outcome
             del decisions[slot]

@@ -6,18 +6,17 @@ type turns up in round 2, and no wider one can be written, the slot stays bare a
 
 from __future__ import annotations
 
-import gc
 import itertools
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
 from typewright import types
-from typewright.annotator.model.plan import BODY_ERROR, Bare, Corrections, Slot, slots_of
+from typewright.annotator.model.plan import BODY_ERROR, CONTRADICTED, Bare, Corrections, Slot, slots_of
 from typewright.annotator.render.renderer import Renderer
 from typewright.annotator.solve.planner import Planner
 from typewright.annotator.verify.blame.plan_view import PlanView
-from typewright.annotator.verify.blame.remedies import CONTRADICTED, withdraw
+from typewright.annotator.verify.blame.remedies import withdraw
 from typewright.annotator.verify.blame.review import Review
 from typewright.annotator.verify.blame.sources import causes_of
 from typewright.annotator.verify.blame.suspects import Suspects
@@ -79,34 +78,14 @@ class Rounds:
         self._refutations: dict[Slot, list[Error]] = {}
 
     def run(self) -> Outcome:
-        """An annotation may be withdrawn for a reason that then goes away, and a second run would write it.
-
-        A variable's annotation may show that run more, too. So it is rehearsed here, with all that is settled
-        taken as written, until it adds nothing.
-        """
-        outcome = self._settle(Corrections(), None)
-        for _ in range(_MOST_REHEARSALS):
-            if not outcome.withdrawn and not outcome.state.draft.variables:
-                return outcome
-            settled = Corrections(
-                keys=dict(outcome.corrections.keys),
-                variables={**outcome.corrections.variables, **outcome.state.draft.variables},
-                overloads=set(outcome.corrections.overloads),
-            )
-            earlier, outcome = outcome, self._settle(settled, outcome)
-            if len(outcome.state.draft.written) >= _WORTH_COLLECTING:
-                gc.collect()  # the collector is paused, and each rehearsal drops a solver full of cycles
-            if outcome.state.draft.written.keys() <= earlier.state.draft.written.keys():
-                return outcome
-        return replace(outcome, is_stable=False)
+        return self._settle(Corrections(), None)
 
     def _settle(self, corrections: Corrections, earlier: Outcome | None) -> Outcome:
         state = earlier.state if earlier else None
-        kept = earlier.state.draft.written if earlier else {}
         review = None
         for number in itertools.count(1):
             progress.stage("Planning")
-            plan = self.planner.plan(corrections, kept) if number == 1 else self.planner.revise(corrections)
+            plan = self.planner.plan(corrections)
             draft = draft_of(corrected(plan, corrections, self._unreadable()), self.renderer)
             start = earlier.state if earlier else self.before()
             if not self._unreadable().isdisjoint(draft.rendered):

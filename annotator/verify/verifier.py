@@ -13,7 +13,7 @@ from typewright.annotator.model.verification import Verification
 from typewright.annotator.render.renderer import Rendered, Renderer
 from typewright.annotator.solve.planner import Planner
 from typewright.annotator.verify.blame.plan_view import PlanView
-from typewright.annotator.verify.blame.review import is_about_values
+from typewright.annotator.verify.blame.review import is_about_values, passes_a_double, rejects_a_test
 from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.errors import Error, new_errors
 from typewright.annotator.verify.findings import (
@@ -81,8 +81,14 @@ class Verifier:
         in_docstrings = self._strict.in_passing_examples(
             [error for error in new if error.shown_at and is_about_values(error)]
         )
-        findings += body_findings(listed, final)
-        findings += rejected_findings([*in_files, *in_docstrings], final)
+        sites = filter(None, map(site_of, in_files))
+        own = [
+            site.error for site in sites if not rejects_a_test(view, site) and not passes_a_double(view, site)
+        ]
+        findings += body_findings([*listed, *own], final)
+        findings += rejected_findings(
+            [error for error in (*in_files, *in_docstrings) if error not in own], final
+        )
         findings += unchecked_findings(
             [error for error in new if error.parsed.kind is Kind.UNREACHABLE], final
         )

@@ -101,6 +101,17 @@ class Effects:
             self._of_parameter[parameter] = replace(effect, is_untyped=False, signature_sources=(function,))
         return self._of_parameter[parameter]
 
+    def of_optional(self, parameter: Parameter) -> Effect | None:
+        """The effect of a decorator that is its own factory when it is called without the function."""
+        function = parameter.function
+        if not _is_none(parameter.default) or falls_through(function.node.body):
+            return None
+        results = {value: self._derived(function, value, parameter) for value in _returned(function)}
+        factories = [value for value, effect in results.items() if effect is None]
+        if len(factories) != 1 or len(results) < 2 or not self.of(function, factories[0]).parameters:
+            return None
+        return combined(filter(None, results.values())) + Effect(parameters=(parameter,))
+
     def of_factory(self, function: Function) -> Effect:
         """The effect of the decorator that a function returns."""
         if function not in self._of_factory:

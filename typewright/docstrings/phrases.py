@@ -14,6 +14,11 @@ _QUALIFIER = re.compile(
     re.IGNORECASE,
 )
 _OPTIONAL_WORD = re.compile(r"^optional\s+(?!of\b)|[\s.]+\(?optional\)?\.?$", re.IGNORECASE)
+# A remark on a number, as in `int >= 1`, `float in [0, 1]` and `number between 0 and 1`.
+_RANGE = re.compile(
+    r"(?<=[a-z])(?:\s*(?:[<>]=?|[≤≥])\s*-?[\d.]+(?![\w>])|\s+in (?:(?:the )?range )?[\[(][-\d., inf]+[\])]"
+    r"|\s+(?:between|from) -?[\d.]+ (?:and|to) -?[\d.]+|\s+\([<>]=?\s*-?[\d.]+\))"
+)
 _TOKEN = re.compile(r"""'[^']*'|"[^"]*"|[\[({<]|->|[\])}>]|\s+(?:or|and)\s+|[,|/;]""")
 _VALUE = re.compile(r"""'([^']*)'|"([^"]*)"|(-?\d{1,18})|(True|False)""")
 _APPLIED = re.compile(r"([\w.]+)\s*(?:of\s+)?[\[({<](.*)[\])}>]", re.DOTALL)
@@ -65,6 +70,7 @@ def parse_phrase(text: str) -> Phrase:
         return Phrase((Prose(text),))
     plain = without_markup(text).strip().rstrip(":").strip()
     plain = plain if plain.endswith("...") else plain.rstrip(".")
+    plain = _RANGE.sub("", plain)
     plain, optional = _OPTIONAL_WORD.subn("", plain)
     pieces = _split(plain, ",;")
     end = next((at for at, piece in enumerate(pieces) if _QUALIFIER.match(piece)), len(pieces))

@@ -26,6 +26,10 @@ _LISTED = re.compile(rf"(?:[Aa]n?\s+)?({_ITEM}(?:,\s+{_ITEM})*,?\s+or\s+{_ITEM})
 _ANYTHING = re.compile(
     r"any(?:thing)?\b|an? (?:arbitrary|[\w -]*\bserializable|python object)", re.IGNORECASE
 )
+_MEANING_OF_NONE = re.compile(
+    r"\b(?:[Ii]f|[Ww]hen|[Pp]ass|[Uu]se|[Ss]et (?:\w+ )?to|[Ii]f (?:it|this) is|or|may be|can be) None\b"
+    r"|(?<!not )\bNone (?:means|to|for|disables|indicates|will|turns)\b"
+)
 _TRUTH = re.compile(r"(?:returns? )?(?:true|false),? (?:if|when)\b", re.IGNORECASE)
 _FORMS = {
     r"\b(?:byte ?string|packed (?:binary )?string)\b": "bytes",
@@ -42,6 +46,10 @@ _TYPE_WORD = re.compile(
 _MARKED_CLASS = re.compile(
     r"(?:(?:[Aa]n?|[Tt]he)\s+)?(?:[a-z]+\s+){0,2}?(?:instance of\s+)?"
     r"(?:(:(?:py:)?class:`[^`]+`)(?!['\w]|\s+(?:sub)?class)|`*([A-Z][\w.]+)`*\s+(?:object|instance)\b)"
+)
+# "The Lexer to use", but not "The HTTP method" or "A Python list".
+_CAPITALISED_NOUN = re.compile(
+    r"(?:[Aa]n?|[Tt]he)\s+([A-Z][a-z]\w+)(?=[.,]?$|[.,]\s|\s+(?:to|that|which|for|used|with|whose|in)\b)"
 )
 _PLURAL = re.compile(r"\b(?:list|tuple|sequence|iterable|iterator|generator|dict\w*|mapping|set|or|and|of)\b")
 _LEAD_IN = re.compile(r"^(?:(?:it|this \w+) )?(?:will )?(?:returns?|is)\s+", re.IGNORECASE)
@@ -76,6 +84,11 @@ def takes_anything(text: str) -> bool:
     return bool(_ANYTHING.match(_OPTIONAL.sub("", text[:300])))
 
 
+def gives_none_a_meaning(text: str) -> bool:
+    """``If None, wait for ever``, ``None disables the check``."""
+    return "None" in text and bool(_MEANING_OF_NONE.search(without_markup(text[:_LONGEST_TEXT])))
+
+
 def noun_phrases(text: str) -> list[str]:
     """What may name the type of the thing described, the likeliest first."""
     plain = without_markup(text[:300])
@@ -96,9 +109,17 @@ def named_types(text: str) -> list[str]:
         return [marked[1] or marked[2]]
     if not _NOUN_START.match(plain):
         return []
+    if capitalised := _CAPITALISED_NOUN.match(plain):
+        return [capitalised[1], *_forms(plain)]
     forms = _forms(plain)
     phrases = (each for each in leading_phrases(text) if _TYPE_WORD.match(each))
     return forms if forms == ["bytes"] else [*phrases, *forms]
+
+
+def mentioned_scalars(text: str) -> list[str]:
+    """``str`` and ``int`` for ``An address in string format, or an unsigned integer``."""
+    plain = without_markup(text[:_LONGEST_TEXT])
+    return [word for pattern, word in _FORMS.items() if re.search(pattern, plain, re.IGNORECASE)]
 
 
 def _forms(plain: str) -> list[str]:

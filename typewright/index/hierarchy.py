@@ -75,8 +75,14 @@ class Hierarchy:
         return _namesakes(method, self.mro(method.owner)[1:]) if method.owner else []
 
     def _overrides(self, method: Function) -> list[Function]:
-        """The subclasses' methods of the same name."""
-        return _namesakes(method, self.subclasses(method.owner)) if method.owner else []
+        """The methods that take its place: its subclasses', and those of the mixins that they put first."""
+        if method.owner is None:
+            return []
+        below = self.subclasses(method.owner)
+        mixed = (self.mro(cls) for cls in below if len(self.bases(cls)) > 1)
+        before = (each for order in mixed for each in order[: order.index(method.owner)])
+        own = (each for each in before if not each.module.is_dependency)
+        return _namesakes(method, list(dict.fromkeys([*below, *own])))
 
     @cached_property
     def _all_subclasses(self) -> dict[Class, list[Class]]:

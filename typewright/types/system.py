@@ -94,7 +94,9 @@ class TypeSystem:
 
     def seen_from(self, scope: Scope, receiver: Type, owner: Class, declared: Type) -> Type:
         """A type that ``owner`` declares, with the receiver's arguments for its variables and ``Self``."""
-        solution = self.generics.solution_in(self.concrete(scope, receiver), owner)
+        solution = self.generics.solution_in(
+            self.concrete(scope, SELF) if receiver == SELF else receiver, owner
+        )
         return substituted(declared, {**solution, SELF: receiver})
 
     def variables_in(self, scope: Scope) -> frozenset[Type]:

@@ -17,13 +17,14 @@ from typewright.annotator.inference.inference import Inference
 from typewright.annotator.inference.observed import is_borne_out
 from typewright.annotator.inference.parameters.checks import tests_of_slot
 from typewright.annotator.inference.parameters.keywords import forwarded_arguments
+from typewright.annotator.inference.parameters.needs import converters
 from typewright.annotator.inference.parameters.reads import fills_default, passed_through
 from typewright.annotator.inference.references import CallSite
 from typewright.annotator.model.plan import Slot, matching_slot
 from typewright.index.bodies import parent
 from typewright.index.calls import bind, has_starred_arguments
 from typewright.index.mentions import Mention
-from typewright.index.symbols import Function, Scope
+from typewright.index.symbols import Function, Kind, Scope
 from typewright.types import ANY, NONE, Type
 
 CONSTRUCTORS = frozenset({"__init__", "__new__", "__init_subclass__"})
@@ -36,6 +37,7 @@ class Origin(enum.Enum):
     DEFAULT = "is the default"
     FALLBACK = "takes its place when it is not given"
     TESTED = "is tested for"
+    CONVERTED = "takes part in its conversion"
     CONSTANT = "is passed by a caller"
     INFERRED = "is inferred for a caller's argument"
     DESCRIBED = "is named in its description"
@@ -64,8 +66,9 @@ def arrivals(inference: Inference, slot: Slot, *, inferred: bool = True) -> list
         else []
     )
     found += inference.cached(_plain_arrivals, slot)
-    if inferred and slot.parameter and not slot.parameter.is_variadic:
+    if inferred and slot.parameter and slot.parameter.kind is not Kind.VAR_KEYWORD:
         found += (Arrival(each, Origin.FALLBACK) for each in fallbacks(inference, slot))
+        found += (Arrival(each, Origin.CONVERTED) for each in _converted(inference, slot))
         found += (
             each
             for each in passed(inference, slot).values
@@ -74,8 +77,8 @@ def arrivals(inference: Inference, slot: Slot, *, inferred: bool = True) -> list
     return found
 
 
-def passed(inference: Inference, slot: Slot) -> Passed:
-    return inference.remembered(_passed, slot) or Passed(has_unknown=True)
+def passed(inference: Inference, slot: Slot, *, with_tests: bool = True) -> Passed:
+    return inference.remembered(_passed, slot, with_tests) or Passed(has_unknown=True)
 
 
 def fallbacks(inference: Inference, slot: Slot) -> Iterator[Type]:
@@ -83,6 +86,22 @@ def fallbacks(inference: Inference, slot: Slot) -> Iterator[Type]:
     for value in inference.cached(_fallback_values, slot):
         if found := inference.infer(slot.function, value):
             yield from types.members(found)
+
+
+def _converted(inference: Inference, slot: Slot) -> Iterator[Type]:
+    """What its converter takes; and after ``if isinstance(x, str): x = compile(x)``, what that gives."""
+    for converter in inference.cached(converters, slot):
+        if accepted := inference.type_of(converter):
+            yield from types.members(types.without_none(accepted))
+    for store in slot.function.body.stores.get(slot.name, ()):
+        statement = parent(store)
+        match statement and parent(statement):
+            case ast.If(
+                ast.Call(ast.Name("isinstance"), [ast.Name(slot.name), _]), [ast.Assign() as only], []
+            ):
+                found = inference.infer(slot.function, only.value) if only is statement else None
+                if found and parent(parent(only) or only) is slot.function.node:
+                    yield from types.members(found)
 
 
 def _fallback_values(inference: Inference, slot: Slot) -> list[ast.expr]:
@@ -128,11 +147,11 @@ def _plain_arrivals(inference: Inference, slot: Slot) -> list[Arrival]:
     return list(dict.fromkeys(found))
 
 
-def _passed(inference: Inference, slot: Slot) -> Passed:
+def _passed(inference: Inference, slot: Slot, with_tests: bool) -> Passed:
     found: dict[Arrival, None] = {}
     has_unknown = False
     for scope, value in _arguments(inference, slot):
-        if _is_handed_back(scope, value, slot):
+        if _is_handed_back(scope, value, slot) or (scope.module.is_context and not with_tests):
             continue
         type_ = types.literal_of(value) or inference.infer_partly(scope, value) or ANY
         origin = Origin.CONSTANT if isinstance(value, _DISPLAYS) else Origin.INFERRED
@@ -222,10 +241,10 @@ def _by_parameter(function: Function, sites: list[CallSite]) -> dict[str, list[M
     found: dict[str, dict[Hashable, Mention]] = {}
     left = dict.fromkeys(function.parameters, _MAX_CALLS)
     for site in sites:
-        given = {parameter.name: value for parameter, value in reversed(bind(site.callee, site.call))}
+        given = [(parameter.name, value) for parameter, value in bind(site.callee, site.call)]
         if has_starred_arguments(site.call):
-            given = dict.fromkeys(function.parameters, _UNKNOWN) | given
-        for name, value in given.items():
+            given += ((name, _UNKNOWN) for name in function.parameters.keys() - dict(given).keys())
+        for name, value in given:
             left[name] -= not isinstance(value, ast.Constant)
             value = value if isinstance(value, ast.Constant) or left[name] >= 0 else _UNKNOWN
             found.setdefault(name, {}).setdefault(_sameness(value), (site.scope, value))

@@ -18,8 +18,17 @@ from typewright.annotator.inference.parameters.reads import (
 )
 from typewright.annotator.model.plan import Slot
 from typewright.index.bodies import ancestors, parent
-from typewright.index.symbols import Function, Variable, dotted_name, last_name
+from typewright.index.symbols import Function, Scope, Variable, dotted_name, last_name
 from typewright.types import NONE, Type
+
+# What `hasattr` is asking, for the attributes that mark a standard kind of value.
+_HAVING: dict[str, Type] = {
+    **dict.fromkeys(("read", "readline", "write"), types.special("IO")),
+    **dict.fromkeys(("items", "keys"), types.MAPPING),
+    "__iter__": types.ITERABLE,
+    "__call__": types.CALLABLE,
+    "__fspath__": types.PATH_LIKE.of(types.STR),
+}
 
 
 @dataclass
@@ -33,6 +42,7 @@ class Tests:
     handled: list[Type] = field(default_factory=list)
     compared: list[Type] = field(default_factory=list)
     line: int = 0
+    asks_for_class: bool = False
 
 
 def tests_of_slot(inference: Inference, slot: Slot) -> Tests:
@@ -43,14 +53,18 @@ def tests_of_slot(inference: Inference, slot: Slot) -> Tests:
 
 def unchecked_reads(inference: Inference, slot: Slot) -> list[ast.expr]:
     """The reads that see the caller's value where no ``isinstance`` test has picked it out."""
-
-    def is_picked(read: ast.expr) -> bool:
-        tests = (*flow.conditions(read), *flow.settled_tests(read, None))
-        found = (narrowed(inference, slot.function, slot.name, None, *each) for each in tests)
-        return any(each not in (None, NONE) for each in found)
-
+    function = slot.function
     reads = (read for read in inference.cached(reads_of, slot) if not is_class_test(read))
-    return [read for read in reads if is_before_rebinding(slot.function, read) and not is_picked(read)]
+    return [r for r in reads if is_before_rebinding(function, r) and not narrowed_at(inference, function, r)]
+
+
+def narrowed_at(inference: Inference, scope: Scope, read: ast.expr) -> Type | None:
+    """The classes that a value has passed a test for when it gets to the read; ``Any`` for other tests."""
+    for test, outcome in flow.known_outcomes(read):
+        found = narrowed(inference, scope, dotted_name(read), types.OBJECT, test, outcome)
+        if found not in (types.OBJECT, NONE):
+            return found or types.ANY
+    return None
 
 
 def tests_of(
@@ -62,6 +76,7 @@ def tests_of(
         holder, by_class = parent(read), is_class_test(read)
         if not (isinstance(holder, ast.Compare) or (by_class and isinstance(holder, ast.Call))):
             continue
+        found.asks_for_class |= by_class
         if by_class and isinstance(outer := parent(holder), ast.Compare) and last_name(holder) == "type":
             holder = outer
         subject = dotted_name(read) or ast.dump(read)
@@ -78,7 +93,7 @@ def tests_of(
         seen.add(statement)
         demanded = _demanded(inference, function, subject, statement)
         is_sharper = not found.demanded or any(isinstance(each, types.Literal) for each in demanded or ())
-        if demanded and is_sharper and _is_unconditional(statement, subject):
+        if demanded and is_sharper and _is_unconditional(function, statement, subject):
             found.demanded, found.line = demanded, statement.lineno
     if any(isinstance(each, types.Literal) for each in found.demanded):
         found.compared.clear()
@@ -98,8 +113,11 @@ def _is_refused(test: ast.expr) -> bool:
     return isinstance(outer, ast.Assert) and is_negated
 
 
-def _is_unconditional(statement: ast.stmt, subject: str) -> bool:
+def _is_unconditional(function: Function, statement: ast.stmt, subject: str) -> bool:
     """Whether it runs on every call, or on every one that gives a value."""
+    for earlier in (each for each in function.body.returns if each.lineno < statement.lineno):
+        if not any(flow.tests_for_absence(test) == subject and met for test, met in flow.conditions(earlier)):
+            return False
     for outer in ancestors(statement):
         match outer:
             case ast.If(ast.Compare(left, [ast.IsNot()], [ast.Constant(None)]) | (ast.Name() as left), body):
@@ -149,6 +167,8 @@ def _allowed(
             return tested_classes(inference, function, classes)
         case ast.Call(ast.Name("callable"), [given]) if outcome and is_subject(given):
             return [types.CALLABLE]
+        case ast.Call(ast.Name("hasattr"), [given, ast.Constant(str(name))]) if outcome and is_subject(given):
+            return [_HAVING[name]] if name in _HAVING else None
         case ast.Compare(ast.Call(ast.Name("type"), [given]), [op], [classes]) if is_subject(given):
             return tested_classes(inference, function, classes) if _is_match(op, outcome) else None
         case ast.Compare(given, [op], [other]) if is_subject(given) and _is_match(op, outcome):

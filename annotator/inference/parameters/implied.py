@@ -10,7 +10,7 @@ from typewright import types
 from typewright.annotator.inference.inference import Inference
 from typewright.annotator.inference.operations import BITWISE
 from typewright.annotator.inference.parameters.needs import is_truth_test
-from typewright.annotator.inference.parameters.reads import all_reads, stored_attribute
+from typewright.annotator.inference.parameters.reads import all_reads, every_read, stored_attribute
 from typewright.annotator.model.plan import Slot
 from typewright.index.bodies import parent
 from typewright.index.calls import Callee, bind, has_starred_arguments
@@ -33,6 +33,10 @@ _METHODS: dict[str, Type] = {
 }
 _SPECIFIER = re.compile(r"%(?:%|[-#0 +]*(\*)?\d*(?:\.\d+)?([a-zA-Z]))")
 _FORMATS = {**dict.fromkeys("dioxX", INT), **dict.fromkeys("efgEFG", FLOAT)}
+_ERROR_CLASS = types.TYPE.of(types.builtin("BaseException"))
+_ERROR_CLASSES = types.union([_ERROR_CLASS, types.TUPLE.of(_ERROR_CLASS, types.ELLIPSIS)])
+_ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div)
+_SUPPORTS_FLOAT = types.special("SupportsFloat")
 _SCALARS = (STR, BYTES, INT, FLOAT)
 
 
@@ -50,7 +54,7 @@ def implied(inference: Inference, scope: Scope, read: ast.expr) -> Type | None:
         found = found and types.widened(types.without_none(found))
         return found if found in _SCALARS else None
 
-    has_arrays = inference.operations.has_arrays
+    has_arrays = inference.operations.may_hold_arrays(scope)
     match outer := parent(read):
         case ast.Attribute(attr=name) if isinstance(call := parent(outer), ast.Call) and call.func is outer:
             given = scalar(call.args[0]) if call.args and name in _OF_TEXT | _WITH_TEXT else None
@@ -79,6 +83,8 @@ def implied(inference: Inference, scope: Scope, read: ast.expr) -> Type | None:
             return STR
         case ast.UnaryOp(ast.USub()):
             return implied(inference, scope, outer)
+        case ast.ExceptHandler():
+            return _ERROR_CLASSES
         case ast.keyword(None):
             return types.MAPPING.of(STR, ANY)
     return None
@@ -132,18 +138,25 @@ def _key(inference: Inference, container: Type | None) -> Type | None:
 
 
 def meets_floats(inference: Inference, slot: Slot) -> bool:
-    """Whether the value is added to a float, compared with one, or kept where floats are."""
-    for scope, read in inference.cached(all_reads, slot):
-        match parent(read):
-            case (
-                ast.BinOp(op=ast.Add() | ast.Sub()) | ast.AugAssign(op=ast.Add() | ast.Sub()) | ast.Compare()
-            ):
-                if implied(inference, scope, read) == FLOAT:
-                    return True
+    """Whether the value is combined with a float, kept where floats are, or ends up as a float argument."""
+    stores = (parent(store) for store in slot.function.body.stores.get(slot.name, ()))
+    for update in (each for each in stores if isinstance(each, ast.AugAssign)):
+        if isinstance(update.op, ast.Div) or inference.infer(slot.function, update.value) == FLOAT:
+            return True
+    for scope, read in inference.cached(every_read, slot):
+        outer = parent(read)
+        is_halved = isinstance(getattr(outer, "op", None), ast.Div)  # counts are divided too
+        is_operand = isinstance(outer, ast.BinOp | ast.AugAssign | ast.Compare) and not is_halved
+        if is_operand and implied(inference, scope, read) == FLOAT:
+            return True
         if isinstance(scope, Function) and (name := stored_attribute(scope, read)):
             stored = inference.members.attribute(scope, types.SELF, name)
             if stored and FLOAT in types.members(stored):
                 return True
+        while isinstance(outer := parent(read), ast.BinOp) and isinstance(outer.op, _ARITHMETIC):
+            read = outer
+        if any(each == FLOAT or types.is_a(each, _SUPPORTS_FLOAT) for each in _taken(inference, scope, read)):
+            return True
     return False
 
 
@@ -159,7 +172,9 @@ def needs_an_integer(inference: Inference, slot: Slot) -> bool:
 def takes_any_path(inference: Inference, slot: Slot) -> bool:
     """Whether the value only goes to functions that take a ``PathLike`` too."""
     uses = [each for each in inference.cached(all_reads, slot) if not _is_idle(each[1])]
-    return bool(uses) and all(_goes_to_a_path(inference, scope, read) for scope, read in uses)
+    return bool(uses) and all(
+        any(types.is_a(each, types.PATH_LIKE) for each in _taken(inference, *use)) for use in uses
+    )
 
 
 def _is_idle(read: ast.expr) -> bool:
@@ -170,15 +185,19 @@ def _is_idle(read: ast.expr) -> bool:
     return is_none_test or is_truth_test(read) or isinstance(outer, ast.FormattedValue)
 
 
-def _goes_to_a_path(inference: Inference, scope: Scope, read: ast.expr) -> bool:
-    call = parent(outer) if isinstance(outer := parent(read), ast.keyword) else outer
+def _taken(inference: Inference, scope: Scope, argument: ast.expr) -> list[Type]:
+    """What the parameter takes that gets the argument. Conversions and mathematics take any number."""
+    call = parent(outer) if isinstance(outer := parent(argument), ast.keyword) else outer
     callee = inference.callee(scope, call) if isinstance(call, ast.Call) else None
     if callee is None or not isinstance(call, ast.Call):
-        return False
+        return []
+    if callee.function.module.name == "math" or (callee.creates and callee.creates.module.name == "builtins"):
+        return []
     options = [Callee(other, callee.bound) for other in callee.function.overloads] or [callee]
-    slots = (Slot(one.function, p.name) for one in options for p, value in bind(one, call) if value is read)
-    taken = (member for slot in slots for member in types.alternatives(inference.type_of(slot) or ANY))
-    return any(types.is_a(member, types.PATH_LIKE) for member in taken)
+    slots = (
+        Slot(one.function, p.name) for one in options for p, given in bind(one, call) if given is argument
+    )
+    return [member for slot in slots for member in types.alternatives(inference.type_of(slot) or ANY)]
 
 
 def called_as(inference: Inference, slot: Slot) -> Type:

@@ -9,17 +9,17 @@ from typewright.annotator.inference.inference import Inference
 from typewright.annotator.inference.parameters.arrivals import arrivals
 from typewright.annotator.inference.parameters.implied import implied_by_all
 from typewright.annotator.inference.parameters.reads import all_reads
+from typewright.annotator.inference.parameters.uses import Demand, uses_of
 from typewright.annotator.model.plan import Slot
 from typewright.index.bodies import parent
 from typewright.index.mentions import Mention
 from typewright.types import Type
 
-HOLDING_ANYTHING = frozenset("collection it iterable iterator objects seq sequence".split())
-
 
 def item_of(inference: Inference, slot: Slot) -> Type | None:
     """The one type that the collections passed to it hold, or else that the uses of its items imply."""
-    given = (each.type for each in arrivals(inference, slot))
+    is_used = uses_of(inference, slot).item_demand is Demand.USED
+    given = (each.type for each in arrivals(inference, slot) if is_used)
     filled = [
         each for each in given if types.arguments(each) and not types.is_a(each, types.DICT, types.TYPE)
     ]

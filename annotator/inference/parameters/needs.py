@@ -9,10 +9,11 @@ from typewright.annotator.inference import flow
 from typewright.annotator.inference.calls import STANDARD_ATTRIBUTES
 from typewright.annotator.inference.inference import Inference
 from typewright.annotator.inference.parameters.checks import tests_of_slot
-from typewright.annotator.inference.parameters.reads import all_reads, untouched_reads
+from typewright.annotator.inference.parameters.reads import all_reads, reads_of, untouched_reads
 from typewright.annotator.model.plan import Slot
 from typewright.index.bodies import ancestors, parent
-from typewright.index.symbols import Class, last_name
+from typewright.index.calls import resolve_call
+from typewright.index.symbols import Class, dotted_name, last_name
 from typewright.types import Type
 
 _FORGIVING = frozenset({"AttributeError", "TypeError", "Exception"})
@@ -20,6 +21,8 @@ _FORGIVING = frozenset({"AttributeError", "TypeError", "Exception"})
 
 def needs(inference: Inference, slot: Slot) -> frozenset[str]:
     """The attributes that the value must have, with special methods for loops, calls and subscripts."""
+    if slot.parameter and slot.parameter.is_variadic:
+        return frozenset()  # its reads are those of the tuple
     reads = (read for _, read in inference.cached(all_reads, slot))
     return frozenset(name for read in reads if (name := needed_by(read)) and not _may_fail(read))
 
@@ -122,6 +125,21 @@ def is_converted_to(inference: Inference, slot: Slot, type_: Type) -> bool:
         and inference.index.resolve(slot.function, call.func) is cls
         for read, call in calls
     )
+
+
+def converters(inference: Inference, slot: Slot) -> list[Slot]:
+    """The parameter of ``Address`` in ``x = Address(x)``, or where the value has no use but that."""
+    function, found = slot.function, []
+    reads = [read for read in inference.cached(reads_of, slot) if not is_truth_test(read)]
+    for read in reads:
+        call = parent(read)
+        if not isinstance(call, ast.Call) or call.args[:1] != [read]:
+            continue
+        is_rebound = slot.name in map(dotted_name, getattr(parent(call), "targets", ()))
+        callee = resolve_call(inference.index, function, call) if is_rebound or len(reads) == 1 else None
+        if callee and callee.creates and callee.parameters and not callee.function.module.is_dependency:
+            found.append(Slot(callee.function, callee.parameters[0].name))
+    return [each for each in found if each != slot and inference.cached(tests_of_slot, each).asks_for_class]
 
 
 def has(inference: Inference, cls: Class, name: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from typewright.annotator.inference import flow
 from typewright.annotator.inference.inference import Inference
@@ -17,20 +17,19 @@ from typewright.index.symbols import Function, dotted_name
 
 # Later reads than this say nothing new, and each costs the inference of what stands beside it.
 _MAX_READS = 50
-SHOWING = frozenset("print repr str debug info warning error".split())
+SHOWING = frozenset("print repr str debug info warning error exception critical".split())
 _CLASS_TESTS = ("isinstance", "callable", "type", "hasattr")
 _NAMED_THINGS = re.compile(r"(?:^|_)(?:kwargs|configs?|options|settings|attrs)$")
 
 
 def reads_of(inference: Inference, slot: Slot) -> list[ast.expr]:
-    """The places that read a parameter while it still holds the caller's value."""
+    """The places that read a parameter while it may still hold the caller's value."""
     body = slot.function.body
     if slot.name not in body.stores:
         return list(body.loads.get(slot.name, ()))
-    statements = (flow.statement_of(store) for store in body.stores[slot.name])
-    rebound = min(
-        (s.end_lineno or 0 for s in statements if s and parent(s) is slot.function.node), default=1 << 30
-    )
+    statements = filter(None, map(flow.statement_of, body.stores[slot.name]))
+    certain = (s for s in statements if parent(s) is slot.function.node and not fills_default(s, slot.name))
+    rebound = min((statement.end_lineno or 0 for statement in certain), default=1 << 30)
     return [load for load in body.loads.get(slot.name, ()) if load.lineno <= rebound]
 
 
@@ -103,8 +102,8 @@ def with_copies(function: Function, reads: Sequence[ast.expr]) -> list[ast.expr]
     """The reads, and those of the local names that they are assigned to."""
     found = list(reads)
     for read in reads:
-        match parent(read):
-            case ast.Assign([ast.Name(name)]):
+        match parent(passed_through(read)):
+            case ast.Assign([ast.Name(name)]) if name != dotted_name(read):
                 lines = (getattr(store, "lineno", 0) for store in function.body.stores[name])
                 end = min((line for line in lines if line > read.lineno), default=1 << 30)
                 found += (n for n in function.body.loads.get(name, ()) if read.lineno < n.lineno <= end)
@@ -120,9 +119,7 @@ def all_reads(inference: Inference, slot: Slot) -> list[Mention]:
     found: list[Mention] = [(function, read) for read in own]
     found += _untested([(function, read) for read in copies])
     if slot.name not in function.body.stores:
-        inner = (each for bound in function.bindings.values() for each in bound if isinstance(each, Function))
-        for each in (each for each in inner if slot.name not in each.parameters | each.bindings):
-            found += _untested([(each, read) for read in each.body.loads.get(slot.name, ())])
+        found += _untested(list(_inner_reads(function, slot.name)))
     for name in dict.fromkeys(filter(None, (stored_attribute(function, read) for read in own))):
         assert function.owner is not None
         family = [function.owner, *inference.index.hierarchy.subclasses(function.owner)]
@@ -134,6 +131,28 @@ def all_reads(inference: Inference, slot: Slot) -> list[Mention]:
                 [read for cls in readers for read in inference.members.reads(cls).get(name, ())]
             )
     return found
+
+
+def every_read(inference: Inference, slot: Slot) -> list[Mention]:
+    """As ``all_reads``, with those that only some values reach: after a test of the class, say."""
+    function = slot.function
+    own = inference.cached(reads_of, slot)[:_MAX_READS]
+    found: list[Mention] = [(function, read) for read in with_copies(function, own)]
+    found += _inner_reads(function, slot.name)
+    for name in dict.fromkeys(filter(None, (stored_attribute(function, read) for _, read in found))):
+        assert function.owner is not None
+        hierarchy = inference.index.hierarchy
+        family = [*hierarchy.mro(function.owner), *hierarchy.subclasses(function.owner)]
+        found += [read for cls in family for read in inference.members.reads(cls).get(name, ())][:_MAX_READS]
+    return list(dict.fromkeys(found))
+
+
+def _inner_reads(function: Function, name: str) -> Iterator[Mention]:
+    for bound in function.bindings.values():
+        for inner in bound:
+            if isinstance(inner, Function) and name not in inner.parameters and name not in inner.bindings:
+                yield from ((inner, read) for read in inner.body.loads.get(name, ()))
+                yield from _inner_reads(inner, name)
 
 
 def stored_attribute(function: Function, read: ast.expr) -> str:

@@ -33,14 +33,15 @@ class Generics:
     def _find(self, type_: Named | Alias) -> tuple[Type, ...]:
         if isinstance(type_, Alias):
             parts = dict.fromkeys(types.parts(type_.meaning))
-            return self._for_variables([part for part in parts if isinstance(part, TypeVariable)])
+            return self._for_variables([part for part in parts if isinstance(part, TypeVariable)], False)
         cls = self._annotations.class_of(type_)
         if cls is None:
             return ()
         declared = getattr(cls.node, "type_params", ())
-        if any(getattr(each, "default_value", None) is None for each in declared):
+        is_ours = not cls.module.is_dependency
+        if any(getattr(each, "default_value", None) is None or is_ours for each in declared):
             return tuple(_filler(type(each).__name__) for each in declared)
-        return self._for_variables(self._class_variables(cls))
+        return self._for_variables(self._class_variables(cls), is_ours)
 
     def _class_variables(self, cls: Class) -> list[TypeVariable]:
         bases = [base for base in cls.node.bases if isinstance(base, ast.Subscript)]
@@ -52,9 +53,11 @@ class Generics:
         found = dict.fromkeys(self._annotations.read(cls.parent, node) for node in names)
         return [each for each in found if isinstance(each, TypeVariable)]
 
-    def _for_variables(self, variables: list[TypeVariable]) -> tuple[Type, ...]:
+    def _for_variables(self, variables: list[TypeVariable], is_ours: bool) -> tuple[Type, ...]:
+        """A bare class means its defaults. A dependency's are its usual case; the project's may be narrow."""
         makers = [self._declaring_call(variable) for variable in variables]
-        if all(maker and any(keyword.arg == "default" for keyword in maker.keywords) for maker in makers):
+        defaults = [k.value for maker in makers if maker for k in maker.keywords if k.arg == "default"]
+        if len(defaults) == len(makers) and not (is_ours and {*map(last_name, defaults)} - {"Any"}):
             return ()
         return tuple(_filler(last_name(maker) if maker else "") for maker in makers)
 

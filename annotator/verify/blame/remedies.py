@@ -6,16 +6,23 @@ import ast
 from collections.abc import Iterable, Iterator, Sequence
 
 from typewright import types
-from typewright.annotator.model.plan import RETURN, Bare, Corrections, Key, NewTypedDict, Plan, Slot
+from typewright.annotator.evidence.sources import SOURCES
+from typewright.annotator.model.plan import (
+    CONTRADICTED,
+    RETURN,
+    Bare,
+    Bound,
+    Corrections,
+    Key,
+    NewTypedDict,
+    Plan,
+    Slot,
+)
 from typewright.annotator.verify.blame.plan_view import Contradiction, PlanView
 from typewright.annotator.verify.blame.typetext import is_unplaced
-from typewright.types import ANY, ELLIPSIS, NONE, UNPACK, Literal, Named, Type
+from typewright.types import ANY, ELLIPSIS, UNPACK, Literal, Named, Type
 from typewright.types.printing import describe
-from typewright.types.widening import widened_at
-
-CONTRADICTED = "contradicted"
-# A type that callers contradict in more ways than this was not nearly right.
-_MOST_ADDED = 2
+from typewright.types.widening import widen, widen_argument
 
 
 def correct(view: PlanView, found: Iterable[Contradiction], corrections: Corrections, *, last: bool) -> None:
@@ -29,10 +36,9 @@ def correct(view: PlanView, found: Iterable[Contradiction], corrections: Correct
         if last:
             withdraw(view.plan, slot, CONTRADICTED, reason, corrections, for_good=True)
         elif key and (slot, name, key.type) not in corrections.keys:
-            corrections.keys[slot, name, key.type] = _wider(view, key.type, group) or ANY
-        elif not view.is_closed_kwargs(slot) and (wider := _wider(view, decision.type, group)):
-            said = f"{decision.reason}; widened because {reason}"
-            corrections.widened[slot, decision.type] = decision._replace(type=wider, reason=said)
+            corrections.keys[slot, name, key.type] = _wider_key(view, key.type, group)
+        elif decision.evidence in SOURCES and (bounds := _new_bounds(decision.type, group, corrections)):
+            corrections.bounds[slot] = (*corrections.bounds.get(slot, ()), *bounds)
         else:
             withdraw(view.plan, slot, CONTRADICTED, reason, corrections)
 
@@ -60,23 +66,27 @@ def _keys(plan: Plan, type_: Type) -> Iterator[Key]:
                     yield from _keys(plan, base)
 
 
-def _wider(view: PlanView, planned: Type, group: Sequence[Contradiction]) -> Type | None:
-    slot = group[0].slot
-    wider = types.NEVER if _refutes_every_return(group) else planned
+def _new_bounds(planned: Type, group: Sequence[Contradiction], corrections: Corrections) -> list[Bound]:
+    """Nothing if one of the values cannot be named, or if the slot had these bounds and they did not help."""
+    known = {(each.value, each.argument) for each in corrections.bounds.get(group[0].slot, ())}
+    replaces = _refutes_every_return(group)
+    bounds: dict[tuple[Type, Type | None], Bound] = {}
     for each in group:
         value = each.value and plain(each.value, keep_literals=_has_literals(each.part or planned))
         if value is None or any(map(is_unplaced, types.parts(value))):
-            return None
-        wider = widened_at(view.knowledge, wider, value, each.part)
-    added = [
-        m for m in types.members(wider) if m not in types.members(planned) and not isinstance(m, Literal)
-    ]
-    if wider in (planned, NONE, types.NEVER) or len(added) > _MOST_ADDED:
-        return None
-    kinds = [m for m in types.members(wider) if m != NONE and not isinstance(m, Literal)]
-    if slot.name == RETURN and len(kinds) > _MOST_ADDED:
-        return None  # every caller would have to tell them apart
-    return wider if view.knowledge.can_spell(slot.function, wider) else None
+            return []
+        bounds.setdefault((value, each.part), Bound(value, each.reason, each.part, replaces))
+    return [bound for key, bound in bounds.items() if key not in known]
+
+
+def _wider_key(view: PlanView, planned: Type, group: Sequence[Contradiction]) -> Type:
+    wider = planned
+    for value, _, argument, _ in _new_bounds(planned, group, Corrections()):
+        knowledge = view.knowledge
+        wider = (
+            widen_argument(knowledge, wider, argument, value) if argument else widen(knowledge, wider, value)
+        )
+    return wider if wider != planned and view.knowledge.can_spell(group[0].slot.function, wider) else ANY
 
 
 def _refutes_every_return(group: Sequence[Contradiction]) -> bool:

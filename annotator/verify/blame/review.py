@@ -11,17 +11,28 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 
-from typewright.annotator.model.plan import Corrections, Slot, VariableSlot
+from typewright import types
+from typewright.annotator.model.plan import RETURN, Bare, Corrections, Decision, Slot, VariableSlot
 from typewright.annotator.verify.blame.contradictions import contradictions
+from typewright.annotator.verify.blame.origins import is_reliable
 from typewright.annotator.verify.blame.overloads import withdraw_overloads
 from typewright.annotator.verify.blame.plan_view import Contradiction, PlanView
 from typewright.annotator.verify.blame.remedies import correct
-from typewright.annotator.verify.blame.sources import Source, causes_of, declaration_of, operands_of, sources
+from typewright.annotator.verify.blame.sources import (
+    Source,
+    causes_of,
+    declaration_of,
+    operands_of,
+    receiving_parameter,
+    sources,
+)
+from typewright.annotator.verify.blame.typetext import DOUBLE
 from typewright.annotator.verify.blame.variables import Fault, Objection, cure, objection_at
 from typewright.annotator.verify.errors import Error, unseen
 from typewright.annotator.verify.sites import Site, site_of
 from typewright.checkers.mypy.messages import Kind, has_unread_type
 from typewright.index.symbols import Function
+from typewright.types import ANY, NONE
 
 _log = logging.getLogger("typewright")
 _TRIES_FOR_A_VARIABLE = 2  # each costs a round; then it gets `Any`
@@ -113,7 +124,8 @@ class Review:
                 self._waited.add(variable)  # once only, since two variables may take from each other
                 cured += group
                 continue
-            if verdict := cure(view, group, last=last or self._tries[variable] >= _TRIES_FOR_A_VARIABLE):
+            verdict = cure(view, group, last=last or self._tries[variable] >= _TRIES_FOR_A_VARIABLE)
+            if verdict and _type(verdict) != _type(self._corrections.variables.get(variable)):
                 _log.debug("%s: variable `%s`: %s", variable.owner.full_name, variable.name, verdict.reason)
                 self._corrections.variables[variable] = verdict
                 self._tries[variable] += any(each.fault is not Fault.FAILED_USE for each in group)
@@ -123,19 +135,55 @@ class Review:
     def _unproven(
         self, view: PlanView, errors: Sequence[Error], falling: Collection[Source]
     ) -> Iterator[tuple[Error, Contradiction]]:
-        """The guesses that cause errors, and the nearest annotation behind each error in an example."""
+        """The guesses that cause errors, and the nearest annotation behind each error in working code."""
         errors = [error for error in errors if is_about_values(error)]
-        breaking = set(self._in_passing_examples(errors))
+        in_examples = set(self._in_passing_examples([error for error in errors if error.shown_at]))
         for error in sorted(errors, key=Error.order):
+            if (site := site_of(error)) is None:
+                continue
+            works = error in in_examples or (not error.shown_at and rejects_a_test(view, site))
             if error not in self._causes:
-                site = site_of(error)
-                self._causes[error] = _behind(view, site, is_deep=error in breaking) if site else []
+                self._causes[error] = _behind(view, site, is_deep=works)
             causes = self._causes[error]
             slots = [each for each in causes if isinstance(each, Slot) and each in view.open]
-            if error not in breaking:
-                slots = [slot for slot in slots if view.is_guess(slot) and _doubts_a_guess(error)]
+            if not works:
+                slots = [slot for slot in slots if view.is_guess(slot) and _doubts_a_guess(view, site, slot)]
             if slots and not any(each in falling for each in causes):
-                yield error, Contradiction(slots[0], f"at {error.place}: {error.message}")
+                yield error, _against(view, site, slots)
+
+
+def _against(view: PlanView, site: Site, slots: Sequence[Slot]) -> Contradiction:
+    """Widens where that would do: a result to need no check for ``None``, a parameter by its argument."""
+    error, said = site.error, site.error.parsed
+    reason = f"at {error.place}: {error.message}"
+    optional = (each for each in slots if each.name == RETURN and NONE in types.members(view.open[each].type))
+    if "None" in said.got + said.wanted and (result := next(optional, None)):
+        return Contradiction(result, reason, ANY)
+    is_refusing = slots[0] == receiving_parameter(view, site) and said.kind is Kind.ARGUMENT
+    is_plain = is_refusing and not view.is_closed_kwargs(slots[0])
+    return Contradiction(slots[0], reason, view.read(said.got, site) if is_plain else None)
+
+
+def rejects_a_test(view: PlanView, site: Site) -> bool:
+    """Whether our types refuse a line of a test or an example file, and other types would not.
+
+    None would take a test double, a name that the test binds to values of two types, or its use of ``None``.
+    """
+    said = site.error.parsed
+    if not site.error.script or site.error.code in ("func-returns-value", "var-annotated", "has-type"):
+        return False
+    targets = getattr(site.statement, "targets", [getattr(site.statement, "target", None)])
+    if said.kind is Kind.ASSIGNMENT and not any(isinstance(each, ast.Attribute) for each in targets):
+        return False
+    names = (each for node in operands_of(site) for each in ast.walk(node) if isinstance(each, ast.Name))
+    if said.kind is not Kind.ARGUMENT and not all(is_reliable(view, site.scope, each) for each in names):
+        return False
+    return not passes_a_double(view, site)
+
+
+def passes_a_double(view: PlanView, site: Site) -> bool:
+    value = view.read(site.error.parsed.got, site) if site.error.parsed.got else None
+    return value is not None and DOUBLE in types.parts(value)
 
 
 def _takes_from(view: PlanView, objection: Objection, variables: Collection[VariableSlot]) -> bool:
@@ -159,14 +207,19 @@ def is_about_values(error: Error) -> bool:
     return not (has_unread_type(error.message) or error.code.startswith("import"))
 
 
-def _doubts_a_guess(error: Error) -> bool:
+def _doubts_a_guess(view: PlanView, site: Site, slot: Slot) -> bool:
     """A guess's ``None`` is its default, and rebinding a name says nothing of what it held."""
-    said = error.parsed
-    return "None" not in said.got + said.wanted and said.kind not in (
+    said = site.error.parsed
+    if "None" in said.got + said.wanted or said.kind in (
         Kind.ASSIGNMENT,
         Kind.BARE_RETURN,
         Kind.MISSING_RETURN,
-    )
+    ):
+        return False
+    cls = view.knowledge.annotations.class_of(types.without_none(view.open[slot].type))
+    is_own_class = cls is not None and not cls.module.is_dependency
+    # That the project's class may well have the attribute has been established.
+    return not (said.kind is Kind.NO_ATTRIBUTE and is_own_class and slot.name != RETURN)
 
 
 def _is_opened(view: PlanView, site: Site, variable: VariableSlot) -> bool:
@@ -174,3 +227,7 @@ def _is_opened(view: PlanView, site: Site, variable: VariableSlot) -> bool:
     if site.error.parsed.kind is Kind.NEEDS_ANNOTATION and variable.scope.module in view.changed_modules:
         return True
     return variable in view.variables or not view.opened.isdisjoint((site.scope, variable.scope))
+
+
+def _type(verdict: Decision | Bare | None) -> object:
+    return verdict.type if isinstance(verdict, Decision) else type(verdict)

@@ -12,9 +12,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from typewright import types
-from typewright.annotator.model.plan import Bare, Decision, VariableSlot
+from typewright.annotator.model.plan import CONTRADICTED, Bare, Decision, VariableSlot
 from typewright.annotator.verify.blame.plan_view import PlanView
-from typewright.annotator.verify.blame.remedies import CONTRADICTED, plain
+from typewright.annotator.verify.blame.remedies import plain
 from typewright.annotator.verify.blame.sources import (
     attribute_declaration,
     declaration_of,
@@ -27,8 +27,9 @@ from typewright.annotator.verify.errors import Error
 from typewright.annotator.verify.sites import Site
 from typewright.checkers.mypy.messages import Kind, has_unread_type
 from typewright.index.symbols import Class, Function, last_name
-from typewright.types import ANY, ELLIPSIS, NONE, Named, Type
+from typewright.types import ANY, NONE, Named, Type
 from typewright.types.printing import describe
+from typewright.types.widening import widen
 
 EVIDENCE = "variables"
 # One or two uses that overlook a `None` may be bugs, and are worth a report. More show that the code counts
@@ -128,7 +129,8 @@ def cure(view: PlanView, objections: Sequence[Objection], *, last: bool) -> Deci
 
 def _outweigh(view: PlanView, variable: VariableSlot, uses: Sequence[Objection]) -> bool:
     """Whether failing uses cost more than the type is worth. A local's type is worth nothing to callers."""
-    if isinstance(variable.owner, Function) or uses[0].held == NONE:
+    is_tested = any(each.error.script for each in uses)
+    if isinstance(variable.owner, Function) or uses[0].held == NONE or is_tested:
         return True
     is_guess = view.is_guess(variable)
     places = {(each.error.path, each.error.line) for each in uses}
@@ -289,33 +291,12 @@ def _joined(view: PlanView, variable: VariableSlot, found: Sequence[Type]) -> Ty
     """A short type that admits them all, with ``Any`` for those that cannot be named."""
     members = [plain(member, keep_literals=False) for each in found for member in types.members(each)]
     named = [each for each in members if each != ANY and _can_name(view, variable, each)]
-    kinds = list(types.members(view.knowledge.join(each for each in named if each != NONE)))
-    while merged := next(filter(None, (_merged(view, a, b) for a in kinds for b in kinds if a != b)), None):
-        one, other, common = merged
-        kinds = [
-            each
-            for each in dict.fromkeys(common if each == one else each for each in kinds)
-            if each != other or each == common
-        ]
+    widest = widen(view.knowledge, types.NEVER, types.union(each for each in named if each != NONE))
+    kinds = types.members(widest)
     if len(kinds) > _MOST_MEMBERS or types.OBJECT in kinds:
         return ANY
     rest = [*[ANY] * (len(named) < len(members)), *[NONE] * (NONE in members)]
     return types.union([*kinds, *rest])
-
-
-def _merged(view: PlanView, one: Type, other: Type) -> tuple[Type, Type, Type] | None:
-    """Two types and one for both: their container, or a base class of the project's."""
-    if not isinstance(one, Named) or not isinstance(other, Named):
-        return None
-    if types.is_a(one, other):
-        items = {*one.args, *other.args} - {ELLIPSIS}
-        is_uniform = types.is_a(one, types.TUPLE) and len(items) == 1
-        return one, other, one.of(*items, ELLIPSIS) if is_uniform else one.of()
-    annotations, mro = view.knowledge.annotations, view.knowledge.index.hierarchy.mro
-    first, second = annotations.class_of(one), annotations.class_of(other)
-    shared = (each for each in (mro(first) if first else ()) if second and each in mro(second))
-    base = annotations.of_symbol(next((each for each in shared if not each.module.is_dependency), None))
-    return (one, other, base) if base else None
 
 
 def _can_name(view: PlanView, variable: VariableSlot, type_: Type) -> bool:
