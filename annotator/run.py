@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from typewright.annotator.evidence.sources import EVIDENCE_NAMES
-from typewright.annotator.model.plan import Corrections
+from typewright.annotator.model.corrections import Corrections
 from typewright.annotator.model.verification import Verification
 from typewright.annotator.release.checklist import Release
 from typewright.annotator.release.completing import CompletingPlanner

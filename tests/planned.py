@@ -1,7 +1,8 @@
 """Plans a small package in process, without a checker, and describes the outcome."""
 
 from typewright.annotator.kwargs.declared import TypedDicts
-from typewright.annotator.model.plan import Corrections, Slot
+from typewright.annotator.model.corrections import Corrections
+from typewright.annotator.model.plan import Slot
 from typewright.annotator.render.renderer import Renderer
 from typewright.annotator.solve.planner import Planner
 from typewright.index.index import build_index

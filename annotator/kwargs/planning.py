@@ -10,7 +10,8 @@ from typewright.annotator.kwargs.drift import Drift
 from typewright.annotator.kwargs.families import typed_dicts_for
 from typewright.annotator.kwargs.shapes import Shape, Shapes
 from typewright.annotator.kwargs.summaries import Summaries
-from typewright.annotator.model.plan import Corrections, Decision, Plan, Slot
+from typewright.annotator.model.corrections import Corrections
+from typewright.annotator.model.plan import Decision, Plan, Slot
 from typewright.index.symbols import Function, Module
 from typewright.report.finding import Finding
 from typewright.types import UNPACK

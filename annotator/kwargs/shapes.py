@@ -12,7 +12,8 @@ from typewright.annotator.kwargs.declared import TypedDicts, keywords_of
 from typewright.annotator.kwargs.key_types import type_of_key, widest
 from typewright.annotator.kwargs.model import Escape, Summary, Use, UseKind, place
 from typewright.annotator.kwargs.summaries import Summaries, named_parameters
-from typewright.annotator.model.plan import Bare, Corrections, Key, Slot
+from typewright.annotator.model.corrections import Corrections
+from typewright.annotator.model.plan import Bare, Key, Slot
 from typewright.index.symbols import Function, Kind, Scope, dotted_name, last_name
 from typewright.types import UNPACK, Type
 

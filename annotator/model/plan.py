@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from typewright.index.symbols import Function, Import, Module, Parameter, Scope, last_name
-from typewright.types import Named, Type
+from typewright.index.symbols import Class, Function, Import, Module, Parameter, Scope, last_name
+from typewright.types import Named, Type, TypeVariable
 
 RETURN = "return"
 BODY_ERROR = "body-error"
@@ -123,23 +123,71 @@ class NewTypedDict:
 
 @dataclass(frozen=True, slots=True)
 class NewTypeVariable:
-    """A ``TypeVar`` or ``ParamSpec`` to declare, referred to as ``TypeVariable(module, name)``."""
+    """A ``TypeVar`` or ``ParamSpec`` to declare, referred to as ``TypeVariable(module, name)``.
+
+    ``is_for_class``: a class is generic in it. It then exists at run time, and defaults to ``Any``.
+    """
 
     name: str
     is_param_spec: bool = False
     bound: Type | None = None
     constraints: tuple[Type, ...] = ()
+    is_covariant: bool = False
+    is_for_class: bool = False
 
 
-Declaration = NewTypedDict | NewTypeVariable
+class Method(NamedTuple):
+    """A protocol's method. ``positional`` are positional-only, so that any class's names for them will do."""
+
+    name: str
+    positional: tuple[Type, ...]
+    keywords: tuple[Key, ...]
+    result: Type
+    spec: TypeVariable | None = None  # it takes `*args: P.args, **kwargs: P.kwargs`
+
+
+@dataclass(frozen=True, slots=True)
+class NewProtocol:
+    """A protocol to declare, referred to as ``Named(module, name)``. Its attributes are read-only."""
+
+    name: str
+    attributes: tuple[Key, ...]
+    methods: tuple[Method, ...]
+    variables: tuple[TypeVariable, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class NewAlias:
+    """An alias to declare, referred to as ``Alias(module, name, meaning)``."""
+
+    name: str
+    meaning: Type
+
+
+Declaration = NewTypedDict | NewTypeVariable | NewProtocol | NewAlias
+
+
+class GenericClass(NamedTuple):
+    """The type parameters that a class gains, in order.
+
+    ``arguments`` has an entry for each base as written: the type arguments that it gains, or none.
+    """
+
+    cls: Class
+    variables: tuple[TypeVariable, ...]
+    arguments: tuple[tuple[Type, ...], ...]
 
 
 class Case(NamedTuple):
-    """What a function returns for one type of argument. ``is_default``: also where that is left out."""
+    """What a function returns for one type of argument. ``is_default``: also where that is left out.
+
+    ``receiver`` is the annotation of ``self`` in the overload of a constructor.
+    """
 
     argument: Type
     result: Type
     is_default: bool
+    receiver: Type | None = None
 
 
 class Overloads(NamedTuple):
@@ -164,6 +212,7 @@ class Edits:
         declarations: New private names, bases before the TypedDicts that extend them.
         new_keys: Keys to add to the module's existing TypedDicts, by qualified name within it.
         overloads: The signatures to put above functions.
+        generic_classes: The classes that gain type parameters.
         exports: The imports to mark as exports.
         ignores: Error codes to silence, by line of the text as it is rendered without any of them.
     """
@@ -173,6 +222,7 @@ class Edits:
     declarations: list[Declaration] = field(default_factory=list)
     new_keys: dict[str, tuple[Key, ...]] = field(default_factory=dict)
     overloads: list[Overloads] = field(default_factory=list)
+    generic_classes: list[GenericClass] = field(default_factory=list)
     exports: frozenset[Import] = frozenset()
     ignores: dict[int, frozenset[str]] = field(default_factory=dict)
 
@@ -185,6 +235,7 @@ class Plan:
     declarations: dict[Module, list[Declaration]] = field(default_factory=dict)
     new_keys: dict[Module, dict[str, tuple[Key, ...]]] = field(default_factory=dict)
     overloads: dict[Function, Overloads] = field(default_factory=dict)
+    generic_classes: dict[Class, GenericClass] = field(default_factory=dict)
     exports: dict[Module, frozenset[Import]] = field(default_factory=dict)
 
     def edits(self) -> dict[Module, Edits]:
@@ -200,61 +251,8 @@ class Plan:
             found.setdefault(module, Edits()).new_keys = keys
         for function, overloads in self.overloads.items():
             found.setdefault(function.module, Edits()).overloads.append(overloads)
+        for cls, generic in self.generic_classes.items():
+            found.setdefault(cls.module, Edits()).generic_classes.append(generic)
         for module, exports in self.exports.items():
             found.setdefault(module, Edits()).exports = exports
         return found
-
-
-class Bound(NamedTuple):
-    """A value that mypy found arriving at a slot, which its type has to admit.
-
-    Attributes:
-        argument: The type inside the annotation that must admit it, such as the ``int`` of ``list[int]``.
-        replaces: Every ``return`` is refused, so the proposed result was not too narrow but wrong.
-    """
-
-    value: Type
-    reason: str
-    argument: Type | None = None
-    replaces: bool = False
-
-
-@dataclass
-class Corrections:
-    """What verification has learnt, which planning then obeys.
-
-    Attributes:
-        bounds: The values that each slot must admit, whatever is proposed for it.
-        withdrawn: Why a slot stays bare if it comes to that type. ``UNPACK`` keeps a ``**kwargs`` open.
-        final: The slots that stay bare, whatever is proposed.
-        keys: A wider type for one key of a ``**kwargs`` slot.
-        variables: Overrides a variable's decision.
-        overloads: Those that are withdrawn.
-    """
-
-    bounds: dict[Slot, tuple[Bound, ...]] = field(default_factory=dict)
-    withdrawn: dict[tuple[Slot, Type], Bare] = field(default_factory=dict)
-    final: dict[Slot, Bare] = field(default_factory=dict)
-    keys: dict[tuple[Slot, str, Type], Type] = field(default_factory=dict)
-    variables: dict[VariableSlot, Decision | Bare] = field(default_factory=dict)
-    overloads: set[Overloads] = field(default_factory=set)
-
-    def copy(self) -> Corrections:
-        return Corrections(**{name: table.copy() for name, table in vars(self).items()})
-
-    def slots(self) -> list[Slot]:
-        """Those with a correction of their whole type."""
-        return self.differences(Corrections())
-
-    def differences(self, earlier: Corrections) -> list[Slot]:
-        """The slots whose whole type is corrected in another way than it was."""
-        withdrawn = [*self.withdrawn, *earlier.withdrawn]
-        found = [key[0] for key in withdrawn if (key in self.withdrawn) != (key in earlier.withdrawn)]
-        found += (s for s in self.bounds | earlier.bounds if self.bounds.get(s) != earlier.bounds.get(s))
-        return list(dict.fromkeys([*found, *(slot for slot in self.final if slot not in earlier.final)]))
-
-    def withdrawal(self, slot: Slot, decision: Decision) -> Bare | None:
-        """Why the slot cannot have that decision."""
-        if slot in self.final and decision.evidence != COMPLETE:
-            return self.final[slot]
-        return self.withdrawn.get((slot, decision.type))

@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from typewright.annotator.model.plan import COMPLETE, RETURN, Confidence, Corrections, Decision, Plan, Slot
+from typewright.annotator.model.corrections import Corrections
+from typewright.annotator.model.plan import COMPLETE, RETURN, Confidence, Decision, Plan, Slot
 from typewright.annotator.solve.planner import Planner
 from typewright.annotator.solve.proxies import PROXY, proxy_variables
 from typewright.index.symbols import Import, Module

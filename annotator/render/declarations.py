@@ -31,6 +31,7 @@ class Declarer:
         """The lines of each statement that it takes, indented one level."""
         if isinstance(declaration, NewTypeVariable):
             return [self._variable(declaration)]
+        assert isinstance(declaration, NewTypedDict)
         has_fields = self._style.configuration.oldest_python >= versions.VARIABLE_ANNOTATIONS
         odd = tuple(key for key in declaration.keys if not (has_fields and _can_be_field(key)))
         bases = [self._speller.spell(self._top, base) for base in declaration.bases]

@@ -31,7 +31,7 @@ from typewright.annotator.render.variables import annotated_assignments, takes_a
 from typewright.annotator.safety.future import future_import_is_unsafe
 from typewright.annotator.safety.readers import OffLimits
 from typewright.index.index import Index
-from typewright.index.symbols import Function, Module, Variable
+from typewright.index.symbols import Class, Function, Module, Variable
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding
 from typewright.types import Type
@@ -68,6 +68,10 @@ class Renderer:
         """Whether overloads can go above it. They need ``typing.overload`` at run time."""
         is_supported = self.configuration.imports_typing
         return is_supported and has_room_for_overloads(function) and not self._is_listed(function.module)
+
+    def generic_obstacle(self, cls: Class) -> str:
+        """Why the class cannot gain type parameters and still run as before; empty if it can."""
+        return "its header cannot be rewritten"
 
     def warnings(self) -> list[Finding]:
         """What a run that changes any file has to say."""

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
-from typewright.annotator.model.plan import CONTRADICTED, RETURN, Bare, Corrections, Decision, Slot
+from typewright.annotator.model.corrections import Corrections
+from typewright.annotator.model.plan import CONTRADICTED, RETURN, Bare, Decision, Slot
 from typewright.annotator.solve.result_types import is_usable_result
 from typewright.types import Literal, Type
 from typewright.types.printing import describe

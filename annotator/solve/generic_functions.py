@@ -16,7 +16,8 @@ from typewright.annotator.evidence.wording import by_name
 from typewright.annotator.inference.parameters.checks import tests_of_slot
 from typewright.annotator.inference.parameters.needs import is_truth_test, needs
 from typewright.annotator.inference.parameters.reads import SHOWING
-from typewright.annotator.model.plan import RETURN, Corrections, Decision, NewTypeVariable, Plan, Slot
+from typewright.annotator.model.corrections import Corrections
+from typewright.annotator.model.plan import RETURN, Decision, NewTypeVariable, Plan, Slot
 from typewright.annotator.solve.type_variables import TypeVariables
 from typewright.annotator.traces.observations import Observations
 from typewright.index.bodies import parent

@@ -15,7 +15,8 @@ from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.inference.assuming import OTHER, Assumption, compared_constants
 from typewright.annotator.inference.narrowing import tested_classes
 from typewright.annotator.inference.parameters.checks import tests_of_slot
-from typewright.annotator.model.plan import RETURN, Case, Corrections, Overloads, Plan, Slot, slots_of
+from typewright.annotator.model.corrections import Corrections
+from typewright.annotator.model.plan import RETURN, Case, Overloads, Plan, Slot, slots_of
 from typewright.index.symbols import Function, Parameter, last_name
 from typewright.types import NONE, Literal, Type
 

@@ -10,11 +10,11 @@ from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.settings import parameter_types
 from typewright.annotator.evidence.sources import EVIDENCE_NAMES
 from typewright.annotator.kwargs.planning import KwargsPlanner
+from typewright.annotator.model.corrections import Corrections
 from typewright.annotator.model.plan import (
     CONTRADICTED,
     Bare,
     Confidence,
-    Corrections,
     Decision,
     Plan,
     Slot,

@@ -18,8 +18,9 @@ from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.sources import RANKED, Source, Stage
 from typewright.annotator.inference.parameters.arrivals import Origin, arrivals
+from typewright.annotator.model.corrections import Corrections
 from typewright.annotator.model.evidence import EvidenceKind, Proposal
-from typewright.annotator.model.plan import RETURN, Bare, Confidence, Corrections, Decision, Slot
+from typewright.annotator.model.plan import RETURN, Bare, Confidence, Decision, Slot
 from typewright.annotator.solve.call_order import call_heights
 from typewright.annotator.solve.correcting import corrected
 from typewright.annotator.solve.parameter_types import fitted_parameter

@@ -14,7 +14,8 @@ from typewright.annotator.inference import containers
 from typewright.annotator.inference.attribute_roles import chosen_by_subclasses
 from typewright.annotator.inference.inference import Inference
 from typewright.annotator.inference.simplifying import simplified
-from typewright.annotator.model.plan import Confidence, Corrections, Decision, Plan, VariableSlot
+from typewright.annotator.model.corrections import Corrections
+from typewright.annotator.model.plan import Confidence, Decision, Plan, VariableSlot
 from typewright.annotator.solve.expected_attributes import EXPECTED, expected_attributes
 from typewright.index.bodies import ancestors, parent
 from typewright.index.symbols import Class, Function, Module, Scope, Variable

@@ -6,17 +6,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from typewright.annotator.model.plan import (
-    RETURN,
-    Bare,
-    Corrections,
-    Decision,
-    Edits,
-    Plan,
-    Slot,
-    VariableSlot,
-    slots_of,
-)
+from typewright.annotator.model.corrections import Corrections
+from typewright.annotator.model.plan import RETURN, Bare, Decision, Edits, Plan, Slot, VariableSlot, slots_of
 from typewright.annotator.render.renderer import Rendered, Renderer
 from typewright.index.symbols import Function, Module, Scope
 from typewright.report import progress

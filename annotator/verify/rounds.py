@@ -12,7 +12,8 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from typewright import types
-from typewright.annotator.model.plan import BODY_ERROR, CONTRADICTED, Bare, Corrections, Slot, slots_of
+from typewright.annotator.model.corrections import Corrections
+from typewright.annotator.model.plan import BODY_ERROR, CONTRADICTED, Bare, Slot, slots_of
 from typewright.annotator.render.renderer import Renderer
 from typewright.annotator.solve.planner import Planner
 from typewright.annotator.verify.blame.plan_view import PlanView

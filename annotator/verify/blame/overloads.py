@@ -9,7 +9,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from typewright.annotator.model.plan import Corrections, Plan
+from typewright.annotator.model.corrections import Corrections
+from typewright.annotator.model.plan import Plan
 from typewright.annotator.verify.errors import Error
 from typewright.annotator.verify.sites import site_of
 from typewright.checkers.mypy.messages import is_about_overloads

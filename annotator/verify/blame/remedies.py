@@ -7,17 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from typewright import types
 from typewright.annotator.evidence.sources import SOURCES
-from typewright.annotator.model.plan import (
-    CONTRADICTED,
-    RETURN,
-    Bare,
-    Bound,
-    Corrections,
-    Key,
-    NewTypedDict,
-    Plan,
-    Slot,
-)
+from typewright.annotator.model.corrections import Bound, Corrections
+from typewright.annotator.model.plan import CONTRADICTED, RETURN, Bare, Key, NewTypedDict, Plan, Slot
 from typewright.annotator.verify.blame.plan_view import Contradiction, PlanView
 from typewright.annotator.verify.blame.typetext import is_unplaced
 from typewright.types import ANY, ELLIPSIS, UNPACK, Literal, Named, Type

@@ -12,7 +12,8 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 
 from typewright import types
-from typewright.annotator.model.plan import RETURN, Bare, Corrections, Decision, Slot, VariableSlot
+from typewright.annotator.model.corrections import Corrections
+from typewright.annotator.model.plan import RETURN, Bare, Decision, Slot, VariableSlot
 from typewright.annotator.verify.blame.contradictions import contradictions
 from typewright.annotator.verify.blame.origins import is_reliable
 from typewright.annotator.verify.blame.overloads import withdraw_overloads
