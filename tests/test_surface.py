@@ -22,7 +22,7 @@ API = {
     "generate_stubs": "modules output force verify trace",
     "measure_coverage": "paths html public_only",
     "trace": "arguments output source",
-    "run_gate": "paths checker baseline update_baseline prune min_coverage examples",
+    "run_gate": "paths checker baseline update_baseline prune min_coverage examples allow_fixed ratchet",
 }
 CLASSES = {
     "Finding": "path line column severity code message",
@@ -35,7 +35,8 @@ FLAGS = {
     "--from-stubs --sync-kwargs --confidence --variables --no-variables --complete --trace",
     "examples": "--checker --add-ignores --no-ignores --warn-unused-ignores --isolated --since "
     "--use-baseline",
-    "gate": "--checker --baseline --update-baseline --prune --min-coverage --examples",
+    "gate": "--checker --baseline --update-baseline --prune --min-coverage --examples --allow-fixed "
+    "--no-allow-fixed --ratchet",
     "coverage": "--html --public-only",
     "trace": "-o --output --source",
     "stubs check": "--stubs --allowlist --update-allowlist",
@@ -46,7 +47,7 @@ exclude source-roots python cache-dir checker public-only body-errors confidence
 skip-evidence docstring-types
 parameter-types harmless-decorators annotation-readers line-length context prelude isolated
 warn-unused-ignores undefined-names disable-codes
-baseline min-coverage stubs allowlist import-timeout native-types
+baseline min-coverage allow-fixed stubs allowlist import-timeout native-types
 """
 EVIDENCE = """
 decorators settings stubs dunders bases attributes habits docstring guards returns callers forwarding

@@ -3,22 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from fractions import Fraction
-from pathlib import Path
 
-from typewright.checks.coverage.counting import count_slots
+from typewright.checks.coverage.counting import Counts
 from typewright.checks.coverage.summary import headline
 from typewright.report.finding import Finding, Report, Severity
 from typewright.report.text import counted
-from typewright.workspace.workspace import Workspace
 
 
-def check_floor(workspace: Workspace, files: Sequence[Path], floor: float, severity: Severity) -> Report:
-    coverage = count_slots(workspace, files)
-    if coverage.failures:
-        raise coverage.failures[0]
-    counts = coverage.counts
+def check_floor(counts: Counts, floor: float, severity: Severity) -> Report:
     # As written, not as the nearest float: 57% of 100 slots are 57.
     missing = math.ceil(Fraction(str(floor)) * counts.slots / 100) - counts.annotated
     problem = ""

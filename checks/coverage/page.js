@@ -10,6 +10,7 @@ const COLUMNS = {
   bare: "Bare",
   any: "Any",
   hidden: "Hidden",
+  use: "Calls",
 };
 
 const byId = (id) => document.getElementById(id);
@@ -25,7 +26,7 @@ function element(tag, properties, ...children) {
 // ---- The data: a tree of packages and modules, each with the counts of all that is in it.
 
 function newNode(name, parent, more) {
-  const counts = { typed: 0, any: 0, hidden: 0, bare: 0, slots: 0, percent: 0 };
+  const counts = { typed: 0, any: 0, hidden: 0, bare: 0, slots: 0, percent: 0, calls: 0, isPublic: 0 };
   const node = { name, key: name, label: name.split(".").at(-1), parent, children: [], ...counts, ...more };
   parent?.children.push(node);
   return node;
@@ -37,11 +38,23 @@ function count(node, state, number) {
   node.percent = node.slots && (100 * (node.slots - node.bare)) / node.slots;
 }
 
-function readFunction([name, line, isPublic, isAsync, parameters, returns, decorators], module) {
+function readFunction([name, line, isPublic, isAsync, calls, parameters, returns, decorators], module) {
   const states = [returns, ...parameters].map(([state]) => state).filter(Boolean);
   const text = [`${module.name}.${name}`, module.path, ...decorators].join(" ").toLowerCase();
-  return { name, line, isPublic, isAsync, parameters, returns, decorators, module, states, text };
+  const bare = states.filter((state) => state === "bare").length;
+  return { name, line, isPublic, isAsync, calls, bare, parameters, returns, decorators, module, states, text };
 }
+
+function countUse(node, functions) {
+  for (const each of functions.filter((each) => each.bare)) {
+    node.calls += each.calls;
+    node.isPublic ||= each.isPublic;
+  }
+}
+
+// The order of `Use` in counting.py.
+const byUse = (a, b) => a.isPublic - b.isPublic || a.calls - b.calls || a.bare - b.bare;
+const order = (a, b) => (a > b) - (a < b);
 
 function readTree(modules) {
   const title = byId("trail").dataset.title;
@@ -56,7 +69,10 @@ function readTree(modules) {
     const module = newNode(name, parent, { key: `./${path}`, path, label: path.split("/").at(-1) });
     module.functions = functions.map((row) => readFunction(row, module));
     nodes.set(module.key, module);
-    for (let node = module; node; node = node.parent) STATES.forEach((s, at) => count(node, s, counts[at]));
+    for (let node = module; node; node = node.parent) {
+      STATES.forEach((state, at) => count(node, state, counts[at]));
+      countUse(node, module.functions);
+    }
   }
   for (const node of [root, ...nodes.values()]) node.children.sort((a, b) => b.slots - a.slots);
   let top = root;
@@ -67,7 +83,7 @@ function readTree(modules) {
 
 const data = JSON.parse(byId("data").textContent);
 const tree = readTree(data.modules);
-const view = { node: tree.top, rows: "modules", kind: "bare", sort: "bare", descending: true };
+const view = { node: tree.top, rows: "modules", kind: "bare", sort: "use", descending: true };
 
 const below = (node) => node.children.flatMap((child) => [child, ...below(child)]);
 const modulesIn = (node) => [node, ...below(node)].filter((each) => each.path);
@@ -83,6 +99,7 @@ function decoratorsIn(node) {
     for (const name of each.decorators) {
       if (!found.has(name)) found.set(name, newNode(name, null, { isDecorator: true }));
       for (const state of each.states) count(found.get(name), state, 1);
+      countUse(found.get(name), [each]);
     }
   }
   return [...found.values()];
@@ -195,14 +212,12 @@ function showUses(decorator) {
 const wrapped = (name) => name.split(/(?<=\.)/).flatMap((part) => [part, element("wbr", {})]);
 
 function tableRow(node) {
-  const outer = `${(view.node.path ? view.node.parent : view.node).name}.`;
-  const short = node.name.startsWith(outer) ? node.name.slice(outer.length) : node.name;
   const name = node.isDecorator
     ? element("button", { onclick: () => showUses(node), title: node.name }, ...wrapped(`@${node.name}`))
-    : element("a", { href: linkTo(node), title: node.path ?? node.name }, ...wrapped(short));
+    : element("a", { href: linkTo(node), title: node.path ?? node.name }, ...wrapped(node.name));
   const share = [element("span", { className: "bar" }, ...segments(node)), percentText(node)];
   const cell = (key) => element("td", { className: node[key] ? "" : "zero" }, figure(node[key]));
-  const cells = ["slots", "bare", "any", "hidden"].map(cell);
+  const cells = ["slots", "bare", "any", "hidden", "calls"].map(cell);
   return element("tr", {}, element("td", {}, name), element("td", {}, ...share), ...cells);
 }
 
@@ -216,9 +231,9 @@ function drawTable() {
   const isWanted = (node) =>
     matches(`${node.name} ${node.path ?? ""}`.toLowerCase(), wanted) ||
     modulesIn(node).some((module) => module.functions.some((each) => matches(each.text, wanted)));
-  const order = (a, b) => (a > b) - (a < b);
+  const compare = view.sort === "use" ? byUse : (a, b) => order(a[view.sort], b[view.sort]);
   const sign = view.descending ? -1 : 1;
-  const rows = all.filter(isWanted).sort((a, b) => sign * order(a[view.sort], b[view.sort]) || order(a.name, b.name));
+  const rows = all.filter(isWanted).sort((a, b) => sign * compare(a, b) || order(a.name, b.name));
   const table = byId("table");
   table.tHead.replaceChildren(element("tr", {}, ...Object.entries(COLUMNS).map(headerCell)));
   drawPaged(table.tBodies[0], byId("table-foot"), rows, tableRow, view.rows.slice(0, -1));
@@ -243,16 +258,18 @@ function signature(each) {
     ") ",
     element(state === "bare" ? "mark" : "span", { className: state }, `->\u00a0${returned || "?"}`),
   );
-  return element("li", {}, element("span", { className: "place" }, `${each.module.path}:${each.line}`), code);
+  const calls = each.calls ? `${figure(each.calls)} call${each.calls === 1 ? "" : "s"}` : "";
+  const use = element("span", { className: "use" }, [each.isPublic ? "" : "private", calls].filter(Boolean).join(", "));
+  return element("li", {}, use, element("span", { className: "place" }, `${each.module.path}:${each.line}`), code);
 }
 
 function drawSignatures() {
   const wanted = words();
   const everyone = !byId("public").checked;
   const functions = modulesIn(view.node)
-    .sort((a, b) => b[view.kind] - a[view.kind])
     .flatMap((module) => module.functions)
-    .filter((each) => each.states.includes(view.kind) && (everyone || each.isPublic) && matches(each.text, wanted));
+    .filter((each) => each.states.includes(view.kind) && (everyone || each.isPublic) && matches(each.text, wanted))
+    .sort((a, b) => byUse(b, a) || order(`${a.module.name}.${a.name}`, `${b.module.name}.${b.name}`));
   drawPaged(byId("signatures"), byId("signatures-foot"), functions, signature, "signature");
 }
 
@@ -280,7 +297,7 @@ for (const [id, key] of Object.entries(SWITCHES)) {
   for (const button of byId(id).children) {
     button.onclick = () => {
       view[key] = button.dataset.value;
-      if (key === "rows") Object.assign(view, { sort: view.rows === "decorators" ? "hidden" : "bare", descending: true });
+      if (key === "rows") Object.assign(view, { sort: view.rows === "decorators" ? "hidden" : "use", descending: true });
       drawLists();
     };
   }

@@ -42,7 +42,7 @@ def render_page(coverage: Coverage, root: Path) -> str:
 
 def _module(each: ModuleCoverage, root: Path) -> dict[str, object]:
     return {
-        "name": each.module.name,
+        "name": each.name,
         "path": Path(os.path.relpath(each.module.path, root)).as_posix(),
         "packages": each.packages,
         "counts": each.counts,
@@ -54,7 +54,7 @@ def _function(each: FunctionCoverage) -> list[object]:
     """A row, not an object: a large library has tens of thousands. ``readFunction`` in page.js reads it."""
     function = each.function
     returns = [each.states[RETURN], _excerpt(function.module.source, function.node.returns)]
-    flags = [int(each.is_public), int(function.is_async)]
+    flags = [int(each.is_public), int(function.is_async), each.calls]
     return [function.qualname, function.node.lineno, *flags, list(_parameters(each)), returns, each.hidden_by]
 
 

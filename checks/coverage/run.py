@@ -30,6 +30,7 @@ def measure_coverage(
 
     Args:
         paths: Files or folders; by default the working folder. A file's bare functions are listed as notes.
+            Tests and examples count only where they are named.
         html: Where to write a self-contained page.
         public_only: Count only what code outside the project is meant to use.
         python: The project's interpreter.
@@ -43,7 +44,7 @@ def measure_coverage(
         raise TypewrightError("is a Python file; give --html the name of the page to write", page)
     workspace = open_workspace(paths, config=config, python=python)
     with collector_paused():
-        coverage = count_slots(workspace, find_files(workspace), public_only=public_only)
+        coverage = count_slots(workspace, find_files(workspace), public_only=public_only, with_calls=True)
         text = as_tables(coverage)
         if page:
             write_file(page, render_page(coverage, workspace.root).encode())

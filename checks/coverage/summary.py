@@ -1,16 +1,17 @@
-"""Coverage in words and tables, with the most work first, and as JSON."""
+"""Coverage in words and tables, with the most used first, and as JSON."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from typewright.checks.coverage.counting import Counts, Coverage, FunctionCoverage
+from typewright.checks.coverage.counting import Counts, Coverage, FunctionCoverage, Use
 from typewright.checks.coverage.variables import variable_counts
 from typewright.report.finding import display_path
 from typewright.report.text import counted, escaped
 
 _ROWS_SHOWN = 12
-_COLUMNS = ("Annotated", "Slots", "Bare", "Any", "Hidden")
+_COLUMNS = ("Annotated", "Slots", "Bare", "Any", "Hidden", "Calls")
+_Row = tuple[str, Counts, Use]
 
 
 def percent_text(counts: Counts) -> str:
@@ -30,10 +31,8 @@ def headline(counts: Counts) -> str:
 def as_tables(coverage: Coverage) -> str:
     tables = {
         "Package": _distinct(coverage.packages),
-        "Module": [(each.module.name, each.counts) for each in coverage.modules],
-        "Function": [
-            (each.function.full_name, each.counts) for each in coverage.functions if each.counts.bare
-        ],
+        "Module": [(each.name, each.counts, each.use) for each in coverage.modules],
+        "Function": _bare_functions(coverage),
     }
     lines = [line for title, rows in tables.items() for line in _table(title, rows)]
     variables = variable_counts(coverage.variables)
@@ -41,25 +40,43 @@ def as_tables(coverage: Coverage) -> str:
         "Variables and attributes, counted apart: {annotated:,} of {total:,} annotated, {inferred:,} left to "
         "inference, {bare:,} bare."
     )
-    return "\n".join(
-        [*lines, headline(coverage.counts), *([apart.format(**variables)] if variables["total"] else ())]
-    )
+    lines.append(headline(coverage.counts))
+    if variables["total"]:
+        lines.append(apart.format(**variables))
+    if coverage.left_out:
+        lines.append(
+            f"Left out {counted(coverage.left_out, 'file')} of tests and examples. To count them, name them."
+        )
+    return "\n".join(lines)
 
 
-def _distinct(packages: dict[str, Counts]) -> list[tuple[str, Counts]]:
+def _bare_functions(coverage: Coverage) -> list[_Row]:
+    return [
+        (f"{module.name}.{each.function.qualname}", each.counts, each.use)
+        for module in coverage.modules
+        for each in module.functions
+        if each.counts.bare
+    ]
+
+
+def _ranked(rows: Sequence[_Row]) -> list[_Row]:
+    by_name = sorted((row for row in rows if row[1].slots), key=lambda row: row[0])
+    return sorted(by_name, key=lambda row: row[2], reverse=True)
+
+
+def _distinct(packages: dict[str, tuple[Counts, Use]]) -> list[_Row]:
     """Without the packages that only wrap another."""
-    wrapped = {(name.rpartition(".")[0], counts) for name, counts in packages.items()}
-    return [row for row in packages.items() if row not in wrapped]
+    wrapped = {(name.rpartition(".")[0], counts) for name, (counts, _) in packages.items()}
+    return [(name, counts, use) for name, (counts, use) in packages.items() if (name, counts) not in wrapped]
 
 
-def _table(title: str, rows: Sequence[tuple[str, Counts]]) -> Iterator[str]:
-    ranked = sorted((row for row in rows if row[1].slots), key=lambda row: (-row[1].bare, row[0]))
-    if not ranked:
+def _table(title: str, rows: Sequence[_Row]) -> Iterator[str]:
+    if not (ranked := _ranked(rows)):
         return
     # The name goes last, so that a long one cannot push the figures off the screen.
     yield _row(_COLUMNS, title)
-    for name, counts in ranked[:_ROWS_SHOWN]:
-        figures = (f"{figure:,}" for figure in (counts.slots, counts.bare, counts.any, counts.hidden))
+    for name, counts, use in ranked[:_ROWS_SHOWN]:
+        figures = (f"{it:,}" for it in (counts.slots, counts.bare, counts.any, counts.hidden, use.calls))
         yield _row([percent_text(counts), *figures], escaped(name))
     if len(ranked) > _ROWS_SHOWN:
         yield _row([""] * len(_COLUMNS), f"and {len(ranked) - _ROWS_SHOWN:,} more (--html FILE shows all)")
@@ -73,7 +90,7 @@ def _row(cells: Sequence[str], name: str) -> str:
 def as_json(coverage: Coverage) -> dict[str, object]:
     modules = [
         {
-            "name": each.module.name,
+            "name": each.name,
             "path": display_path(each.module.path),
             **each.counts.as_json(),
             "functions": list(map(_function_json, each.functions)),
@@ -82,11 +99,23 @@ def as_json(coverage: Coverage) -> dict[str, object]:
         }
         for each in coverage.modules
     ]
-    packages = [{"name": name, **counts.as_json()} for name, counts in coverage.packages.items()]
+    packages = [{"name": name, **counts.as_json()} for name, (counts, _) in coverage.packages.items()]
     variables = variable_counts(coverage.variables)
-    return {**coverage.counts.as_json(), "variables": variables, "packages": packages, "modules": modules}
+    return {
+        **coverage.counts.as_json(),
+        "variables": variables,
+        "left_out": coverage.left_out,
+        "next": [name for name, _, _ in _ranked(_bare_functions(coverage))],
+        "packages": packages,
+        "modules": modules,
+    }
 
 
 def _function_json(each: FunctionCoverage) -> dict[str, object]:
-    place = {"name": each.function.qualname, "line": each.function.node.lineno}
+    place = {
+        "name": each.function.qualname,
+        "line": each.function.node.lineno,
+        "public": each.is_public,
+        "calls": each.calls,
+    }
     return {**place, **each.counts.as_json(), "bare_slots": each.bare, "hidden_by": list(each.hidden_by)}

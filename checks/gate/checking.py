@@ -10,6 +10,7 @@ from pathlib import Path
 
 from typewright.checkers.diagnostics import CheckerRun
 from typewright.checkers.protocol import Checker
+from typewright.checkers.severities import failing_severities
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
 from typewright.workspace.files import PYTHON_SUFFIXES, exclusion
@@ -19,7 +20,7 @@ _DOCUMENT_SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".txt", ".ipynb")
 
 
 def check_code(workspace: Workspace, checker: Checker, paths: Sequence[Path]) -> CheckerRun:
-    """The errors within the paths. Without any: those in the working folder, or all, at the top."""
+    """What the checker fails on within the paths. Without any: in the working folder, or all, at the top."""
     progress.stage(f"Running {checker.name}")
     for path in paths:
         if not may_hold_code(path):
@@ -42,8 +43,22 @@ def check_code(workspace: Workspace, checker: Checker, paths: Sequence[Path]) ->
     # A hook may pass on just the excluded files of a commit; a folder that yields nothing is a mistake.
     if run.files and not files and not (paths and all(map(Path.is_file, paths))):
         raise TypewrightError("has only files that the `exclude` setting leaves out", here)
-    errors = tuple(item for item in run.diagnostics if item.severity == "error" and counts(item.path))
-    return replace(run, diagnostics=errors, files=files)
+    failing = failing_severities(checker.name, workspace.root)
+    # mypy names the stub package to install only at the first import of it, which may be a known error.
+    hints = {item.message: item.hint for item in run.diagnostics if item.hint and "import" in item.code}
+    errors = tuple(
+        item
+        if item.severity == "error" and item.message not in hints
+        else replace(item, severity="error", hint=item.hint or hints.get(item.message, ""))
+        for item in run.diagnostics
+        if item.severity in failing and counts(item.path)
+    )
+    warnings = run.warnings
+    if checker.name == "ty" and "warning" in failing:  # it fails on a warning about its configuration too
+        warnings = tuple(
+            replace(it, severity="error") if it.path.endswith(".toml") else it for it in warnings
+        )
+    return replace(run, diagnostics=errors, files=files, warnings=warnings)
 
 
 def may_hold_code(path: Path) -> bool:

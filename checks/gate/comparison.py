@@ -10,7 +10,8 @@ from pathlib import Path
 
 from typewright.checks.gate.ages import line_ages
 from typewright.checks.gate.baseline import Entry
-from typewright.checks.gate.matching import Outcome, Today, match
+from typewright.checks.gate.edits import Edits
+from typewright.checks.gate.matching import Outcome, match
 from typewright.checks.gate.messages import ProjectNames
 from typewright.checks.gate.occurrences import Occurrence
 from typewright.checks.gate.reading import read_outline
@@ -19,10 +20,10 @@ from typewright.workspace.workspace import Workspace, upwards
 
 @dataclass(frozen=True)
 class Comparison:
-    """Every entry is in one of ``outcome.matched``, ``fixed`` and ``kept``, which this run does not cover."""
+    """Every entry is in one of ``outcome.pairs``, ``gone`` and ``kept``, which this run does not cover."""
 
     outcome: Outcome
-    fixed: list[Entry]
+    gone: list[Entry]
     kept: list[Entry]
 
 
@@ -46,8 +47,8 @@ def compare(
 ) -> Comparison:
     """``checked`` has the files and folders that were looked at, under the name of each checker that ran."""
     with_errors = {(found.entry.checker, found.entry.path) for found in occurrences}
-    is_asked_for = _within(workspace.paths, anchor)
-    was_checked = {checker: _within(paths, anchor) for checker, paths in checked.items()}
+    is_asked_for = within(workspace.paths, anchor)
+    was_checked = {checker: within(paths, anchor) for checker, paths in checked.items()}
     is_gone = functools.cache(lambda path: not os.path.isfile(anchor / path))
 
     def is_in_scope(entry: Entry) -> bool:
@@ -64,18 +65,19 @@ def compare(
         is_candidate = entry.checker in checked and (is_in_scope(entry) or is_gone(entry.path))
         (candidates if is_candidate else kept).append(entry)
     ages = functools.cache(line_ages)
-    today = Today(
+    edits = Edits(
+        candidates,
         outline=lambda path: read_outline(workspace, anchor / path),
-        age=lambda found: ages(found.error.path).get(found.error.line, 0),
         is_rename=ProjectNames(workspace).is_rename,
         other_versions=other_versions,
     )
-    outcome = match(occurrences, candidates, today)
+    outcome = match(occurrences, candidates, edits, lambda it: ages(it.error.path).get(it.error.line, 0))
     kept += [entry for entry in outcome.unmatched if not is_in_scope(entry)]
     return Comparison(outcome, list(filter(is_in_scope, outcome.unmatched)), kept)
 
 
-def _within(paths: Sequence[Path], anchor: Path) -> Callable[[str], bool]:
+def within(paths: Sequence[Path], anchor: Path) -> Callable[[str], bool]:
+    """Whether an entry's path is one of the paths, or inside one."""
     wanted = set(map(os.path.normcase, paths))
 
     @functools.cache

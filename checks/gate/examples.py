@@ -10,8 +10,8 @@ from typewright.checkers.diagnostics import Diagnostic
 from typewright.checks.examples.extraction import read_file
 from typewright.checks.examples.results import ExampleResult
 from typewright.checks.examples.run import check_workspace
-from typewright.checks.gate.occurrences import Occurrence, entry_path, grouped, normalised
-from typewright.checks.gate.reading import query_at
+from typewright.checks.gate.occurrences import Occurrence, entry_path, normalised, occurrence
+from typewright.checks.gate.reading import Outline, outline_of, query_at
 from typewright.checks.gate.statements import MODULE_SCOPE, Fingerprint, fingerprints, text_fingerprint
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report
@@ -50,11 +50,12 @@ def occurrences_in(
             messages = [normalised(fault.message, workspace.root) for fault in faults.values()]
             notebook = own[0].example.notebook
             lines = [line.text for line, _, _ in notebook.lines] if notebook else read_file(path).lines
-            marks = _marks(lines, [result.example.module for result in own], list(faults.values()), messages)
-            errors = list(map(_as_diagnostic, faults))
-            occurrences += grouped(
-                example_checker(workspace), entry_path(path, anchor), errors, messages, marks
-            )
+            modules = [result.example.module for result in own]
+            marks, homes = _marks(lines, modules, list(faults.values()), messages)
+            about = example_checker(workspace), entry_path(path, anchor)
+            for index, error in enumerate(map(_as_diagnostic, faults)):
+                found = occurrence(*about, error, messages[index], marks[index])
+                occurrences.append(found._replace(example=homes.get(index)))
     outside = (path for path in by_file if not any(map(path.is_relative_to, workspace.paths)))
     return occurrences, (*workspace.paths, *outside)
 
@@ -74,8 +75,12 @@ def _as_diagnostic(finding: Finding) -> Diagnostic:
 
 def _marks(
     lines: Sequence[str], modules: Sequence[ExampleModule], errors: Sequence[Fault], messages: Sequence[str]
-) -> list[Fingerprint]:
-    """An error that is on no statement, as in a block that does not parse, is known by its line's text."""
+) -> tuple[list[Fingerprint], dict[int, tuple[Outline, str]]]:
+    """Each error's fingerprint and, by its index, ``Occurrence.example``.
+
+    An error that is on no statement, as in a block that does not parse, is known by its line's text.
+    """
+    homes: dict[int, tuple[Outline, str]] = {}
     at_line: dict[int, list[int]] = {}
     for index, error in enumerate(errors):
         at_line.setdefault(error.line, []).append(index)
@@ -95,6 +100,9 @@ def _marks(
             # Names are numbered by how often they were bound, which an edit elsewhere changes.
             code = Source(Path(module.name), b"", VERSION_SUFFIX.sub("", module.text), "utf-8")
             queries = [query_at(code.lines, numbers[at], 1, errors[at].code, messages[at]) for at in numbers]
-            for index, mark in zip(numbers, fingerprints(code.parse(), queries), strict=True):
+            tree = code.parse()
+            outline = outline_of(tree)
+            for index, mark in zip(numbers, fingerprints(tree, queries), strict=True):
+                homes[index] = outline, mark.scope
                 marks[index] = mark._replace(place=f"{module.subject.line} {mark.place}", scope=scope)
-    return marks
+    return marks, homes

@@ -1,8 +1,9 @@
-"""Whether two messages of one checker version tell of the same error.
+"""Whether two messages tell of the same error.
 
-They do if they differ only in the order of a union, in an item's position in a list or dict display, or in
-names that were renamed or moved. ``got "Old | None"`` and ``got "None | Fresh"`` agree once the project has
-a class ``Fresh`` and no ``Old``.
+From one version of a checker, they do if they differ only in the order of a union, in an item's position in a
+list or dict display, or in names that were renamed or moved. ``got "Old | None"`` and ``got "None | Fresh"``
+agree once the project has a class ``Fresh`` and no ``Old``. From two versions, they do if they quote the same
+names and types.
 """
 
 from __future__ import annotations
@@ -23,7 +24,8 @@ from typewright.workspace.workspace import Workspace
 _QUOTED = re.compile(r'(["`])(.*?)\1')
 _NAME = re.compile(r"([^\W\d]\w*(?:\.[^\W\d]\w*)*)")
 _ITEM_POSITION = re.compile(r"\b(List item|Dict entry) \d+")
-_UNORDERED = ("Union", "Literal")
+_UNORDERED = ("Union", "Optional", "Literal")
+_OLD_SPELLING = re.compile(r"\b(?:builtins|typing)\.|\b(List|Dict|Set|FrozenSet|Tuple|Type)(?=\[)")
 
 
 @functools.lru_cache(maxsize=4096)
@@ -44,9 +46,15 @@ class _SortUnions(ast.NodeTransformer):
         return ast.Name(" | ".join(sorted(ast.unparse(self.visit(member)) for member in _members(node))))
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        name = ast.unparse(node.value)
+        items = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+        if name in ("Union", "Optional") and items:
+            members = [*items, ast.Constant(None)] if name == "Optional" else items
+            union: ast.AST = self.visit(functools.reduce(lambda a, b: ast.BinOp(a, ast.BitOr(), b), members))
+            return union
         self.generic_visit(node)
-        if ast.unparse(node.value) in _UNORDERED and isinstance(node.slice, ast.Tuple):
-            node.slice.elts.sort(key=ast.unparse)
+        if name == "Literal":
+            items.sort(key=ast.unparse)
         return node
 
 
@@ -55,6 +63,18 @@ def _members(node: ast.expr) -> Iterator[ast.expr]:
         yield node.right
         node = node.left
     yield node
+
+
+def quote_the_same(before: str, after: str) -> bool:
+    """Whether two wordings have the same names and types, and no other number, such as an argument's."""
+    (old, old_numbers), (new, new_numbers) = _quotations(before), _quotations(after)
+    return old == new and (old_numbers <= new_numbers or new_numbers <= old_numbers)
+
+
+def _quotations(message: str) -> tuple[set[str], set[str]]:
+    message = canonical(_OLD_SPELLING.sub(lambda found: (found[1] or "").lower(), message))
+    numbers = re.findall(r"\b\d+\b", _QUOTED.sub("", message))
+    return {text for _, text in _QUOTED.findall(message)}, set(numbers)
 
 
 def changed_names(before: str, after: str) -> set[tuple[str, str]] | None:
@@ -72,7 +92,7 @@ def _pairs(before: str, after: str) -> set[tuple[str, str]] | None:
 
 
 class ProjectNames:
-    """What the project defines today. Its files are read only once a message has changed."""
+    """What the project defines today. Its files are read only once a name has changed."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -94,7 +114,8 @@ class ProjectNames:
 
     def _search(self, name: str) -> bool:
         qualifier, _, last = name.rpartition(".")
-        definition = re.compile(rf"^[ \t]*(?:class|(?:async )?def) +{last}\b", re.MULTILINE)
+        pattern = rf"^[ \t]*(?:(?:class|(?:async )?def) +{last}\b|(?:self\.)?{last}(?::| =) )"
+        definition = re.compile(pattern, re.MULTILINE)
         for module, text in self._modules:
             if f".{module}".endswith(f".{name}"):
                 return True

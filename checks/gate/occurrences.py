@@ -1,9 +1,8 @@
-"""Turning a run's errors into baseline entries. What was worked out for an unchanged file is remembered."""
+"""Turning a run's errors into baseline entries. Only files new to the baseline and cache are parsed."""
 
 from __future__ import annotations
 
 import functools
-import io
 import itertools
 import os
 import re
@@ -14,13 +13,15 @@ from typing import NamedTuple
 from typewright.checkers.diagnostics import Diagnostic
 from typewright.checks.gate import statements
 from typewright.checks.gate.baseline import Entry
-from typewright.checks.gate.reading import query_at, read_fingerprints
+from typewright.checks.gate.reading import Outline, query_at, read_fingerprints, read_outline
+from typewright.checks.gate.similarity import sketch
 from typewright.checks.gate.statements import Fingerprint
 from typewright.report import progress
 from typewright.workspace.cache import digest
 from typewright.workspace.source import decode_source, read_bytes
 from typewright.workspace.workspace import Workspace
 
+_STAMP_LENGTH = 10
 # What a message holds that changes while the error stays the same.
 _VOLATILE = (
     (re.compile(r"\bline \d+"), "line N"),
@@ -31,15 +32,16 @@ _VOLATILE = (
 
 
 class Occurrence(NamedTuple):
-    """An error of this run. ``place`` tells its statement from the others of its file."""
+    """An error of this run. ``Fingerprint`` explains ``place`` and ``parts``.
+
+    An error in an example has that ``example``'s outline and its own scope there.
+    """
 
     entry: Entry
     error: Diagnostic
-    place: str
-    statement_loose: str
-
-    def as_format_1(self) -> Entry:
-        return Entry(*self.entry[:5], self.entry.statement, self.statement_loose)
+    place: str = ""
+    parts: Sequence[Sequence[str]] = ()
+    example: tuple[Outline, str] | None = None
 
 
 @functools.lru_cache(maxsize=4096)
@@ -66,22 +68,20 @@ def by_file(errors: Iterable[Diagnostic]) -> list[tuple[Path, list[Diagnostic]]]
     return [(path, list(group)) for path, group in itertools.groupby(errors, lambda error: error.path)]
 
 
-def grouped(
-    checker: str,
-    path: str,
-    errors: Sequence[Diagnostic],
-    messages: Sequence[str],
-    marks: Sequence[Fingerprint],
-) -> Iterator[Occurrence]:
-    for error, message, mark in zip(errors, messages, marks, strict=True):
-        place, scope, statement, statement_loose, lines, exact, loose = mark
-        code = "-".join(error.code.split()) or "misc"
-        entry = Entry(checker, path, scope, code, message, exact, loose, statement, lines)
-        yield Occurrence(entry, error, place, statement_loose)
+def occurrence(
+    checker: str, path: str, error: Diagnostic, message: str, mark: Fingerprint, stamp: str = ""
+) -> Occurrence:
+    place, scope, statement, lines, expression, names, parts = mark
+    code = "-".join(error.code.split()) or "misc"
+    entry = Entry(checker, path, scope, code, message, statement, lines, expression, names, stamp=stamp)
+    return Occurrence(entry, error, place, parts)
 
 
-def code_occurrences(workspace: Workspace, anchor: Path, errors: Iterable[Diagnostic]) -> list[Occurrence]:
+def code_occurrences(
+    workspace: Workspace, anchor: Path, errors: Iterable[Diagnostic], known: Iterable[Entry]
+) -> list[Occurrence]:
     checker = workspace.settings.checker
+    recorded = {(it.path, it.message, it.stamp): it for it in known if it.checker == checker}
     name = f"gate-fingerprints-{checker}"
     stored = workspace.cache.load(name)
     before = stored if isinstance(stored, dict) else {}
@@ -90,18 +90,40 @@ def code_occurrences(workspace: Workspace, anchor: Path, errors: Iterable[Diagno
     occurrences: list[Occurrence] = []
     for path, own in progress.tracked("Reading statements", by_file(errors)):
         data, relative = read_bytes(path), entry_path(path, anchor)
+        content = digest(data.replace(b"\r\n", b"\n"))
         messages = [normalised(error.message, workspace.root) for error in own]
         asked = [
             (it.line, it.column, it.code, _in_double_quotes(checker, text), (it.end_line, it.end_column))
             for it, text in zip(own, messages, strict=True)
         ]
-        key = digest(method, data, repr(asked))
+        stamps = [digest(content, ascii(question))[:_STAMP_LENGTH] for question in asked]
+        wanted = [(relative, *pair) for pair in zip(messages, stamps, strict=True)]
+        if all(each in recorded for each in wanted):
+            occurrences += map(Occurrence, (recorded[each] for each in wanted), own)
+            continue
+        key = digest(method, *stamps)
         if remembered.get(relative, [None])[0] != key:
             source = decode_source(path, data)
-            lines = io.StringIO(source.text, newline="").readlines()  # `source.lines`, several times faster
-            queries = [query_at(lines, *question) for question in asked]
+            queries = [query_at(source.lines, *question) for question in asked]
             remembered[relative] = [key, read_fingerprints(workspace, source, queries)]
-        occurrences += grouped(checker, relative, own, messages, remembered[relative][1])
+        found = zip(own, messages, remembered[relative][1], stamps, strict=True)
+        occurrences += (occurrence(checker, relative, *each) for each in found)
     if remembered != before:
         workspace.cache.store(name, remembered)
     return occurrences
+
+
+def entries_to_record(
+    workspace: Workspace, occurrences: Iterable[Occurrence], known: Iterable[Entry]
+) -> Iterator[Entry]:
+    """A line that would differ only in its stamp stays as it is, so that an update changes few lines."""
+    unchanged: dict[Entry, list[Entry]] = {}
+    for entry in known:
+        unchanged.setdefault(entry._replace(stamp=""), []).append(entry)
+    outline = functools.lru_cache(maxsize=1)(functools.partial(read_outline, workspace))
+    for found in occurrences:
+        entry = found.entry
+        if not entry.sketch and (definition := outline(found.error.path).get(entry.scope)):
+            entry = entry._replace(sketch=sketch(definition().features))
+        same = unchanged.get(entry._replace(stamp=""))
+        yield same.pop() if same else entry

@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
+import ast
+import functools
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from typewright.checkers.process import run_process
-from typewright.checks.gate import statements
+from typewright.checks.gate import definitions, statements
+from typewright.checks.gate.definitions import Definition
 from typewright.checks.gate.statements import MODULE_SCOPE, Fingerprint, Query
 from typewright.report.errors import TypewrightError
-from typewright.workspace.source import Source, read_source
+from typewright.workspace.source import Source, read_bytes, read_source
 from typewright.workspace.workspace import Workspace
 from typewright.workspace.writing import write_file
 
-
-@dataclass(frozen=True)
-class Outline:
-    """A file's definitions by qualified name, and the plain names of what it defines or imports."""
-
-    scopes: frozenset[str] = frozenset()
-    names: frozenset[str] = frozenset()
+Outline = Mapping[str, Callable[[], Definition]]
+"""A file's definitions by qualified name. Each is described only when it is asked for."""
 
 
 def query_at(
@@ -41,32 +39,35 @@ def read_fingerprints(workspace: Workspace, source: Source, queries: Sequence[Qu
     try:
         return statements.fingerprints(source.parse(), queries)
     except TypewrightError as error:
-        return [
-            Fingerprint(*found) for found in _parse_in_project_python(workspace, source, queries, error)[0]
-        ]
+        answer = _run_in_project_python(workspace, statements, [source.text, queries], error)
+        return [Fingerprint(*each) for each in answer]
+
+
+def outline_of(tree: ast.Module) -> Outline:
+    named = definitions.by_name(tree).items()
+    return {name: functools.cache(functools.partial(definitions.describe, nodes)) for name, nodes in named}
 
 
 def read_outline(workspace: Workspace, path: Path) -> Outline:
-    """A file that is gone has no scope at all, not even the module's."""
+    """A file that is gone has no scope at all, not even the module's. A document has only that."""
     if not path.is_file():
-        return Outline()
+        return {}
     if path.suffix not in (".py", ".pyi", ""):  # a script need not have a suffix
-        return Outline(frozenset([MODULE_SCOPE]))
+        return {MODULE_SCOPE: lambda: Definition(read_bytes(path).decode("latin-1").split())}
     source = read_source(path)
     try:
-        defined, imported = statements.outline(source.parse())
+        return outline_of(source.parse())
     except TypewrightError as error:
-        defined, imported = _parse_in_project_python(workspace, source, [], error)[1]
-    names = {*imported, *(name.rpartition(".")[2] for name in defined)}
-    return Outline(frozenset([MODULE_SCOPE, *defined]), frozenset(names))
+        answer = _run_in_project_python(workspace, definitions, source.text, error)
+        return {name: functools.partial(Definition, *fields) for name, fields in answer.items()}
 
 
-def _parse_in_project_python(
-    workspace: Workspace, source: Source, queries: Sequence[Query], error: TypewrightError
+def _run_in_project_python(
+    workspace: Workspace, script: ModuleType, request: object, error: TypewrightError
 ) -> Any:
     with workspace.cache.exclusive("gate-syntax") as folder:
-        write_file(folder / "request.json", json.dumps([source.text, queries]).encode())
-        output = run_process([workspace.python, "-I", statements.__file__, "request.json"], folder)
+        write_file(folder / "request.json", json.dumps(request).encode())
+        output = run_process([workspace.python, "-I", str(script.__file__), "request.json"], folder)
     try:
         return json.loads(output.stdout)
     except ValueError:

@@ -1,7 +1,8 @@
 """The statement and the expression at an error's position, hashed so that no formatter or Python changes it.
 
-For an error at ``"wide"`` in ``draw(width="wide", border=1)``, the expression's hash covers ``"wide"``, the
-keyword ``width``, the callee ``draw`` and the kind of statement, but not ``border=1``.
+For an error at ``size`` in ``print(draw(width=size, border=1))``, the expression's hash covers
+``$1(width=$0)``, and its names are ``size`` and ``draw``. So ``print`` and ``border=1`` may change freely,
+and matching can tell which names were exchanged for which.
 
 Only the standard library is used: for newer syntax than ours, the project's interpreter runs this file.
 """
@@ -12,10 +13,11 @@ import ast
 import bisect
 import functools
 import hashlib
+import itertools
 import json
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -27,21 +29,25 @@ _NAMED = (ast.Name, ast.Attribute, *_DEFINITIONS)
 _BLOCKS = ("body", "handlers", "orelse", "finalbody", "cases")
 _NOT_HASHED = frozenset({"ctx", "kind", "type_comment", "decorator_list"})
 _NAME_FIELDS = frozenset({"id", "attr", "name", "names", "asname", "rest"})
-_QUOTED = re.compile(r'"[^"]*"')
-_WORD = re.compile(r"\w+")
-_TYPE_WORDS = frozenset(
-    {"bool", "bytes", "dict", "float", "int", "list", "object", "set", "str", "tuple", "type"}
-)
+_MOST_PARTS = 16
 # Where the name itself is the mistake, another name is another error.
 _MISSING_NAME = frozenset({"name-defined", "reportUndefinedVariable", "unknown-name", "unresolved-reference"})
 _MISSING_ATTRIBUTE = frozenset(
     """attr-defined union-attr reportAttributeAccessIssue reportOptionalMemberAccess missing-attribute
-    missing-module-attribute unresolved-attribute possibly-missing-attribute""".split()
+    missing-module-attribute unresolved-attribute possibly-missing-attribute missing-union-attribute""".split()
 )
 # These point at a whole call, but their message says all that matters about its arguments.
 _ABOUT_THE_CALL = frozenset(
-    """call-arg call-overload no-untyped-call abstract reportCallIssue reportAbstractUsage missing-argument
-    no-matching-overload""".split()
+    """call-arg call-overload no-untyped-call abstract func-returns-value reportCallIssue reportAbstractUsage
+    missing-argument no-matching-overload""".split()
+)
+# The codes of a value that does not fit where it goes, and of one that does not fit the other operand.
+_MISFIT = re.compile(r"arg(ument)?-?type|assign|return|yield|item|default|key", re.IGNORECASE)
+_BAD_OPERAND = re.compile(r"opera(tor|tion|nd)|index", re.IGNORECASE)
+# A value inside one of these still goes where the whole goes.
+_PASSES_ON = (
+    *(ast.List, ast.Tuple, ast.Set, ast.Dict, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp),
+    *(ast.IfExp, ast.BoolOp, ast.Starred, ast.Await, ast.Lambda, ast.keyword),
 )
 
 
@@ -57,22 +63,30 @@ class Query(NamedTuple):
 
 
 class Fingerprint(NamedTuple):
-    """``place`` tells a file's statements apart. Loose hashes add the message, with names blanked."""
+    """An error's place in the code.
+
+    Attributes:
+        place: Tells a file's statements apart.
+        scope: The qualified name of the definition.
+        statement: The hash of the statement, which takes ``lines`` lines.
+        expression: The hash of what the error is about, with its names numbered.
+        names: Those names, joined by commas. An attribute starts with a dot.
+        parts: ``expression`` and ``names`` as they were if the value has since been wrapped or extended.
+    """
 
     place: str
     scope: str
-    exact: str
-    loose: str
+    statement: str
     lines: int
-    expression_exact: str
-    expression_loose: str
+    expression: str
+    names: str = ""
+    parts: Sequence[Sequence[str]] = ()
 
 
-class _Form(NamedTuple):
-    exact: str
-    loose: str
-    names: frozenset[str]
-    attributes: frozenset[str]
+class _Step(NamedTuple):
+    outer: ast.AST
+    field: str
+    inner: ast.AST
 
 
 def _hash(text: str) -> str:
@@ -80,7 +94,7 @@ def _hash(text: str) -> str:
 
 
 def fingerprints(tree: ast.Module, queries: Sequence[Query]) -> list[Fingerprint]:
-    parts, form_of = functools.cache(_parts), functools.cache(_form)
+    parts, hash_of = functools.cache(_parts), functools.cache(_statement_hash)
     results = []
     for query in queries:
         node: ast.AST = tree
@@ -95,38 +109,19 @@ def fingerprints(tree: ast.Module, queries: Sequence[Query]) -> list[Fingerprint
                 break
             node = inner
             around += (node,) if isinstance(node, _DEFINITIONS) else ()
-        form = part = _import_form(node, query.message) or form_of(node, around)
-        if not isinstance(node, ast.Import | ast.ImportFrom) and (pieces := _pointed_at(node, query)):
-            part = _form(pieces, around)
-        loose, part_loose = (_hash(f"{each.loose} {_blanked(query, each)}") for each in (form, part))
-        scope = ".".join(definition.name for definition in around) or MODULE_SCOPE
-        results.append(
-            Fingerprint(
-                str(_own_start(node)), scope, form.exact, loose, _height(node), part.exact, part_loose
-            )
-        )
+        place, scope = str(_own_start(node)), ".".join(each.name for each in around) or MODULE_SCOPE
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            digest = _import_hash(node, query.message)
+            results.append(Fingerprint(place, scope, digest, _height(node), digest))
+        else:
+            whole, *inside = map(_numbered, _subjects(node, query))
+            results.append(Fingerprint(place, scope, hash_of(node, around), _height(node), *whole, inside))
     return results
 
 
 def text_fingerprint(line: int, text: str) -> Fingerprint:
     digest = _hash("".join(text.split()))
-    return Fingerprint(str(line), MODULE_SCOPE, digest, digest, 1, digest, digest)
-
-
-def outline(tree: ast.Module) -> tuple[list[str], list[str]]:
-    """The qualified name of every function and class, and the names that are imported from modules."""
-    defined: list[str] = []
-    imported: list[str] = []
-    pending: list[tuple[ast.AST, str]] = [(tree, "")]
-    while pending:
-        node, prefix = pending.pop()
-        if isinstance(node, _DEFINITIONS):
-            defined.append(prefix + node.name)
-            prefix += f"{node.name}."
-        elif isinstance(node, ast.ImportFrom):
-            imported += [alias.name for alias in node.names]
-        pending += [(child, prefix) for child in _nested(node)]
-    return defined, imported
+    return Fingerprint(str(line), MODULE_SCOPE, digest, 1, digest)
 
 
 def _nested(node: ast.AST) -> list[ast.AST]:
@@ -163,19 +158,50 @@ def _height(statement: ast.AST) -> int:
     return max(last - _own_start(statement)[0] + 1, 1)
 
 
-def _pointed_at(statement: ast.AST, query: Query) -> list[object]:
-    """The smallest part that holds the error, after what leads to it. Empty for a whole plain statement."""
-    pieces: list[object] = []
+def _subjects(statement: ast.AST, query: Query) -> list[list[object]]:
+    """What the error is about. Then the same with each smaller part of the value in the value's place."""
+    steps: list[_Step] = []
     node = statement
-    while query.end_line and (step := _part_holding(node, query)):
-        field, inner = step
-        pieces += [f"{type(node).__name__}.{field}", *_context(node, field, inner)]
-        node = inner
+    while query.end_line and (holder := _part_holding(node, query)):
+        steps.append(_Step(node, *holder))
+        node = holder[1]
     if isinstance(node, _DEFINITIONS):  # the entry names it, and any other parameter may change
-        return [type(node).__name__]
-    if isinstance(node, ast.Call) and query.code in _ABOUT_THE_CALL:
-        return [*pieces, _callee(node)]
-    return [*pieces, node] if pieces else []
+        return [[type(node).__name__]]
+    if steps and isinstance(node, ast.Call) and query.code in _ABOUT_THE_CALL:
+        return [[_callee(node)]]
+    if isinstance(node, ast.Attribute) and query.code in _MISSING_ATTRIBUTE:
+        return [[node, node.attr]]
+    if isinstance(node, ast.Name) and query.code in _MISSING_NAME:
+        return [[node.id]]
+    if isinstance(node, ast.keyword | ast.Expr | ast.Return | ast.Assign | ast.AugAssign) and node.value:
+        steps.append(_Step(node, "value", node.value))
+        node = node.value
+    if _BAD_OPERAND.search(query.code):
+        if isinstance(node, ast.BinOp):
+            steps.append(_Step(node, "right", node.right))
+            node = node.right
+        context = _other_operand(steps[-1]) if steps else []
+    elif _MISFIT.search(query.code) or query.code in _MISSING_ATTRIBUTE or isinstance(node, ast.Constant):
+        context = _destination(steps)
+    else:
+        context = []
+    if not context or not isinstance(node, ast.expr):
+        return [[*context, node]]
+    parts = itertools.islice(_expressions(node), _MOST_PARTS)
+    # Where a call's result does not fit, its arguments are not at fault.
+    return [[*context, _callee(it) if isinstance(it, ast.Call) and query.end_line else it] for it in parts]
+
+
+def _expressions(node: ast.AST) -> Iterator[ast.AST]:
+    """The node and the expressions in it, outermost first."""
+    pending = [node]
+    for each in pending:  # grows as it goes
+        if isinstance(each, ast.expr):
+            yield each
+        if isinstance(each, ast.JoinedStr):  # Python versions split its texts in different places
+            pending += [value.value for value in each.values if isinstance(value, ast.FormattedValue)]
+        else:
+            pending += ast.iter_child_nodes(each)
 
 
 def _part_holding(node: ast.AST, query: Query) -> tuple[str, ast.AST] | None:
@@ -196,8 +222,31 @@ def _part_holding(node: ast.AST, query: Query) -> tuple[str, ast.AST] | None:
     return None
 
 
-def _context(node: ast.AST, field: str, inner: ast.AST) -> Sequence[object]:
-    """What a part is for: the function, parameter, key or variable that gets it."""
+def _other_operand(step: _Step) -> list[object]:
+    match step:
+        case (ast.BinOp(left, operator), "right", _):
+            while isinstance(left, ast.BinOp):  # a chain may gain operands further to the left
+                left = left.right
+            return [left, operator]
+        case (ast.AugAssign(left, operator), "value", _):
+            return [left, operator]
+        case (ast.Compare(left), "comparators", _) | (ast.Subscript(left), "slice", _):
+            return [left]
+    return []
+
+
+def _destination(steps: Sequence[_Step]) -> list[object]:
+    """Where the value goes: as far out as the nearest call or statement, whatever is around that."""
+    pieces: list[object] = []
+    for step in reversed(steps):
+        pieces[:0] = _receiver(*step)
+        if not isinstance(step.outer, _PASSES_ON):
+            return [type(step.outer).__name__, *pieces]
+    return pieces
+
+
+def _receiver(node: ast.AST, field: str, inner: ast.AST) -> Sequence[object]:
+    """The function, parameter, key or variable that gets a part."""
     if isinstance(node, ast.Call) and field != "func":
         return [_callee(node)]
     if isinstance(node, ast.keyword):
@@ -226,10 +275,8 @@ def _callee(call: ast.Call) -> ast.Call:
     return ast.Call(callee, [], [])
 
 
-def _import_form(node: ast.AST, message: str) -> _Form | None:
+def _import_hash(node: ast.Import | ast.ImportFrom, message: str) -> str:
     """Only the part that the message is about, as import sorters merge, split and reorder the rest."""
-    if not isinstance(node, ast.Import | ast.ImportFrom):
-        return None
     names = sorted(
         {
             name
@@ -239,42 +286,44 @@ def _import_form(node: ast.AST, message: str) -> _Form | None:
         }
     )
     module = getattr(node, "module", None) or ""
-    digest = _hash(" ".join(map(str, ["import", *(names or [module])])))
-    return _Form(digest, digest, frozenset(), frozenset())
+    return _hash(" ".join(map(str, ["import", *(names or [module])])))
 
 
-def _form(statement: ast.AST | list[object], around: tuple[_Definition, ...]) -> _Form:
-    exact: list[str] = []
-    loose: list[str] = []
-    names = {definition.name for definition in around}
-    own = frozenset(names)
-    attributes: set[str] = set()
-    pending: list[tuple[str, object]] = [("", statement)]
+def _statement_hash(statement: ast.AST, around: tuple[_Definition, ...]) -> str:
+    return _hash(" ".join([word for word, _ in _words(statement, around)]))
+
+
+def _numbered(pieces: list[object]) -> tuple[str, str]:
+    """The hash of the pieces with a number for each name, and the names in that order."""
+    numbers: dict[str, int] = {}
+    words = [
+        f"${numbers.setdefault(f'.{word}' if field == 'attr' else word, len(numbers))}" if field else word
+        for word, field in _words(pieces, ())
+    ]
+    return _hash(" ".join(words)), ",".join(numbers)
+
+
+def _words(root: object, around: tuple[_Definition, ...]) -> Iterator[tuple[str, str]]:
+    """The tree as words, without its blocks. A name comes with the field that holds it."""
+    own = {definition.name for definition in around}
+    pending: list[tuple[str, object]] = [("", root)]
     while pending:  # no recursion: a long chain of operators is deeper than the stack
         field, value = pending.pop()
         if isinstance(value, ast.AST):
-            word = f"{field}:{type(value).__name__}("
+            yield f"{field}:{type(value).__name__}(", ""
             pending.append((")", None))
-            fields = _fields(value, is_whole=value is not statement or isinstance(value, ast.expr))
+            fields = _fields(value)
             # A mention of an enclosing definition changes when that is renamed.
             if isinstance(value, _NAMED) and _name(value) in own and _names_own(field, value, around):
                 fields = [(name, "<own>" if name in _NAME_FIELDS else inner) for name, inner in fields]
             pending += fields
         elif isinstance(value, list):
-            word = f"{field}:{len(value)}"
+            yield f"{field}:{len(value)}", ""
             pending += [(field, item) for item in value]
         elif isinstance(value, str) and field in _NAME_FIELDS:
-            (attributes if field == "attr" else names).add(value)
-            exact.append(value)
-            loose.append("_")
-            continue
+            yield value, field
         else:
-            word = f"{field}:{hex(value) if isinstance(value, int) else ascii(value)}"
-            if field == "arg" and isinstance(value, str):
-                names.add(value)
-        exact.append(word)
-        loose.append(word)
-    return _Form(_hash(" ".join(exact)), _hash(" ".join(loose)), frozenset(names), frozenset(attributes))
+            yield f"{field}:{hex(value) if isinstance(value, int) else ascii(value)}", ""
 
 
 def _name(node: ast.Name | ast.Attribute | _Definition) -> str:
@@ -300,11 +349,11 @@ def _names_own(field: str, node: ast.AST, around: tuple[_Definition, ...]) -> bo
     return False
 
 
-def _fields(node: ast.AST, is_whole: bool) -> list[tuple[str, object]]:
+def _fields(node: ast.AST) -> list[tuple[str, object]]:
     """The fields that mean something. Empty ones are left out, as each Python version adds some."""
     fields: dict[str, Any] = {
         name: value
-        for name in _hashed_fields(node._fields, is_whole)
+        for name in _hashed_fields(node._fields, isinstance(node, ast.expr))
         if (value := getattr(node, name, None)) is not None and value != []
     }
     if isinstance(node, ast.arg):
@@ -338,19 +387,7 @@ def _joined(values: list[ast.expr]) -> list[object]:
     return pieces
 
 
-def _blanked(query: Query, form: _Form) -> str:
-    if query.code in _MISSING_NAME:
-        return query.message
-    names = form.names - form.attributes if query.code in _MISSING_ATTRIBUTE else form.names | form.attributes
-
-    def blank(word: re.Match[str]) -> str:
-        return "_" if word[0] in names and word[0] not in _TYPE_WORDS else word[0]
-
-    return _QUOTED.sub(lambda quoted: _WORD.sub(blank, quoted[0]), query.message)
-
-
 if __name__ == "__main__":
     with open(sys.argv[1], encoding="utf-8") as request:
         text, asked = json.load(request)
-    parsed = ast.parse(text)
-    print(json.dumps([fingerprints(parsed, [Query(*query) for query in asked]), outline(parsed)]))
+    print(json.dumps(fingerprints(ast.parse(text), [Query(*query) for query in asked])))

@@ -1,4 +1,4 @@
-"""With no baseline, the gate reports exactly the errors of the checker's own command."""
+"""With no baseline, the gate reports exactly what the checker's own command fails on."""
 
 import json
 import os
@@ -111,7 +111,7 @@ TABLE = {
 TEXT = {
     "mypy": ([], r"^(.+?):(\d+): error: .*\[([\w-]+)\]$"),
     "pyrefly": (["check", "--output-format=min-text"], r"^ERROR (.+?):(\d+):.*\[([\w-]+)\]$"),
-    "ty": (["check", "--output-format=concise"], r"^(.+?):(\d+):\d+: error\[([\w-]+)\]"),
+    "ty": (["check", "--output-format=concise"], r"^(.+?):(\d+):\d+: (?:error|warning)\[([\w-]+)\]"),
 }
 
 
@@ -128,7 +128,7 @@ def bare_errors(checker, paths):
     return [
         (os.path.relpath(item["file"]), item["range"]["start"]["line"] + 1, item["rule"])
         for item in json.loads(done.stdout)["generalDiagnostics"]
-        if item["severity"] == "error"
+        if item["severity"] == "error" or (checker, item["severity"]) == ("basedpyright", "warning")
     ]
 
 
@@ -144,3 +144,23 @@ def test_the_gate_reports_the_errors_of_the_bare_checker(project, checker, row):
     findings = run_gate(paths, checker=checker).findings
     assert wanted
     assert sorted((it.path, it.line, it.code) for it in findings if it.severity == "error") == sorted(wanted)
+
+
+@pytest.mark.parametrize(
+    ("checker", "configuration", "status"),
+    [
+        ("ty", {"ty.toml": "[rules]\nredundant-cast = 'ignore'\nno-such-rule = 'error'"}, 1),
+        ("basedpyright", {"pyrightconfig.json": '{"failOnWarnings": false}'}, 0),
+        ("basedpyright", {"pyrightconfig.json": '{"typeCheckingMode": "standard"}'}, 0),
+        ("pyrefly", {"pyrefly.toml": ""}, 0),
+        ("pyrefly", {"pyrefly.toml": "min-severity = 'warn'"}, 1),
+    ],
+)
+def test_a_warning_fails_the_gate_where_it_fails_the_bare_checker(project, checker, configuration, status):
+    module = "from typing import cast\ndef f(text: str) -> None:\n    cast(str, text) == ''\n"
+    project.write({"m.py": module, **configuration})
+    bare = subprocess.run(
+        [sys.executable, "-m", checker, *["check"] * (checker in TEXT)], capture_output=True
+    )
+    assert b"warn" in bare.stdout.lower()
+    assert (bare.returncode, run_gate(checker=checker).exit_code) == (status, status)

@@ -118,3 +118,38 @@ def test_variables_are_counted_apart_and_public_only_leaves_out_the_private(proj
     assert (whole.summary["percent"], public.summary["percent"]) == (50, 0)
     assert [each.line for each in whole.findings if each.code == "bare-variable"] == [3, 10, 10, 16]
     assert "2 of 7 annotated, 1 left to inference, 4 bare" in whole.summary_text
+
+
+def test_what_to_type_next_is_public_and_called_from_most_places(project):
+    library = """
+        def wide(a, b, c, d): wide(a, b, c, d)
+        def used(a): _helper(), _helper(), _helper(), _helper(), _helper()
+        def _helper(): ...
+        def done() -> None: used(1)
+        class Box:
+            def __init__(self): ...
+            def unpack(self): ...
+            def get(self): ...
+            @property
+            def size(self): ...
+    """
+    test = """
+        import pkg
+        from pkg.core import used as alias
+
+        def test_it(box, table):
+            alias(1), pkg.core.used(2), pkg.core.used(3), pkg.core.Box()
+            box.unpack(), box.unpack(), box.unpack(), box.size, box.size, table.get()
+    """
+    project.write({"src/pkg/__init__.py": "", "src/pkg/core.py": library, "tests/test_it.py": test})
+    project.write(
+        {"src/pkg/testing/__init__.py": "def assert_same(a, b): ...", "tools/a/run.py": "def f(): ..."}
+    )
+    report = measure_coverage()
+    order = ["used", "Box.unpack", "Box.size", "Box.__init__", "wide"]
+    wanted = [*(f"pkg.core.{name}" for name in order), "pkg.testing.assert_same", "pkg.core.Box.get"]
+    assert report.summary["next"] == [*wanted, "tools.a.run.f", "pkg.core._helper"]
+    table = report.summary_text.partition("Function\n")[2].partition("\n\n")[0].splitlines()
+    assert [row.split()[-1] for row in table] == report.summary["next"]
+    assert [row.split()[-2] for row in table] == list("432100005")
+    assert (report.summary["left_out"], measure_coverage("tests").summary["slots"]) == (1, 3)

@@ -25,6 +25,7 @@ FILES = {
         @untyped
         def wrapped(a: int) -> int: ...
     """,
+    "tests/test_mixed.py": "from pkg.mixed import *\ndef test_it():\n    show(1), show(2)\n",
     "pkg/<img src=x>.py": "def f(): ...\n",
     "pkg/<b>broken.py": "def f(:\n",
 }
@@ -65,10 +66,14 @@ def rows(page):
     return page.locator("#table tbody td:first-child")
 
 
-def test_the_totals_and_the_most_work_first(page):
+def test_the_totals_and_the_most_used_first(page):
     expect(page.locator("#percent")).to_have_text("20.4%")
     expect(page.locator("#totals dd")).to_have_text(["76", "1", "2", "307"])
-    expect(rows(page).first).to_have_text("big.many")
+    expect(rows(page).first).to_have_text("pkg.mixed")
+    first = page.locator("#signatures li").first
+    expect(first).to_contain_text("2 calls")
+    expect(first).to_contain_text("def show(")
+    expect(rows(page).nth(2)).to_have_text("pkg.big.many")
     expect(page.locator("#failures")).to_contain_text("pkg/<b>broken.py:1")
 
 
@@ -84,19 +89,19 @@ def test_a_tiles_area_is_its_share_of_the_slots(page):
 def test_a_click_zooms_in_and_back_returns(page):
     page.locator("#map a", has_text="big").click(position={"x": 8, "y": 8})
     expect(page.locator("#trail > *")).to_have_text(["pkg", "big"])
-    expect(rows(page)).to_have_text(["many"])
+    expect(rows(page)).to_have_text(["pkg.big.many"])
     page.go_back()
     expect(page.locator("#percent")).to_have_text("20.4%")
 
 
 def test_the_table_sorts_and_filters(page):
     page.click("#sort-percent")
-    expect(rows(page).last).to_have_text("done")
+    expect(rows(page).last).to_have_text("pkg.done")
     page.click("#sort-percent")
-    expect(rows(page).first).to_have_text("done")
+    expect(rows(page).first).to_have_text("pkg.done")
     page.keyboard.press("/")
     page.keyboard.type("_PRIV")
-    expect(rows(page)).to_have_text(["mixed"])
+    expect(rows(page)).to_have_text(["pkg.mixed"])
     expect(page.locator("#signatures code")).to_have_text(["def _private(a) -> ?"])
     page.check("#public")
     expect(page.locator("#signatures-foot")).to_have_text("No signatures here")

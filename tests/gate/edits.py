@@ -89,7 +89,75 @@ EDITS = {
         "class Cup: ...\nclass Mug: ...\ndef f(a: Cup) -> None:\n    area(17, a)\n",
         "class Cup: ...\nclass Mug: ...\ndef f(a: Mug) -> None:\n    area(17, a)  # new\n",
     ),
-    "wrong_argument_itself_edited": ("area(18, 'a')\n", "area(18, 'a' + 'b')  # new\n"),
+    "wrong_argument_replaced": (
+        "def f(a: str) -> None:\n    area(18, a)\n",
+        "def f(a: str) -> None:\n    area(18, str())  # new\n",
+    ),
+    "wrong_argument_gains_an_operand": (
+        "def f(a: str) -> None:\n    area(19, a)\n",
+        "def f(a: str) -> None:\n    area(19, a + 'b')\n",
+    ),
+    "wrong_result_wrapped": (
+        "def f(a: str) -> int:\n    return a\n",
+        "def f(a: str) -> int:\n    return repr(a).strip()\n",
+    ),
+    "call_wrapped_and_assigned": (
+        "def f(a: str | None) -> None:\n    a.split()\n    area(20)\n    area(20, 'a')\n",
+        "def f(a: str | None) -> None:\n    b = set(a.split())\n    print(area(20), [area(20, 'a') + 1])\n",
+    ),
+    "wrong_operation_gains_operands": (
+        "def f(a: int, b: str) -> None:\n    print(a + b)\n",
+        "def f(a: int, b: str) -> None:\n    print(repr(a + b + 1))\n",
+    ),
+    "another_left_operand": (
+        "def f(a: int, c: int, b: str) -> None:\n    print(a + b)\n",
+        "def f(a: int, c: int, b: str) -> None:\n    print(c + b)  # new\n",
+    ),
+    "another_target": (
+        "def f(a: int, b: int) -> None:\n    a = 'x'\n",
+        "def f(a: int, b: int) -> None:\n    b = 'x'  # new\n",
+    ),
+    "two_other_variables": (
+        "def f(a: str, b: str, c: str, d: str) -> None:\n    area(21, a + b)\n",
+        "def f(a: str, b: str, c: str, d: str) -> None:\n    area(21, c + d)  # new\n",
+    ),
+    "a_local_in_place_of_a_global": (
+        "WIDE: str = input()\ndef f(a: str) -> None:\n    area(22, WIDE)\n",
+        "WIDE: str = input()\ndef f(a: str) -> None:\n    area(22, a)  # new\n",
+    ),
+    "variable_that_hid_a_builtin_renamed": (
+        "def f(id: str) -> None:\n    area(23, id)\n",
+        "def f(key: str) -> None:\n    area(23, key)\n",
+    ),
+    "attribute_renamed": (
+        "class A:\n    old: str\n    def f(self) -> None:\n        area(24, self.old)\n",
+        "class A:\n    fresh: str\n    def f(self) -> None:\n        area(24, self.fresh)\n",
+    ),
+    "another_attribute": (
+        "class A:\n    a: str\n    b: str\n    def f(self) -> None:\n        area(25, self.a)\n",
+        "class A:\n    a: str\n    b: str\n    def f(self) -> None:\n        area(25, self.b)  # new\n",
+    ),
+    "another_function_of_a_library": (
+        "from os import getcwd\ndef f() -> None:\n    area(26, getcwd())\n",
+        "from os import getlogin\ndef f() -> None:\n    area(26, getlogin())  # new\n",
+    ),
+    "method_of_a_deleted_class_lends_nothing": (
+        "class A:\n    def get(self) -> str:\n        return None\n"
+        "class B:\n    def get(self) -> str:\n        return repr(self)\n",
+        "class B:\n    def get(self) -> str:\n        if self:\n            return None  # new\n"
+        "        return repr(self)\n",
+    ),
+    "renamed_and_wrapped_in_a_renamed_function": (
+        "def f(rows: list[int], label: str) -> int:\n    total = sum(rows) * 2\n"
+        "    print('total', total, len(rows), sep=':')\n    return area(total, label)\n",
+        "def g(rows: list[int], title: str) -> int:\n    total = sum(rows) * 2\n"
+        "    print('total', total, len(rows), sep=':')\n    return abs(area(total, title))\n",
+    ),
+    "arguments_of_a_wrong_result_edited": (
+        "def f() -> None:\n    size: str = area(28, 1)\n",
+        "def f() -> None:\n    size: str = area(28, height=2)\n",
+    ),
+    "lines_joined": ("print(\n    len(27),\n    len(27),\n)\n", "print(len(27), len(27))\n"),
     "same_message_on_another_line_of_the_statement": (
         "def f(a: int, b: str) -> None:\n    print(\n        a.upper,\n        b.upper,\n    )\n",
         "def f(a: int, b: int) -> None:\n    print(\n        a.upper,\n        b.upper,  # new\n    )\n",

@@ -17,7 +17,8 @@ def commit(folder):
 
 
 def places(report):
-    return [(finding.path, finding.line) for finding in report.findings]
+    """Of the findings in the code."""
+    return [(finding.path, finding.line) for finding in report.findings if finding.code != "stale-baseline"]
 
 
 def entries(project, name=BASELINE):

@@ -10,10 +10,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from typewright import TypewrightError
-from typewright.checks.gate.baseline import Entry, read_baseline, render_baseline
+from typewright.checks.gate.baseline import Baseline, Entry, read_baseline, render_baseline
 from typewright.checks.gate.occurrences import normalised
 
-FIRST = Entry("mypy", "pkg/größe.py", "Box.f", "arg-type", 'Got "int | None"', "0123456789", "abcdef0123")
+FIRST = Entry(
+    "mypy",
+    "pkg/größe.py",
+    "Box.f",
+    "arg-type",
+    'Got "int | None"',
+    "0123456789",
+    0,
+    old_hashes="0123456789 abcdef0123",
+)
 SECOND = FIRST._replace(path="pkg/a|b%.py", scope="<module>")
 TEXT = """\
 # typewright baseline, format 1. After a fix or a merge conflict: typewright gate --prune
@@ -36,13 +45,24 @@ def read(tmp_path_factory):
     return read
 
 
-def test_the_format_is_pinned_and_sorted():
-    assert render_baseline([FIRST, SECOND], {"mypy": "2.5.0"}, format=1).decode() == TEXT
-    lines = (
-        render_baseline([FIRST._replace(statement="fedcba9876", lines=3), SECOND], {}).decode().splitlines()
-    )
-    assert lines[0] == HEADER.replace("format 1", "format 2")
-    assert lines[2:] == [ONE, f"{TWO} fedcba9876/3"]
+def test_the_format_is_pinned_and_sorted(read):
+    assert render_baseline(Baseline((FIRST, SECOND), {"mypy": "2.5.0"}, format=1)).decode() == TEXT
+    today = Entry(*FIRST[:5], "fedcba9876", 3, "00112233aa", ".size,é", "a+/" * 10 + "Z9", "ffeeddccbb")
+    bare = Entry(*FIRST[:5], "fedcba9876", 4, "00112233aa")
+    written = Baseline((SECOND, today, bare), ratchets={"ignores": {"a|b.py": 2}, "coverage": {}})
+    lines = render_baseline(written).decode().splitlines()
+    start = TWO.rpartition(" | ")[0]
+    assert lines[0] == HEADER.replace("format 1", "format 3")
+    assert lines[2:] == [
+        ONE,
+        f"{start} | .size,é 00112233aa fedcba9876/3 {today.sketch} ffeeddccbb",
+        f"{start} | - 00112233aa fedcba9876/4 - -",
+        "ratchet | coverage",
+        "ratchet | ignores",
+        "ratchet | ignores | a%7Cb.py | 2",
+    ]
+    back = read("\n".join(lines))
+    assert (back.entries, back.ratchets) == (written.entries, written.ratchets)
 
 
 @pytest.mark.parametrize(
@@ -66,7 +86,7 @@ def test_how_an_editor_saved_it_does_not_matter(read, saved):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (TEXT.replace("format 1", "format 3"), ":1: has format 3.*upgrade"),
+        (TEXT.replace("format 1", "format 4"), ":1: has format 4.*upgrade"),
         (TEXT[:-8], ":5: this line is not a baseline entry"),
         ("pkg/m.py:0: error: Something  [misc]\n", ":1: is not a typewright baseline"),
         (f"{ONE}\n", "format is missing"),
@@ -105,7 +125,7 @@ PATHS = st.text(st.characters(codec="utf-8") | st.sampled_from("|% \n\udcff"), m
 @given(st.lists(st.tuples(PATHS, st.text() | st.sampled_from(["a | b", "| 0123456789 0123456789", "#"]))))
 def test_any_path_and_message_come_back_as_written(read, pairs):
     written = [FIRST._replace(path=path, message=normalised(text, Path("/root"))) for path, text in pairs]
-    assert list(read(render_baseline(written, {})).entries) == sorted(written)
+    assert list(read(render_baseline(Baseline(tuple(written)))).entries) == sorted(written)
 
 
 PIECES = (

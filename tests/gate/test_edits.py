@@ -35,12 +35,23 @@ def test_an_edit_fails_only_where_it_adds_an_error(outcome, name):
     assert f"pkg/{name}.py" in baseline
     wanted = [number for number, line in enumerate(lines, 1) if line.endswith("# new")]
     assert [line for path, line in places(report) if path == f"pkg/{name}.py"] == wanted
+    if "# new" not in EDITS[name][1]:
+        assert f"pkg/{name}.py" not in [it["path"] for it in report.summary["changes"] if not it["now"]]
 
 
 def test_a_module_moves_with_its_errors(outcome):
     baseline, report = outcome
     assert baseline.count("pkg/old.py") == 2
     assert "pkg/inner/fresh.py" not in dict(places(report))
+
+
+def test_a_module_may_leave_a_shim_behind(project):
+    module = f"import os\nLIMIT = len(os.sep) * 2\n{MOVED}"
+    project.write({"pkg/__init__.py": "", "pkg/_old.py": module})
+    run_gate(checker="ty", update_baseline=True)
+    project.write({"pkg/_old.py": "from pkg.fresh import *\n", "pkg/fresh.py": module})
+    report = run_gate(checker="ty")
+    assert (report.exit_code, report.summary["moved"]) == (0, 2)
 
 
 def test_of_identical_errors_git_tells_which_is_new(project):
@@ -89,6 +100,8 @@ WRAPPED = """
 )
 def test_an_ignore_that_a_formatter_left_after_the_bracket_still_counts(project, checker, warnings, errors):
     project.write({"m.py": WRAPPED, "mypy.ini": "[mypy]\nwarn_unused_ignores = True\n"})
+    assert {finding.severity for finding in run_gate(checker=checker).findings} == {"error"}
+    project.write({"typewright-baseline.txt": ""})
     report = run_gate(checker=checker)
     lines = {kind: [f.line for f in report.findings if f.severity == kind] for kind in ("warning", "error")}
     assert lines == {"warning": warnings, "error": errors}

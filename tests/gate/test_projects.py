@@ -41,7 +41,7 @@ def test_an_error_is_the_same_however_its_file_was_saved(project):
     assert found == {(f"{name}.py", 3 if name == "latin" else 2, 21) for name in saved}
     run_gate(update_baseline=True)
     assert len(entries(project)) == len(saved)
-    assert len({line.split(" | ", 2)[2] for line in entries(project)}) == 1
+    assert len({line.split(" | ", 2)[2].rpartition(" ")[0] for line in entries(project)}) == 1
     assert run_gate().summary["known"] == len(saved)
 
 
@@ -175,6 +175,8 @@ def test_a_configuration_that_hides_every_error_is_named(project):
         ({"update_baseline": True, "prune": True}, "not both"),
         ({"baseline": "typo.txt"}, r"typo\.txt: no such baseline"),
         ({"baseline": "m.py", "update_baseline": True}, r"m\.py:1: is not a typewright baseline"),
+        ({"ratchet": ["ignores"]}, "goes with --update-baseline"),
+        ({"ratchet": ["ignores", "none"], "update_baseline": True}, "takes ignores, coverage"),
         ({"min_coverage": float("nan")}, "from 0 to 100"),
     ],
 )
@@ -183,6 +185,25 @@ def test_options_that_make_no_sense_are_refused(project, options, cause):
     with pytest.raises(TypewrightError, match=cause):
         run_gate(**options)
     assert project.read("m.py") == WRONG
+
+
+def test_skipped_bodies_are_counted_as_mypy_is_configured(project):
+    bare = "def f(a):\n    def inner(): len(1)\n    len(1)\n"
+    files = {f"pkg/{name}.py": bare for name in ("a", "on/__init__", "on/b", "on/off")}
+    files["pkg/inline.py"] = f"# mypy: check-untyped-defs\n{bare}"
+    files["pkg/__init__.py"] = "def f(a):\n    # type: (int) -> None\n    '''\ndef text(): ...\n'''\n"
+    config = "[mypy]\n[mypy-pkg.on.off]\ncheck_untyped_defs = False\n[mypy-pkg.on.*]\ncheck_untyped_defs = 1"
+    project.write({**files, "mypy.ini": config})
+    report = run_gate()
+    assert {path for path, _ in places(report)} == {"pkg/on/__init__.py", "pkg/on/b.py", "pkg/inline.py"}
+    assert report.summary["skipped_bodies"] == 4
+    assert "bodies of 4 untyped functions" in report.summary_text
+
+
+def test_mypys_remedies_reach_the_user(project):
+    project.write({"a.py": "import pytz\n", "b.py": "import pytz\n"})
+    assert ["pip install types-pytz" in it.message for it in run_gate().findings] == [True, True]
+    assert "pip install types-pytz" in run_gate(update_baseline=True).summary_text
 
 
 def test_coverage_below_the_floor_fails_but_not_while_recording(project):

@@ -8,8 +8,9 @@ import sys
 import pytest
 
 from tests.conftest import interpreter
-from typewright.checks.gate import statements
-from typewright.checks.gate.reading import query_at, read_fingerprints
+from typewright.checks.gate import definitions, statements
+from typewright.checks.gate.reading import outline_of, query_at, read_fingerprints, read_outline
+from typewright.checks.gate.similarity import sketch
 from typewright.workspace.source import read_source, split_lines
 from typewright.workspace.workspace import open_workspace
 
@@ -63,16 +64,16 @@ def queries(numbers):
 
 def every_column():
     places = [(number, column) for number, line in enumerate(LINES, 1) for column in range(1, len(line))]
-    return [query_at(LINES, *place, "misc", "", (place[0], place[1] + 1)) for place in places]
+    return [query_at(LINES, *place, "arg-type", "", (place[0], place[1] + 1)) for place in places]
 
 
 def test_hashes_are_pinned_as_baselines_hold_them():
     marks = statements.fingerprints(ast.parse(CODE), queries([7, 14, 16, 29]))
-    assert [mark[1:4] for mark in marks] == [
-        ("<module>", "2f07a6bfaf", "f3107c8585"),
-        ("Box.open", "51041b62d6", "b4ec496c2d"),
-        ("Box.open", "313fd49ffd", "093b36e50f"),
-        ("<module>", "2faad754ad", "5a469f8e0d"),
+    assert [mark[1:3] for mark in marks] == [
+        ("<module>", "2f07a6bfaf"),
+        ("Box.open", "51041b62d6"),
+        ("Box.open", "313fd49ffd"),
+        ("<module>", "2faad754ad"),
     ]
 
 
@@ -81,8 +82,14 @@ def test_every_python_gives_the_same_hashes(version, tmp_path):
     asked = queries(range(1, len(LINES) + 1)) + every_column()
     (tmp_path / "request.json").write_text(json.dumps([CODE, asked]))
     command = [interpreter(version), "-I", statements.__file__, tmp_path / "request.json"]
-    theirs, _ = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-    assert theirs == [list(mark) for mark in statements.fingerprints(ast.parse(CODE), asked)]
+    theirs = subprocess.run(command, capture_output=True, check=True, text=True).stdout
+    assert theirs.strip() == json.dumps(statements.fingerprints(ast.parse(CODE), asked))
+
+    (tmp_path / "request.json").write_text(json.dumps(CODE))
+    command[2] = definitions.__file__
+    theirs = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    ours = {name: sketch(each().features) for name, each in outline_of(ast.parse(CODE)).items()}
+    assert {name: sketch(features) for name, (features, *_) in theirs.items()} == ours
 
 
 @pytest.mark.skipif(sys.version_info >= (3, 12), reason="our own Python reads this syntax")
@@ -92,3 +99,4 @@ def test_syntax_newer_than_ours_is_read_by_the_projects_python(project):
     source = read_source(project.root / "m.py")
     (mark,) = read_fingerprints(workspace, source, [query_at(source.lines, 2, 12, "misc", "")])
     assert mark.scope == "first"
+    assert "items" in read_outline(workspace, source.path)["first"]().bound

@@ -13,7 +13,7 @@ def test_prune_removes_what_was_fixed_and_never_adds(project):
     run_gate(update_baseline=True)
     before = entries(project)
     project.write({"m.py": functions("abcd", fixed="b").replace("def c", "def renamed")})
-    assert "Fixed: 1 known error" in run_gate().summary_text
+    assert (BASELINE, "stale-baseline") in [(it.path, it.code) for it in run_gate().findings]
     assert entries(project) == before
 
     report = run_gate(prune=True)
@@ -28,6 +28,37 @@ def test_prune_removes_what_was_fixed_and_never_adds(project):
     }
     project.write({"m.py": functions("ab")})
     assert places(run_gate()) == [("m.py", 4)]
+
+
+def test_verbose_and_json_name_each_entry_that_changed(project):
+    project.write({"m.py": functions("abc"), "pyproject.toml": "[tool.typewright]\nallow-fixed = true"})
+    run_gate(update_baseline=True)
+    project.write({"m.py": functions("abc", fixed="b").replace("def c", "def renamed")})
+    about = {"code": "return-value", "path": "m.py"}
+    message = 'Incompatible return value type (got "str", expected "int")'
+    now = {"path": "m.py", "line": 6, "definition": "renamed", "message": message}
+    assert run_gate().summary["changes"] == [
+        {"change": "moved", **about, "definition": "c", "message": message, "now": now},
+        {"change": "fixed", **about, "definition": "b", "message": message, "now": None},
+    ]
+    done = project.run("gate", "-v")
+    assert done.returncode == 0
+    assert done.stdout.splitlines()[:3] == [
+        f"moved: m.py, c: {message} [return-value]",
+        "    now m.py:6, renamed",
+        f"fixed: m.py, b: {message} [return-value]",
+    ]
+    done = project.run("gate", "--no-allow-fixed")
+    assert (done.returncode, "m.py" in done.stdout) == (1, False)
+
+
+def test_an_update_after_lines_shift_changes_nothing(project):
+    project.write({"m.py": functions("ab")})
+    run_gate(update_baseline=True)
+    before = project.read(BASELINE)
+    project.write({"m.py": f"import os\n{functions('ba')}"})
+    run_gate(update_baseline=True)
+    assert project.read(BASELINE) == before
 
 
 def test_prune_makes_no_baseline(project):
@@ -137,6 +168,12 @@ def test_example_errors_share_the_baseline(project):
     project.write({"pkg/__init__.py": added, "docs/guide.md": f"# Title\n\n{reflowed}"})
     report = run_gate(examples=True)
     assert (report.exit_code, places(report)) == (1, [("pkg/__init__.py", 3)])
+
+    example = "```python\nfrom pkg import double\n{0} = 'a'\ndouble({0})\n```\n"
+    project.write({"notes/old.md": example.format("word")})
+    run_gate("notes", examples=True, baseline="notes.txt", update_baseline=True)
+    project.write({"notes/old.md": example.format("text")})
+    assert run_gate("notes", examples=True, baseline="notes.txt").summary["moved"] == 1
 
     project.write({"docs/broken.md": b"\xff"})
     with pytest.raises(TypewrightError, match=r"docs/broken\.md.*not every example could be checked"):

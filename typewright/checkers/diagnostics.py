@@ -66,7 +66,8 @@ class Blocked(TypewrightError):
     def by(cls, checker: CheckerName, diagnostics: tuple[Diagnostic, ...]) -> Blocked:
         first = diagnostics[0]
         others = f" (and {len(diagnostics) - 1} more)" if len(diagnostics) > 1 else ""
-        cause = f"{checker} cannot go on: {first.message}{others}"
+        remedy = f" ({' '.join(first.hint.split())})" if first.hint else ""
+        cause = f"{checker} cannot go on: {first.message}{remedy}{others}"
         error = cls(cause, first.path, first.line, first.column, "blocked")
         error.diagnostics = diagnostics
         return error

@@ -19,7 +19,8 @@ def command(**arguments: Any) -> Report:
     """Show the share of slots (parameters and results) that are annotated, by package, module and function.
 
     The default PATH is the working folder. For a PATH that is a file, every function with a bare
-    (unannotated) slot is listed.
+    (unannotated) slot is listed. Tests and examples count only where you name them. The tables start with
+    what to annotate next: public functions, and those that are called from most places.
 
     The columns Any and Hidden count the annotations that say only Any, or that an untyped decorator hides
     from callers. Both count as annotated. Variables and attributes are not in the percentage.

@@ -20,6 +20,18 @@ from typewright.workspace.settings import CheckerName
     "--prune", is_flag=True, help="Remove fixed errors from the baseline; resolve its merge conflicts."
 )
 @click.option(
+    "--allow-fixed/--no-allow-fixed",
+    default=None,
+    help="Pass although the baseline has fixed errors, as in a matrix of Pythons that share it.",
+)
+@click.option(
+    "--ratchet",
+    type=click.Choice(["ignores", "coverage", "none"]),
+    multiple=True,
+    help="With --update-baseline: from now on, also fail on more ignore comments, or more bare slots. "
+    "Give it once for each.",
+)
+@click.option(
     "--min-coverage",
     metavar="PERCENT",
     type=float,
@@ -31,9 +43,12 @@ def command(**arguments: Any) -> Report:
     """Run the type checker under the project's configuration, and fail only on errors that are new.
 
     Start with --update-baseline, and commit the file that it writes. The errors in it then pass, even after
-    code is moved, reformatted or renamed. Without a PATH, the checker's configuration names the
-    files, or else the working folder is checked.
+    code is moved, reformatted or renamed. After you fix one, the gate fails until --prune removes its entry,
+    so that it cannot come back. Without a PATH, the checker's configuration names the files, or else the
+    working folder is checked.
     """
     from typewright.checks.gate.run import run_gate
+    from typewright.checks.gate.summary import with_changes_listed
 
-    return run_gate(**arguments)
+    report = run_gate(**arguments)
+    return with_changes_listed(report) if click.get_current_context().params["verbose"] else report

@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from typewright.report.finding import Report
 from typewright.report.github import as_github
+from typewright.report.gitlab import as_gitlab
 from typewright.report.junit import as_junit
 from typewright.report.sarif import as_sarif
 from typewright.report.text import as_text
@@ -28,6 +29,7 @@ FORMATS: dict[str, Callable[[Report], str]] = {
     "text": as_text,
     "json": as_json,
     "github": as_github,
+    "gitlab": as_gitlab,
     "sarif": as_sarif,
     "junit": as_junit,
 }

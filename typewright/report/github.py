@@ -16,9 +16,9 @@ _IN_PROPERTY = {**_IN_MESSAGE, **str.maketrans({":": "%3A", ",": "%2C"})}
 _COMMAND_START = re.compile(r"^\s*:(?=:)|#(?=#\[)")
 
 
-def checkout_path(path: str) -> str:
-    """A finding's path from the top of the checkout, where GitHub looks whatever a step's folder."""
-    top = os.environ.get("GITHUB_WORKSPACE")
+def checkout_path(path: str, variable: str = "GITHUB_WORKSPACE") -> str:
+    """A finding's path from the top of the checkout, where a CI service looks whatever a step's folder."""
+    top = os.environ.get(variable)
     whole = Path(os.path.abspath(path))
     if top and whole.is_relative_to(top := os.path.realpath(top)):
         return whole.relative_to(top).as_posix()

@@ -58,6 +58,7 @@ class Settings:
     # gate
     baseline: Path | None = None
     min_coverage: float | None = None
+    allow_fixed: bool = False
     # stubs
     stubs: Path | None = None
     allowlist: Path | None = None
@@ -122,6 +123,7 @@ _KINDS = {
     "disable-codes": _TEXTS,
     "baseline": _PATH,
     "min-coverage": _Kind("a number from 0 to 100", lambda value: _is_number(value, 0, 100)),
+    "allow-fixed": _SWITCH,
     "stubs": _PATH,
     "allowlist": _PATH,
     "import-timeout": _Kind("seconds, from 0.1 to 86400", lambda value: _is_number(value, 0.1, 86400)),

@@ -19,6 +19,7 @@ GLOBAL = ""
 _OWN_FILES = ("mypy.ini", ".mypy.ini")
 _SHARED_FILES = ("pyproject.toml", "setup.cfg")
 TARGET_KEYS = ("files", "packages", "modules")
+_SET_BY_STRICT = ("check_untyped_defs",)
 _Sections = dict[str, dict[str, Any]]
 
 
@@ -32,13 +33,32 @@ class MypyConfig:
     def option(self, name: str) -> Any:
         return self.sections.get(GLOBAL, {}).get(name)
 
-    def switch(self, name: str) -> bool | None:
-        """A global yes-or-no option, in either of its spellings; None where it is not set."""
+    def switch(self, name: str, pattern: str = GLOBAL) -> bool | None:
+        """A yes-or-no option of one section, in either of its spellings; None where it is not set."""
+        options = self.sections.get(pattern, {})
         for key, meaning in ((name, True), (f"no_{name}", False)):
-            value = configparser.RawConfigParser.BOOLEAN_STATES.get(str(self.option(key)).lower())
+            value = configparser.RawConfigParser.BOOLEAN_STATES.get(str(options.get(key)).lower())
             if value is not None:
                 return value == meaning
         return None
+
+    def module_switch(self, module: str, name: str) -> bool:
+        """A yes-or-no option for one module, where it is off by default."""
+        patterns = [pattern for pattern in self.sections if pattern and _covers(pattern, module)]
+        # mypy goes by the module's own name, then the last `a.*.b`, then the longest `a.*`.
+        patterns.sort(key=lambda it: (it == module, "*" in it[:-1], 0 if "*" in it[:-1] else len(it)))
+        for pattern in [*reversed(patterns), GLOBAL]:
+            if (value := self.switch(name, pattern)) is not None:
+                return value
+            if name in _SET_BY_STRICT and self.switch("strict", pattern):
+                return True
+        return False
+
+    def excludes(self, path: Path) -> bool:
+        """Whether the option ``exclude`` matches the file. mypy has accepted the patterns already."""
+        value = self.option("exclude") or []
+        name = Path(os.path.relpath(path, self.path.parent if self.path else None)).as_posix()
+        return any(re.search(each.strip(), name) for each in ([value] if isinstance(value, str) else value))
 
     def items(self, name: str) -> list[str]:
         """A global option that holds a list, with mypy's variables expanded."""
@@ -50,6 +70,12 @@ class MypyConfig:
         """``folder`` is how to spell the file's own, if not as an absolute path."""
         folder = folder or (str(self.path.parent) if self.path else "")
         return re.sub(r"\$MYPY_CONFIG_FILE_DIR\b|\$\{MYPY_CONFIG_FILE_DIR\}", lambda _: folder, text)
+
+
+def _covers(pattern: str, module: str) -> bool:
+    """A star stands for any number of a name's parts."""
+    parts = (r"(?:\..*)?" if part == "*" else rf"\.{re.escape(part)}" for part in pattern.strip().split("."))
+    return re.fullmatch("".join(parts), f".{module}") is not None
 
 
 def read_mypy_config(root: Path) -> MypyConfig:
