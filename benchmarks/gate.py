@@ -58,8 +58,11 @@ def main(arguments: Sequence[str] = ()) -> None:
 def _costs(folder: Path, checker: str, *, once: bool) -> Iterator[list[str]]:
     record = timed([*_GATE, "--checker", checker, "--update-baseline"], folder, exits=[0])
     known = f"{json.loads(record.output)['summary']['new']:,}"
-    for name, repeats in (("cold", _COLD_RUNS), ("warm", _WARM_RUNS)):
-        pairs = [_pair(folder, checker, is_cold=name == "cold") for _ in range(1 if once else repeats)]
+    for name, repeats in (("cold", _COLD_RUNS), ("warm", _WARM_RUNS), ("cold, all files edited", _COLD_RUNS)):
+        # The worst case: the baseline spares the gate from parsing only the files that are as they were.
+        for path in folder.glob("paddle/**/*.py") if "edited" in name else ():
+            path.write_bytes(path.read_bytes() + b"\n")
+        pairs = [_pair(folder, checker, is_cold=name != "warm") for _ in range(1 if once else repeats)]
         (bare_cpu, bare_wall), (cpu, wall) = (_medians(runs) for runs in zip(*pairs, strict=True))
         figures = (bare_cpu, cpu, cpu / bare_cpu, bare_wall, wall)
         yield [checker, known, name, *(f"{figure:.2f}" for figure in figures)]

@@ -28,6 +28,9 @@ def spare(first: int, second: int) -> None:
 def doomed(count: int) -> str:
     return None
 
+def model(text: str) -> int:
+    return text
+
 def standing(count: int) -> str:
     return str(count * 2)
 """
@@ -111,7 +114,7 @@ def unrelated_error(module):
 
 
 def copied_error(module):
-    twin = copy.deepcopy(module.function("doomed"))
+    twin = copy.deepcopy(module.function("model"))
     twin.name = "twin"
     module.tree.body.append(twin)
     plant(twin.body, 0, ast.unparse(twin.body.pop()))
