@@ -34,7 +34,8 @@ _MOST_PARTS = 16
 _MISSING_NAME = frozenset({"name-defined", "reportUndefinedVariable", "unknown-name", "unresolved-reference"})
 _MISSING_ATTRIBUTE = frozenset(
     """attr-defined union-attr reportAttributeAccessIssue reportOptionalMemberAccess missing-attribute
-    missing-module-attribute unresolved-attribute possibly-missing-attribute missing-union-attribute""".split()
+    missing-module-attribute unresolved-attribute possibly-missing-attribute
+    missing-union-attribute""".split()
 )
 # These point at a whole call, but their message says all that matters about its arguments.
 _ABOUT_THE_CALL = frozenset(
