@@ -6,7 +6,7 @@ import ast
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -15,6 +15,7 @@ from typewright.checks.coverage.usage import count_calls
 from typewright.checks.coverage.vagueness import says_any
 from typewright.checks.coverage.variables import VariableCoverage, variables_of
 from typewright.decorators.applied import Decorator, Decorators
+from typewright.index.context import context_files
 from typewright.index.index import Index, build_index
 from typewright.index.symbols import Function, Module
 from typewright.index.visibility import Visibility
@@ -152,7 +153,7 @@ def count_slots(
     """A module that has a stub beside it is counted by the stub, which is all that a checker reads."""
     chosen = {stub if (stub := file.with_suffix(".pyi")).is_file() else file for file in files}
     with collector_paused():
-        index = build_index(workspace, chosen, context=True)
+        index = build_index(_with_unnamed_context(workspace, chosen), chosen, context=True)
         calls = count_calls(index) if with_calls else Counter()
         decorators, visibility = Decorators(index, workspace.settings), Visibility(index)
         modules = []
@@ -173,6 +174,16 @@ def count_slots(
             modules.append(ModuleCoverage(_module_name(workspace, module), module, functions, variables))
     failures = [failure for failure in index.failures if failure.path in chosen]
     return Coverage(modules, failures, len(chosen) - len(modules) - len(failures))
+
+
+def _with_unnamed_context(workspace: Workspace, files: set[Path]) -> Workspace:
+    """A path that holds only tests or examples asks for them to be counted."""
+    context = context_files(replace(workspace, paths=(workspace.root,)), files)
+    for path in workspace.paths:
+        inside = {file for file in files if file.is_relative_to(path)} if path.is_dir() else {path}
+        if inside <= context:
+            context -= inside
+    return replace(workspace, settings=replace(workspace.settings, context=tuple(context)))
 
 
 def _module_name(workspace: Workspace, module: Module) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from typewright.checkers.protocol import Checker
 from typewright.checkers.severities import failing_severities
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
+from typewright.report.finding import Finding
 from typewright.workspace.files import PYTHON_SUFFIXES, exclusion
 from typewright.workspace.workspace import Workspace
 
@@ -53,12 +54,13 @@ def check_code(workspace: Workspace, checker: Checker, paths: Sequence[Path]) ->
         for item in run.diagnostics
         if item.severity in failing and counts(item.path)
     )
-    warnings = run.warnings
-    if checker.name == "ty" and "warning" in failing:  # it fails on a warning about its configuration too
-        warnings = tuple(
-            replace(it, severity="error") if it.path.endswith(".toml") else it for it in warnings
-        )
-    return replace(run, diagnostics=errors, files=files, warnings=warnings)
+    return replace(run, diagnostics=errors, files=files)
+
+
+def fails_on_configuration(workspace: Workspace, checker: Checker, warnings: Iterable[Finding]) -> bool:
+    """ty fails on a warning about its own configuration too, which no baseline can hold."""
+    is_warned = checker.name == "ty" and any(each.path.endswith(".toml") for each in warnings)
+    return is_warned and "warning" in failing_severities(checker.name, workspace.root)
 
 
 def may_hold_code(path: Path) -> bool:

@@ -16,6 +16,7 @@ from typewright.checks.gate.baseline import (
     Baseline,
     render_baseline,
 )
+from typewright.checks.gate.checking import fails_on_configuration
 from typewright.checks.gate.comparison import compare, within
 from typewright.checks.gate.occurrences import Occurrence, entries_to_record
 from typewright.checks.gate.ratchets import NOUNS, Ratchet, compare_counts, count_ignores
@@ -64,6 +65,9 @@ class Verdict:
         self._silencers = list(hidden)
         self._silenced = [entry for entries in hidden.values() for entry in entries]
         self._fixed = list((Counter(comparison.gone) - Counter(self._silenced)).elements())
+        self._is_misconfigured = mode != "update" and fails_on_configuration(
+            workspace, checker, results.warnings
+        )
         self._floor, self._ratchets = _measure(workspace, anchor, known, results.code_files, mode)
 
     def finish(self) -> Report:
@@ -95,7 +99,7 @@ class Verdict:
         ]
         report = Report(
             command="gate",
-            findings=(*new, *self._other_findings(), *self._floor.findings),
+            findings=(*new, *results.warnings, *self._other_findings(), *self._floor.findings),
             summary={
                 "baseline": display_path(self._file),
                 **dataclasses.asdict(totals),
@@ -105,6 +109,7 @@ class Verdict:
                 **self._floor.summary,
             },
             summary_text="\n".join(self._lines(totals, skipped or 0)),
+            failed=self._is_misconfigured,
         )
         return with_environment(report, self._workspace, self._checker.tool)
 
@@ -133,9 +138,8 @@ class Verdict:
 
     def _other_findings(self) -> Iterator[Finding]:
         if self._mode == "update":  # recording is no check, so it does not fail
-            yield from (dataclasses.replace(each, severity="warning") for each in self._results.warnings)
             return
-        yield from (*self._results.warnings, *self._silencers)
+        yield from self._silencers
         for each in self._ratchets:
             yield from each.rises(self._anchor)
         if self._mode == "check" and not self._workspace.settings.allow_fixed:
@@ -150,6 +154,8 @@ class Verdict:
             yield from summary.stub_package_lines(self._results.occurrences)
         else:
             yield from summary.baseline_lines(known, self._checker.tool, self._results.checked)
+        if self._is_misconfigured:
+            yield f"{self._checker.name} fails on the warning about its configuration, so the gate does too."
         if skipped:
             functions = counted(skipped, "untyped function")
             yield f"mypy skipped the bodies of {functions}. To check them: check_untyped_defs"

@@ -152,4 +152,4 @@ def test_what_to_type_next_is_public_and_called_from_most_places(project):
     table = report.summary_text.partition("Function\n")[2].partition("\n\n")[0].splitlines()
     assert [row.split()[-1] for row in table] == report.summary["next"]
     assert [row.split()[-2] for row in table] == list("432100005")
-    assert (report.summary["left_out"], measure_coverage("tests").summary["slots"]) == (1, 3)
+    assert (report.summary["left_out"], measure_coverage(["src", "tests"]).summary["left_out"]) == (1, 0)
