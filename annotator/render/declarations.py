@@ -1,4 +1,4 @@
-"""Writes new TypedDicts and type variables, and adds keys to the TypedDicts that a module has."""
+"""Writes new type variables, protocols, aliases and TypedDicts, and adds keys to a module's TypedDicts."""
 
 from __future__ import annotations
 
@@ -9,11 +9,20 @@ from collections.abc import Sequence
 import libcst
 
 from typewright import types
-from typewright.annotator.model.plan import Declaration, Key, NewTypedDict, NewTypeVariable
+from typewright.annotator.model.plan import (
+    Declaration,
+    Key,
+    Method,
+    NewAlias,
+    NewProtocol,
+    NewTypedDict,
+    NewTypeVariable,
+)
 from typewright.annotator.render import versions
 from typewright.annotator.render.fragments import Fragment, code, with_item
-from typewright.annotator.render.names.naming import Place, Unspellable
+from typewright.annotator.render.names.naming import NewImport, Place, Unspellable
 from typewright.annotator.render.names.spelling import Speller
+from typewright.annotator.render.overloads import signature_lines
 from typewright.annotator.render.splices import Splice, insertion, last_line
 from typewright.annotator.render.wrapping import wrap
 from typewright.index.symbols import Class, Module, Variable
@@ -31,7 +40,10 @@ class Declarer:
         """The lines of each statement that it takes, indented one level."""
         if isinstance(declaration, NewTypeVariable):
             return [self._variable(declaration)]
-        assert isinstance(declaration, NewTypedDict)
+        if isinstance(declaration, NewProtocol):
+            return [self._protocol(declaration)]
+        if isinstance(declaration, NewAlias):
+            return [self._alias(declaration)]
         has_fields = self._style.configuration.oldest_python >= versions.VARIABLE_ANNOTATIONS
         odd = tuple(key for key in declaration.keys if not (has_fields and _can_be_field(key)))
         bases = [self._speller.spell(self._top, base) for base in declaration.bases]
@@ -54,12 +66,85 @@ class Declarer:
                 return self._into_call(fields, keys, _is_total(options))
         raise Unspellable
 
+    def without_default(self, variable: NewTypeVariable, above: int) -> list[str]:
+        """A class's variable as Python gets it, above that line. Only checkers know its default."""
+        maker = self._speller.namer.run_time_name(self._top, "TypeVar", above)
+        return self._made(maker, variable, is_evaluated=True)
+
     def _variable(self, variable: NewTypeVariable) -> list[str]:
-        maker = self._typing("ParamSpec" if variable.is_param_spec else "TypeVar")
-        bound = f", bound={self._value(variable.bound, is_evaluated=False)}" if variable.bound else ""
-        choices = "".join(f", {self._value(each, is_evaluated=False)}" for each in variable.constraints)
-        call = f"{maker}({self._style.string(variable.name)}{choices}{bound})"
+        kind, namer = "ParamSpec" if variable.is_param_spec else "TypeVar", self._speller.namer
+        if not variable.is_for_class:
+            return self._made(self._typing(kind), variable, is_evaluated=False)
+        backport = "typing_extensions"
+        home = namer.module_binding(self._top, backport)
+        home = home or namer.bind(self._top, NewImport(backport), (backport, ""))
+        default = "..." if variable.is_param_spec else self._typing("Any")
+        first, *rest = self._made(f"{home}.{kind}", variable, False, f"default={default}")
+        # mypy wants one of the constraints for a default, but goes by `Any` all the same.
+        return [first + "  # type: ignore[misc]" * bool(variable.constraints), *rest]
+
+    def _made(self, maker: str, variable: NewTypeVariable, is_evaluated: bool, *more: str) -> list[str]:
+        arguments = [self._style.string(variable.name)]
+        arguments += (self._value(each, is_evaluated) for each in variable.constraints)
+        arguments += [f"bound={self._value(variable.bound, is_evaluated)}"] if variable.bound else []
+        arguments += ["covariant=True"] * variable.is_covariant
+        call = f"{maker}({', '.join([*arguments, *more])})"
         return wrap(self._style, self._style.indent, f"{variable.name} = ", call)
+
+    def _alias(self, alias: NewAlias) -> list[str]:
+        meaning, speller = alias.meaning, self._speller
+        if speller.always_evaluates(self._top, meaning):
+            text = speller.spell(self._top, meaning)
+        elif isinstance(meaning, types.Union):
+            literals = [each for each in meaning.members if isinstance(each, types.Literal)]
+            members = [types.union(literals) if each in literals else each for each in meaning.members]
+            values = list(dict.fromkeys(map(self._member, members)))
+            text = f"{self._typing('Union')}[{', '.join(values)}]" if values[1:] else values[0]
+        elif isinstance(meaning, types.Named) and meaning.args:
+            head = speller.namer.name(self._top, meaning.module, meaning.name)
+            text = f"{head}[{', '.join(map(self._member, meaning.args))}]"
+        else:
+            text = speller.spell(self._top, meaning)
+        return wrap(self._style, self._style.indent, f"{alias.name} = ", text)
+
+    def _member(self, type_: Type) -> str:
+        if isinstance(type_, types.Parameters):
+            return f"[{', '.join(map(self._member, type_.args))}]"
+        if all(isinstance(each, types.Literal) for each in types.members(type_)):
+            return self._speller.spell(self._top, type_)
+        return self._value(type_, is_evaluated=False)
+
+    def _protocol(self, protocol: NewProtocol) -> list[str]:
+        indent = self._style.indent
+        members = [*(key.name for key in protocol.attributes), *(each.name for each in protocol.methods)]
+        place = Place(self._module, frozenset(members))
+        variables = ", ".join(self._speller.spell(self._top, each) for each in protocol.variables)
+        base = self._typing("Protocol") + f"[{variables}]" * bool(variables)
+        lines = wrap(self._style, indent, "class ", f"{protocol.name}({base})", ":")
+        for key in protocol.attributes:
+            lines.append(f"{indent * 2}@{self._speller.namer.name(place, 'builtins', 'property')}")
+            lines += self._method(place, Method(key.name, (), (), key.type))
+        lines += (line for method in protocol.methods for line in self._method(place, method))
+        return lines if protocol.attributes or protocol.methods else [*lines, f"{indent * 2}pass"]
+
+    def _method(self, place: Place, method: Method) -> list[str]:
+        def text(type_: Type) -> str:
+            return self._hint(place, type_ if self._speller.can_spell(place, type_) else ANY, False)
+
+        has_slash = self._style.configuration.oldest_python >= versions.POSITIONAL_ONLY
+        taken, entries = {key.name for key in method.keywords}, ["self"]
+        for at, type_ in enumerate(method.positional, 1):
+            name = f"arg{at}" if method.positional[1:] else "value"
+            entries.append(f"{'__' * (not has_slash)}{name}{'_' * (name in taken)}: {text(type_)}")
+        entries += ["/"] * (has_slash and bool(method.positional))
+        if method.spec:
+            entries.append(f"*args: {text(method.spec._replace(part='args'))}")
+            entries.append(f"**kwargs: {text(method.spec._replace(part='kwargs'))}")
+        elif method.keywords:
+            entries.append("*")
+            entries += (f"{k.name}: {text(k.type)}{' = ...' * (not k.required)}" for k in method.keywords)
+        header = f"def {method.name}({', '.join(entries)}) -> {text(method.result)}:"
+        return signature_lines(header, self._style.indent * 2, self._style)
 
     def _class(self, name: str, bases: list[str], keys: Sequence[Key]) -> list[str]:
         is_total, indent = all(key.required for key in keys), self._style.indent
@@ -112,7 +197,9 @@ class Declarer:
         )
 
     def _annotation(self, place: Place, key: Key, is_total: bool, is_evaluated: bool) -> str:
-        type_ = self._key_type(place, key, is_total)
+        return self._hint(place, self._key_type(place, key, is_total), is_evaluated)
+
+    def _hint(self, place: Place, type_: Type, is_evaluated: bool) -> str:
         return (
             self._speller.spell(place, type_)
             if self._is_postponed
@@ -148,8 +235,10 @@ class Declarer:
 
 
 def extended_names(declarations: Sequence[Declaration], module: Module) -> frozenset[str]:
-    """The module's names that must be defined above its new TypedDicts."""
-    bases = (base for each in declarations if isinstance(each, NewTypedDict) for base in each.bases)
+    """The module's names that must be defined above its new declarations."""
+    bases = [base for each in declarations if isinstance(each, NewTypedDict) for base in each.bases]
+    meanings = (each.meaning for each in declarations if isinstance(each, NewAlias))
+    bases += (each for each in meanings if isinstance(each, types.Named))
     return frozenset(base.name.partition(".")[0] for base in bases if base.module == module.name)
 
 

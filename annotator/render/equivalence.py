@@ -19,6 +19,19 @@ _Test = Callable[[ast.stmt], bool]
 _ANNOTATION_FIELDS = frozenset({"annotation", "returns"})
 _BINDING_DECORATORS = {"classmethod", "staticmethod"}
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_TYPE_SYNTAX = (
+    ast.Name,
+    ast.Attribute,
+    ast.Constant,
+    ast.Subscript,
+    ast.Tuple,
+    ast.List,
+    ast.BinOp,
+    ast.BitOr,
+    ast.UnaryOp,
+    ast.USub,
+    ast.Load,
+)
 
 
 def require_equivalent(original: Module, new: Source, extended: frozenset[str] = frozenset()) -> None:
@@ -41,6 +54,7 @@ def require_equivalent(original: Module, new: Source, extended: frozenset[str] =
 class _Comparison:
     def __init__(self, old: Source, new: Source, extended: set[str]) -> None:
         self._old, self._new, self._extended = old.lines, new.lines, extended
+        self._stand_ins: dict[str, dict[str, ast.expr]] = {}
 
     def is_same_module(self, old: ast.Module, new: ast.Module) -> bool:
         if ast.get_docstring(old, clean=False) != ast.get_docstring(new, clean=False):
@@ -48,6 +62,7 @@ class _Comparison:
         # `ast` accepts a misplaced `__future__` import, which the compiler then refuses.
         if _is_future_late(new) and not _is_future_late(old):
             return False
+        self._stand_ins = dict(_stand_ins(new))
         return self._is_extension(old.body, new.body, _is_top_level_addition)
 
     def _is_extension(self, old: list[ast.stmt], new: list[ast.stmt], is_addition: _Test) -> bool:
@@ -63,7 +78,9 @@ class _Comparison:
         if isinstance(old, ast.ImportFrom) and isinstance(new, ast.ImportFrom):
             return ast.dump(old) == ast.dump(new)
         if isinstance(old, ast.If) and isinstance(new, ast.If) and is_checking_guard(old):
-            rest_is_same = self._is_same(old.test, new.test) and self._is_same(old.orelse, new.orelse)
+            rest_is_same = self._is_same(old.test, new.test) and self._is_extension(
+                old.orelse, new.orelse, _is_for_generics
+            )
             return rest_is_same and self._is_extension(old.body, new.body, _is_declaration)
         return self._is_same(old, new)
 
@@ -84,9 +101,29 @@ class _Comparison:
             return verdict
         for name in old._fields:
             before, after = getattr(old, name, None), getattr(new, name, None)
+            if name == "bases" and self._are_same_bases(old, new):
+                continue
             if not (before is None and name in _ANNOTATION_FIELDS) and not self._is_same(before, after):
                 return False
         return True
+
+    def _are_same_bases(self, old: Any, new: Any) -> bool:
+        """Each base may gain a subscript, and ``Generic[...]`` may come last, also in place of ``object``."""
+        before, after = list(map(ast.unparse, old.bases)), list(map(self._base, new.bases))
+        if after and after[-1] == "Generic" and isinstance(new.bases[-1], ast.Subscript):
+            before, after = before[: -1 if before[-1:] == ["object"] else None], after[:-1]
+        return len(before) == len(after) and all(
+            was in (now, ast.unparse(node)) for was, now, node in zip(before, after, new.bases, strict=False)
+        )
+
+    def _base(self, node: ast.expr) -> str:
+        """The class that a base gives at run time, if its subscript runs no code."""
+        if not isinstance(node, ast.Subscript) or not _is_inert(node.slice):
+            return ast.unparse(node)
+        head = ast.unparse(node.value)
+        if head in self._stand_ins:
+            head = ast.unparse(self._stand_ins[head].get(ast.dump(node.slice), node))
+        return "Generic" if re.fullmatch(r"(\w+\.)?_?Generic\d*", head) else head
 
     def _has_same_text(self, old: ast.stmt, new: ast.stmt) -> bool:
         """A statement parsed from the same text is the same, which spares us walking most of each tree."""
@@ -132,9 +169,46 @@ def _is_top_level_addition(node: ast.stmt) -> bool:
             return True
         case ast.Assign([ast.Name("TYPE_CHECKING")], ast.Constant(False)):
             return True
-        case ast.If(orelse=[]) if is_checking_guard(node):
-            return all(map(_is_declaration, node.body))
+        case ast.If() if is_checking_guard(node):
+            return all(map(_is_declaration, node.body)) and all(map(_is_for_generics, node.orelse))
     return False
+
+
+def _is_for_generics(node: ast.stmt) -> bool:
+    """Whether it declares a type variable, or a stand-in for a base."""
+    match node:
+        case ast.Assign([ast.Name()], ast.Call(maker, arguments, options)):
+            is_variable = re.fullmatch(r"(\w+\.)?_?TypeVar\d*", ast.unparse(maker)) is not None
+            return is_variable and all(map(_is_inert, [*arguments, *(each.value for each in options)]))
+        case ast.Assign([ast.Name()], value):
+            return bool(_table(value))
+    return False
+
+
+def _stand_ins(tree: ast.Module) -> Iterator[tuple[str, dict[str, ast.expr]]]:
+    for guard in tree.body:
+        for node in guard.orelse if isinstance(guard, ast.If) and is_checking_guard(guard) else ():
+            if isinstance(node, ast.Assign) and (table := _table(node.value)):
+                yield ast.unparse(node.targets[0]), table
+
+
+def _table(value: ast.expr) -> dict[str, ast.expr]:
+    """The base that a stand-in gives for each subscript."""
+    match value:
+        case ast.Dict(keys, bases) if all(key and _is_inert(key) for key in keys) and all(
+            map(_is_inert, bases)
+        ):
+            return {ast.dump(key): base for key, base in zip(keys, bases, strict=True) if key}
+        case ast.IfExp(test, generic, ast.Dict(values=bases) as table):
+            is_plain = ast.unparse(test) == f"type({ast.unparse(generic)}) is type"
+            if is_plain and _is_inert(generic) and {*map(ast.unparse, bases)} == {"object"}:
+                return dict.fromkeys(_table(table), generic)
+    return {}
+
+
+def _is_inert(node: ast.expr) -> bool:
+    """Whether it is made as a type is, with no call."""
+    return all(isinstance(part, _TYPE_SYNTAX) for part in ast.walk(node))
 
 
 def _is_declaration(node: ast.stmt) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import libcst
 
@@ -22,7 +22,10 @@ def annotated_header(
     source: Source, function: Function, annotations: tuple[tuple[str, str], ...], style: Style
 ) -> Splice:
     """``annotations`` has each slot's name and text. ``source`` has the header where it was."""
-    old = Fragment(source, function.node, _end_of_colon(function))
+    inside: list[ast.arg | ast.expr] = [*getattr(function.node, "type_params", ())]
+    inside += [each.default or each.node for each in function.parameters.values()]
+    inside += filter(None, [function.node.returns])
+    old = Fragment(source, function.node, end_of_colon(function.module.source, function.node, inside))
     node = _annotated(old.parsed(libcst.FunctionDef, _BODY), dict(annotations))
     header = code(node).removesuffix(_BODY)
     splice = old.replaced(header)
@@ -35,13 +38,9 @@ def annotated_header(
     return old.as_lines(wrapped) if wrapped else splice
 
 
-def _end_of_colon(function: Function) -> tuple[int, int]:
-    """Past the header's last expression, a ``#`` can only start a comment."""
-    node, source = function.node, function.module.source
-    inside: list[ast.arg | ast.expr] = [*getattr(node, "type_params", ())]
-    inside += [each.default or each.node for each in function.parameters.values()]
-    inside += filter(None, [node.returns])
-    line, column = source.end_of(inside[-1]) if inside else (node.lineno, 0)
+def end_of_colon(source: Source, node: ast.stmt, inside: Sequence[ast.arg | ast.expr]) -> tuple[int, int]:
+    """``inside`` has the header's expressions. Past the last, a ``#`` can only start a comment."""
+    line, column = max(map(source.end_of, inside), default=(node.lineno, 0))
     while (found := source.lines[line - 1][column:].partition("#")[0].find(":")) < 0:
         line, column = line + 1, 0
     return line, column + found + 1

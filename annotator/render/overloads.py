@@ -40,17 +40,20 @@ def overload_signatures(
     function, start = flag.function, first_line(flag.function.node) - 1
     nodes = {name: each.node.annotation for name, each in function.parameters.items()}
     whole = {name: _text(function, node) for name, node in nodes.items() if node} | dict(new)
-    headers = [
-        _header(function, entries, spell(case.result))
-        for case in overloads.cases
-        for entries in _variants(flag, case, {**whole, flag.name: spell(case.argument)})
-    ]
+    headers = []
+    for case in overloads.cases:
+        annotations = {**whole, flag.name: spell(case.argument)}
+        if case.receiver and function.receiver:
+            annotations[function.receiver.name] = spell(case.receiver)
+        headers += [
+            _header(function, each, spell(case.result)) for each in _variants(flag, case, annotations)
+        ]
     if not overloads.is_exhaustive:
         headers.append(_header(function, _entries(function, whole), whole[RETURN]))
     indent = indentation(function.module.source.lines[start])
     repeated = [name for name in _REPEATED_DECORATORS if name in function.decorator_names]
     above = [f"{indent}@{name}" for name in (decorator, *repeated)]
-    lines = [line for header in headers for line in (*above, *_lines(header, indent, style))]
+    lines = [line for header in headers for line in (*above, *signature_lines(header, indent, style))]
     return Splice(start, start, lines, is_prefix=True)
 
 
@@ -94,7 +97,8 @@ def _header(function: Function, entries: list[str], returns: str) -> str:
     return f"{'async def' if function.is_async else 'def'} {name}({', '.join(entries)}) -> {returns}:"
 
 
-def _lines(header: str, indent: str, style: Style) -> list[str]:
+def signature_lines(header: str, indent: str, style: Style) -> list[str]:
+    """A ``def`` with ``...`` for its body."""
     line = f"{indent}{header} ..."
     if style.fits(line):
         return [line]

@@ -23,10 +23,13 @@ from functools import cached_property
 from typewright.annotator.render import versions
 from typewright.annotator.render.imports import ImportNode, ImportWriter
 from typewright.annotator.render.names.naming import Namer, NamingContext, NewImport, Place
-from typewright.annotator.render.splices import Splice, indentation, insertion, last_line
+from typewright.annotator.render.splices import Splice, binding_line, indentation, insertion, last_line
 from typewright.annotator.render.style import Style
 from typewright.index.scopes import absolute_origin, is_checking_guard
 from typewright.index.symbols import Import, Module
+
+Branches = tuple[list[str], list[str]]
+"""The lines for checkers and those for Python, indented once."""
 
 _FLAG = "TYPE_CHECKING"
 _FLAG_IMPORT = NewImport("typing", _FLAG)
@@ -39,9 +42,15 @@ _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 class Preamble:
-    """``is_listed`` says that code lists the module's names, so that it must gain none at run time."""
+    """``is_listed`` says that code lists the module's names, so that it must gain none at run time.
 
-    def __init__(self, module: Module, context: NamingContext, style: Style, is_listed: bool) -> None:
+    ``deadline`` is the first line that needs a declaration at run time, if any does.
+    """
+
+    def __init__(
+        self, module: Module, context: NamingContext, style: Style, is_listed: bool, deadline: int | None
+    ) -> None:
+        self._deadline = deadline
         self._is_listed, self._oldest = is_listed, style.configuration.oldest_python
         self._module, self._context, self._style = module, context, style
         self._lines, self._body = module.source.lines, module.node.body
@@ -67,33 +76,53 @@ class Preamble:
         )
 
     def splices(
-        self, namer: Namer, declarations: list[list[str]], bases: frozenset[str], add_future: bool
+        self,
+        namer: Namer,
+        declarations: list[list[str]],
+        bases: frozenset[str],
+        add_future: bool,
+        variables: Branches,
+        stand_ins: list[tuple[int, Branches]],
     ) -> list[Splice]:
-        """``declarations`` are the lines of each, indented once; ``bases`` the names that they extend."""
+        """``declarations`` are the lines of each, indented once; ``bases`` the names that they extend.
+
+        ``variables`` are those of classes. Each of ``stand_ins`` must come before its line.
+        """
+        needed = {namer.imports[name] for name in namer.evaluated}
         guarded = sorted(namer.imports.values())
-        plain = [each for each in guarded if self._needs_no_guard(each, guarded, bool(declarations))]
+        plain = [
+            each
+            for each in guarded
+            if each in needed or self._needs_no_guard(each, guarded, bool(declarations), bool(needed))
+        ]
         guarded = [each for each in guarded if each not in plain]
         if add_future:
             alias = "" if namer.is_free("annotations", ("__future__", "annotations")) else "_annotations"
             plain.append(NewImport("__future__", "annotations", alias))
         blocks: list[tuple[int, list[str]]] = []
         splices: list[Splice] = []
-        if guarded or declarations:
+        if guarded or declarations or any(variables) or stand_ins:
             test, ready = self._test(namer, plain)
             # Checkers take any variable of that name for the flag.
             own_flag = not self._style.configuration.imports_typing and _FLAG_IMPORT in plain
             guard, indent = self._guard, self._style.indent
-            home = last_line(guard) if guard else max(self._imports_end, ready)
+            home = last_line(guard) if guard else max(self.imports_end, ready)
             late = max([home, *(last_line(node) for node in self._body if self._binds(node, bases))])
-            nearby = _separated(declarations) if late == home else []
+            nearby = _separated([variables[0], *(declarations if late == home else [])])
             if guard:
-                splices += self._into_guard(guard, guarded, nearby)
+                splices += self._into_guard(guard, guarded, nearby, variables[1])
             elif guarded or nearby:
-                blocks.append(
-                    (home, _guarded(test, _separated([self._writer.fresh(guarded, indent), nearby])))
-                )
+                lines = _separated([self._writer.fresh(guarded, indent), nearby])
+                blocks.append((home, _guarded(test, lines, variables[1])))
             if late != home:
                 blocks.append((late, _guarded(test, _separated(declarations))))
+            for line, branches in stand_ins:
+                above = max([home, *(last_line(node) for node in self._body if last_line(node) < line)])
+                blocks.append((above, _guarded(test, *branches)))
+            blocks = [
+                (line, _separated([lines for _, lines in group]))
+                for line, group in itertools.groupby(sorted(blocks, key=lambda b: b[0]), lambda b: b[0])
+            ]
             if own_flag:
                 plain.remove(_FLAG_IMPORT)
                 blocks[0][1].insert(0, f"{_FLAG} = False")
@@ -104,10 +133,10 @@ class Preamble:
             blocks.insert(0, (self._top, self._after_imports(self._writer.fresh(plain, ""), joined)))
         return [*splices, *(self._block(line, lines) for line, lines in blocks)]
 
-    def _needs_no_guard(self, new: NewImport, every: list[NewImport], has_declarations: bool) -> bool:
+    def _needs_no_guard(
+        self, new: NewImport, every: list[NewImport], has_declarations: bool, has_needed: bool
+    ) -> bool:
         """A guard would import ``typing`` anyway, so its names join an import of it, or stand alone."""
-        if (new.module, new.name) == ("typing", "overload"):
-            return True
         name = new.alias or new.name
         if (
             new.module != "typing"
@@ -120,10 +149,9 @@ class Preamble:
         ):
             return False
         is_alone = not has_declarations and all(each.module == "typing" for each in every)
-        has_overloads = any(each.name == "overload" for each in every)
         return (
             is_alone
-            or has_overloads
+            or has_needed
             or any(
                 isinstance(node, ast.ImportFrom) and absolute_origin(self._module, node) == "typing"
                 for node in self._leading
@@ -137,7 +165,7 @@ class Preamble:
         place = Place(self._module)
         for name in (_FLAG, namer.module_binding(place, "typing")):
             bound = self._module.bindings.get(name or "", ())
-            if len(bound) == 1 and isinstance(bound[0], Import) and bound[0].statement in self._body:
+            if len(bound) == 1 and isinstance(bound[0], Import) and bound[0].statement in self._early:
                 test = _FLAG if name == _FLAG else f"{name}.{_FLAG}"
                 return test, self._end_of_imports_after(bound[0].statement)
         if self._is_listed:
@@ -149,7 +177,9 @@ class Preamble:
         plain.append(namer.imports[name])
         return f"{name}.{_FLAG}", 0
 
-    def _into_guard(self, guard: ast.If, imports: list[NewImport], declarations: list[str]) -> list[Splice]:
+    def _into_guard(
+        self, guard: ast.If, imports: list[NewImport], declarations: list[str], otherwise: list[str]
+    ) -> list[Splice]:
         indent = indentation(self._lines[guard.body[0].lineno - 1])
         run, top = self._leading_imports(guard.body), last_line(guard.test)
         splices = []
@@ -161,11 +191,12 @@ class Preamble:
             )
         if declarations:
             lines = [line and indent + line.removeprefix(self._style.indent) for line in declarations]
+            lines += [*[""] * self._ends_in_class(lines), "else:", *otherwise] if otherwise else []
             end = last_line(guard.body[-1])
             wanted = 1 if guard.orelse else 2
             missing = (
                 wanted - self._blanks_after(end)
-                if self._ends_in_class(declarations) and end < len(self._lines)
+                if self._ends_in_class(declarations + otherwise) and end < len(self._lines)
                 else 0
             )
             splices.append(insertion(end, ["", *lines, *[""] * missing]))
@@ -211,13 +242,16 @@ class Preamble:
 
     def _binds(self, node: ast.stmt, names: frozenset[str]) -> bool:
         bound = (each for name in names for each in self._module.bindings.get(name, ()))
-        lines = (getattr(each, "statement", None) or vars(each)["node"] for each in bound)
-        return any(node.lineno <= each.lineno <= last_line(node) for each in lines)
+        return any(node.lineno <= binding_line(each) <= last_line(node) for each in bound)
+
+    @cached_property
+    def _early(self) -> list[ast.stmt]:
+        return [node for node in self._body if not self._deadline or last_line(node) < self._deadline]
 
     @cached_property
     def _guard(self) -> ast.If | None:
-        guards = (node for node in self._body if isinstance(node, ast.If) and is_checking_guard(node))
-        for node in guards:
+        guards = (node for node in self._early if isinstance(node, ast.If) and is_checking_guard(node))
+        for node in (each for each in guards if not (self._deadline and each.orelse)):
             if self._lines[last_line(node.test) - 1].partition("#")[0].rstrip().endswith(":"):
                 return node
         return None
@@ -262,7 +296,7 @@ class Preamble:
         return end
 
     @property
-    def _imports_end(self) -> int:
+    def imports_end(self) -> int:
         return self._end_of_imports_after(self._leading[-1]) if self._leading else self._top
 
     @cached_property
@@ -282,9 +316,11 @@ class Preamble:
         return line if is_header else start
 
 
-def _guarded(test: str, lines: list[str]) -> list[str]:
+def _guarded(test: str, lines: list[str], otherwise: Sequence[str] = ()) -> list[str]:
     """Formatters put a blank line above a class, even at the start of a block."""
-    return [f"if {test}:", *[""] * lines[0].lstrip().startswith("class "), *lines]
+    block = [f"if {test}:", *[""] * lines[0].lstrip().startswith("class "), *lines]
+    ends_in_class = len(indentation(lines[-1])) > len(indentation(lines[0]))
+    return [*block, *[""] * ends_in_class, "else:", *otherwise] if otherwise else block
 
 
 def _separated(groups: list[list[str]]) -> list[str]:

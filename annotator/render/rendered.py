@@ -11,9 +11,9 @@ from functools import cached_property
 
 from typewright.annotator.model.plan import RETURN, Slot, VariableSlot
 from typewright.annotator.render.names.naming import NewImport
-from typewright.annotator.render.splices import Splice, indentation, last_line
+from typewright.annotator.render.splices import Splice, binding_line, indentation, last_line
 from typewright.index.scopes import read_module
-from typewright.index.symbols import Function, Module
+from typewright.index.symbols import Class, Function, Module
 from typewright.workspace.source import Source
 
 
@@ -31,6 +31,8 @@ class Rendered:
         variables: Those that were.
         overloads: The signatures put above each function.
         imports: The new imports, by the name that each binds.
+        declared: The new names at the top level, each with the declaration or class that it serves.
+        generic_classes: The classes whose headers changed.
         unplaced_ignores: The lines that can take no comment, being inside a string or continued.
     """
 
@@ -43,6 +45,8 @@ class Rendered:
     variables: Sequence[VariableSlot] = ()
     overloads: Mapping[Function, Splice] = field(default_factory=dict)
     imports: Mapping[str, NewImport] = field(default_factory=dict)
+    declared: Mapping[str, str] = field(default_factory=dict)
+    generic_classes: Sequence[Class] = ()
     unplaced_ignores: frozenset[int] = frozenset()
 
     @property
@@ -91,6 +95,28 @@ class Rendered:
                 return function
         return None
 
+    def declaration_at(self, line: int) -> str:
+        """The name of the new declaration that has the line, or the qualified name of the class whose new
+        header does; else empty."""
+        return next((name for lines, name in self._declarations if line in lines), "")
+
+    @cached_property
+    def _declarations(self) -> list[tuple[range, str]]:
+        spans = []
+        for name, owner in self.declared.items():
+            for binding in self._new.bindings.get(name, ()):
+                node = binding.node if isinstance(binding, Class | Function) else binding.statement
+                spans.append((range(binding_line(binding), last_line(node) + 1), owner))
+        for cls in self.generic_classes:
+            splice = next(each for each in self.splices if each.start < cls.node.lineno <= each.stop)
+            first = self.new_line(cls.node.lineno)
+            spans.append((range(first, first + len(splice.lines)), cls.qualname))
+        return spans
+
+    @cached_property
+    def _new(self) -> Module:
+        return read_module(self.source, self.original.location)
+
     @cached_property
     def _new_starts(self) -> list[int]:
         growth = (len(splice.lines) - (splice.stop - splice.start) for splice in self.splices)
@@ -126,8 +152,8 @@ class Rendered:
 
     @cached_property
     def _functions(self) -> dict[Function, Function]:
-        new = read_module(self.source, self.original.location)
-        kept = (each for each in new.functions if not self.overloads_at(each.node.lineno))
+        own = (each for each in self._new.functions if each.qualname.partition(".")[0] not in self.declared)
+        kept = (each for each in own if not self.overloads_at(each.node.lineno))
         return dict(zip(self.original.functions, kept, strict=True))
 
 

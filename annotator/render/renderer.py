@@ -8,8 +8,17 @@ import functools
 from collections.abc import Mapping
 
 from typewright import types
-from typewright.annotator.model.plan import RETURN, Edits, Overloads, Slot, VariableSlot, slots_of
+from typewright.annotator.model.plan import (
+    RETURN,
+    Edits,
+    NewTypeVariable,
+    Overloads,
+    Slot,
+    VariableSlot,
+    slots_of,
+)
 from typewright.annotator.render import versions
+from typewright.annotator.render.class_headers import ClassHeaders, header_obstacle
 from typewright.annotator.render.configuration import Configuration, read_configuration
 from typewright.annotator.render.declarations import Declarer, extended_names
 from typewright.annotator.render.exports import explicit_exports
@@ -29,9 +38,10 @@ from typewright.annotator.render.splices import Splice, in_order, spliced
 from typewright.annotator.render.style import Style
 from typewright.annotator.render.variables import annotated_assignments, takes_annotation
 from typewright.annotator.safety.future import future_import_is_unsafe
+from typewright.annotator.safety.generic_classes import GenericObstacles
 from typewright.annotator.safety.readers import OffLimits
 from typewright.index.index import Index
-from typewright.index.symbols import Class, Function, Module, Variable
+from typewright.index.symbols import Class, Function, Module, Variable, first_line
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding
 from typewright.types import Type
@@ -52,6 +62,7 @@ class Renderer:
         self._index, self._workspace = index, workspace
         self._styles: dict[Module, Style] = {}
         self._trials: dict[Module, Speller] = {}
+        self._obstacles = GenericObstacles(index)
         self._place = functools.cache(Place.in_header)
         self._header = functools.cache(annotated_header)
         self._last: dict[Module, tuple[object, Rendered]] = {}
@@ -71,7 +82,17 @@ class Renderer:
 
     def generic_obstacle(self, cls: Class) -> str:
         """Why the class cannot gain type parameters and still run as before; empty if it can."""
-        return "its header cannot be rewritten"
+        if self.configuration.oldest_python < versions.TYPING:
+            return "the project admits a Python that has no `typing`"
+        if self._is_listed(cls.module):
+            return "the names of its module are listed, and would gain its type variables"
+        limits = self._off_limits
+        return (
+            header_obstacle(cls)
+            or limits.compiled(cls.module)
+            or limits.reason(cls)
+            or self._obstacles.reason(cls)
+        )
 
     def warnings(self) -> list[Finding]:
         """What a run that changes any file has to say."""
@@ -115,7 +136,14 @@ class Renderer:
             wanted,
             orders,
             edits.exports,
-            repr([edits.declarations, edits.new_keys, [o.cases for o in edits.overloads]]),
+            repr(
+                [
+                    edits.declarations,
+                    edits.new_keys,
+                    edits.generic_classes,
+                    [(o.cases, o.is_exhaustive) for o in edits.overloads],
+                ]
+            ),
         )
         if module not in self._last or self._last[module][0] != key:
             self._last[module] = key, self._annotated(module, edits)
@@ -130,7 +158,9 @@ class Renderer:
     def _annotated(self, module: Module, edits: Edits) -> Rendered:
         speller = self._speller(module, frozenset(each.name for each in edits.declarations))
         style = speller.style
-        preamble = Preamble(module, self._context, style, self._is_listed(module))
+        generic = sorted(edits.generic_classes, key=lambda each: each.cls.node.lineno)
+        deadline = first_line(generic[0].cls.node) if generic else None
+        preamble = Preamble(module, self._context, style, self._is_listed(module), deadline)
         wanted = _wanted(edits)
         slots = _spellable({slot: wanted[slot] for slot in wanted if self._is_open(slot)}, speller)
         eager = {slot for slot, place in slots.items() if speller.always_evaluates(place, wanted[slot])}
@@ -158,14 +188,26 @@ class Renderer:
             with contextlib.suppress(Unspellable):
                 extended[qualname] = declarer.with_keys(qualname, keys)
         try:
-            declarations = [lines for each in edits.declarations for lines in declarer.declared(each)]
+            of_classes = [d for d in edits.declarations if isinstance(d, NewTypeVariable) and d.is_for_class]
+            others = [each for each in edits.declarations if each not in of_classes]
+            variables = (
+                [line for each in of_classes for lines in declarer.declared(each) for line in lines],
+                [
+                    line
+                    for each in of_classes
+                    for line in declarer.without_default(each, preamble.imports_end + 1)
+                ],
+            )
+            declarations = [lines for each in others for lines in declarer.declared(each)]
+            classes = ClassHeaders(self._index, speller)
+            headers = {each.cls: classes.header(each) for each in generic}
         except Unspellable:
             cause = "left as it was: a type that its new declarations need cannot be imported"
             raise TypewrightError(cause, module.path, code="cannot-write") from None
         bases = extended_names(edits.declarations, module)
-        splices = in_order(
-            [*splices, *extended.values(), *preamble.splices(speller.namer, declarations, bases, add_future)]
-        )
+        stand_ins = [(each.first.node.lineno, classes.branches(each)) for each in classes.stand_ins.values()]
+        splices += preamble.splices(speller.namer, declarations, bases, add_future, variables, stand_ins)
+        splices = in_order([*splices, *extended.values(), *headers.values()])
         source = _with_text(module.source, spliced(module.source, splices))
         return Rendered(
             module,
@@ -177,6 +219,9 @@ class Renderer:
             variables=[slot for slot in slots if isinstance(slot, VariableSlot)],
             overloads=overloads,
             imports=speller.namer.imports,
+            declared={each.name: each.name for each in edits.declarations}
+            | {each.name: each.first.qualname for each in classes.stand_ins.values()},
+            generic_classes=tuple(headers),
         )
 
     def _annotation_splices(
@@ -254,7 +299,7 @@ def _overload_splice(
         return speller.spell(place, type_) if is_plain else speller.quoted(place, type_)
 
     new = {slot.name: texts[slot] for slot in slots_of(function) if slot in texts}
-    decorator = speller.namer.overload_decorator(place, function.node.lineno)
+    decorator = speller.namer.run_time_name(place, "overload", function.node.lineno)
     return overload_signatures(overloads, new, decorator, spell, speller.style)
 
 

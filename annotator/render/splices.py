@@ -7,6 +7,7 @@ import dataclasses
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from typewright.index.symbols import Binding, Scope
 from typewright.workspace.source import Source
 
 
@@ -50,6 +51,10 @@ def spliced(source: Source, splices: Sequence[Splice]) -> str:
 def applied(source: Source, splice: Splice) -> Source:
     """For a further edit to the same lines, left of this one."""
     return dataclasses.replace(source, text=spliced(source, [splice]))
+
+
+def binding_line(binding: Binding) -> int:
+    return (binding.node if isinstance(binding, Scope) else binding.statement).lineno
 
 
 def last_line(node: ast.stmt | ast.expr) -> int:

@@ -9,9 +9,11 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 Version = tuple[int, int]
 
 DEFAULT_OLDEST = (3, 8)
+TYPING = (3, 5)
 # Also `typing.TYPE_CHECKING` in every patch release, and a comma after `*args`.
 VARIABLE_ANNOTATIONS = (3, 6)
-FUTURE_ANNOTATIONS = (3, 7)
+FUTURE_ANNOTATIONS = GENERIC_WITHOUT_METACLASS = (3, 7)
+POSITIONAL_ONLY = (3, 8)
 # `x: T = 1, 2` and `x: T = yield`, without parentheses.
 BARE_ANNOTATED_VALUES = (3, 8)
 BUILTIN_SUBSCRIPTS = (3, 9)

@@ -12,6 +12,7 @@ import operator
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
+from typewright.annotator.render.splices import binding_line
 from typewright.index.index import Index
 from typewright.index.platforms import Platform
 from typewright.index.symbols import Binding, Scope, Variable, dotted_name
@@ -72,10 +73,6 @@ class _Outcome(NamedTuple):
 
     holds: Environments = frozenset()
     fails: Environments = frozenset()
-
-
-def binding_line(binding: Binding) -> int:
-    return (binding.node if isinstance(binding, Scope) else binding.statement).lineno
 
 
 class Conditions:

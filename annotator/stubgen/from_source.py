@@ -15,7 +15,7 @@ from typewright.annotator.stubgen.exports import export_statements, listed_names
 from typewright.annotator.stubgen.from_runtime import RuntimeWriter
 from typewright.annotator.stubgen.homes import Homes
 from typewright.annotator.stubgen.runtime_types import RuntimeTypes
-from typewright.annotator.stubgen.source_scopes import ScopeWriter, source_order
+from typewright.annotator.stubgen.source_scopes import ScopeWriter, source_order, stand_in_for
 from typewright.annotator.stubgen.source_syntax import Syntax
 from typewright.annotator.stubgen.source_variables import Variables
 from typewright.annotator.stubgen.text import Block, Names
@@ -52,7 +52,11 @@ class SourceStubs:
         listed = None
         if actual is None or actual.exported is not None:
             listed = listed_names(module, actual.exported if actual else None, self.conditions)
-        own = [name for name in source_order(module) if not _is_future(module, name)]
+        own = [
+            name
+            for name in source_order(module)
+            if not (_is_future(module, name) or stand_in_for(module, name))
+        ]
         imports = {
             name: found for name in own if (found := self._shared_import(module, name, seen.get(name)))
         }

@@ -6,9 +6,10 @@ import ast
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from typewright.annotator.render.splices import binding_line
 from typewright.annotator.stubgen import text
 from typewright.annotator.stubgen.branches import Cases, laid_out
-from typewright.annotator.stubgen.conditions import Conditions, Environments, binding_line
+from typewright.annotator.stubgen.conditions import Conditions, Environments
 from typewright.annotator.stubgen.from_runtime import RuntimeWriter, is_disabled, may_be_disabled
 from typewright.annotator.stubgen.incomplete import Cause
 from typewright.annotator.stubgen.source_functions import Functions
@@ -16,7 +17,18 @@ from typewright.annotator.stubgen.source_syntax import Syntax, default_text, is_
 from typewright.annotator.stubgen.source_variables import Variables
 from typewright.annotator.stubgen.text import Block, Names
 from typewright.index.attributes import Store
-from typewright.index.symbols import Binding, Class, Function, Scope, Variable, dotted_name, last_name
+from typewright.index.scopes import is_checking_guard
+from typewright.index.symbols import (
+    Binding,
+    Class,
+    Function,
+    Import,
+    Module,
+    Scope,
+    Variable,
+    dotted_name,
+    last_name,
+)
 from typewright.runtime.signatures import Definition, is_dunder, literal
 from typewright.runtime.signatures_runtime import HOOK_METHODS, OPTIONAL_METHODS, RuntimeClass
 from typewright.runtime.transforms import transform_call, transformer
@@ -238,7 +250,21 @@ class ScopeWriter:
         if isinstance(node, ast.Call):
             return self.variables.made_type(scope, node)
         head = node.value if isinstance(node, ast.Subscript) else node
+        if isinstance(node, ast.Subscript) and (meant := stand_in_for(scope.module, dotted_name(head))):
+            arguments = self.syntax.type(scope, node.slice).removeprefix("(").removesuffix(")")
+            if isinstance(meant, Import):
+                return f"{self.names.of(meant.origin, meant.attribute)}[{arguments}]"
+            return f"{self.syntax.type(scope, meant.value)}[{arguments}]"
         return self.syntax.type(scope, node) if dotted_name(head) else None
+
+
+def stand_in_for(module: Module, name: str) -> Import | Variable | None:
+    """What checkers take a base for, if Python gets a table that lets it be subscripted."""
+    match module.bindings.get(name):
+        case [Variable(value=ast.Dict() | ast.IfExp(orelse=ast.Dict())), Import() | Variable() as meant]:
+            guards = filter(is_checking_guard, module.node.body)
+            return meant if any(meant.statement in ast.iter_child_nodes(each) for each in guards) else None
+    return None
 
 
 def source_order(scope: Scope) -> list[str]:

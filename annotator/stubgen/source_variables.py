@@ -47,7 +47,11 @@ class Variables:
             return f"{variable.name}: {syntax.type(scope, variable.annotation)} = {syntax.type(scope, value)}"
         if isinstance(value, ast.Call):
             made = self.made_type(scope, value)
-            return made and f"{variable.name} = {made}"
+            # mypy wants one of a variable's constraints for its default.
+            is_refused = value.args[1:] and any(
+                k.arg == "default" and last_name(k.value) == "Any" for k in value.keywords
+            )
+            return made and f"{variable.name} = {made}{'  # type: ignore[misc]' * bool(is_refused)}"
         is_alias = self._names_a_definition(variable, value, seen) or self._is_type(scope, value, seen)
         return f"{variable.name} = {syntax.type(scope, value)}" if is_alias else None
 

@@ -63,7 +63,7 @@ def test_before_3_6_there_are_no_variable_annotations_and_typing_is_not_imported
 
 
 def test_a_project_that_admits_python_2_is_warned_and_imports_nothing_new(project):
-    source = "def f(raw=False):\n    return [b''] if raw else f\n"
+    source = "def f(raw=False):\n    yield raw\n"
     project.write({"setup.py": 'setup(python_requires=">=2.7, !=3.0.*")', "pkg/__init__.py": source})
     (warning,) = annotate("pkg", verify=False).findings
     assert warning.severity == "warning" and "2.7" in warning.message and "needs 3.6" in warning.message

@@ -63,9 +63,9 @@ class ImportSources:
         if definer and definer.is_stdlib and not self._can_be_imported(definer, name):
             return []
         symbol = definer and not definer.is_stdlib and self._index.member(definer, name)
-        if definer and symbol == External(f"{module}.{name}"):
+        if symbol == External(f"{module}.{name}") and not name.startswith("_"):
             return []  # it comes through a star import that checkers cannot follow either
-        if not symbol:
+        if not symbol or symbol == External(f"{module}.{name}"):  # perhaps one that is yet to be declared
             return [module]
         package = module.partition(".")[0]
         exporters = [

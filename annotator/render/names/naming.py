@@ -97,10 +97,14 @@ class Place(NamedTuple):
 
 
 class Namer:
-    """Names symbols for one module. ``imports`` collects what they need, by the name that each binds."""
+    """Names symbols for one module. ``imports`` collects what they need, by the name that each binds.
+
+    ``evaluated`` has those of the names that the module cannot be imported without.
+    """
 
     def __init__(self, module: Module, context: NamingContext, declared: frozenset[str]) -> None:
         self.imports: dict[str, NewImport] = {}
+        self.evaluated: set[str] = set()
         self._module, self._context, self._declared = module, context, declared
         self._index = context.index
 
@@ -146,15 +150,17 @@ class Namer:
                 return name
         raise AssertionError("there is always another variant")
 
-    def overload_decorator(self, place: Place, above: int) -> str:
-        """A name for ``typing.overload`` that is bound at run time, above that line."""
-        for name in filter(None, ["overload", self.module_binding(place, "typing")]):
-            match self._module.bindings.get(name):
-                case [Import(origin="typing" | "typing_extensions", attribute=None | "overload") as found]:
+    def run_time_name(self, place: Place, name: str, above: int) -> str:
+        """Text for a name of ``typing`` that is bound at run time, above that line."""
+        for bound in filter(None, [name, self.module_binding(place, "typing")]):
+            match self._module.bindings.get(bound):
+                case [Import(origin="typing" | "typing_extensions") as found]:
                     is_run = found.statement in self._module.node.body and found.statement.lineno < above
-                    if is_run and not place.shadows(name):
-                        return name if found.attribute else f"{name}.overload"
-        return self.bind(place, NewImport("typing", "overload"), ("typing", "overload"))
+                    if is_run and found.attribute in (None, name) and not place.shadows(bound):
+                        return bound if found.attribute else f"{bound}.{name}"
+        bound = self.bind(place, NewImport("typing", name), ("typing", name))
+        self.evaluated.add(bound)
+        return bound
 
     def reserve(self, wanted: str) -> str:
         """An unused name for a declaration of our own."""
