@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from typewright.checkers.native import read_config
@@ -10,10 +11,12 @@ from typewright.checkers.pyright.config import read_pyright_config
 from typewright.report.finding import Severity
 from typewright.workspace.settings import CheckerName, read_toml, toml_table
 
+FAIL_ON_WARNINGS = frozenset({"--warnings", "--error-on-warning", "--min-severity=warn"})
 _MODES_THAT_PASS_WARNINGS = ("off", "basic", "standard", "strict")
 
 
-def failing_severities(name: CheckerName, root: Path) -> tuple[Severity, ...]:
+def failing_severities(name: CheckerName, root: Path, flags: Sequence[str] = ()) -> tuple[Severity, ...]:
+    """``flags`` are those of the project's own command."""
     fails_on_warnings = False
     if name == "ty":
         chosen = os.environ.get("TY_CONFIG_FILE")
@@ -29,4 +32,5 @@ def failing_severities(name: CheckerName, root: Path) -> tuple[Severity, ...]:
         if least not in ("error", "warn"):
             return "error", "warning", "note"
         fails_on_warnings = least == "warn"
+    fails_on_warnings = fails_on_warnings or not FAIL_ON_WARNINGS.isdisjoint(flags)
     return ("error", "warning") if fails_on_warnings else ("error",)
