@@ -19,6 +19,7 @@ from typewright.types.system import TypeSystem
 class SlotTypes:
     """``open`` has the slots that the run may annotate; ``planned``, the types chosen so far.
 
+    ``trust`` has the confidence of the evidence for a planned or refused type, apart from what that read.
     ``fallback`` gives the type of a bare slot that the run cannot annotate.
     ``overloads`` gives the planned ones, and ``splits`` says whether a result would get any.
     """
@@ -27,6 +28,7 @@ class SlotTypes:
         self.open: dict[Slot, None] = {}
         self.planned: dict[Slot, Type] = {}
         self.confidence: dict[Slot, Confidence] = {}
+        self.trust: dict[Slot, Confidence] = {}
         self.arrived: dict[Slot, Type] = {}
         self._variables: dict[ast.AST, Type] = {}
         self.dependencies = Dependencies()

@@ -57,7 +57,14 @@ class Corrections:
         withdrawn = [*self.withdrawn, *earlier.withdrawn]
         found = [key[0] for key in withdrawn if (key in self.withdrawn) != (key in earlier.withdrawn)]
         found += (s for s in self.bounds | earlier.bounds if self.bounds.get(s) != earlier.bounds.get(s))
-        return list(dict.fromkeys([*found, *(slot for slot in self.final if slot not in earlier.final)]))
+        found += (s for s in self.final | earlier.final if (s in self.final) != (s in earlier.final))
+        return list(dict.fromkeys(found))
+
+    def forget(self, slot: Slot) -> None:
+        """Let the slot have any type again."""
+        self.bounds.pop(slot, None)
+        self.final.pop(slot, None)
+        self.withdrawn = {key: why for key, why in self.withdrawn.items() if key[0] != slot}
 
     def withdrawal(self, slot: Slot, decision: Decision) -> Bare | None:
         """Why the slot cannot have that decision."""

@@ -60,6 +60,7 @@ class Solver:
         self._corrections = Corrections()
         self._ranks: dict[Slot, int] = {}
         self._guesses: dict[Slot, Proposal] = {}
+        self._trust: dict[_Question, Confidence] = {}
         self._refusals: dict[Slot, dict[int, Bare]] = {}
         self._changes: set[tuple[_Question, Type | None, Type | None]] = set()
         self._emptied: set[Slot] = set()
@@ -187,6 +188,8 @@ class Solver:
         old, refusals = self.decisions.get(slot), self._refusals.get(slot, {})
         if isinstance(verdict, Bare):
             self._refusals[slot] = {**refusals, rank: verdict}
+            if rank <= min(refusals, default=rank):
+                self._knowledge.slots.trust[slot] = self._trust[question]
             if old and self._ranks[slot] >= rank:
                 self._revise(slot, None, rank)
                 self._emptied.add(slot)
@@ -222,7 +225,7 @@ class Solver:
             is_repeat = slot in self.decisions and self.decisions[slot].type == fitted.type
             is_open = confidence < (min(self._least, source.most) if is_repeat else source.most)
             if is_open and ask(None, self._is_confirmed, source, slot, fitted.type)[0]:
-                confidence = Confidence(confidence + 1)
+                confidence, own = Confidence(confidence + 1), Confidence(own + (own < source.most))
         except RecursionError:
             knowledge.too_deep.add(slot.function)
             return None
@@ -232,6 +235,7 @@ class Solver:
         if confidence < self._least:
             self.doubted.setdefault(slot, answer)
             return None
+        self._trust[question] = own
         return ask(question, corrected, knowledge, slot, answer, self._corrections)[0]
 
     def _fitted(self, slot: Slot, proposal: Proposal, kind: EvidenceKind) -> Proposal | None:
@@ -259,6 +263,7 @@ class Solver:
             self._drop(slot)
         if decision:
             self.decisions[slot], self._ranks[slot] = decision, rank
+            self._knowledge.slots.trust[slot] = self._trust[_Question(rank, slot)]
             self.requeue(self._knowledge.slots.learn(slot, decision.type, decision.confidence))
         else:
             self._waiting[None].update({} if slot.name == RETURN else {slot: None})

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from typewright.annotator.model.corrections import Corrections
-from typewright.annotator.model.plan import RETURN, Bare, Decision, Edits, Plan, Slot, VariableSlot, slots_of
+from typewright.annotator.model.plan import Bare, Decision, Edits, Plan, Slot, VariableSlot, slots_of
 from typewright.annotator.render.renderer import Rendered, Renderer
 from typewright.index.symbols import Function, Module, Scope
 from typewright.report import progress
@@ -30,29 +30,15 @@ class Draft:
     def functions(self) -> set[Function]:
         return {slot.function for slot in self.written}
 
-    def changed_variables(self, other: Draft) -> list[VariableSlot]:
-        old, new = ({slot: each.type for slot, each in draft.variables.items()} for draft in (other, self))
-        return [slot for slot in old | new if old.get(slot) != new.get(slot)]
-
     def changed_modules(self, other: Draft) -> set[Module]:
         modules = {*self.rendered, *other.rendered}
         return {module for module in modules if self._text(module) != other._text(module)}
 
-    def changed_slots(self, other: Draft) -> list[Slot]:
-        """A ``**kwargs`` counts whenever a module that declares some of its keys has other declarations."""
-        ours, theirs = self.plan.declarations, other.plan.declarations
-        redeclared = {module for module in {*ours, *theirs} if ours.get(module) != theirs.get(module)}
-        affected = _typed_dicts_relying_on(self.plan, redeclared)
-        old, new = other.written, self.written
-        changed = [
-            slot
-            for slot, decision in new.items()
-            if ((was := old.get(slot)) is not decision and (was is None or was.type != decision.type))
-            or _unpacks(decision, affected)
-        ]
-        overloaded = {*self.plan.overloads.items()} ^ {*other.plan.overloads.items()}
-        changed += sorted({Slot(function, RETURN) for function, _ in overloaded} - {*changed}, key=repr)
-        return changed + [slot for slot in old if slot not in new]
+    def changed_names(self, other: Draft) -> set[str]:
+        """The names by which code calls the functions that have gained or changed an annotation."""
+        changed = (s for s, each in self.written.items() if other.written.get(s, ())[:1] != (each.type,))
+        functions = {slot.function for slot in changed if not slot.function.is_local}
+        return {each.parent.name if each.name.endswith("__") else each.name for each in functions}
 
     def _text(self, module: Module) -> str:
         return self.rendered.get(module, module).source.text
@@ -101,6 +87,7 @@ def corrected(plan: Plan, corrections: Corrections, left_out: Collection[Module]
         for variable, decision in plan.variables.items()
         if isinstance(verdict := corrections.variables.get(variable, decision), Decision)
         if variable.scope.module not in left_out
+        if decisions or variable not in corrections.variables  # with no signature, there is nothing to cure
         if not isinstance(variable.owner, Function) or is_checked(variable.owner, annotated)
     }
     return replace(
@@ -118,6 +105,7 @@ def corrected(plan: Plan, corrections: Corrections, left_out: Collection[Module]
             for function, each in plan.overloads.items()
             if all(decisions.get(slot) == plan.decisions.get(slot) for slot in slots_of(function))
         },
+        generic_classes={c: each for c, each in plan.generic_classes.items() if c.module not in left_out},
         exports={module: found for module, found in plan.exports.items() if module not in left_out},
         new_keys={module: found for module, found in plan.new_keys.items() if module not in left_out},
     )

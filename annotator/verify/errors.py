@@ -72,7 +72,7 @@ class Error:
         return self.start[0]
 
     def order(self) -> tuple[object, ...]:
-        """It shows in a widened type, and must not depend on how mypy's work was shared out."""
+        """It shows in a widened type, and must not depend on the order in which mypy read the files."""
         path, line = self.shown_at or (self.path, self.line)
         return bool(self.script), str(path), line, self.start, self.code, self.message
 
@@ -110,7 +110,7 @@ def _line(lines: Sequence[str], number: int) -> str:
     return lines[number - 1].rstrip("\r\n") if 0 < number <= len(lines) else ""
 
 
-def _exactly(error: Error) -> Hashable:
+def exactly(error: Error) -> Hashable:
     return error.path, error.line, error.code, error.message
 
 
@@ -120,8 +120,8 @@ def _in_other_words(error: Error) -> Hashable:
 
 def unseen(after: Iterable[Error], before: Iterable[Error]) -> list[Error]:
     """The errors that were not there in the same words."""
-    known = set(map(_exactly, before))
-    return [error for error in after if _exactly(error) not in known]
+    known = set(map(exactly, before))
+    return [error for error in after if exactly(error) not in known]
 
 
 def new_errors(after: Sequence[Error], before: Sequence[Error]) -> list[Error]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import re
 import shutil
 import tempfile
 import threading
@@ -15,23 +14,17 @@ from pathlib import Path
 from typewright.annotator.verify.drafts import Draft
 from typewright.annotator.verify.errors import Error, placed
 from typewright.annotator.verify.scripts import ContextFile, Example, Script, working
-from typewright.annotator.verify.slicing.slices import Slice
 from typewright.checkers.diagnostics import Blocked, Diagnostic
 from typewright.checkers.mypy.run import run_mypy
 from typewright.checkers.protocol import Checker
 from typewright.index.index import Index
-from typewright.index.scopes import read_module
-from typewright.index.symbols import Module
 from typewright.report.errors import TypewrightError
 from typewright.snippets.modules.package import write_package
 from typewright.workspace.cache import Cache, digest
-from typewright.workspace.source import read_source
 from typewright.workspace.workspace import Workspace
 
 _ANYTHING = b"from typing import Any\ndef __getattr__(name: str) -> Any: ...\n"
 _EXAMPLES = "verify-examples"
-_SKIP = {"follow_imports": "skip", "follow_imports_for_stubs": "True"}
-_FOLLOW = {"follow_imports": "silent"}
 _SECONDS_IN_THIRTY_YEARS = 2**30
 
 
@@ -58,39 +51,23 @@ class Runner:
         self._overrides = overrides
         self._other = checker if checker and checker.name != "mypy" else None
         # With a cache each, a repeated run finds both states as it left them.
-        self.caches = f"{name}-before", f"{name}-after"
+        self._name, self.first_cache = name, f"{name}-before"
         self.hidden: dict[Path, Diagnostic | None] = {}
         self._broken: set[str] = set()
-        self._unindexed: dict[Path, Module | None] = {}
 
-    def before(
-        self,
-        files: Sequence[Path],
-        scripts: Sequence[Script] = (),
-        *,
-        part: Slice | None = None,
-        like: str = "",
-    ) -> list[Error]:
+    def before(self, files: Sequence[Path], scripts: Sequence[Script] = (), *, like: str = "") -> list[Error]:
         """``like`` names a cache to start from, if this one is empty."""
         if like:
-            self._seed(self.caches[0], like)
+            self._seed(self.first_cache, like)
         with self._written(scripts) as placed_scripts:
-            return self._run(self.caches[0], files, Draft(), placed_scripts, part)
+            return self._run(self.first_cache, files, Draft(), placed_scripts)
 
     def after(
-        self,
-        files: Sequence[Path],
-        draft: Draft,
-        scripts: Sequence[Script] = (),
-        *,
-        part: Slice | None = None,
-        is_second: bool = False,
+        self, files: Sequence[Path], draft: Draft, scripts: Sequence[Script] = (), *, cache: str = "after"
     ) -> list[Error]:
-        """``is_second``: another call is under way, so this one needs a cache of its own."""
-        cache = f"{self.caches[1]}-second" if is_second else self.caches[1]
-        self._seed(cache, self.caches[0])
+        self._seed(f"{self._name}-{cache}", self.first_cache)
         with self._written(scripts) as placed_scripts:
-            return self._run(cache, files, draft, placed_scripts, part)
+            return self._run(f"{self._name}-{cache}", files, draft, placed_scripts)
 
     @contextlib.contextmanager
     def _written(self, scripts: Sequence[Script]) -> Iterator[dict[Path, Script]]:
@@ -117,17 +94,16 @@ class Runner:
         return path
 
     def _run(
-        self, cache: str, files: Sequence[Path], draft: Draft, scripts: dict[Path, Script], part: Slice | None
+        self, cache: str, files: Sequence[Path], draft: Draft, scripts: dict[Path, Script]
     ) -> list[Error]:
         drafted = {module.path: rendered.source.data for module, rendered in draft.rendered.items()}
-        texts = {module.path: text for module, text in part.texts.items()} if part else drafted
         in_place = {
             path: each.text
             for path, each in scripts.items()
-            if path == each.module.path and isinstance(each, ContextFile)
+            if isinstance(each, ContextFile) and path == each.module.path
         }
         while True:
-            contents = {**texts, **in_place, **dict.fromkeys(self.hidden, _ANYTHING)}
+            contents = {**drafted, **in_place, **dict.fromkeys(self.hidden, _ANYTHING)}
             shadows = {path: self._shadows.file_with(content) for path, content in contents.items()}
             if self._other:
                 run = self._other.check_files(files, cache=cache, shadows=shadows)
@@ -140,7 +116,7 @@ class Runner:
                     search_path=[
                         *{path.parents[1] for path, each in scripts.items() if isinstance(each, Example)}
                     ],
-                    overrides=self._reading_only(part) if part else self._overrides,
+                    overrides=self._overrides,
                     shadows=shadows,
                     suggestions=False,
                 )
@@ -160,11 +136,6 @@ class Runner:
         assert self._other is not None
         return replace(said, code=f"{self._other.name.removeprefix('based')}:{said.code}")
 
-    def _reading_only(self, part: Slice) -> dict[str, Mapping[str, str]]:
-        skipping = {pattern: {**options, **_SKIP} for pattern, options in self._overrides.items()}
-        names = (module.name for module in part.texts if re.fullmatch(r"[\w.-]+", module.name))
-        return {**skipping, **dict.fromkeys(names, _FOLLOW)}
-
     def _hide(self, blocker: Diagnostic) -> bool:
         failures = [failure.path for failure in self._index.failures if failure.path]
         is_ours = blocker.path in self._index.by_path or blocker.path.is_relative_to(self._workspace.root)
@@ -183,16 +154,8 @@ class Runner:
             if said.path in scripts:
                 yield from scripts[said.path].errors(said)
             else:
-                module = self._index.by_path.get(said.path) or self._read_unindexed(said.path)
+                module = self._index.by_path.get(said.path) or self._index.neighbour(said.path)
                 yield placed(said, module, draft.rendered.get(module) if module else None)
-
-    def _read_unindexed(self, path: Path) -> Module | None:
-        """A file of the project that is in none of the indexed packages, such as a test."""
-        if path not in self._unindexed:
-            self._unindexed[path] = None
-            with contextlib.suppress(TypewrightError, RecursionError):
-                self._unindexed[path] = read_module(read_source(path), self._workspace.layout.locate(path))
-        return self._unindexed[path]
 
     def _seed(self, name: str, source: str) -> None:
         """The standard library and the third parties are the same in every run, and most of a small one."""

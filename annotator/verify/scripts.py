@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import itertools
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from typewright.annotator.verify.errors import Error, placed
 from typewright.annotator.verify.sites import site_of
-from typewright.annotator.verify.slicing.reach import Reach
 from typewright.checkers.diagnostics import Diagnostic
 from typewright.index.index import Index
 from typewright.index.scopes import read_module
@@ -21,14 +19,13 @@ from typewright.snippets.examples import python_examples
 from typewright.snippets.markup.docstrings import may_hold_examples
 from typewright.snippets.modules.context import ContextLoader
 from typewright.snippets.modules.model import PACKAGE, ExampleModule
+from typewright.workspace.cache import digest, own_version
 from typewright.workspace.layout import ModuleLocation
 from typewright.workspace.source import decode_source
 from typewright.workspace.workspace import Workspace
 
 _STRICT = b"\n# mypy: check-untyped-defs, ignore-errors=False\n"
 _RELATIVE_IMPORT = re.compile(rb"(?m)^([ \t]*from +)(\.+)(?= ?\w)")
-# In lines. More than this are checked again only where a change reaches them.
-_FEW_TESTS = 25_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +43,10 @@ class Example:
     @property
     def key(self) -> str:
         return self.code.name
+
+    @cached_property
+    def words(self) -> set[str]:
+        return set(re.findall(r"\w+", self.code.text))
 
     def errors(self, said: Diagnostic) -> Iterator[Error]:
         """Nothing for a habit of the prompt, or for what the author has marked."""
@@ -67,10 +68,9 @@ class ContextFile:
     def key(self) -> str:
         return str(self.module.path)
 
-    @property
-    def is_example(self) -> bool:
-        folders = {part.removesuffix("s") for part in self.module.path.parts[-4:-1]}
-        return "example" in folders and "test" not in folders and not self.module.path.name.startswith("test")
+    @cached_property
+    def words(self) -> set[str]:
+        return set(re.findall(r"\w+", self.module.source.text))
 
     @property
     def text(self) -> bytes:
@@ -97,54 +97,24 @@ def working(errors: Iterable[Error]) -> list[Error]:
     return [error for error in errors if not error.script or counts(error)]
 
 
-class Scripts:
-    def __init__(self, workspace: Workspace, index: Index) -> None:
-        self._contexts = ContextLoader(workspace)
-        self._modules = index.modules
-        self.files = _context_files(index)
-        self._seen: dict[str, Script] = {file.key: file for file in self.files}
-        self._built: dict[Module, list[Example]] = {}
+def scripts_of(workspace: Workspace, index: Index) -> list[Script]:
+    contexts = ContextLoader(workspace)
+    homes = (module for module in index.modules if may_hold_examples(module.source))
+    examples = (Example(home, code) for home in homes for code in _examples_in(home, workspace, contexts))
+    return [*_context_files(index), *{example.key: example for example in examples}.values()]
 
-    def read_ahead(self, until: Callable[[], bool]) -> None:
-        """Work for the first round, to do while waiting."""
-        for module in itertools.takewhile(lambda _: not until(), self._modules):
-            self._of(module, None)
 
-    def within(self, reach: Reach | None, errors: Iterable[Error], *, is_whole: bool = False) -> list[Script]:
-        """With no reach, all of them. ``errors`` are those that are known so far."""
-        homes = (module for module in self._modules if not reach or reach.may_be_said_by(module))
-        examples = {example.key: example for module in homes for example in self._of(module, reach)}
-        self._seen.update(examples)
-        if reach is None:
-            return [*self.files, *examples.values()]
-        faulty = self.having(errors)
-        likely: dict[str, Script] = {
-            key: each for key, each in examples.items() if reach.may_be_in(each.code.text)
-        }
-        likely |= {file.key: file for file in self.files if reach.may_be_said_by(file.module)} | faulty
-        found = {
-            key: each for key, each in likely.items() if reach.is_in(each.module, has_errors=key in faulty)
-        }
-        if is_whole and sum(len(file.module.source.lines) for file in self.files) < _FEW_TESTS:
-            found |= {file.key: file for file in self.files}
-        return list(found.values())
-
-    def having(self, errors: Iterable[Error]) -> dict[str, Script]:
-        """Those that the errors are in, by key."""
-        return {error.script: self._seen[error.script] for error in errors if error.script}
-
-    def _of(self, module: Module, reach: Reach | None) -> list[Example]:
-        is_wanted = reach.may_be_in if reach else None
-        if module in self._built or (is_wanted and not is_wanted(module.source.text)):
-            return self._built.get(module, [])
-        if not may_hold_examples(module.source):
-            return []
-        around = self._contexts.around(module.path.parent)
-        codes = python_examples(module.source, module.node, module.location, around, is_wanted)
-        found = [Example(module, code) for code in codes if not code.is_skipped]
-        if reach is None:
-            self._built[module] = found
-        return found
+def _examples_in(module: Module, workspace: Workspace, contexts: ContextLoader) -> list[ExampleModule]:
+    context = contexts.around(module.path.parent)
+    entry = f"callers-{digest(str(module.path))}"
+    key = digest(module.source.data, own_version(), ascii((module.location, context)))
+    match workspace.cache.load(entry):
+        case [stored, list(values)] if stored == key:
+            return list(map(ExampleModule.from_json, values))
+    codes = python_examples(module.source, module.node, module.location, context)
+    codes = [code for code in codes if not code.is_skipped]
+    workspace.cache.store(entry, [key, [code.to_json() for code in codes]])
+    return codes
 
 
 def _context_files(index: Index) -> list[ContextFile]:

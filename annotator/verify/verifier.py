@@ -13,8 +13,12 @@ from typewright.annotator.model.verification import Verification
 from typewright.annotator.render.renderer import Rendered, Renderer
 from typewright.annotator.solve.planner import Planner
 from typewright.annotator.verify.blame.plan_view import PlanView
-from typewright.annotator.verify.blame.review import is_about_values, passes_a_double, rejects_a_test
-from typewright.annotator.verify.drafts import Draft
+from typewright.annotator.verify.blame.review import (
+    breaks_an_example,
+    passes_a_double,
+    rejects_a_test,
+    stale_examples,
+)
 from typewright.annotator.verify.errors import Error, new_errors
 from typewright.annotator.verify.findings import (
     body_findings,
@@ -34,8 +38,6 @@ from typewright.report.finding import Finding, display_path
 from typewright.workspace.settings import BodyErrors
 from typewright.workspace.workspace import Workspace
 
-_UNSETTLED = "what is written is verified, but verification had not settled: another run may add more"
-
 
 @dataclass(frozen=True, kw_only=True)
 class Verified(Verification):
@@ -53,9 +55,9 @@ class Verifier:
         self._shadows = Shadows(self._workspace.cache)
         self._pool = concurrent.futures.ThreadPoolExecutor(1)
         try:
-            self._strict = StrictCheck(self._workspace, self._index, self._targets, self._shadows, self._pool)
+            self._strict = StrictCheck(self._workspace, self._index, self._shadows, self._pool)
             self._project = ProjectCheck(
-                self._workspace, self._index, self._shadows, self._strict.runner.caches[0]
+                self._workspace, self._index, self._shadows, self._strict.runner.first_cache
             )
             self._before = self._strict.start()
         except BaseException:
@@ -74,13 +76,12 @@ class Verifier:
         final, findings = outcome.final, [*self._unreadable(), *self._project.warnings]
         if not any(rendered.is_changed for rendered in final.rendered.values()):
             return Verified(findings, plan=final.plan, rendered=dict(final.rendered))
-        view = rounds.view_of(outcome.state.draft, Draft())
+        view = rounds.view_of(outcome.state.draft)
         new = new_errors(outcome.state.errors, self._before().errors)
         listed = self._body_errors(outcome, view, set(new)) if mode() == "report" else outcome.unresolved
+        stale = stale_examples(self._before().errors)
         in_files = [error for error in new if error.script and not error.shown_at]
-        in_docstrings = self._strict.in_passing_examples(
-            [error for error in new if error.shown_at and is_about_values(error)]
-        )
+        in_docstrings = [error for error in new if breaks_an_example(error, stale)]
         sites = filter(None, map(site_of, in_files))
         own = [
             site.error for site in sites if not rejects_a_test(view, site) and not passes_a_double(view, site)
@@ -92,10 +93,6 @@ class Verifier:
         findings += unchecked_findings(
             [error for error in new if error.parsed.kind is Kind.UNREACHABLE], final
         )
-        if not outcome.is_stable:
-            findings.append(
-                Finding(display_path(self._targets[0].path), 1, 1, "warning", "unsettled", _UNSETTLED)
-            )
         return Verified(
             list(dict.fromkeys(findings)),
             by_cause(view, [*listed, *outcome.ignored]),

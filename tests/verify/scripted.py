@@ -10,10 +10,11 @@ import re
 from dataclasses import dataclass
 
 from typewright.annotator.documented.knowledge import Knowledge
-from typewright.annotator.evidence.sources import EVIDENCE_NAMES
+from typewright.annotator.evidence.sources import SOURCES
 from typewright.annotator.model.plan import Bare, Confidence, Decision, Plan, Slot, VariableSlot, slots_of
 from typewright.annotator.render.renderer import Renderer
 from typewright.annotator.safety.readers import OffLimits
+from typewright.annotator.solve.correcting import corrected
 from typewright.annotator.verify.verifier import Verified, Verifier
 from typewright.index.index import build_index
 from typewright.types.printing import describe
@@ -29,7 +30,7 @@ class ScriptedPlanner:
     def __init__(self, index, workspace, targets, renderer):
         self.knowledge = Knowledge(index, workspace.settings, renderer.can_spell)
         self.off_limits = OffLimits(index, workspace)
-        self.proposals, self.wanted, self.kept = {}, {}, {}
+        self.proposals, self.wanted = {}, {}
         for function in (function for module in targets for function in module.functions):
             bare = [slot for slot in slots_of(function) if slot.annotation is None]
             self.knowledge.slots.open.update(dict.fromkeys(bare))
@@ -39,7 +40,7 @@ class ScriptedPlanner:
                     type_ = self.knowledge.annotations.read(function.module, quoted_expression(found[3]))
                     self.proposals[slot] = Decision(
                         type_,
-                        EVIDENCE_NAMES[-1 if found[1] == "?" else 0],
+                        SOURCES[-1 if found[1] == "?" else 0],
                         "scripted",
                         _CONFIDENCE.get(found[1], Confidence.MEDIUM),
                     )
@@ -55,18 +56,16 @@ class ScriptedPlanner:
                         type_, "variables", "scripted"
                     )
 
-    def plan(self, corrections, kept):
-        self.kept = kept
-        return self.revise(corrections)
-
-    def revise(self, corrections):
+    def plan(self, corrections):
         variables = self.variables | corrections.variables
         plan = Plan(variables={slot: each for slot, each in variables.items() if isinstance(each, Decision)})
         for slot, proposal in self.proposals.items():
-            outcome = corrections.applied(slot, self.kept.get(slot, proposal))
+            outcome = corrected(self.knowledge, slot, proposal, corrections)
             (plan.bare if isinstance(outcome, Bare) else plan.decisions)[slot] = outcome
-        self.knowledge.slots.planned = {slot: decision.type for slot, decision in plan.decisions.items()}
-        self.knowledge.slots.dependencies.clear()
+        for slot in list(self.knowledge.slots.planned):
+            self.knowledge.slots.unlearn(slot)
+        for slot, decision in plan.decisions.items():
+            self.knowledge.slots.learn(slot, decision.type)
         return plan
 
 

@@ -1,9 +1,6 @@
 """The project's tests and examples as callers, and what verification reports about them."""
 
-import pytest
-
 from tests.verify.scripted import verify
-from typewright.annotator.verify import strict_check
 
 LIBRARY = '''
 class Box: ...
@@ -23,13 +20,13 @@ def first(x):  # x: int => int | str
     ...
 def second(x):  # x: int => int | bytes
     ...
-def find():  # return: str | None
+def find():  # return: str | None => str | Any
     return None
-def shown():  # return: str | None => bare
+def shown():  # return: str | None => str | Any
     return None
-def broken_anyway():  # return: str | None
+def broken_anyway():  # return: str | None => str | Any
     return None
-def documented():  # return: list[str] | None => bare
+def documented():  # return: list[str] | None => list[str] | Any
     """
     >>> found = documented()
     >>> found[0]
@@ -44,7 +41,6 @@ def badly_documented():  # return: str | None
 FILES = {
     "pyproject.toml": "",
     "pkg/m.py": LIBRARY,
-    **{f"pkg/other{n}.py": "" for n in range(3)},
     "tests/test_m.py": """
         # mypy: ignore-errors, disable-error-code="no-such-code"
         import pytest
@@ -73,16 +69,11 @@ FILES = {
 }
 
 
-@pytest.mark.parametrize("small_project", [0, 25_000])
-def test_tests_and_examples_correct_the_plan(project, monkeypatch, small_project):
-    monkeypatch.setattr(strict_check, "_SMALL_PROJECT", small_project)
+def test_tests_and_examples_correct_the_plan(project):
     project.write(FILES)
     result = verify("pkg/m.py", body_errors="report")
     assert result.surprises() == {}
     assert [module.name for module in result.verified.rendered] == ["pkg.m"]
     assert "tests/test_m.py:9 passes None" in result.reason("chunks", "size")
-    assert [(f.path, f.line, f.code) for f in sorted(result.verified.findings)] == [
-        ("examples/stale.py", 2, "rejected-caller"),
-        ("tests/test_m.py", 13, "rejected-caller"),
-        ("tests/test_m.py", 16, "rejected-caller"),
-    ]
+    findings = [(f.path, f.line, f.code) for f in result.verified.findings]
+    assert findings == [("tests/test_m.py", 13, "rejected-caller")]  # only the test double

@@ -3,12 +3,9 @@
 import ast
 import re
 
-import pytest
-
 import typewright
 from tests.verify.scripted import verify
 from tests.verify.test_body_errors import assert_a_second_run_changes_nothing, mypy_errors
-from typewright.annotator.verify import strict_check
 
 MODULE = """
 from typing import Any
@@ -135,19 +132,15 @@ def declared(text):
     return {ast.unparse(node.target): ast.unparse(node.annotation) for node in nodes}
 
 
-@pytest.mark.parametrize("small_project", [0, 25_000])
-def test_variables_are_widened_and_added_before_any_ignore(project, monkeypatch, small_project):
-    monkeypatch.setattr(strict_check, "_SMALL_PROJECT", small_project)
-    bystanders = {f"pkg/other{n}.py": "" for n in range(3)}
-    project.write({"pkg/m.py": MODULE, "pkg/user.py": USER, **bystanders})
+def test_variables_are_widened_and_added_before_any_ignore(project):
+    project.write({"pkg/m.py": MODULE, "pkg/user.py": USER})
     result = verify("pkg/m.py", body_errors="ignore")
     assert result.surprises() == {}
     assert declared(result.text("m.py")) == DECLARED
     assert result.verified.ignores == 1  # a wrong key is no fault of `NAMES`
-    if small_project:
-        result.write()
-        assert mypy_errors(project, "pkg") == ""
-        assert_a_second_run_changes_nothing("pkg/m.py", body_errors="ignore")
+    result.write()
+    assert mypy_errors(project, "pkg") == ""
+    assert_a_second_run_changes_nothing("pkg/m.py", body_errors="ignore")
 
 
 def test_a_variable_gives_way_to_a_base_that_is_not_ours(project):

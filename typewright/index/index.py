@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -32,7 +33,7 @@ from typewright.report import progress
 from typewright.report.errors import TypewrightError
 from typewright.workspace.collector import collector_paused
 from typewright.workspace.files import PYTHON_SUFFIXES, walk
-from typewright.workspace.layout import location_under
+from typewright.workspace.layout import Layout, location_under
 from typewright.workspace.source import read_source
 from typewright.workspace.workspace import Workspace
 
@@ -53,12 +54,14 @@ class Index:
         context: Iterable[Module] = (),
         find_installed: Callable[[str], Module | None] = lambda name: None,
         installed: Installed | None = None,
+        layout: Layout | None = None,
     ) -> None:
         self.modules = list(modules)
         self.failures = list(failures)
         self.context = list(context)
         self._find_installed = find_installed
-        self._installed = installed
+        self._installed, self._layout = installed, layout
+        self._neighbours: dict[Path, Module | None] = {}
         self.by_path = {module.path: module for module in self.modules}
         self.hierarchy = Hierarchy(self.modules, self.resolve)
         self.stores = cache(attribute_stores)
@@ -108,7 +111,23 @@ class Index:
             return self.module(name)
         namesakes = self._context_by_name.get(name, [])
         beside = (each for each in namesakes if each.location.import_root == importer.location.import_root)
-        return next(beside, None) or self.module(name) or next(iter(namesakes), None)
+        found = next(beside, None) or self.module(name) or next(iter(namesakes), None)
+        if found is None and importer.path in self._neighbours:
+            roots = dict.fromkeys(each.location.import_root for each in (importer, *self._by_name.values()))
+            files = (
+                root / (name.replace(".", "/") + end) for root in roots for end in ("/__init__.py", ".py")
+            )
+            return next((self.neighbour(file) for file in files if os.path.isfile(file)), None)
+        return found
+
+    def neighbour(self, path: Path) -> Module | None:
+        """A file that is not indexed, such as a script. Its imports lead on to other such files."""
+        if path not in self._neighbours:
+            self._neighbours[path] = None
+            with contextlib.suppress(TypewrightError, RecursionError):
+                location = self._layout.locate(path) if self._layout else location_under(path.parent, path)
+                self._neighbours[path] = read_module(read_source(path), location, Role.CONTEXT)
+        return self._neighbours[path]
 
     def find(self, dotted: str) -> Symbol | None:
         """What an absolute name such as ``pkg.nn.Layer`` refers to."""
@@ -281,6 +300,7 @@ def build_index(
         context=[module for module in modules if module.is_context],
         find_installed=installed.types if installed_types else lambda name: None,
         installed=installed,
+        layout=workspace.layout,
     )
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from typewright import types
 from typewright.annotator.verify.blame import operations, overrides, unreachable, values
@@ -22,7 +22,7 @@ def _unusable(view: PlanView, site: Site, _: Message) -> Contradiction | None:
 
 def _variable(view: PlanView, site: Site, said: Message) -> Contradiction | None:
     """``Tensor = native.Tensor`` is the right type, and the fault is in that one line."""
-    return _unusable(view, site, said) if view.must_pass else None
+    return _unusable(view, site, said) if view.must_pass() else None
 
 
 def _overlapping(view: PlanView, site: Site, _: Message) -> Contradiction | None:
@@ -60,19 +60,17 @@ _CHECKS: dict[Kind, _Check] = {
 }
 
 
-def contradictions(
-    view: PlanView, errors: Iterable[Error], harmless: set[Error]
-) -> dict[Error, Contradiction]:
-    """Those that hold by themselves. One that rests on a slot which is about to change can wait.
+def contradictions(view: PlanView, errors: Iterable[Error]) -> dict[Error, Contradiction]:
+    return {error: each for error in sorted(errors, key=Error.order) if (each := _examine(view, error))}
 
-    ``harmless`` gathers the errors that prove nothing. They stay so until their code is checked again.
-    """
-    verdicts = {error: _examine(view, error) for error in errors if error not in harmless}
-    harmless.update(error for error, verdict in verdicts.items() if verdict is None)
-    found = [(error, each) for error in sorted(verdicts, key=Error.order) if (each := verdicts[error])]
-    falling = {each.slot for _, each in found}
-    standing = [(e, each) for e, each in found if each.rests_on not in falling or each.rests_on == each.slot]
-    return dict(standing or found[:1])
+
+def independent(found: Mapping[Error, Contradiction]) -> dict[Error, Contradiction]:
+    """Those that hold by themselves. One that rests on a slot which is about to change can wait."""
+    falling = {each.slot for each in found.values()}
+    standing = {
+        e: each for e, each in found.items() if each.rests_on not in falling or each.rests_on == each.slot
+    }
+    return standing or dict(list(found.items())[:1])
 
 
 def _examine(view: PlanView, error: Error) -> Contradiction | None:

@@ -48,41 +48,33 @@ class PlanView:
     """``open`` and ``variables`` have the decisions that may still be corrected.
 
     Attributes:
-        settled: What an earlier run would have written.
         targets: The modules that may be edited.
-        must_pass: New errors are not allowed.
+        must_pass: Whether new errors are forbidden. Finding out may take a run of a checker.
     """
 
     knowledge: Knowledge
     reader: TypeReader
     draft: Draft
-    settled: Draft
     targets: Collection[Module]
     can_annotate: Callable[[VariableSlot, Type], bool]
-    must_pass: bool
+    must_pass: Callable[[], bool]
 
     @property
     def plan(self) -> Plan:
         return self.draft.plan
 
-    @cached_property
+    @property
     def open(self) -> Mapping[Slot, Decision]:
-        return {slot: each for slot, each in self.draft.written.items() if slot not in self.settled.written}
+        return self.draft.written
 
-    @cached_property
+    @property
     def variables(self) -> Mapping[VariableSlot, Decision]:
-        return {
-            slot: each for slot, each in self.draft.variables.items() if slot not in self.settled.variables
-        }
+        return self.draft.variables
 
     @cached_property
     def opened(self) -> set[Function]:
         """The functions that get their first annotation, and so are checked from now on."""
-        return {
-            function
-            for function in self.draft.functions - self.settled.functions
-            if not function.is_annotated
-        }
+        return {function for function in self.draft.functions if not function.is_annotated}
 
     @cached_property
     def changed_modules(self) -> set[Module]:
@@ -91,13 +83,18 @@ class PlanView:
     def decision(self, slot: Slot | VariableSlot) -> Decision | None:
         return self.draft.written.get(slot) if isinstance(slot, Slot) else self.draft.variables.get(slot)
 
+    def trust(self, slot: Slot) -> Confidence:
+        """The confidence of its own evidence. What it inherits would differ in a second run."""
+        return self.knowledge.slots.trust.get(slot, self.open[slot].confidence)
+
     def is_guess(self, slot: Slot | VariableSlot) -> bool:
-        decision = self.open.get(slot) if isinstance(slot, Slot) else self.variables.get(slot)
-        return decision is not None and decision.confidence is Confidence.LOW
+        if isinstance(slot, Slot):
+            return slot in self.open and self.trust(slot) is Confidence.LOW
+        return slot in self.variables and self.variables[slot].confidence is Confidence.LOW
 
     def may_annotate(self, variable: VariableSlot) -> bool:
         if variable in self.draft.variables:
-            return variable in self.variables
+            return True
         is_ours = variable.scope.module in self.targets and is_checked(variable.scope, self.draft.functions)
         return is_ours and self.can_annotate(variable, types.ANY)
 
@@ -127,9 +124,7 @@ class PlanView:
 
     def _rank(self, slot: Slot) -> tuple[int, int]:
         evidence = self.open[slot].evidence
-        return -self.open[slot].confidence, EVIDENCE_NAMES.index(
-            evidence
-        ) if evidence in EVIDENCE_NAMES else 0
+        return -self.trust(slot), EVIDENCE_NAMES.index(evidence) if evidence in EVIDENCE_NAMES else 0
 
     def is_closed_kwargs(self, slot: Slot) -> bool:
         return slot in self.open and types.is_a(self.open[slot].type, types.UNPACK)

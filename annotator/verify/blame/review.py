@@ -1,7 +1,7 @@
 """From one round's errors to corrections.
 
 Each error gets up to three questions: does it prove a function's annotation wrong, does an annotation on a
-variable cure it, and must its cause go all the same, being a guess or breaking an example?
+variable cure it, and must its cause go all the same, being a guess or breaking code that works?
 """
 
 from __future__ import annotations
@@ -9,14 +9,14 @@ from __future__ import annotations
 import ast
 import logging
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from typewright import types
 from typewright.annotator.model.corrections import Corrections
-from typewright.annotator.model.plan import RETURN, Bare, Decision, Slot, VariableSlot
-from typewright.annotator.verify.blame.contradictions import contradictions
+from typewright.annotator.model.plan import RETURN, Bare, Decision, Slot, VariableSlot, slots_of
+from typewright.annotator.verify.blame.contradictions import contradictions, independent
+from typewright.annotator.verify.blame.declarations import withdraw_declarations, withdraw_overloads
 from typewright.annotator.verify.blame.origins import is_reliable
-from typewright.annotator.verify.blame.overloads import withdraw_overloads
 from typewright.annotator.verify.blame.plan_view import Contradiction, PlanView
 from typewright.annotator.verify.blame.remedies import correct
 from typewright.annotator.verify.blame.sources import (
@@ -29,66 +29,59 @@ from typewright.annotator.verify.blame.sources import (
 )
 from typewright.annotator.verify.blame.typetext import DOUBLE
 from typewright.annotator.verify.blame.variables import Fault, Objection, cure, objection_at
-from typewright.annotator.verify.errors import Error, unseen
+from typewright.annotator.verify.errors import Error, new_errors, unseen
 from typewright.annotator.verify.sites import Site, site_of
+from typewright.annotator.verify.withdrawals import Withdrawals
 from typewright.checkers.mypy.messages import Kind, has_unread_type
 from typewright.index.symbols import Function
 from typewright.types import ANY, NONE
 
 _log = logging.getLogger("typewright")
 _TRIES_FOR_A_VARIABLE = 2  # each costs a round; then it gets `Any`
+_LAST_ROUND_FOR_VARIABLES = 4  # later ones get `Any` at once
+_LAST_ROUND_FOR_SLOTS = 25  # later ones are withdrawn for good, so that the rounds end whatever the code
 
 
 class Review:
-    """Lasts for the rounds of one run or rehearsal, and adds to its ``corrections``.
+    """Adds to the ``corrections``. ``known`` has the errors of the code as it is."""
 
-    Args:
-        known: The errors of the code that it starts from.
-        ignored: The errors that are silenced there.
-        in_passing_examples: Picks the errors that lie in examples which had none.
-        refutations: Gathers the errors that told against each slot.
-    """
-
-    def __init__(
-        self,
-        corrections: Corrections,
-        known: Sequence[Error],
-        ignored: Sequence[Error],
-        in_passing_examples: Callable[[Sequence[Error]], list[Error]],
-        refutations: dict[Slot, list[Error]],
-    ) -> None:
-        self._corrections, self._known, self._in_passing_examples = corrections, known, in_passing_examples
-        self._silenced = {(error.path, error.line, error.code) for error in ignored}
-        # An error lasts until its code is checked again, and so does what is known about it.
-        self._harmless: set[Error] = set()
-        self._objections: dict[Error, Objection | None] = {}
-        self._causes: dict[Error, list[Source]] = {}
+    def __init__(self, corrections: Corrections, withdrawals: Withdrawals, known: Sequence[Error]) -> None:
+        self._corrections, self._withdrawals, self._known = corrections, withdrawals, known
+        self._stale = stale_examples(known)
         self._waited: set[VariableSlot] = set()
         self._tries: Counter[VariableSlot] = Counter()
-        self._refutations = refutations
 
-    def correct(self, view: PlanView, errors: Sequence[Error], *, last: bool) -> bool:
-        """Whether anything was corrected. With ``last``, a contradicted slot gets no further try."""
-        errors = [error for error in errors if (error.path, error.line, error.code) not in self._silenced]
-        new = unseen(errors, self._known)
+    def correct(self, view: PlanView, errors: Sequence[Error], number: int) -> list[Error]:
+        """The errors that round ``number`` has answered, or that wait for that. None if nothing changed."""
+        corrections, new = self._corrections, unseen(errors, self._known)
+        lost = len(corrections.declarations)
+        overloaded = withdraw_overloads(view.plan, new, corrections)
+        answered = [*overloaded, *withdraw_declarations(view, new, corrections)]
+        if len(corrections.declarations) > lost:  # the other errors may all come of that
+            return new
+        answered += self._withdrawals.acquit(view.plan, new)
         # Code that was unreachable all along verifies nothing either.
         skipped = (error for error in errors if error.parsed.kind is Kind.UNREACHABLE)
-        if withdraw_overloads(view.plan, new, self._corrections):
-            return True
-        found = contradictions(view, [*new, *skipped], self._harmless)
-        falling: set[Source] = {each.slot for each in found.values()}
+        proofs = contradictions(view, {*new, *skipped} - {*overloaded})
+        proven = independent(proofs)
+        falling: set[Source] = {each.slot for each in proven.values()}
+        falling.update(Slot(function, RETURN) for function in overloaded.values())
         # The types that mypy names in a function may be about to change with its annotations.
-        changing = {each.slot.function for each in found.values()}
-        cured = self._cure_variables(view, errors, set(new), changing, last)
+        changing = {each.slot.function for each in proven.values()}
+        is_late = number > _LAST_ROUND_FOR_VARIABLES
+        cured = self._cure_variables(view, errors, set(new), changing, is_late)
         falling.update(each.variable for each in cured)
-        explained = {each.error for each in cured}
-        rest = [error for error in new if error in self._harmless and error not in explained]
-        found |= dict(self._unproven(view, rest, falling))
+        explained = {*proofs, *overloaded, *(each.error for each in cured)}
+        reworded = set(new) - set(new_errors(errors, self._known))
+        doubts = dict(
+            self._unproven(view, [error for error in new if error not in explained], reworded, falling)
+        )
+        found = proven | {error: each for error, each in doubts.items() if each}
         for error, each in found.items():
-            self._refutations.setdefault(each.slot, []).append(error)
+            self._withdrawals.note(view, each.slot, error, each.rests_on, is_proven=error in proven)
             _log.debug("%s: `%s`: %s", each.slot.function.full_name, each.slot.name, each.reason)
-        correct(view, found.values(), self._corrections, last=last)
-        return bool(found or cured)
+        correct(view, found.values(), corrections, last=number > _LAST_ROUND_FOR_SLOTS)
+        return [*answered, *explained, *doubts]
 
     def _cure_variables(
         self,
@@ -100,12 +93,10 @@ class Review:
     ) -> list[Objection]:
         groups: dict[VariableSlot, list[Objection]] = {}
         for error in sorted(errors, key=Error.order):
-            if error not in self._objections:
-                site = site_of(error)
-                found = objection_at(view, site) if site else None
-                is_ours = found and site and (error in new or _is_opened(view, site, found.variable))
-                self._objections[error] = found if is_ours else None
-            if (found := self._objections[error]) and view.may_annotate(found.variable):
+            site = site_of(error)
+            found = objection_at(view, site) if site else None
+            is_ours = found and site and (error in new or _is_opened(view, site, found.variable))
+            if found and is_ours and view.may_annotate(found.variable):
                 groups.setdefault(found.variable, []).append(found)
         narrow = {
             variable
@@ -134,23 +125,44 @@ class Review:
         return cured
 
     def _unproven(
-        self, view: PlanView, errors: Sequence[Error], falling: Collection[Source]
-    ) -> Iterator[tuple[Error, Contradiction]]:
-        """The guesses that cause errors, and the nearest annotation behind each error in working code."""
-        errors = [error for error in errors if is_about_values(error)]
-        in_examples = set(self._in_passing_examples([error for error in errors if error.shown_at]))
-        for error in sorted(errors, key=Error.order):
+        self,
+        view: PlanView,
+        errors: Sequence[Error],
+        reworded: Collection[Error],
+        falling: Collection[Source],
+    ) -> Iterator[tuple[Error, Contradiction | None]]:
+        """The guesses that cause errors, and the nearest annotation behind each error that must go.
+
+        An error has none while one of its causes is about to change. ``reworded`` were there in other words.
+        """
+        for error in sorted(filter(is_about_values, errors), key=Error.order):
             if (site := site_of(error)) is None:
                 continue
-            works = error in in_examples or (not error.shown_at and rejects_a_test(view, site))
-            if error not in self._causes:
-                self._causes[error] = _behind(view, site, is_deep=works)
-            causes = self._causes[error]
+            must_go = error not in reworded and self._must_go(view, site)
+            causes = _behind(view, site, is_deep=must_go)
             slots = [each for each in causes if isinstance(each, Slot) and each in view.open]
-            if not works:
+            slots = [slot for slot in slots if not self._withdrawals.is_acquitted(slot, error)]
+            if not must_go:
                 slots = [slot for slot in slots if view.is_guess(slot) and _doubts_a_guess(view, site, slot)]
-            if slots and not any(each in falling for each in causes):
-                yield error, _against(view, site, slots)
+            if slots:
+                yield error, None if any(each in falling for each in causes) else _against(view, site, slots)
+
+    def _must_go(self, view: PlanView, site: Site) -> bool:
+        """It rejects code that works, or we cannot tell what it says."""
+        if site.error.shown_at:
+            return breaks_an_example(site.error, self._stale)
+        return site.error.parsed.kind is Kind.UNKNOWN or rejects_a_test(view, site)
+
+
+def stale_examples(known: Sequence[Error]) -> set[str]:
+    """Those that cannot run. Other errors would be no test of that: a first run may have caused them."""
+    return {error.script for error in known if error.shown_at and error.code == "name-defined"}
+
+
+def breaks_an_example(error: Error, stale: Collection[str]) -> bool:
+    """A keyword that the function never reads is the example's own bug."""
+    is_working = error.shown_at is not None and error.script not in stale
+    return is_working and is_about_values(error) and error.parsed.kind is not Kind.UNEXPECTED_KEYWORD
 
 
 def _against(view: PlanView, site: Site, slots: Sequence[Slot]) -> Contradiction:
@@ -199,6 +211,7 @@ def _behind(view: PlanView, site: Site, *, is_deep: bool) -> list[Source]:
     found = causes_of(view, site)
     if is_deep:
         found += (each for node in operands_of(site) for each in sources(view, site.scope, node))
+        found += slots_of(site.header) if site.header else ()
     return found
 
 

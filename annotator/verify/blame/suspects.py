@@ -19,7 +19,6 @@ from typewright.annotator.verify.blame.sources import (
 )
 from typewright.annotator.verify.errors import Error
 from typewright.annotator.verify.sites import Site, site_of
-from typewright.annotator.verify.slicing.reach import AffectedNames
 from typewright.checkers.mypy.messages import Kind
 from typewright.index.attributes import stores_in
 from typewright.index.symbols import Function
@@ -52,8 +51,8 @@ class Suspects:
                 yield from map(slots_of, around)
             yield [self._view.variable_at(error)]
             yield [error.slot] if error.code != "no-untyped-def" else []
-            yield [receiving_parameter(self._view, site)]
             yield (each for each in causes_of(self._view, site) if self._view.is_guess(each))
+            yield [receiving_parameter(self._view, site)]
             if error.is_wrong_return or error.parsed.kind is Kind.MISSING_RETURN:
                 yield (Slot(function, RETURN) for function in around[:1])
             if site.header is None and not error.is_in_new_text:
@@ -81,24 +80,19 @@ class Suspects:
     def _mentioned_in(self, site: Site, node: ast.AST) -> Iterator[Slot]:
         lines = site.scope.module.source.lines
         text = "".join(lines[getattr(node, "lineno", 1) - 1 : getattr(node, "end_lineno", len(lines))])
-        said = set(re.findall(r"\.?\w+", text))
+        said = set(re.findall(r"\w+", text))
         return _slots(function for function, words in self._words.items() if not said.isdisjoint(words))
 
     @cached_property
     def _words(self) -> dict[Function, set[str]]:
         """The names by which code uses each function."""
-        found = {}
-        for function in dict.fromkeys(
-            slot.function for slot in self._view.open if not slot.function.is_local
-        ):
-            affected = AffectedNames(self._view.knowledge.index)
-            affected.add_function(function)
-            found[function] = {
-                *affected.names,
-                *(f".{name}" for name in affected.names),
-                *affected.members,
-                *(f".{store.target.attr}" for store in stores_in(function)),
-            }
+        index, found = self._view.knowledge.index, {}
+        for function in dict.fromkeys(slot.function for slot in self._view.open):
+            is_special = function.owner and function.name.endswith("__")
+            name = function.parent.name if is_special else function.name
+            aliases = (each.name for each in index.renamed_imports.get(name, ()))
+            if not function.is_local:
+                found[function] = {name, *aliases, *(store.target.attr for store in stores_in(function))}
         return found
 
 

@@ -39,7 +39,7 @@ def skipped(view: PlanView, site: Site, _: Message) -> Contradiction | None:
         decision = slot and view.decision(slot)
         if not slot or not decision or (value is not None and not view.cannot_fit(value, decision.type)):
             continue
-        if slot in view.open and decision.confidence < Confidence.HIGH:
+        if view.trust(slot) < Confidence.HIGH:
             return Contradiction(slot, reason, value)
         result, nodes = (
             Slot(slot.function, RETURN),

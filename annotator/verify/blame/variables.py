@@ -65,7 +65,7 @@ def objection_at(view: PlanView, site: Site) -> Objection | None:
     error, said = site.error, site.error.parsed
     own = view.variable_at(error)
     is_invalid = said.kind is Kind.INVALID_ANNOTATION or error.code == "no-redef"
-    if own and (is_invalid or (said.kind is Kind.VARIABLE_AS_TYPE and view.must_pass)):
+    if own and (is_invalid or (said.kind is Kind.VARIABLE_AS_TYPE and view.must_pass())):
         return Objection(own, Fault.UNUSABLE, error)
     if has_unread_type(error.message) or said.kind is Kind.VARIABLE_AS_TYPE:
         return None
@@ -134,7 +134,7 @@ def _outweigh(view: PlanView, variable: VariableSlot, uses: Sequence[Objection])
         return True
     is_guess = view.is_guess(variable)
     places = {(each.error.path, each.error.line) for each in uses}
-    return (is_guess and view.must_pass) or len(places) >= _USES_THAT_SHOW_INTENT
+    return (is_guess and view.must_pass()) or len(places) >= _USES_THAT_SHOW_INTENT
 
 
 def _targets(site: Site) -> list[ast.expr]:

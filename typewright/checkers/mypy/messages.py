@@ -39,7 +39,8 @@ class Kind(enum.Enum):
     OVERLAPPING_KEYWORDS = enum.auto()
     VARIABLE_AS_TYPE = enum.auto()
     INVALID_ANNOTATION = enum.auto()
-    OTHER = enum.auto()
+    OTHER = enum.auto()  # understood, and no proof against any annotation
+    UNKNOWN = enum.auto()
 
 
 class Message(NamedTuple):
@@ -124,11 +125,43 @@ _WORDINGS = (
     ("type-arg", "(?!Missing type)", Kind.INVALID_ANNOTATION),
 )
 CODES = tuple(dict.fromkeys(code for code, _, _ in _WORDINGS))
-"""The error codes of the messages that are understood."""
+"""The error codes of the messages that can prove an annotation wrong."""
+# The other wordings of those codes. One that is in neither table may be a reworded contradiction.
+_OTHER_WORDINGS = {
+    "arg-type": "Value of type variable|Cannot use a covariant|Extra argument|Expected TypedDict",
+    "assignment": r"Incompatible (?:import of|types in (?:assignment|capture))|Cannot assign multiple",
+    "attr-defined": r"Module .* (?:does not explicitly export|has no attribute)",
+    "call-arg": r"Too (?:many|few) |Missing positional argument|Extra argument|Unexpected keyword",
+    "call-overload": "No overload variant|All overload variants",
+    "index": "Value of type variable|The type .* is not (?:generic|indexable)",
+    "operator": "Unsupported (?:left )?operand type|Cannot call function of unknown type",
+    "override": r"Cannot override writeable|Overload|Signatures of|This violates",
+    "unreachable": "Right operand of|If condition|Left operand of",
+    "misc": (
+        "Cannot (?:infer|assign to|override|call|determine|access|instantiate|inherit)|Unpacking a string"
+        "|(?:List|Set) comprehension has|Generator has|(?:Key|Value) expression in|Need more than"
+        "|Too many (?:values|positional)|Tuple index out of|Slice index must|Exception (?:type )?must"
+        "|Invalid (?:base|self)|Incompatible (?:redefinition|types in)|All conditional function"
+        "|Untyped decorator|Class cannot subclass|Property .* is read-only|Read-only property|Accessing"
+        "|.* gets multiple values|Signatures of|Argument after|Keywords must be|Argument . for .super"
+        "|.* undefined in superclass|Expression .*Any|Attribute function|Result type of|Unsupported"
+        "|Trying to (?:assign|read)|Expected type in class pattern|Parameterized generics"
+    ),
+    "type-arg": "Missing type",
+}
+# The code says all that matters of these.
+_OTHER_CODES = frozenset(
+    """abstract annotation-unchecked await-not-async comparison-overlap deprecated dict-item empty-body
+    exhaustive-match explicit-any explicit-override func-returns-value ignore-without-code import
+    import-not-found import-untyped literal-required method-assign mutable-override no-any-return
+    no-any-unimported no-redef no-untyped-call no-untyped-def possibly-undefined prop-decorator redundant-cast
+    redundant-expr redundant-self safe-super str-bytes-safe str-format str-unpack truthy-bool truthy-function
+    truthy-iterable type-abstract typeddict-item typeddict-unknown-key untyped-decorator unused-awaitable
+    unused-coroutine unused-ignore used-before-def""".split()
+)
 
 _CALLEE = re.compile(r'(?:to|for|in call to) "(?P<name>\w+)"(?: of "(?P<owner>[\w.]+)")?')
 _UNREAD_TYPE = re.compile(r"\w\?(?:[\s\]),\"]|$)")
-_ABOUT_IMPORTS = re.compile(r"^Module has no attribute|by an import\)")
 
 
 @functools.lru_cache(maxsize=1 << 15)  # every round sees most messages again
@@ -136,7 +169,8 @@ def parse_message(code: str, text: str) -> Message:
     for own_code, pattern, kind in _WORDINGS:
         if own_code == code and (found := re.match(pattern, text)):
             return Message(kind, **found.groupdict(""))
-    return Message(Kind.OTHER)
+    is_known = code in _OTHER_CODES or (code in _OTHER_WORDINGS and re.match(_OTHER_WORDINGS[code], text))
+    return Message(Kind.OTHER if is_known or ":" in code else Kind.UNKNOWN)  # `:` marks another checker's
 
 
 def callee_in(text: str) -> tuple[str, str] | None:
@@ -148,11 +182,6 @@ def callee_in(text: str) -> tuple[str, str] | None:
 def has_unread_type(text: str) -> bool:
     """Whether it names something that mypy could not take for a type."""
     return bool(_UNREAD_TYPE.search(text))
-
-
-def depends_on_imports(code: str, text: str) -> bool:
-    """Whether skipping a module can make or hide the error, while an annotation cannot."""
-    return code == "import-untyped" or bool(_ABOUT_IMPORTS.search(text))
 
 
 def is_about_overloads(code: str, message: str) -> bool:

@@ -1,0 +1,78 @@
+"""Takes back what stands or falls whole: a function's overloads, a generic class, or a new declaration.
+
+mypy does not say which argument an overloaded call fails on. Without the overloads it does, the parameter can
+be widened, and the overloads of the wider signature get another try.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+
+from typewright.annotator.model.corrections import Corrections
+from typewright.annotator.model.plan import CONTRADICTED, Bare, Plan
+from typewright.annotator.verify.blame.plan_view import PlanView
+from typewright.annotator.verify.errors import Error
+from typewright.annotator.verify.sites import site_of
+from typewright.checkers.mypy.messages import Kind, is_about_overloads
+from typewright.index.symbols import Function, last_name
+
+_CONSTRUCTORS = ("__init__", "__new__")
+
+
+def withdraw_overloads(
+    plan: Plan, errors: Sequence[Error], corrections: Corrections
+) -> dict[Error, Function]:
+    """The errors that this answers, each with a function that lost its overloads."""
+    blamed = [(e, each) for e in errors if plan.overloads for each in _overloaded(plan, e)]
+    blamed = [(e, each) for e, each in blamed if plan.overloads[each] not in corrections.overloads]
+    for error, function in blamed:
+        corrections.overloads.add(plan.overloads[function])
+        if function.name in _CONSTRUCTORS and function.owner in plan.generic_classes:
+            corrections.declarations.setdefault((function.module.name, function.parent.qualname), _why(error))
+    return dict(blamed)
+
+
+def withdraw_declarations(view: PlanView, errors: Sequence[Error], corrections: Corrections) -> list[Error]:
+    """The errors that this answers."""
+    answered, known = [], set(corrections.declarations)
+    for error in sorted(errors, key=Error.order):
+        if error.module and (error.parsed.kind is not Kind.VARIABLE_AS_TYPE or view.must_pass()):
+            for key in {(error.module.name, name) for name in _declared_at(view.plan, error)} - known:
+                corrections.declarations.setdefault(key, _why(error))
+                answered.append(error)
+    return answered
+
+
+def _why(error: Error) -> Bare:
+    return Bare(CONTRADICTED, f"mypy would say at {error.place}: {error.message}")
+
+
+def _declared_at(plan: Plan, error: Error) -> set[str]:
+    """The new declaration whose text has the error, or else the class whose rewritten header has it."""
+    names = {each.name for each in plan.declarations.get(error.module, ())} if error.module else set()
+    may_be_inside = names and error.rewritten and not error.slot
+    for node in ast.walk(error.rewritten.source.parse()) if may_be_inside and error.rewritten else ():
+        if isinstance(node, ast.stmt) and node.lineno <= error.said.line <= (node.end_lineno or 0):
+            targets = [*getattr(node, "targets", ()), *filter(None, [getattr(node, "target", None)])]
+            if declared := names & {getattr(node, "name", ""), *map(last_name, targets)}:
+                return declared
+    return {
+        cls.qualname
+        for cls in plan.generic_classes
+        if cls.module is error.module
+        if cls.node.lineno <= error.line <= max([cls.node.lineno, *(base.lineno for base in cls.node.bases)])
+    }
+
+
+def _overloaded(plan: Plan, error: Error) -> Iterator[Function]:
+    if error.rewritten and (function := error.rewritten.overloads_at(error.said.line)) in plan.overloads:
+        assert function is not None
+        yield function
+    elif is_about_overloads(error.code, error.message) and (site := site_of(error)):
+        lines = site.scope.module.source.lines[error.start[0] - 1 : error.end[0]]
+        words = set(re.findall(r"\w+", " ".join([error.message, *lines])))
+        for each in () if site.expects_exception else plan.overloads:
+            if each.name in words or (each.name in _CONSTRUCTORS and each.parent.name in words):
+                yield each

@@ -1,1 +1,0 @@
-"""Checking only the code that a change of annotations can affect."""

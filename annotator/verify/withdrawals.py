@@ -1,0 +1,105 @@
+"""Remembers what each correction rested on, so that a slot gets another try once that has changed.
+
+``count: int`` falls for ``count + step()`` while ``step`` is planned to return ``str``. If that result then
+becomes ``int``, a second run would annotate ``count``. So this run does.
+"""
+
+from __future__ import annotations
+
+import ast
+import logging
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
+from typing import NamedTuple
+
+from typewright.annotator.model.corrections import Corrections
+from typewright.annotator.model.plan import COMPLETE, RETURN, Plan, Slot
+from typewright.annotator.verify.blame.plan_view import PlanView
+from typewright.annotator.verify.blame.sources import Source, causes_of, declaration_of, operands_of, sources
+from typewright.annotator.verify.blame.unreachable import tests_before
+from typewright.annotator.verify.errors import Error, exactly
+from typewright.annotator.verify.sites import site_of
+from typewright.checkers.mypy.messages import Kind
+
+_log = logging.getLogger("typewright")
+_MOST_RETRIES = 3  # each may cost a round
+
+
+class _Grounds(NamedTuple):
+    """``state`` has what was planned for each source of the types in the error."""
+
+    error: Error
+    state: dict[Source, Hashable]
+    is_proven: bool
+
+
+class Withdrawals:
+    def __init__(self, corrections: Corrections) -> None:
+        self._corrections = corrections
+        self._grounds: dict[Slot, list[_Grounds]] = {}
+        self._tried: set[Hashable] = set()
+        self._retries: Counter[Slot] = Counter()
+        self._acquitted: set[tuple[Slot, Hashable]] = set()
+
+    def note(self, view: PlanView, slot: Slot, error: Error, other: Slot | None, *, is_proven: bool) -> None:
+        """``other`` is the slot on the other side of the clash, if there is one."""
+        basis = {*_basis(view, error), *filter(None, [other])} - {slot}
+        state = {source: _planned(view.plan, source) for source in basis}
+        if not is_proven:  # whether it is a guess decided, and a stronger source may yet give the same type
+            state[slot] = view.knowledge.slots.trust.get(slot)
+        self._grounds.setdefault(slot, []).append(_Grounds(error, state, is_proven))
+
+    def retry(self, view: PlanView) -> list[Error]:
+        """Take back the withdrawals whose grounds have changed, and give the errors that they were for."""
+        errors = []
+        for slot in self._withdrawn(view.plan):
+            trust = view.knowledge.slots.trust.get(slot)
+            changes = frozenset(
+                (source, now)
+                for grounds in self._grounds[slot]
+                for source, was in grounds.state.items()
+                if (now := trust if source == slot else _planned(view.plan, source)) != was
+            )
+            if changes and (slot, changes) not in self._tried and self._retries[slot] < _MOST_RETRIES:
+                self._tried.add((slot, changes))
+                self._retries[slot] += 1
+                errors += self._take_back(slot)
+        return errors
+
+    def acquit(self, plan: Plan, errors: Iterable[Error]) -> list[Error]:
+        """Take back each withdrawal that was only meant to end an error which is still there."""
+        standing, released = set(map(exactly, errors)), []
+        for slot in self._withdrawn(plan):
+            blamed = {(slot, exactly(each.error)) for each in self._grounds[slot] if not each.is_proven}
+            if outlived := {each for each in blamed if each[1] in standing}:
+                self._acquitted |= outlived
+                released += self._take_back(slot)
+        return released
+
+    def is_acquitted(self, slot: Slot, error: Error) -> bool:
+        return (slot, exactly(error)) in self._acquitted
+
+    def _withdrawn(self, plan: Plan) -> list[Slot]:
+        decisions = ((slot, plan.decisions.get(slot)) for slot in self._grounds)
+        return [slot for slot, decision in decisions if decision is None or decision.evidence == COMPLETE]
+
+    def _take_back(self, slot: Slot) -> list[Error]:
+        _log.debug("%s: `%s` gets another try", slot.function.full_name, slot.name)
+        self._corrections.forget(slot)
+        return [each.error for each in self._grounds.pop(slot)]
+
+
+def _basis(view: PlanView, error: Error) -> Iterator[Source]:
+    if (site := site_of(error)) is None or site.header:
+        return
+    yield from causes_of(view, site)
+    is_skipped = error.parsed.kind is Kind.UNREACHABLE
+    for operand in [test.subject for test in tests_before(view, site)] if is_skipped else operands_of(site):
+        yield from sources(view, site.scope, operand)
+        yield from filter(None, (declaration_of(view, site.scope, node) for node in ast.walk(operand)))
+
+
+def _planned(plan: Plan, source: Source) -> Hashable:
+    decision = plan.decisions.get(source) if isinstance(source, Slot) else plan.variables.get(source)
+    is_overloaded = isinstance(source, Slot) and source.name == RETURN and source.function in plan.overloads
+    return decision and decision.type, is_overloaded
