@@ -125,7 +125,10 @@ class Rounds:
         if mode == "report" or self.project.is_implied_by(state):
             return Outcome(state, draft)
         errors = self.project.new_errors(draft)
-        ignored = [error for error in errors if mode == "ignore" and _may_be_ignored(view, error)]
+        # An ignore there would hide the contradiction from a second run.
+        proofs = self._withdrawals.proofs(draft.plan)
+        harmless = (error for error in errors if (error.path, error.line, error.code) not in proofs)
+        ignored = [error for error in harmless if mode == "ignore" and _may_be_ignored(view, error)]
         left = [error for error in errors if error not in ignored]
         if self._withdraw_for(left, view):
             return None

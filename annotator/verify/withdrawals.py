@@ -10,6 +10,7 @@ import ast
 import logging
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from typewright.annotator.model.corrections import Corrections
@@ -78,6 +79,11 @@ class Withdrawals:
 
     def is_acquitted(self, slot: Slot, error: Error) -> bool:
         return (slot, exactly(error)) in self._acquitted
+
+    def proofs(self, plan: Plan) -> set[tuple[Path, int, str]]:
+        """The place and code of each error that keeps a slot bare."""
+        errors = (each.error for slot in self._withdrawn(plan) for each in self._grounds[slot])
+        return {(error.path, error.line, error.code) for error in errors}
 
     def _withdrawn(self, plan: Plan) -> list[Slot]:
         decisions = ((slot, plan.decisions.get(slot)) for slot in self._grounds)

@@ -99,7 +99,7 @@ def test_a_strict_project_stays_strict_clean(project):
 
 @pytest.mark.parametrize(
     ("user", "config"),
-    [("pkg/user.py", ""), ("tests/test_m.py", ""), ("app/main.py", "[mypy]\nfiles = pkg, app\n")],
+    [("pkg/user.py", ""), ("scripts/use.py", ""), ("app/main.py", "[mypy]\nfiles = pkg, app\n")],
 )
 def test_no_ignore_goes_outside_the_paths(project, user, config):
     library = """
@@ -114,7 +114,7 @@ def test_no_ignore_goes_outside_the_paths(project, user, config):
             find("a").upper()
             show(text, 1)
         """
-    project.write({"pkg/m.py": library, user: caller} | ({"mypy.ini": config} if config else {}))
+    project.write({"pyproject.toml": "", "pkg/m.py": library, user: caller} | ({"mypy.ini": config} if config else {}))
     result = verify("pkg/m.py")
     assert result.surprises() == {}
     assert user in result.reason("find", "return")
@@ -131,8 +131,7 @@ def test_a_line_that_takes_no_comment_costs_the_annotation(project):
     assert mypy_errors(project, "pkg") == ""
 
 
-def test_what_a_second_run_would_write_is_written_now(project):
-    # `use` is withdrawn for a value whose type is gone one round later, and `hidden` behind an ignore.
+def test_no_ignore_hides_a_contradiction_from_a_second_run(project):
     source = """
         class Local:
             def __init__(self, kind):  # kind: int => int | str
@@ -142,7 +141,7 @@ def test_what_a_second_run_would_write_is_written_now(project):
         def caller():
             class Inner: ...
             use(Local("a").kind)
-        def both(x, y):  # x: int; y: int
+        def both(x, y):  # x: int => bare; y: int => bare
             ...
         def typed(maybe: int | None) -> None:
             class Inner: ...
@@ -150,7 +149,7 @@ def test_what_a_second_run_would_write_is_written_now(project):
         """
     project.write({"pkg/m.py": source})
     result = verify("pkg")
-    assert "y: int)" in result.text("m.py")
+    assert "def both(x, y)" in result.text("m.py")
     result.write()
     assert mypy_errors(project, "pkg") == ""
     assert_a_second_run_changes_nothing("pkg")

@@ -106,7 +106,7 @@ def configure(field: m.Field) -> None:
 DECLARED = {
     "level": "int | str | None",
     "widget": "Widget",
-    "names": "tuple[Any, ...]",
+    "names": "tuple[int | str, ...]",
     "label": "str | None",
     "self.host": "str | int | None",
     "self.secret": "str | Any | None",
