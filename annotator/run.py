@@ -16,6 +16,7 @@ from typewright.annotator.release.checklist import Release
 from typewright.annotator.release.completing import CompletingPlanner
 from typewright.annotator.render.equivalence import require_equivalent
 from typewright.annotator.render.renderer import Rendered, Renderer
+from typewright.annotator.safety.newer_syntax import refuse_newer_syntax
 from typewright.annotator.safety.readers import OffLimits
 from typewright.annotator.solve.eligibility import READ
 from typewright.annotator.solve.planner import Planner
@@ -46,6 +47,7 @@ class _Request:
     sync_kwargs: bool = False
     complete: bool = False
     trace: Trace | None = None
+    is_for_stubs: bool = False
 
 
 def annotate(
@@ -135,7 +137,7 @@ def annotated_sources(
 ) -> dict[Path, Source]:
     """Each readable module in the workspace's paths, as ``annotate`` would leave it. Nothing is written."""
     with collector_paused():
-        outcome = _prepared(workspace, _Request(verify, trace=trace))
+        outcome = _prepared(workspace, _Request(verify, trace=trace, is_for_stubs=True))
     return {module.path: outcome.changes.get(module, module).source for module in outcome.targets}
 
 
@@ -159,6 +161,8 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
     _evidence(workspace.settings.skip_evidence, workspace.settings.file)
     files = find_files(workspace, (".py",))
     index = build_index(workspace, files, installed_types=True, context=True)
+    if not request.is_for_stubs:  # nothing reads a stub's annotations at run time
+        refuse_newer_syntax([*index.failures, *index.context_failures])
     targets = [index.by_path[path] for path in files if path in index.by_path]
     wanted = set(files)
     failures = [error for error in index.failures if error.path in wanted]

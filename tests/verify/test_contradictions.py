@@ -133,7 +133,11 @@ def sentinel(x=_UNSET):  # x: int
     ...
 def simply_wrong():  # return: bool => str
     return "%s" % 1
-def too_narrow(flag):  # return: int => int | str
+def too_narrow(flag):  # return: int => bare
+    if flag:
+        return "none"
+    return 1
+def _too_narrow(flag):  # return: int => int | str
     if flag:
         return "none"
     return 1
@@ -153,7 +157,7 @@ def generator():  # return: int => bare
     yield 1
 def perhaps(found: int | None):  # return: int
     return found
-def one_member(found: int | str):  # return: int => int | str
+def _one_member(found: int | str):  # return: int => int | str
     return found
 def one_item(convert):  # return: tuple[int, None] => bare
     size = 0
@@ -251,7 +255,7 @@ OVERRIDES = """
 class Base:
     def fixed(self, x: int) -> int:
         return 1
-    def guessed(self, x):  # ?x: int => bare; ?return: int => int | str
+    def guessed(self, x):  # ?x: int => bare; ?return: int => bare
         return 1
     def forward(self, *inputs, **options):  # inputs: int => bare; return: int
         return 1

@@ -1,6 +1,10 @@
+import sys
+from contextlib import nullcontext
+
 import pytest
 
 from tests.verify.scripted import verify
+from typewright import annotate
 from typewright.report.errors import TypewrightError
 
 CONTRADICTED = "def f(x):  # x: int => int | str\n    ...\nf('a')\n"
@@ -52,3 +56,27 @@ def test_a_warm_cache_tells_drafts_of_one_size_apart(project):
     for plan in ("str               ", "int => int | str  "):
         project.write({"pkg/m.py": f"def f(x):  # x: {plan}\n    ...\n"})
         assert verify("pkg").surprises() == {}
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="some of the syntax is not new there")
+@pytest.mark.parametrize(
+    ("path", "text", "python"),
+    [
+        ("pkg/other.py", "type Pair = tuple[int, int]\n", "3.12"),
+        ("tests/test_m.py", 'def test():\n    print(f"{"\\n".join([])}")\n', "3.12"),
+        ("pkg/other.py", "class Box[T]: ...\nclass Bag[T = int]: ...\n", "3.13"),
+        ("pkg/other.py", "try: ...\nexcept OSError, ValueError: ...\n", "3.14"),
+        ("pkg/other.py", "shown = t'{1}'\n", "3.14"),
+        ("pkg/other.py", "try: pass\nexcept OSError, error: pass\n", None),
+        ("pkg/other.py", "type Pair = int\nprint 'old'\n", None),
+        ("pkg/other.py", "x = " + "(" * 5000 + ")" * 5000, None),
+        ("pkg/other.pyi", "type Pair = tuple[int, int]\n", None),
+    ],
+    ids=range(9),
+)
+def test_only_a_file_that_a_later_python_runs_stops_the_run(project, path, text, python):
+    source = "def shout(loud=False):\n    print(loud)\n"
+    project.write({"pyproject.toml": "", "pkg/m.py": source, path: text})
+    with pytest.raises(TypewrightError, match=f"under Python {python}") if python else nullcontext():
+        annotate("pkg/m.py", verify=False)
+    assert (project.read("pkg/m.py") == source) == bool(python)

@@ -52,6 +52,7 @@ class Index:
         failures: Iterable[TypewrightError] = (),
         *,
         context: Iterable[Module] = (),
+        context_failures: Iterable[TypewrightError] = (),
         find_installed: Callable[[str], Module | None] = lambda name: None,
         installed: Installed | None = None,
         layout: Layout | None = None,
@@ -59,6 +60,7 @@ class Index:
         self.modules = list(modules)
         self.failures = list(failures)
         self.context = list(context)
+        self.context_failures = list(context_failures)
         self._find_installed = find_installed
         self._installed, self._layout = installed, layout
         self._neighbours: dict[Path, Module | None] = {}
@@ -283,20 +285,21 @@ def build_index(
     callers = context_files(workspace, paths) if context else set()
     if asked <= callers:  # a project of nothing but examples, say
         callers -= paths
-    modules, failures = [], []
+    modules = []
+    failures: defaultdict[Role, list[TypewrightError]] = defaultdict(list)
     with collector_paused():
         for path in progress.tracked("Reading files", sorted(paths | callers)):
             role = Role.CONTEXT if path in callers else Role.PROJECT
             try:
                 modules.append(read_module(read_source(path), workspace.layout.locate(path), role))
             except TypewrightError as error:
-                if role is Role.PROJECT:
-                    failures.append(error)
+                failures[role].append(error)
     adopt_imported_context(modules, paths)
     installed = Installed(workspace.python)
     return Index(
         [module for module in modules if not module.is_context],
-        failures,
+        failures[Role.PROJECT],
+        context_failures=failures[Role.CONTEXT],
         context=[module for module in modules if module.is_context],
         find_installed=installed.types if installed_types else lambda name: None,
         installed=installed,
