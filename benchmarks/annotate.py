@@ -18,7 +18,6 @@ _CORPORA = (("paddle", False), ("paddle", True), ("rich", False), ("azure-core",
 _LEAF = "paddle/vision/datasets/mnist.py"
 _YARDSTICK = "mypy, cold"
 _ANNOTATE = (*TYPEWRIGHT, "annotate")
-_KNOWN_ADDITIONS = 17  # of a second run; it should add none, and any more is a new fault
 _RUST_PANIC = 101  # pyrefly infer ends so in some runs
 
 
@@ -82,9 +81,9 @@ def _runs() -> Iterator[tuple[str, Timing]]:
         again = timed([*_ANNOTATE, "--check", "--format", "json", "."], work)
         summary = json.loads(again.output)["summary"]
         added = summary["annotations"] + summary["variables"]
-        if added > _KNOWN_ADDITIONS:
+        if added:
             raise RuntimeError(f"a second run on the annotated Paddle adds {added} annotations")
-        yield f"again, with `--check`: {added} to add", again
+        yield "again, with `--check`", again
         if changed := differences(work):
             raise RuntimeError(f"the annotated Paddle behaves differently in: {changed}")
 

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 def refuse_newer_syntax(failures: Iterable[TypewrightError]) -> None:
     """Raises for the file that needs the latest Python, if ours is older."""
-    unparsed = [each for each in failures if each.code == "syntax" and each.path and each.path.suffix == ".py"]
+    unparsed = [
+        each for each in failures if each.code == "syntax" and each.path and each.path.suffix == ".py"
+    ]
     minors = {each: _minor_version(each) for each in unparsed}
     worst = max(minors, key=minors.__getitem__, default=None)
     if worst and minors[worst] > sys.version_info.minor:
@@ -36,7 +38,9 @@ def _minor_version(failure: TypewrightError) -> int:
         return 0
     try:
         tree = cst.parse_module(read_source(failure.path).text)
-        return max((_needed_by(tree, node) for node in m.findall(tree, m.MatchIfTrue(lambda _: True))), default=0)
+        return max(
+            (_needed_by(tree, node) for node in m.findall(tree, m.MatchIfTrue(lambda _: True))), default=0
+        )
     except (cst.ParserSyntaxError, cst.CSTValidationError, RecursionError):
         return 0
 
@@ -47,8 +51,9 @@ def _needed_by(tree: cst.Module, node: cst.CSTNode) -> int:
     match node:
         case cst.TemplatedString():
             return 14
-        case cst.ExceptHandler(type=cst.Tuple(lpar=[]) as caught) | cst.ExceptStarHandler(
-            type=cst.Tuple(lpar=[]) as caught
+        case (
+            cst.ExceptHandler(type=cst.Tuple(lpar=[]) as caught)
+            | cst.ExceptStarHandler(type=cst.Tuple(lpar=[]) as caught)
         ):
             last = caught.elements[-1].value  # in Python 2, `except Error, error` binds a variable
             return 0 if isinstance(last, cst.Name) and last.value.islower() else 14

@@ -20,6 +20,7 @@ from typewright.annotator.safety.origins import Origins
 from typewright.annotator.safety.policy import Policy
 from typewright.annotator.safety.protections import Protection, Protections, place
 from typewright.annotator.safety.reflection import reflections
+from typewright.annotator.safety.remembered import Readers, remembered_readers
 from typewright.decorators.applied import Decorators
 from typewright.index.index import Index
 from typewright.index.symbols import Class, Function, Module, Parameter, Scope
@@ -76,19 +77,22 @@ class OffLimits:
     def findings(self, targets: Iterable[Module]) -> list[Finding]:
         """One warning for each reader whose input cannot be traced, if it keeps any of the targets bare."""
         modules, findings = set(targets), []
-        for name, (scope, node, guessed) in self._protections.untraced.items():
+        for name, (scope, line, offset, guessed) in self._protections.untraced.items():
             if count := sum(isinstance(each, Function) and each.module in modules for each in guessed):
                 message = (
                     f"cannot trace whose annotations this reads, so it keeps {counted(count, 'function')} "
                     f'bare; if it reads none of yours, add "{name}" to `harmless-decorators`'
                 )
                 path = display_path(scope.module.path)
-                column = scope.module.source.character_offset(node.lineno, node.col_offset) + 1
-                findings.append(Finding(path, node.lineno, column, "warning", "untraced-reader", message))
+                column = scope.module.source.character_offset(line, offset) + 1
+                findings.append(Finding(path, line, column, "warning", "untraced-reader", message))
         return findings
 
     @cached_property
-    def _protections(self) -> Protections:
+    def _protections(self) -> Readers:
+        return remembered_readers(self._project, self._workspace, self._search)
+
+    def _search(self) -> Protections:
         """Finding them takes a look at the whole project, however little of it is to be annotated."""
         index, policy = self._index, Policy(self._index, self._workspace.settings)
         modules = [*index.mentions.modules, *index.context]

@@ -114,7 +114,9 @@ def test_no_ignore_goes_outside_the_paths(project, user, config):
             find("a").upper()
             show(text, 1)
         """
-    project.write({"pyproject.toml": "", "pkg/m.py": library, user: caller} | ({"mypy.ini": config} if config else {}))
+    project.write(
+        {"pyproject.toml": "", "pkg/m.py": library, user: caller} | ({"mypy.ini": config} if config else {})
+    )
     result = verify("pkg/m.py")
     assert result.surprises() == {}
     assert user in result.reason("find", "return")

@@ -43,6 +43,7 @@ class Installed:
         self._python = python
         self._given_roots = roots
         self._modules: dict[Path, Module | None] = {}
+        self.asked_for: set[str] = set()
         self.types = functools.cache(self._types)
         self.source = functools.cache(self._source)
 
@@ -68,6 +69,7 @@ class Installed:
 
     def _source(self, name: str) -> Module | None:
         """The code that runs, typed or not."""
+        self.asked_for.add(name)
         for root in self._roots:
             if path := _module_file(root, name.split("."), [".py"]):
                 return self._read(root, path)

@@ -91,6 +91,10 @@ class Index:
         view.mentions, view.context_mentions = self.mentions, self.context_mentions
         return view
 
+    def sources_asked_for(self) -> set[str]:
+        """The installed modules that ``with_sources`` has looked for so far."""
+        return self._installed.asked_for if self._installed else set()
+
     @cached_property
     def without_installed(self) -> Index:
         """The same project, in which every name of a third party is ``External``, as it is imported."""

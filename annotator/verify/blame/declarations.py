@@ -6,7 +6,6 @@ be widened, and the overloads of the wider signature get another try.
 
 from __future__ import annotations
 
-import ast
 import re
 from collections.abc import Iterator, Sequence
 
@@ -16,7 +15,7 @@ from typewright.annotator.verify.blame.plan_view import PlanView
 from typewright.annotator.verify.errors import Error
 from typewright.annotator.verify.sites import site_of
 from typewright.checkers.mypy.messages import Kind, is_about_overloads
-from typewright.index.symbols import Function, last_name
+from typewright.index.symbols import Function
 
 _CONSTRUCTORS = ("__init__", "__new__")
 
@@ -38,32 +37,18 @@ def withdraw_declarations(view: PlanView, errors: Sequence[Error], corrections: 
     """The errors that this answers."""
     answered, known = [], set(corrections.declarations)
     for error in sorted(errors, key=Error.order):
-        if error.module and (error.parsed.kind is not Kind.VARIABLE_AS_TYPE or view.must_pass()):
-            for key in {(error.module.name, name) for name in _declared_at(view.plan, error)} - known:
-                corrections.declarations.setdefault(key, _why(error))
-                answered.append(error)
+        rendered = view.draft.rendered.get(error.module) if error.module else None
+        name = rendered and rendered.declaration_at(error.said.line)
+        if not rendered or not name or (key := (rendered.original.name, name)) in known:
+            continue
+        if error.parsed.kind is not Kind.VARIABLE_AS_TYPE or view.must_pass():
+            corrections.declarations.setdefault(key, _why(error))
+            answered.append(error)
     return answered
 
 
 def _why(error: Error) -> Bare:
     return Bare(CONTRADICTED, f"mypy would say at {error.place}: {error.message}")
-
-
-def _declared_at(plan: Plan, error: Error) -> set[str]:
-    """The new declaration whose text has the error, or else the class whose rewritten header has it."""
-    names = {each.name for each in plan.declarations.get(error.module, ())} if error.module else set()
-    may_be_inside = names and error.rewritten and not error.slot
-    for node in ast.walk(error.rewritten.source.parse()) if may_be_inside and error.rewritten else ():
-        if isinstance(node, ast.stmt) and node.lineno <= error.said.line <= (node.end_lineno or 0):
-            targets = [*getattr(node, "targets", ()), *filter(None, [getattr(node, "target", None)])]
-            if declared := names & {getattr(node, "name", ""), *map(last_name, targets)}:
-                return declared
-    return {
-        cls.qualname
-        for cls in plan.generic_classes
-        if cls.module is error.module
-        if cls.node.lineno <= error.line <= max([cls.node.lineno, *(base.lineno for base in cls.node.bases)])
-    }
 
 
 def _overloaded(plan: Plan, error: Error) -> Iterator[Function]:

@@ -49,7 +49,7 @@ def operands_of(site: Site) -> list[ast.AST]:
 
 def receiving_parameter(view: PlanView, site: Site) -> Slot | None:
     """The parameter that refuses an argument."""
-    if site.error.parsed.kind not in (Kind.ARGUMENT, Kind.LIST_ITEM):
+    if site.error.code not in ("arg-type", "list-item"):
         return None
     for place in range(len(site.chain) - 2, 0, -1):
         call, given = site.chain[place : place + 2]

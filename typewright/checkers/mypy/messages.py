@@ -65,7 +65,7 @@ class Message(NamedTuple):
         return self.kind in (Kind.LIST_ITEM, Kind.YIELD_VALUE)
 
 
-_GOT, _WANTED = r'(?P<got>".*?"|Module|overloaded function)', r'(?P<wanted>".*"|Module|overloaded function)'
+_GOT, _WANTED = r'(?P<got>".*?"|[^"].*?)', r"(?P<wanted>.*)"  # a type that names a module has no quotes
 _NAME, _BASE = r'"(?P<name>\w+)"', r'supertype "(?P<owner>[\w.]+)"'
 _PASSED = rf"incompatible type {_GOT}; expected {_WANTED}"
 _ASSIGNED = rf".*\(expression has type {_GOT},"
@@ -100,7 +100,7 @@ _WORDINGS = (
     ("exit-return", "", Kind.WRONG_KIND_OF_RESULT),
     ("misc", rf'.* in "yield.*\(actual type {_GOT}, expected type {_WANTED}\)', Kind.YIELD_VALUE),
     ("misc", "The return type of|Yield value expected|Return statement in", Kind.WRONG_KIND_OF_RESULT),
-    ("misc", 'Implicit return in|Incompatible return type for "__new__"', Kind.WRONG_KIND_OF_RESULT),
+    ("misc", 'Implicit return in|Incompatible return type for "__new__"|"__new__" must', Kind.WRONG_KIND_OF_RESULT),
     ("override", rf"Argument (?P<name>\d+) of .* with {_BASE}.* type as {_WANTED}", Kind.OVERRIDE_PARAMETER),
     ("override", rf"Return type .* in {_BASE}", Kind.OVERRIDE_RESULT),
     ("override", rf"Signature of .* incompatible with {_BASE}", Kind.OVERRIDE_SIGNATURE),
@@ -128,15 +128,15 @@ CODES = tuple(dict.fromkeys(code for code, _, _ in _WORDINGS))
 """The error codes of the messages that can prove an annotation wrong."""
 # The other wordings of those codes. One that is in neither table may be a reworded contradiction.
 _OTHER_WORDINGS = {
-    "arg-type": "Value of type variable|Cannot use a covariant|Extra argument|Expected TypedDict",
+    "arg-type": "Value of type variable|Cannot use a covariant|Argument after|Expected TypedDict",
     "assignment": r"Incompatible (?:import of|types in (?:assignment|capture))|Cannot assign multiple",
     "attr-defined": r"Module .* (?:does not explicitly export|has no attribute)",
     "call-arg": r"Too (?:many|few) |Missing positional argument|Extra argument|Unexpected keyword",
-    "call-overload": "No overload variant|All overload variants",
+    "call-overload": "No overload variant|All overload variants|Unexpected keyword",
     "index": "Value of type variable|The type .* is not (?:generic|indexable)",
-    "operator": "Unsupported (?:left )?operand type|Cannot call function of unknown type",
-    "override": r"Cannot override writeable|Overload|Signatures of|This violates",
-    "unreachable": "Right operand of|If condition|Left operand of",
+    "operator": "Unsupported (?:left )?operand type|Cannot call function of unknown type|No overload",
+    "override": r"Cannot override writeable|Incompatible override of a setter|Signatures of",
+    "unreachable": "Right operand of|If condition|Left operand of|Subclass of",
     "misc": (
         "Cannot (?:infer|assign to|override|call|determine|access|instantiate|inherit)|Unpacking a string"
         "|(?:List|Set) comprehension has|Generator has|(?:Key|Value) expression in|Need more than"
@@ -145,7 +145,8 @@ _OTHER_WORDINGS = {
         "|Untyped decorator|Class cannot subclass|Property .* is read-only|Read-only property|Accessing"
         "|.* gets multiple values|Signatures of|Argument after|Keywords must be|Argument . for .super"
         "|.* undefined in superclass|Expression .*Any|Attribute function|Result type of|Unsupported"
-        "|Trying to (?:assign|read)|Expected type in class pattern|Parameterized generics"
+        "|Trying to (?:assign|read)|Expected type in class pattern|Parameterized generics|Extra argument"
+        "|.* used with a non-method|NamedTuple type as|.* can't be applied to"
     ),
     "type-arg": "Missing type",
 }
@@ -153,11 +154,11 @@ _OTHER_WORDINGS = {
 _OTHER_CODES = frozenset(
     """abstract annotation-unchecked await-not-async comparison-overlap deprecated dict-item empty-body
     exhaustive-match explicit-any explicit-override func-returns-value ignore-without-code import
-    import-not-found import-untyped literal-required method-assign mutable-override no-any-return
-    no-any-unimported no-redef no-untyped-call no-untyped-def possibly-undefined prop-decorator redundant-cast
-    redundant-expr redundant-self safe-super str-bytes-safe str-format str-unpack truthy-bool truthy-function
-    truthy-iterable type-abstract typeddict-item typeddict-unknown-key untyped-decorator unused-awaitable
-    unused-coroutine unused-ignore used-before-def""".split()
+    import-not-found import-untyped literal-required method-assign mutable-override name-match
+    no-any-return no-any-unimported no-redef no-untyped-call no-untyped-def possibly-undefined prop-decorator
+    redundant-cast redundant-expr redundant-self safe-super str-bytes-safe str-format str-unpack truthy-bool
+    truthy-function truthy-iterable type-abstract typeddict-item typeddict-unknown-key untyped-decorator
+    unused-awaitable unused-coroutine unused-ignore used-before-def""".split()
 )
 
 _CALLEE = re.compile(r'(?:to|for|in call to) "(?P<name>\w+)"(?: of "(?P<owner>[\w.]+)")?')
