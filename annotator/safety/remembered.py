@@ -42,7 +42,7 @@ def remembered_readers(index: Index, workspace: Workspace, search: Callable[[], 
     )
     key = digest(own_version(), repr(workspace.settings), *files)
     match workspace.cache.load("readers"):
-        case [stored, packages, stamp, of, roots, untraced] if stored == key:
+        case [stored, list(packages), stamp, list(of), list(roots), list(untraced)] if stored == key:
             if stamp == digest(*_stamps(workspace, packages)):
                 return Readers(
                     {scopes[number]: Protection(*why) for number, why in of},

@@ -100,7 +100,11 @@ _WORDINGS = (
     ("exit-return", "", Kind.WRONG_KIND_OF_RESULT),
     ("misc", rf'.* in "yield.*\(actual type {_GOT}, expected type {_WANTED}\)', Kind.YIELD_VALUE),
     ("misc", "The return type of|Yield value expected|Return statement in", Kind.WRONG_KIND_OF_RESULT),
-    ("misc", 'Implicit return in|Incompatible return type for "__new__"|"__new__" must', Kind.WRONG_KIND_OF_RESULT),
+    (
+        "misc",
+        'Implicit return in|Incompatible return type for "__new__"|"__new__" must',
+        Kind.WRONG_KIND_OF_RESULT,
+    ),
     ("override", rf"Argument (?P<name>\d+) of .* with {_BASE}.* type as {_WANTED}", Kind.OVERRIDE_PARAMETER),
     ("override", rf"Return type .* in {_BASE}", Kind.OVERRIDE_RESULT),
     ("override", rf"Signature of .* incompatible with {_BASE}", Kind.OVERRIDE_SIGNATURE),
