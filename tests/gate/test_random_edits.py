@@ -110,7 +110,7 @@ def plant(body, at, statement):
 
 
 def unrelated_error(module):
-    plant(module.pick(ast.FunctionDef).body, 1, "len(404)")
+    plant(module.pick(ast.FunctionDef).body, 0, "len(404)")
 
 
 def copied_error(module):
