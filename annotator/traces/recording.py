@@ -50,6 +50,7 @@ class Recording:
     is_interrupted: bool
     trace: Trace = field(default_factory=Trace)
     processes: int = 0
+    has_calls: bool = False
     copies: set[str] = field(default_factory=set)
 
 
@@ -105,6 +106,8 @@ def _collect(folder: Path, functions: Sequence[Function], recording: Recording) 
         match entry:
             case ("started",):
                 recording.processes += 1
+            case ("called",):
+                recording.has_calls = True
             case ("elsewhere", path):
                 recording.copies.add(path)
             case ("class", name, bases):

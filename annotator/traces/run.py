@@ -44,7 +44,7 @@ def trace(
         The report. It has ``failed`` if the command failed or was interrupted; the trace is whole even so.
 
     Raises:
-        TypewrightError: The command could not start, or called none of the functions. Nothing was written.
+        TypewrightError: The command could not start, or none of the functions returned. Nothing was written.
     """
     command = [os.fspath(each) for each in as_list(arguments)]
     if not command:
@@ -68,6 +68,11 @@ def trace(
     if not functions:
         raise unread[0] if unread else TypewrightError("has no functions to watch", workspace.paths[0])
     recording = record(workspace.python, command, plan, functions)
+    if not recording.trace.functions and recording.has_calls:
+        raise TypewrightError(
+            "the project's functions were called, but every call raised or was cut short, so no trace was "
+            f"written; the command {_ending(recording)}"
+        )
     if not recording.trace.functions:
         cause = _why_nothing(recording, workspace, command)
         raise TypewrightError(f"none of the project's functions ran, so no trace was written: {cause}")
@@ -88,7 +93,7 @@ def _why_nothing(recording: Recording, workspace: Workspace, command: Sequence[s
     if not recording.processes:
         return (
             f"the tracer did not start in {workspace.python}. "
-            "It needs Python 3.8 or later, run without -E, -I or -S"
+            "It needs CPython 3.8 or later (before 3.12, with ctypes), run without -E, -I or -S"
         )
     if recording.is_interrupted or recording.exit_code:
         is_program = not command[0].startswith("-") and not os.path.exists(command[0])

@@ -57,6 +57,7 @@ def test_an_interrupted_command_leaves_a_whole_trace(project, monkeypatch, numbe
         (["--", "-c", CALL], "imported another copy"),
         (["--", "-I", "-c", "pass"], "without -E, -I or -S"),
         (["--", "-c", "pass"], "--source says where"),
+        (["--", "-c", "import sys; sys.path[0] = 'src'; import pkg; pkg.fail()"], "every call raised"),
         (["pytest"], "such as `-m pytest`"),
         ([], "say what to run"),
         (["--source", "absent", "--", "-c", "pass"], "absent: no such file"),
@@ -66,9 +67,8 @@ def test_an_interrupted_command_leaves_a_whole_trace(project, monkeypatch, numbe
 )
 def test_nothing_seen_is_an_error_and_keeps_the_old_trace(project, arguments, says):
     installed = "../site-packages"
-    project.write(
-        {**PACKAGE, f"{installed}/pkg/__init__.py": "def f(x): pass", "typewright-trace.json": "old"}
-    )
+    project.write({"src/pkg/__init__.py": "def fail():\n    raise SystemExit(3)\n"})
+    project.write({f"{installed}/pkg/__init__.py": "def f(x): pass", "typewright-trace.json": "old"})
     done = project.run("trace", *arguments, env={"PYTHONPATH": installed})
     assert (done.returncode, project.read("typewright-trace.json")) == (2, "old")
     assert says in done.stderr

@@ -1,4 +1,4 @@
-"""The tracer, run for real: with `sys.setprofile` up to Python 3.11, and `sys.monitoring` after."""
+"""The tracer, run for real: with a profile function up to Python 3.11, and `sys.monitoring` after."""
 
 import json
 import subprocess
@@ -112,8 +112,7 @@ DRIVER = """
         gc.collect()
         m.after_overflow(1)
 
-    # Before Python 3.11, any hook makes the interpreter refresh what `locals()` gave.
-    print(sys.argv, __name__, sys.path, sys.version_info < (3, 11) or m.own_locals(1, 2))
+    print(sys.argv, __name__, sys.path, m.own_locals(1, 2))
 """
 
 
@@ -215,6 +214,132 @@ def test_none_of_the_programs_code_runs_and_nothing_is_kept_alive(project, versi
     report, seen = traced(project, "drive.py", python=interpreter(version))
     assert report.exit_code == 0
     assert seen_at(seen["Touchy.resize"], "self") == ["pkg.m:Touchy"] and len(seen["keep"]) == 2
+
+
+SENSITIVE = """
+    import sys, threading
+
+    def count_together(threads, each):
+        total, lock = 0, threading.Lock()
+
+        def add(amount):
+            nonlocal total
+            with lock:
+                total += amount
+
+        class Worker(threading.Thread):
+            def run(self):
+                self.first = total
+                for _ in range(each):
+                    add(1)
+
+        workers = [Worker() for _ in range(threads)]
+        for step in (Worker.start, Worker.join):
+            for worker in workers:
+                step(worker)
+        return total
+
+    def consume(big, reference):
+        del big
+        return reference() is None
+
+    def callers_variables():
+        return sys._getframe(1).f_locals
+
+    class Form:
+        def fill(self, size):
+            self.size, given = size, locals()
+            del given["size"]
+            later = len(given)
+            return given
+
+        def peek(self, size):
+            self.size, given = size, callers_variables()
+            later = len(given)
+            return given
+
+        def fail(self, big):
+            self.size = len(locals())
+            raise ValueError
+
+    def same(value): return value
+    def after_profilers(value): return value
+    def busy(value): return value
+    def for_ever(value): return for_ever(same(value))
+"""
+SENSITIVE_DRIVER = """
+    import builtins, cProfile, gc, marshal, os, signal, sys, time, weakref
+    from pkg import m
+
+    class Big: pass
+
+    sys.setswitchinterval(1e-5)
+    print(m.count_together(4, 5000))
+
+    held = [Big(), Big()]
+    references = [weakref.ref(each) for each in held]
+    print(m.consume(held.pop(), references[1]), sorted(m.Form().fill(1)), sorted(m.Form().peek(1)))
+    try:
+        m.Form().fail(held.pop())
+    except ValueError:
+        pass
+    print(references[0]() is None)
+
+    calls = []
+    def noting(name, real):
+        return lambda *given, **named: calls.append(name) or real(*given, **named)
+    fresh = compile("def test_new(): return m.same([Big(), {1: 2}])", "new.py", "exec")
+    exec(fresh)
+    spaces = [(space, dict(space)) for space in map(vars, (builtins, os, os.path, marshal, gc))]
+    patches = [{key: noting(key, real) for key, real in old.items() if callable(real)} for _, old in spaces]
+    for number in (0, 1, 2, 3, 4):
+        spaces[number][0].update(patches[number])
+    test_new()
+    for space, old in spaces:
+        space.update(old)
+    print(calls)
+
+    def spin(values, deadline):
+        while time.monotonic() < deadline:
+            m.busy(values)
+    def give_up(*_):
+        raise TimeoutError
+    signal.signal(signal.SIGALRM, give_up)
+    timeouts, values = 0, [[[1, ""]] * 9] * 9
+    for _ in range(20):
+        try:
+            signal.setitimer(signal.ITIMER_REAL, 0.001)
+            deadline = time.monotonic() + 5
+            spin(values, deadline)
+        except TimeoutError:
+            timeouts += 1
+    print(timeouts)
+
+    try:
+        m.for_ever([[[1]]])
+    except RecursionError:
+        assert not gc.callbacks
+
+    cProfile.Profile().runcall(m.same, 1)
+    gc.collect()
+    saved = sys.getprofile()
+    sys.setprofile(None)
+    sys.setprofile(saved)
+    print(m.count_together(2, 2000), m.after_profilers(1))
+"""
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_threads_locals_lifetimes_patches_and_signals_are_as_without_it(project, capfd, version):
+    python = interpreter(version)
+    project.write({"pkg/__init__.py": "", "pkg/m.py": SENSITIVE, "drive.py": SENSITIVE_DRIVER})
+    plain = subprocess.run([python, "drive.py"], capture_output=True, text=True, check=True)
+    _, seen = traced(project, "drive.py", python=python, source="pkg")
+
+    assert tuple(capfd.readouterr()) == (plain.stdout, "")
+    assert plain.stdout.startswith("20000\n") and plain.stdout.endswith("True\n[]\n20\n4000 1\n")
+    assert {name.rpartition(".")[2] for name in seen} >= {"add", "run", "same", "after_profilers"}
+    assert seen_at(seen["Form.fill"], "self.size") == ["int"]
 
 
 BUSY = """

@@ -3,7 +3,8 @@
 It uses the standard library alone and must run on Python 3.8. It is never imported by typewright.
 
 It runs none of the program's code. So classes are known by ``id``, since hashing one calls its metaclass;
-they are read through ``type``'s own descriptors; and only exact built-in containers are looked into.
+they are read through ``type``'s own descriptors; and only exact built-in containers are looked into. What it
+needs of the builtins and of other modules is bound at the start, out of the reach of a test's patches.
 
 A value is noted as a *shape*: its class's name, or a head and a set of shapes for each type argument::
 
@@ -15,16 +16,21 @@ Whatever is new goes at once to this process's journal, so that nothing is lost 
 
 from __future__ import annotations
 
-import gc
-import marshal
+import builtins
 import os
+import stat
 import sys
+from _functools import partial  # type: ignore[import-not-found]
+from _thread import get_ident
 from _weakref import ref
+from gc import callbacks, get_referents
 from itertools import islice
-from os import close, getpid, write
+from marshal import dumps, load
+from os import close, getpid, sep, write
 from os import open as open_descriptor
-from os.path import realpath
-from sys import _getframe, getprofile, setprofile
+from sys import _getframe, getprofile, getrefcount, modules, setprofile, version_info
+
+OWN_BUILTINS = globals()["__builtins__"] = dict(vars(builtins))
 
 TYPE_CHECKING = False  # importing `typing` would slow the start of every traced process
 if TYPE_CHECKING:
@@ -34,6 +40,7 @@ if TYPE_CHECKING:
 
     Shape = str | tuple[Any, ...]
     Attributes = tuple[tuple[str, str], ...]  # as written, and as stored: `__x` is `_Class__x`
+    Call = tuple[tuple[Shape, ...] | None, dict[str, Any] | None]  # its arguments, and its frame's `locals()`
 
 # After this many calls with nothing new, a function is watched only now and then...
 PATIENCE = 1000
@@ -54,7 +61,8 @@ LONGEST_FIXED_TUPLE = 6
 GENERATOR, COROUTINE, ASYNC_GENERATOR = 0x20, 0x80, 0x200
 SUSPENDS = GENERATOR | COROUTINE | ASYNC_GENERATOR
 # Opcodes of Python 3.8 to 3.11, the versions that need them.
-RETURN_VALUE, YIELD_VALUE, RESUME = 83, 86, 151
+RETURN_VALUE, RESUME = 83, 151
+CALL, RETURN = 0, 3  # the C API's PyTrace_CALL and PyTrace_RETURN
 
 MOCKS = ("unittest.mock", "mock.mock", "mock")
 TEST_TOOLS = ("_pytest", "pytest", "doctest")
@@ -62,20 +70,45 @@ TEST_TOOLS = ("_pytest", "pytest", "doctest")
 PROTOCOLS = {"__next__": "Iterator", "__anext__": "AsyncIterator", "__call__": "Callable"}
 CONTAINERS = {id(kind): kind.__name__ for kind in (list, tuple, set, frozenset, dict)}
 MISSING = object()
-COPIES_LOCALS = sys.version_info[:2] == (3, 12)  # later ones give a view; earlier ones write the copy back
-STANDARD_LIBRARY = os.path.dirname(realpath(os.__file__)) + os.sep
+PASSED_OVER: Call = (None, None)
+COPIES_LOCALS = version_info < (3, 13)  # into the one dictionary that `locals()` returns too
+STANDARD_LIBRARY = os.path.dirname(os.path.realpath(os.__file__)) + sep
 APPEND = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
 
 Module = type(sys)
+Function: Any = type(lambda: None)
 mro_of, namespace_of, module_of, qualname_of = (
     type.__dict__[name].__get__ for name in ("__mro__", "__dict__", "__module__", "__qualname__")
 )
 GetSet, Member = type(type.__dict__["__name__"]), type(slice.__dict__["start"])
 
 
+def private_copy(module: Any, **imports: object) -> Any:
+    """A module whose functions see no later patch to it, to the builtins or to these imports of it."""
+    copy = Module(module.__name__)
+    names = vars(copy)
+    names.update(vars(module), __builtins__=OWN_BUILTINS, **imports)
+    for name, old in vars(module).items():
+        if type(old) is Function and old.__globals__ is vars(module):
+            names[name] = Function(old.__code__, names, name, old.__defaults__, old.__closure__)
+            names[name].__kwdefaults__ = old.__kwdefaults__
+    return copy
+
+
+realpath = private_copy(os.path, os=private_copy(os), stat=private_copy(stat)).realpath
+
+
+def is_the_programs(error: Exception) -> bool:
+    """Whether a signal handler raised it, as for a time limit, while the tracer happened to be running."""
+    step = error.__traceback__
+    while step is not None and step.tb_frame.f_builtins is OWN_BUILTINS:
+        step = step.tb_next
+    return step is not None
+
+
 def module_namespace(name: str) -> dict[str, Any]:
     """Read directly, because any attribute of a lazy module loads it."""
-    module = sys.modules.get(name)
+    module = modules.get(name)
     return vars(Module)["__dict__"].__get__(module) if issubclass(type(module), Module) else {}
 
 
@@ -110,21 +143,23 @@ class Project:
 
     def __init__(self, folder: str) -> None:
         with open(os.path.join(folder, "plan"), "rb") as file:
-            plan = marshal.load(file)
+            plan = load(file)
         self.journals = os.path.join(folder, "journal-")
         self.root: str = plan["root"]
         self.modules: dict[str, str] = plan["modules"]
         self.functions: dict[str, dict[tuple[int, str], Any]] = plan["functions"]
         self.raising_lines: dict[str, frozenset[int]] = plan["raising_lines"]
         self.installed_endings: tuple[str, ...] = plan["installed_endings"]
-        self.environment = os.environ
+        # The mapping behind `os.environ`, whose own methods call builtins. Its texts are bytes on POSIX.
+        self.environment = vars(os.environ)["_data"]
+        self.test_variable = os.environ.encodekey("PYTEST_CURRENT_TEST")
         self.paths: dict[str, str] = {}
 
     def note(self, *record: Any) -> None:
         # Opened each time: programs fork, and close descriptors that they do not know.
         journal = open_descriptor(f"{self.journals}{getpid()}", APPEND, 0o600)
         try:
-            write(journal, marshal.dumps(record, 2))  # a version that every Python reads
+            write(journal, dumps(record, 2))  # a version that every Python reads
         finally:
             close(journal)
 
@@ -149,14 +184,15 @@ class Project:
         while frame is not None:
             path = self.path(frame.f_code.co_filename)
             if path:
-                outermost = path[len(self.root) :].replace(os.sep, "/") if path.startswith(self.root) else ""
+                outermost = path[len(self.root) :].replace(sep, "/") if path.startswith(self.root) else ""
                 expects_exception |= frame.f_lineno in self.raising_lines.get(path, ())
                 if frame.f_code.co_name.startswith("test") and path not in self.modules:
                     test = f"{outermost}::{frame.f_code.co_name}"
             frame = frame.f_back
         # In a fixture, a thread or a child, only pytest knows. Its parameters in brackets are values.
-        current = self.environment.get("PYTEST_CURRENT_TEST", "").partition("[")[0].partition(" (")[0]
-        return test or current or outermost, expects_exception
+        current = self.environment.get(self.test_variable, "")
+        current = current.decode(errors="replace") if type(current) is bytes else current
+        return test or current.partition("[")[0].partition(" (")[0] or outermost, expects_exception
 
 
 class Shapes:
@@ -215,9 +251,7 @@ class Shapes:
         key = id(cls)
         if key not in CONTAINERS and cls is not bool and not issubclass(cls, type):
             # A weak reference lets the class die as it would, and frees its id for another.
-            self.references[key] = ref(
-                cls, lambda _: (self.by_class.pop(key, None), self.references.pop(key, None))
-            )
+            self.references[key] = ref(cls, partial(self.by_class.pop, key))
             self.by_class[key] = shape
         return shape
 
@@ -246,16 +280,15 @@ class Shapes:
 
 
 class Watch:
-    """One function. ``unfinished`` has the arguments of the calls under way, by the id of their frame."""
+    """One function. ``unfinished`` has the calls under way, by the id of their frame."""
 
     def __init__(self, code: CodeType, number: int, attributes: Attributes) -> None:
         self.code, self.number = code, number
         count = code.co_argcount + code.co_kwonlyargcount + bin(code.co_flags & 0x0C).count("1")  # *a, **k
         self.parameters = code.co_varnames[:count]
-        # Reading a frame's variables again would undo the function's edits to its `locals()`.
-        self.attributes = () if "locals" in code.co_names or "vars" in code.co_names else attributes
+        self.attributes = attributes
         self.suspends = code.co_flags & SUSPENDS
-        self.unfinished: dict[int, tuple[Shape, ...]] = {}
+        self.unfinished: dict[int, Call] = {}
         self.seen: set[object] = set()
         self.seen_raising: set[object] = set()
         self.values: set[object] = set()
@@ -288,6 +321,8 @@ class Tracer:
         planned = functions and functions.get((code.co_firstlineno, code.co_name))
         if not planned:
             return None
+        if not self.watches:
+            self.project.note("called")
         return self.watches.setdefault(id(code), Watch(code, *planned))
 
     def wakes_for(self, code: CodeType) -> bool:
@@ -302,26 +337,31 @@ class Tracer:
     def called(self, watch: Watch, frame: FrameType) -> None:
         if len(watch.unfinished) > MOST_UNFINISHED:
             watch.unfinished.clear()
-        watch.unfinished.pop(id(frame), None)  # left by a call that raised
         variables = frame.f_locals
         values = map(variables.__getitem__, watch.parameters)
         # Most values are of a known class, and are worth a look-up before a call.
         shapes = [self.known_shape(id(type(value))) or self.shape(value) for value in values]
-        watch.unfinished[id(frame)] = tuple(shapes)
-        if COPIES_LOCALS:
-            variables.clear()  # it would keep alive what the function deletes
+        del values
+        # The copy would keep alive what the function deletes. A fourth reference is a debugger's.
+        if COPIES_LOCALS and getrefcount(variables) <= 3:
+            variables.clear()
+        watch.unfinished[id(frame)] = tuple(shapes), variables if COPIES_LOCALS else None
 
     def yielded(self, watch: Watch, frame: FrameType, value: object) -> None:
         if watch.suspends == ASYNC_GENERATOR and qualname_of(type(value)) == "async_generator_wrapped_value":
-            (value,) = gc.get_referents(value)
+            (value,) = get_referents(value)
         elif watch.suspends != GENERATOR:
             return  # an `await`
-        self.gave(watch, frame, watch.unfinished.get(id(frame)), "yield", value)
+        self.gave(watch, frame, watch.unfinished.get(id(frame), PASSED_OVER)[0], "yield", value)
 
     def returned(self, watch: Watch, frame: FrameType, value: object) -> None:
-        arguments = watch.unfinished.pop(id(frame), None)
+        arguments, copy = watch.unfinished.pop(id(frame), PASSED_OVER)
         if watch.attributes and arguments is not None:
-            instance = frame.f_locals.get(watch.parameters[0])
+            # A copy that is no longer empty is in the program's hands, and `f_locals` would refresh it.
+            is_in_use = bool(copy)
+            instance = (copy or frame.f_locals).get(watch.parameters[0])
+            if copy and not is_in_use:
+                copy.clear()
             for name, attribute in stored_attributes(instance, watch.attributes):
                 shape = self.shape(attribute)
                 if (name, shape) not in watch.seen:
@@ -342,7 +382,7 @@ class Tracer:
         watch.calls_to_watch -= 1
         if watch.dull_calls > PATIENCE and watch.calls_to_watch <= 0:
             watch.calls_to_skip = min(watch.dull_calls - PATIENCE, LONGEST_REST)
-            watch.unfinished.clear()  # or a skipped call could be taken for an earlier one that raised
+            watch.unfinished.clear()  # a return costs least while this is empty
             self.resting.add(watch)
 
     def keep(
@@ -373,6 +413,7 @@ def start_monitoring(tracer: Tracer, monitoring: Any) -> None:
     # Debuggers, coverage tools and profilers take 0, 1 and 2.
     tool = next(number for number in (4, 3, 5, 2) if monitoring.get_tool(number) is None)
     events, watches = monitoring.events, tracer.watches
+    disable, set_local_events = monitoring.DISABLE, monitoring.set_local_events
 
     def on_start(code: CodeType, _offset: int) -> object:
         watch = watches.get(id(code))
@@ -383,108 +424,143 @@ def start_monitoring(tracer: Tracer, monitoring: Any) -> None:
             if watch is None:
                 watch = tracer.adopt(code)
                 if watch is None:
-                    return None if tracer.wakes_for(code) else monitoring.DISABLE
-                monitoring.set_local_events(tool, code, events.PY_RETURN | events.PY_YIELD)
+                    return None if tracer.wakes_for(code) else disable
+                set_local_events(tool, code, events.PY_RETURN | events.PY_YIELD)
             tracer.called(watch, _getframe(1))
-        except Exception:
-            pass
+        except Exception as error:
+            if type(error) is not RecursionError and is_the_programs(error):
+                raise
         return None
 
     def on_yield(code: CodeType, _offset: int, value: object) -> None:
         try:
             tracer.yielded(watches[id(code)], _getframe(1), value)
-        except Exception:
-            return
+        except Exception as error:
+            if type(error) is not RecursionError and is_the_programs(error):
+                raise
 
     def on_return(code: CodeType, _offset: int, value: object) -> None:
         try:
             watch = watches[id(code)]
             if watch.unfinished or (value is None and not watch.gave_none):
                 tracer.returned(watch, _getframe(1), value)
-        except Exception:
-            return
+        except Exception as error:
+            if type(error) is not RecursionError and is_the_programs(error):
+                raise
+
+    def on_unwind(code: CodeType, _offset: int, _error: BaseException) -> None:
+        if id(code) in watches:
+            watches[id(code)].unfinished.pop(id(_getframe(1)), None)
 
     monitoring.use_tool_id(tool, "typewright")
     monitoring.register_callback(tool, events.PY_START, on_start)
     monitoring.register_callback(tool, events.PY_YIELD, on_yield)
     monitoring.register_callback(tool, events.PY_RETURN, on_return)
-    monitoring.set_events(tool, events.PY_START)
+    monitoring.register_callback(tool, events.PY_UNWIND, on_unwind)
+    monitoring.set_events(tool, events.PY_START | events.PY_UNWIND)
 
 
 def start_profiling(tracer: Tracer) -> None:
-    """Before Python 3.12. Resuming is a call here, and yielding and raising are returns: the opcode tells."""
+    """Before Python 3.12. Resuming is a call here, and yielding is a return: the opcode tells.
+
+    ``sys.setprofile`` will not do. Around each event it copies the frame's variables into ``locals()`` and
+    back, which undoes what another thread stored in a shared closure meanwhile. A profile function in C has
+    no such wrapper. One made by ctypes would swallow Ctrl-C, but the C API has one of the right shape::
+
+        int profile(object, frame, int event, value)     # value is NULL if the frame raised
+        int PySequence_SetSlice(object, start, stop, value)   # object[start:stop] = value, or `del` for NULL
+    """
+    import ctypes
     import threading
 
     watches, paths = tracer.watches, tracer.project.paths
-    # `yield None` looks like an exception thrown in at the `yield`, until the generator is resumed.
-    perhaps_yielded_none: set[int] = set()
+    displaced: set[int] = set()  # the threads in which a profiler has taken the hook's place
 
-    def on_event(frame: FrameType, event: str, value: object) -> None:
-        if event == "call":
+    class Hook:
+        def __setitem__(self, where: slice, value: Any) -> None:
+            event = where.stop & 0xFF  # a C int, read as a wider one
+            if event > RETURN:  # the value is a function in C
+                if value is setprofile or (value.__name__ == "enable" and type(value.__self__) is not Module):
+                    expect_profiler()
+                return
+            frame = _getframe(1)
             code = frame.f_code
-            if paths.get(code.co_filename) == "":
-                return
+            watch = watches.get(id(code))
             try:
-                watch = watches.get(id(code)) or tracer.adopt(code)
-                if watch is None:
-                    tracer.wakes_for(code)
-                elif watch.suspends and was_resumed(watch, frame):
-                    return
-                elif watch.calls_to_skip > 0:
-                    watch.calls_to_skip -= 1
-                else:
-                    tracer.called(watch, frame)
+                if event == CALL:
+                    if watch is None and paths.get(code.co_filename) == "":
+                        return
+                    watch = watch or tracer.adopt(code)
+                    if watch is None:
+                        tracer.wakes_for(code)
+                    elif watch.suspends and was_resumed(frame):
+                        return
+                    elif watch.calls_to_skip > 0:
+                        watch.calls_to_skip -= 1
+                    else:
+                        tracer.called(watch, frame)
+                elif watch is not None and (watch.unfinished or (value is None and not watch.gave_none)):
+                    is_yield = watch.suspends and code.co_code[frame.f_lasti] != RETURN_VALUE
+                    (tracer.yielded if is_yield else tracer.returned)(watch, frame, value)
             except RecursionError:
-                if sys.version_info < (3, 10):
+                if version_info < (3, 10):
                     raise  # these abort a program that goes deeper after an overflow was caught
-            except Exception:
-                return
-        elif event == "return":
-            watch = watches.get(id(frame.f_code))
-            if watch is not None and (watch.unfinished or (value is None and not watch.gave_none)):
-                try:
-                    on_exit(watch, frame, value)
-                except Exception:
-                    return
+            except Exception as error:
+                if is_the_programs(error):
+                    raise
 
-    def was_resumed(watch: Watch, frame: FrameType) -> bool:
+        def __delitem__(self, _where: slice) -> None:
+            frame = _getframe(1)
+            if id(frame.f_code) in watches:
+                watches[id(frame.f_code)].unfinished.pop(id(frame), None)
+
+    class ThreadHook:
+        def __bool__(self) -> bool:
+            """A new thread asks this, and would give a hook that is true to ``sys.setprofile``."""
+            install(None, None, None)
+            return False
+
+        def __call__(self, *_event: object) -> None:
+            install(*_event)
+
+    def was_resumed(frame: FrameType) -> bool:
         at = frame.f_lasti
-        is_first = at < 0 or (
-            sys.version_info >= (3, 11) and watch.code.co_code[at : at + 2] == bytes((RESUME, 0))
-        )
-        if id(frame) in perhaps_yielded_none:
-            perhaps_yielded_none.discard(id(frame))
-            if not is_first:
-                tracer.yielded(watch, frame, None)
-        return not is_first
+        if version_info < (3, 11):
+            return at >= 0
+        return frame.f_code.co_code[at : at + 2] != bytes((RESUME, 0))
 
-    def on_exit(watch: Watch, frame: FrameType, value: object) -> None:
-        opcode = watch.code.co_code[frame.f_lasti]
-        if opcode == RETURN_VALUE:
-            tracer.returned(watch, frame, value)
-        elif value is not None:
-            tracer.yielded(watch, frame, value)
-        elif opcode == YIELD_VALUE and len(perhaps_yielded_none) < MOST_UNFINISHED:
-            perhaps_yielded_none.add(id(frame))
-        elif not watch.suspends:
-            watch.unfinished.pop(id(frame), None)
+    def expect_profiler() -> None:
+        displaced.add(get_ident())
+        if restore not in callbacks:
+            callbacks.append(restore)
 
     def restore(_phase: str, _details: object) -> None:
-        """Python drops the hook when it overflows the stack, and so does a profiler that finishes."""
-        if getprofile() is None:
-            setprofile(on_event)
+        """A profiler that finishes leaves no hook. This stays no longer than needed: it can lose a Ctrl-C."""
+        current: object = getprofile()
+        if current is None or type(current) is Hook:
+            install(None, None, None)
+            displaced.discard(get_ident())
+            if not displaced and callbacks[-1] is restore:
+                callbacks.pop()
 
-    gc.callbacks.append(restore)
-    threading.setprofile(on_event)
-    setprofile(on_event)
+    # Its three spare arguments let it stand for the hook where a program saves that, and later sets it again.
+    prototype = ctypes.PYFUNCTYPE(None, ctypes.c_void_p, *[ctypes.py_object] * 4)
+    profile = ctypes.cast(ctypes.pythonapi["PySequence_SetSlice"], ctypes.c_void_p)
+    install = partial(prototype(("PyEval_SetProfile", ctypes.pythonapi)), profile, Hook())
+    Hook.__call__ = staticmethod(install)  # type: ignore[method-assign]
+    threading.setprofile(ThreadHook())
+    install(None, None, None)
 
 
 def start(folder: str) -> None:
     project = Project(folder)
     tracer = Tracer(project)
     monitoring = getattr(sys, "monitoring", None)
-    if monitoring is None:
-        start_profiling(tracer)
-    else:
+    if monitoring is not None:
         start_monitoring(tracer, monitoring)
+    else:
+        try:
+            start_profiling(tracer)
+        except (ImportError, AttributeError):  # no ctypes, or no C API; typewright says so afterwards
+            return
     project.note("started")
