@@ -80,6 +80,12 @@ class Outcome:
         return sum(len(each.overloads) for each in self.changes.values())
 
     @cached_property
+    def unresolved_signatures(self) -> int:
+        """The public functions on which ``get_type_hints`` would now miss a name."""
+        functions = (function for each in self.changes.values() for function in each.unresolved)
+        return sum(map(self._visibility.is_public, functions))
+
+    @cached_property
     def variables(self) -> dict[VariableSlot, Decision]:
         """Those that get their annotation."""
         written = {variable for each in self.changes.values() for variable in each.variables}
@@ -119,6 +125,7 @@ def report_of(outcome: Outcome, *, check: bool, diff: bool, explain: bool) -> Re
         "annotations_by_confidence": dict(_ranked(levels)),
         "variables": len(outcome.variables),
         "overloaded": outcome.overloaded,
+        "unresolved_signatures": outcome.unresolved_signatures,
         "bare": bare.total(),
         "bare_by_reason": dict(_ranked(bare)),
         "bare_by_reader": {reader.name: reader.slots for reader in outcome.readers},
@@ -259,6 +266,9 @@ def _summary_lines(
         if outcome.overloaded:
             functions = counted(outcome.overloaded, "function")
             yield f"  and overloads for {functions} whose result an argument decides"
+        if outcome.unresolved_signatures:
+            signatures = counted(outcome.unresolved_signatures, "public signature")
+            yield f"`get_type_hints` cannot resolve {signatures}, whose types only checkers import."
     else:
         yield f"Nothing {'was added to' if outcome.failures else 'to add in'} {files}."
     if bare:

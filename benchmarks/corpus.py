@@ -106,6 +106,38 @@ for name in sys.argv[1:]:
     except BaseException:
         pass
 """
+# What importing one module loads from outside the standard library, in order.
+_LOADER = """
+import importlib, sys
+importlib.import_module(sys.argv[1])
+print("\\nLOADED", *(name for name in sys.modules if name.partition(".")[0] not in sys.stdlib_module_names))
+"""
+_HINTS = """
+import importlib, inspect, sys, typing
+def functions(holder, prefix):
+    for name, value in list(vars(holder).items()):
+        value = getattr(value, "__func__", value) if isinstance(value, (classmethod, staticmethod)) else value
+        value = value.fget if isinstance(value, property) else value
+        if name.startswith("_") and not name.endswith("__"):
+            continue
+        if inspect.isfunction(value) and value.__module__ in sys.argv:
+            yield value
+        elif isinstance(value, type) and value.__module__ in sys.argv and value not in prefix:
+            yield from functions(value, (*prefix, value))
+for name in (name for name in sys.argv[1:] if "._" not in name):
+    for function in functions(importlib.import_module(name), ()):
+        try:
+            typing.get_type_hints(function)
+        except Exception as error:
+            print("\\nUNRESOLVED", f"{function.__module__}.{function.__qualname__}", repr(error))
+        else:
+            print("\\nRESOLVED", f"{function.__module__}.{function.__qualname__}")
+"""
+_SCRIPTS = {"importer.py": _IMPORTER, "loader.py": _LOADER, "hints.py": _HINTS}
+# Each takes a process of its own, so a large package is sampled.
+_MOST_ENTRIES = 12
+_Hints = dict[str, tuple[int, int]]
+"""For each package, on how many public functions ``get_type_hints`` succeeds afterwards and before."""
 
 
 class Fault(Exception):
@@ -118,25 +150,30 @@ def main() -> None:
         sys.exit(f"no package called {unknown[0]}; choose from {', '.join(PACKAGES)}")
     python = environment(*(package.requirement for package in PACKAGES.values()), *_COMPANIONS)
     faults: list[str] = []
+    hints: _Hints = {}
 
     def rows() -> Iterator[list[object]]:
         with ThreadPoolExecutor(2) as pool:
-            for name, row in zip(names, pool.map(lambda name: _row(name, python), names), strict=True):
+            for name, row in zip(names, pool.map(lambda name: _row(name, python, hints), names), strict=True):
                 faults.extend([name] * (row[-1] != "ok"))
                 yield [PACKAGES[name].requirement, *row]
 
     header = ["Package", "modules imported", "tests passed", "scripts run", "annotations", "coverage"]
-    print_table([*header, "bare for readers", "example errors", "result"], rows())
+    print_table([*header, "bare for readers", "hints resolve", "example errors", "result"], rows())
+    still, resolved = (sum(each[at] for each in hints.values()) for at in range(2))
+    print(
+        f"\n`get_type_hints` still resolves {still:,} of {resolved:,} public functions ({still / max(resolved, 1):.1%})."
+    )
     if faults:
         sys.exit(f"faults in: {', '.join(faults)}")
 
 
-def _row(name: str, python: Path) -> list[object]:
+def _row(name: str, python: Path, hints: _Hints) -> list[object]:
     with tempfile.TemporaryDirectory() as scratch:
         try:
-            return _Trial(name, python, Path(scratch).resolve() / "project").row()
+            return _Trial(name, python, Path(scratch).resolve() / "project").row(hints)
         except Fault as fault:
-            return [*[""] * 7, _shortened(str(fault))]
+            return [*[""] * 8, _shortened(str(fault))]
 
 
 class _Trial:
@@ -156,11 +193,13 @@ class _Trial:
                 shutil.copy(site / f"{name}.py", folder)
         self._root = folder / "src" if (folder / "src").is_dir() else folder
         self._path = self._root / name if (self._root / name).is_dir() else self._root / f"{name}.py"
-        (folder.parent / "importer.py").write_text(_IMPORTER, encoding="utf-8")
+        for script, text in _SCRIPTS.items():
+            (folder.parent / script).write_text(text, encoding="utf-8")
 
-    def row(self) -> list[object]:
+    def row(self, hints: _Hints) -> list[object]:
         paths = [str(self._path), *self._package.examples.split()]
         before, covered = self._behaviour(), self._tool("coverage", self._path)["percent"]
+        resolved = self._resolved(before["imports"])
         written = self._tool("annotate", *paths)
         for changed in written["changed_files"]:
             _require_compiles(self._folder / changed)
@@ -172,6 +211,8 @@ class _Trial:
         ]
         if changed := self._tool("annotate", *paths)["changed_files"]:
             faults.append(f"a second run changes {changed}")
+        still = resolved & self._resolved(before["imports"])
+        hints[self._name] = len(still), len(resolved)
         share = written["bare_by_reason"].get(_READ, 0) / max(written["annotations"] + written["bare"], 1)
         return [
             len(before["imports"]),
@@ -180,6 +221,7 @@ class _Trial:
             written["annotations"],
             f"{covered}% to {self._tool('coverage', self._path)['percent']}%",
             f"{share:.1%}",
+            f"{len(still)} of {len(resolved)}",
             self._tool("examples", self._path, exits=(0, 1))["errors"],
             _shortened("; ".join(faults)) or "ok",
         ]
@@ -193,7 +235,20 @@ class _Trial:
             raise Fault("cannot be imported")
         scripts = sorted(self._folder.glob(self._package.scripts)) if self._package.scripts else []
         outputs = {f"{script.name}: {self._run(str(script), '--help')}" for script in scripts}
-        return {"imports": imports, "tests": self._outcomes(), "scripts": outputs}
+        entries = {self._name, *sorted(imports)[:: len(imports) // _MOST_ENTRIES + 1]}
+        loads = {f"{name}: {self._loaded(name)}" for name in entries}
+        return {"imports": imports, "loaded modules": loads, "tests": self._outcomes(), "scripts": outputs}
+
+    def _loaded(self, name: str) -> list[str]:
+        return re.findall(r"^LOADED (.*)", self._run("../loader.py", name), re.MULTILINE)
+
+    def _resolved(self, modules: set[str]) -> set[str]:
+        """The public functions on which ``get_type_hints`` succeeds."""
+        output = self._run("../hints.py", *sorted(modules))
+        if "\nexit 0 " not in output:
+            raise Fault(f"its hints cannot be asked for: {output[-300:]}")
+        failed = re.findall(r"^UNRESOLVED (\S+)", output, re.MULTILINE)
+        return set(re.findall(r"^RESOLVED (\S+)", output, re.MULTILINE)).difference(failed)
 
     def _outcomes(self) -> set[str]:
         if not self._package.tests:

@@ -15,7 +15,7 @@ unchanged::
 from __future__ import annotations
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import libcst
@@ -23,20 +23,17 @@ import libcst
 from typewright import types
 from typewright.annotator.model.plan import GenericClass
 from typewright.annotator.render import versions
+from typewright.annotator.render.declarations import Declared
 from typewright.annotator.render.fragments import Fragment, code, with_item
 from typewright.annotator.render.headers import end_of_colon
-from typewright.annotator.render.names.naming import Place
+from typewright.annotator.render.names.naming import NamingContext, Place
 from typewright.annotator.render.names.spelling import Speller
 from typewright.annotator.render.splices import Splice, binding_line, indentation
 from typewright.annotator.render.wrapping import wrap
-from typewright.index.index import Index
 from typewright.index.symbols import Class, dotted_name, last_name
 from typewright.types import Type, TypeVariable
 
 _BODY = " ...\n"
-# From Python 3.9, every generic class of these modules takes a subscript.
-_SUBSCRIPTABLE = frozenset({"typing", "_collections_abc", "collections", "queue"})
-_SUBSCRIPTABLE_BUILTINS = frozenset("dict frozenset list set tuple type".split())
 
 
 @dataclass
@@ -51,8 +48,11 @@ class StandIn:
 
 
 class ClassHeaders:
-    def __init__(self, index: Index, speller: Speller) -> None:
-        self._index, self._speller, self._style = index, speller, speller.style
+    def __init__(
+        self, context: NamingContext, speller: Speller, becomes_generic: Callable[[Class], bool]
+    ) -> None:
+        self._context, self._becomes_generic = context, becomes_generic
+        self._index, self._speller, self._style = context.index, speller, speller.style
         self._oldest = speller.style.configuration.oldest_python
         self.stand_ins: dict[tuple[str, int], StandIn] = {}
 
@@ -82,13 +82,14 @@ class ClassHeaders:
             bases[len(cls.node.bases) - is_object] = f"{head}[{', '.join(texts)}]"
         return self._with_bases(cls, bases)
 
-    def branches(self, stand_in: StandIn) -> tuple[list[str], list[str]]:
-        """The lines for checkers and those for Python, indented one level."""
+    def declared(self, stand_in: StandIn) -> Declared:
         name, base, indent = stand_in.name, stand_in.base, self._style.indent
         value = "object" if stand_in.is_generic else base
         table = f"{{{', '.join(f'{key}: {value}' for key in stand_in.subscripts)}}}"
         if not stand_in.is_generic:
-            return [f"{indent}{name} = {base}"], wrap(self._style, indent, f"{name} = ", table)
+            return Declared(
+                [[f"{indent}{name} = {base}"]], True, wrap(self._style, indent, f"{name} = ", table)
+            )
         choice = [base, f"if type({base}) is type", f"else {table}"]
         lines = [f"{indent}{name} = {' '.join(choice)}"]
         if not self._style.fits(lines[0]):
@@ -99,7 +100,7 @@ class ClassHeaders:
                 )
             lines = [f"{indent}{name} = (", *inner, f"{indent})"]
         comment = f"{indent}# Before Python 3.7, Generic would change the metaclass."
-        return [f"{indent}from typing import Generic as {name}"], [comment, *lines]
+        return Declared([[f"{indent}from typing import Generic as {name}"]], True, [comment, *lines])
 
     def _argument(self, place: Place, type_: Type) -> str:
         speller = self._speller
@@ -108,15 +109,12 @@ class ClassHeaders:
         return (speller.spell if speller.always_evaluates(place, type_) else speller.quoted)(place, type_)
 
     def _takes_subscript(self, cls: Class, node: ast.expr) -> bool:
-        """Whether it does at run time. A stub can call any class generic."""
         base = self._index.resolve(cls.parent, node)
-        if not isinstance(base, Class) or self._oldest < versions.GENERIC_WITHOUT_METACLASS:
+        if not isinstance(base, Class) or not self._context.generics.takes_subscript(base, self._oldest):
             return False
-        if not base.module.is_stdlib:
-            return not base.module.is_stub
-        is_builtin = base.module.name == "builtins" and base.name in _SUBSCRIPTABLE_BUILTINS
-        is_listed = is_builtin or base.module.name in _SUBSCRIPTABLE
-        return is_listed and self._oldest >= versions.BUILTIN_SUBSCRIPTS
+        has_arguments = any(isinstance(each, ast.Subscript) for each in base.node.bases)
+        is_generic = base.module.is_stdlib or has_arguments or bool(getattr(base.node, "type_params", ()))
+        return is_generic or self._becomes_generic(base)
 
     def _stand_in(self, cls: Class, base: str, word: str, arguments: Sequence[str]) -> str:
         """Classes share one while the base's name keeps its meaning."""

@@ -28,6 +28,7 @@ _USUAL_LINE_LENGTHS = (79, 80, 88, 90, 99, 100, 110, 119, 120)
 _WINDOW, _LEAST_SAMPLE, _STEEPNESS = 8, 15, 5
 _RUFF_FILES = (".ruff.toml", "ruff.toml", "pyproject.toml")
 _INI_FILES = (".isort.cfg", ".flake8", "setup.cfg", "tox.ini")
+_TYPING_EXTENSIONS = re.compile(r"\s*typing[-_.]extensions\b[^;]*", re.IGNORECASE)
 _Table = Mapping[str, Any]
 
 
@@ -73,6 +74,8 @@ class Configuration:
         declared_python: The oldest Python that the project says it supports.
         linted_python: The Python by which its linter judges imports from ``typing_extensions``.
         quote: Serves the files that show no preference of their own.
+        guards_imports: It wants imports for annotations under ``TYPE_CHECKING``.
+        has_typing_extensions: It depends on that package, on every Python.
     """
 
     declared_python: versions.Version | None = None
@@ -81,6 +84,8 @@ class Configuration:
     quote: str = '"'
     import_order: ImportOrder = ImportOrder()
     lints: Lints = Lints()
+    guards_imports: bool = False
+    has_typing_extensions: bool = False
 
     @property
     def oldest_python(self) -> versions.Version:
@@ -91,7 +96,7 @@ class Configuration:
     @property
     def imports_typing(self) -> bool:
         """Whether we may import ``typing`` at run time: some older releases lack it, or its flag."""
-        return (self.declared_python or versions.DEFAULT_OLDEST) >= versions.VARIABLE_ANNOTATIONS
+        return self.oldest_python >= versions.VARIABLE_ANNOTATIONS
 
 
 def read_configuration(workspace: Workspace, index: Index) -> Configuration:
@@ -127,6 +132,8 @@ def read_configuration(workspace: Workspace, index: Index) -> Configuration:
         "'" if toml_table(ruff, "format").get("quote-style") == "single" else '"',
         _import_order({**isort, **toml_table(ruff, "isort"), **toml_table(ruff, "lint", "isort")}),
         _lints(ruff),
+        workspace.settings.guard_imports or _lints(ruff).enforces("TC001", "TC002", "TC003"),
+        any(map(_TYPING_EXTENSIONS.fullmatch, _dependencies(pyproject, ini))),
     )
 
 
@@ -210,6 +217,14 @@ def _python_requirements(root: Path, pyproject: _Table, ini: _Table) -> Iterator
     )
     yield ini.get("options", {}).get("python-requires")
     yield from re.findall(r"""python_requires\s*=\s*["']([^"']+)""", _text(root / "setup.py"))
+
+
+def _dependencies(pyproject: _Table, ini: Mapping[str, _Table]) -> Iterator[str]:
+    listed = toml_table(pyproject, "project").get("dependencies")
+    yield from map(str, listed) if isinstance(listed, list) else ()
+    poetry = toml_table(pyproject, "tool", "poetry", "dependencies")
+    yield from (name for name, version in poetry.items() if isinstance(version, str))
+    yield from ini.get("options", {}).get("install-requires", "").splitlines()
 
 
 def _lints(ruff: _Table) -> Lints:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import keyword
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import libcst
 
@@ -27,23 +28,81 @@ from typewright.annotator.render.splices import Splice, insertion, last_line
 from typewright.annotator.render.wrapping import wrap
 from typewright.index.symbols import Class, Module, Variable
 from typewright.types import ANY, Type
+from typewright.types.printing import Nameable
+
+
+class Declared(NamedTuple):
+    """A declaration's statements, each as its lines. Those that are ``for_checkers`` are indented once.
+
+    ``otherwise`` is what Python gets in their place. ``is_early``: a class's header needs it.
+    """
+
+    statements: list[list[str]]
+    for_checkers: bool
+    otherwise: Sequence[str] = ()
+    is_early: bool = False
 
 
 class Declarer:
-    """``is_postponed`` says that the module's annotations are not evaluated."""
+    """``is_postponed`` says that the module's annotations are not evaluated.
 
-    def __init__(self, module: Module, speller: Speller, is_postponed: bool) -> None:
+    Declarations come on line ``at`` or later. It is None where they must all be for checkers only.
+    """
+
+    def __init__(self, module: Module, speller: Speller, is_postponed: bool, at: int | None) -> None:
         self._module, self._speller, self._is_postponed = module, speller, is_postponed
-        self._style, self._top = speller.style, Place(module)
+        self._style, self._top, self._at = speller.style, Place(module), at
+        self._indent, self._runs = self._style.indent, False
 
-    def declared(self, declaration: Declaration) -> list[list[str]]:
-        """The lines of each statement that it takes, indented one level."""
-        if isinstance(declaration, NewTypeVariable):
-            return [self._variable(declaration)]
-        if isinstance(declaration, NewProtocol):
-            return [self._protocol(declaration)]
-        if isinstance(declaration, NewAlias):
-            return [self._alias(declaration)]
+    def declared(self, declaration: Declaration, above: int) -> Declared:
+        """``above`` is the line after the module's first imports."""
+        self._runs = self._at is not None and self._can_run(declaration, self._at)
+        self._indent = "" if self._runs else self._style.indent
+        match declaration:
+            case NewTypeVariable(is_for_class=True):
+                declared = self._class_variable(declaration, above)
+            case NewTypeVariable():
+                maker = self._typing("ParamSpec" if declaration.is_param_spec else "TypeVar")
+                declared = Declared([self._variable(maker, declaration, self._runs)], not self._runs)
+            case NewProtocol():
+                declared = Declared([self._protocol(declaration)], not self._runs)
+            case NewAlias():
+                declared = Declared([self._alias(declaration)], not self._runs)
+            case NewTypedDict():
+                declared = Declared(self._typed_dict(declaration), not self._runs)
+        if self._runs or declared.otherwise:
+            self._speller.namer.declared_at_run_time.add(declaration.name)
+        return declared
+
+    def _can_run(self, declaration: Declaration, at: int) -> bool:
+        """Whether all that it cannot put in quotes exists at run time."""
+        needed: list[Nameable] = []
+        match declaration:
+            case NewTypeVariable(is_for_class=True):
+                return self._style.configuration.oldest_python >= versions.VARIABLE_DEFAULTS
+            case NewTypeVariable():
+                needed = [types.special("ParamSpec" if declaration.is_param_spec else "TypeVar")]
+            case NewProtocol():
+                needed = [types.special("Protocol"), *declaration.variables]
+            case NewAlias(_, meaning):
+                if self._speller.evaluates(self._top, meaning, at):
+                    return True
+                if isinstance(meaning, types.Union):
+                    needed = [types.special("Union")]
+                elif isinstance(meaning, types.Named) and meaning.args:
+                    return self._speller.evaluates(self._top, meaning.of(*map(_hollow, meaning.args)), at)
+                else:
+                    return False
+            case NewTypedDict(_, keys, bases):
+                # Bases from `typing` and from `typing_extensions` do not mix.
+                if len(bases) + (not all(map(_can_be_field, keys))) > 1:
+                    return False
+                if bases and bases[0].module == self._module.name:  # it is put below that
+                    return self._speller.namer.exists(bases[0].name)
+                needed = [*bases] or [types.special("TypedDict")]
+        return all(self._speller.has(self._top, each, at) for each in needed)
+
+    def _typed_dict(self, declaration: NewTypedDict) -> list[list[str]]:
         has_fields = self._style.configuration.oldest_python >= versions.VARIABLE_ANNOTATIONS
         odd = tuple(key for key in declaration.keys if not (has_fields and _can_be_field(key)))
         bases = [self._speller.spell(self._top, base) for base in declaration.bases]
@@ -66,34 +125,33 @@ class Declarer:
                 return self._into_call(fields, keys, _is_total(options))
         raise Unspellable
 
-    def without_default(self, variable: NewTypeVariable, above: int) -> list[str]:
-        """A class's variable as Python gets it, above that line. Only checkers know its default."""
-        maker = self._speller.namer.run_time_name(self._top, "TypeVar", above)
-        return self._made(maker, variable, is_evaluated=True)
-
-    def _variable(self, variable: NewTypeVariable) -> list[str]:
-        kind, namer = "ParamSpec" if variable.is_param_spec else "TypeVar", self._speller.namer
-        if not variable.is_for_class:
-            return self._made(self._typing(kind), variable, is_evaluated=False)
-        backport = "typing_extensions"
-        home = namer.module_binding(self._top, backport)
-        home = home or namer.bind(self._top, NewImport(backport), (backport, ""))
-        default = "..." if variable.is_param_spec else self._typing("Any")
-        first, *rest = self._made(f"{home}.{kind}", variable, False, f"default={default}")
+    def _class_variable(self, variable: NewTypeVariable, above: int) -> Declared:
+        """Before Python 3.13, only checkers know its default."""
+        namer, backport = self._speller.namer, "typing_extensions"
+        maker = namer.run_time_name(self._top, "TypeVar", above)
+        if self._runs:
+            default = f"default={namer.run_time_name(self._top, 'Any', above)}"
+            lines, otherwise = self._variable(maker, variable, True, default), []
+        else:
+            home = namer.module_binding(self._top, backport)
+            home = home or namer.bind(self._top, NewImport(backport), (backport, ""))
+            lines = self._variable(f"{home}.TypeVar", variable, False, f"default={self._typing('Any')}")
+            otherwise = self._variable(maker, variable, is_evaluated=True)
         # mypy wants one of the constraints for a default, but goes by `Any` all the same.
-        return [first + "  # type: ignore[misc]" * bool(variable.constraints), *rest]
+        lines[0] += "  # type: ignore[misc]" * bool(variable.constraints)
+        return Declared([lines], not self._runs, otherwise, is_early=True)
 
-    def _made(self, maker: str, variable: NewTypeVariable, is_evaluated: bool, *more: str) -> list[str]:
+    def _variable(self, maker: str, variable: NewTypeVariable, is_evaluated: bool, *more: str) -> list[str]:
         arguments = [self._style.string(variable.name)]
         arguments += (self._value(each, is_evaluated) for each in variable.constraints)
         arguments += [f"bound={self._value(variable.bound, is_evaluated)}"] if variable.bound else []
         arguments += ["covariant=True"] * variable.is_covariant
         call = f"{maker}({', '.join([*arguments, *more])})"
-        return wrap(self._style, self._style.indent, f"{variable.name} = ", call)
+        return wrap(self._style, self._indent, f"{variable.name} = ", call)
 
     def _alias(self, alias: NewAlias) -> list[str]:
         meaning, speller = alias.meaning, self._speller
-        if speller.always_evaluates(self._top, meaning):
+        if self._is_plain(self._top, meaning, is_evaluated=True):
             text = speller.spell(self._top, meaning)
         elif isinstance(meaning, types.Union):
             literals = [each for each in meaning.members if isinstance(each, types.Literal)]
@@ -105,31 +163,31 @@ class Declarer:
             text = f"{head}[{', '.join(map(self._member, meaning.args))}]"
         else:
             text = speller.spell(self._top, meaning)
-        return wrap(self._style, self._style.indent, f"{alias.name} = ", text)
+        return wrap(self._style, self._indent, f"{alias.name} = ", text)
 
     def _member(self, type_: Type) -> str:
         if isinstance(type_, types.Parameters):
             return f"[{', '.join(map(self._member, type_.args))}]"
-        if all(isinstance(each, types.Literal) for each in types.members(type_)):
+        if not self._runs and all(isinstance(each, types.Literal) for each in types.members(type_)):
             return self._speller.spell(self._top, type_)
-        return self._value(type_, is_evaluated=False)
+        return self._value(type_, self._runs)
 
     def _protocol(self, protocol: NewProtocol) -> list[str]:
-        indent = self._style.indent
+        indent, inner = self._indent, self._indent + self._style.indent
         members = [*(key.name for key in protocol.attributes), *(each.name for each in protocol.methods)]
         place = Place(self._module, frozenset(members))
         variables = ", ".join(self._speller.spell(self._top, each) for each in protocol.variables)
         base = self._typing("Protocol") + f"[{variables}]" * bool(variables)
         lines = wrap(self._style, indent, "class ", f"{protocol.name}({base})", ":")
         for key in protocol.attributes:
-            lines.append(f"{indent * 2}@{self._speller.namer.name(place, 'builtins', 'property')}")
+            lines.append(f"{inner}@{self._speller.namer.name(place, 'builtins', 'property')}")
             lines += self._method(place, Method(key.name, (), (), key.type))
         lines += (line for method in protocol.methods for line in self._method(place, method))
-        return lines if protocol.attributes or protocol.methods else [*lines, f"{indent * 2}pass"]
+        return lines if protocol.attributes or protocol.methods else [*lines, f"{inner}pass"]
 
     def _method(self, place: Place, method: Method) -> list[str]:
         def text(type_: Type) -> str:
-            return self._hint(place, type_ if self._speller.can_spell(place, type_) else ANY, False)
+            return self._hint(place, type_ if self._speller.can_spell(place, type_) else ANY, self._runs)
 
         has_slash = self._style.configuration.oldest_python >= versions.POSITIONAL_ONLY
         taken, entries = {key.name for key in method.keywords}, ["self"]
@@ -144,27 +202,24 @@ class Declarer:
             entries.append("*")
             entries += (f"{k.name}: {text(k.type)}{' = ...' * (not k.required)}" for k in method.keywords)
         header = f"def {method.name}({', '.join(entries)}) -> {text(method.result)}:"
-        return signature_lines(header, self._style.indent * 2, self._style)
+        return signature_lines(header, self._indent + self._style.indent, self._style)
 
     def _class(self, name: str, bases: list[str], keys: Sequence[Key]) -> list[str]:
-        is_total, indent = all(key.required for key in keys), self._style.indent
+        is_total = all(key.required for key in keys)
+        indent, inner = self._indent, self._indent + self._style.indent
         arguments = ", ".join([*(bases or [self._typing("TypedDict")]), *["total=False"] * (not is_total)])
         place = Place(self._module, frozenset(key.name for key in keys))
-        fields = [
-            line for key in keys for line in self._field(place, key, is_total, indent * 2, is_evaluated=False)
-        ]
+        fields = [line for key in keys for line in self._field(place, key, is_total, inner, self._runs)]
         return [
             *wrap(self._style, indent, "class ", f"{name}({arguments})", ":"),
-            *(fields or [f"{indent * 2}pass"]),
+            *(fields or [f"{inner}pass"]),
         ]
 
     def _call(self, name: str, keys: Sequence[Key]) -> list[str]:
         is_total = all(key.required for key in keys)
-        fields = ", ".join(self._item(key, is_total, is_evaluated=False) for key in keys)
+        fields = ", ".join(self._item(key, is_total, self._runs) for key in keys)
         arguments = f"{self._style.string(name)}, {{{fields}}}{', total=False' * (not is_total)}"
-        return wrap(
-            self._style, self._style.indent, f"{name} = ", f"{self._typing('TypedDict')}({arguments})"
-        )
+        return wrap(self._style, self._indent, f"{name} = ", f"{self._typing('TypedDict')}({arguments})")
 
     def _into_class(self, cls: Class, keys: Sequence[Key]) -> Splice:
         source, last = self._module.source, cls.node.body[-1]
@@ -219,16 +274,27 @@ class Declarer:
         )
 
     def _value(self, type_: Type, is_evaluated: bool, place: Place | None = None) -> str:
-        """A type where Python expects a value. Code that is not run only has to avoid names defined below."""
+        """A type where Python expects a value."""
         place = place or self._top
-        if is_evaluated:
-            is_plain = self._speller.always_evaluates(place, type_)
-        else:
-            has_bar = any(isinstance(part, types.Union) for part in types.parts(type_))
-            is_plain = not has_bar and all(
-                getattr(p, "module", "") != self._module.name for p in types.parts(type_)
-            )
+        is_plain = self._is_plain(place, type_, is_evaluated)
         return self._speller.spell(place, type_) if is_plain else self._speller.quoted(place, type_)
+
+    def _is_plain(self, place: Place, type_: Type, is_evaluated: bool) -> bool:
+        """Code that is not run only has to avoid names defined below, and what pyright takes for an error."""
+        if is_evaluated:
+            at = self._at
+            return self._speller.always_evaluates(place, type_) or bool(
+                at and self._speller.evaluates(place, type_, at)
+            )
+        parts = list(types.parts(type_))
+        is_own = any(getattr(each, "module", "") == self._module.name for each in parts)
+        is_old = self._style.configuration.oldest_python < versions.BUILTIN_SUBSCRIPTS
+        has_subscript = any(
+            types.arguments(each) and getattr(each, "module", "") == "builtins" for each in parts
+        )
+        return not (
+            is_own or (is_old and has_subscript) or any(isinstance(each, types.Union) for each in parts)
+        )
 
     def _typing(self, name: str) -> str:
         return self._speller.namer.name(self._top, "typing", name)
@@ -240,6 +306,11 @@ def extended_names(declarations: Sequence[Declaration], module: Module) -> froze
     meanings = (each.meaning for each in declarations if isinstance(each, NewAlias))
     bases += (each for each in meanings if isinstance(each, types.Named))
     return frozenset(base.name.partition(".")[0] for base in bases if base.module == module.name)
+
+
+def _hollow(argument: Type) -> Type:
+    """In the place of an argument that can be quoted."""
+    return types.Parameters(()) if isinstance(argument, types.Parameters) else types.OBJECT
 
 
 def _can_be_field(key: Key) -> bool:

@@ -6,6 +6,7 @@ It shares nothing with the code that writes them, so that one mistake cannot pas
 from __future__ import annotations
 
 import ast
+import builtins
 import re
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -26,6 +27,7 @@ _TYPE_SYNTAX = (
     ast.Subscript,
     ast.Tuple,
     ast.List,
+    ast.Dict,
     ast.BinOp,
     ast.BitOr,
     ast.UnaryOp,
@@ -39,7 +41,7 @@ def require_equivalent(original: Module, new: Source, extended: frozenset[str] =
     names = {name.rpartition(".")[2] for name in extended}
 
     try:
-        is_same = _Comparison(original.source, new, names).is_same_module(original.node, new.parse())
+        is_same = _Comparison(original, new, names).is_same_module(original.node, new.parse())
     except TypewrightError:
         is_same = False
     except RecursionError:
@@ -52,8 +54,9 @@ def require_equivalent(original: Module, new: Source, extended: frozenset[str] =
 
 
 class _Comparison:
-    def __init__(self, old: Source, new: Source, extended: set[str]) -> None:
-        self._old, self._new, self._extended = old.lines, new.lines, extended
+    def __init__(self, old: Module, new: Source, extended: set[str]) -> None:
+        self._old, self._new, self._extended = old.source.lines, new.lines, extended
+        self._taken, self._text = {*old.bindings, *dir(builtins)}, new.text
         self._stand_ins: dict[str, dict[str, ast.expr]] = {}
 
     def is_same_module(self, old: ast.Module, new: ast.Module) -> bool:
@@ -63,7 +66,26 @@ class _Comparison:
         if _is_future_late(new) and not _is_future_late(old):
             return False
         self._stand_ins = dict(_stand_ins(new))
-        return self._is_extension(old.body, new.body, _is_top_level_addition)
+        return self._is_extension(old.body, new.body, self._is_top_level_addition)
+
+    def _is_top_level_addition(self, node: ast.stmt) -> bool:
+        match node:
+            case ast.ImportFrom(module="__future__" | "typing", level=0) | ast.Import([ast.alias("typing")]):
+                return True
+            case ast.Assign([ast.Name("TYPE_CHECKING")], ast.Constant(False)):
+                return True
+            case ast.If() if is_checking_guard(node):
+                return all(map(_is_declaration, node.body)) and all(map(_is_for_generics, node.orelse))
+            case ast.Import([alias]) | ast.ImportFrom(names=[alias]):
+                name = alias.asname or alias.name
+                is_used = len(re.findall(rf"\b{re.escape(name)}\b", self._text)) > 1
+                return name.isidentifier() and name not in self._taken and is_used
+            case ast.Assign([ast.Name(name)], value):
+                return name not in self._taken and (_is_inert(value) or _makes_a_type(value))
+            case ast.ClassDef(name, bases, options, body, []):
+                is_plain = all(map(_is_inert, [*bases, *(each.value for each in options)]))
+                return name not in self._taken and is_plain and all(map(_is_member, body))
+        return False
 
     def _is_extension(self, old: list[ast.stmt], new: list[ast.stmt], is_addition: _Test) -> bool:
         matched, old = 0, list(_one_name_each(old))
@@ -103,6 +125,11 @@ class _Comparison:
             before, after = getattr(old, name, None), getattr(new, name, None)
             if name == "bases" and self._are_same_bases(old, new):
                 continue
+            if name == "body" and isinstance(old, ast.ClassDef):
+                has_docstring = ast.get_docstring(old, clean=False) == ast.get_docstring(new, clean=False)
+                if has_docstring and self._is_extension(old.body, new.body, _declares_attributes):
+                    continue
+                return False
             if not (before is None and name in _ANNOTATION_FIELDS) and not self._is_same(before, after):
                 return False
         return True
@@ -163,25 +190,36 @@ def _one_name_each(block: list[ast.stmt]) -> Iterator[ast.stmt]:
             yield node
 
 
-def _is_top_level_addition(node: ast.stmt) -> bool:
+def _makes_a_type(value: ast.expr) -> bool:
+    if not isinstance(value, ast.Call):
+        return False
+    is_maker = re.fullmatch(r"(\w+\.)?_?(TypeVar|ParamSpec|TypedDict)\d*", ast.unparse(value.func))
+    return bool(is_maker) and all(map(_is_inert, [*value.args, *(each.value for each in value.keywords)]))
+
+
+def _is_member(node: ast.stmt) -> bool:
+    """Whether it is a TypedDict's key, or a protocol's method or property."""
     match node:
-        case ast.ImportFrom(module="__future__" | "typing", level=0) | ast.Import([ast.alias("typing")]):
-            return True
-        case ast.Assign([ast.Name("TYPE_CHECKING")], ast.Constant(False)):
-            return True
-        case ast.If() if is_checking_guard(node):
-            return all(map(_is_declaration, node.body)) and all(map(_is_for_generics, node.orelse))
-    return False
+        case ast.FunctionDef(_, given, [body], decorators):
+            texts = map(ast.unparse, filter(None, [body, *given.defaults, *given.kw_defaults]))
+            return {*texts} == {"..."} and all(ast.unparse(each).endswith("property") for each in decorators)
+    return isinstance(node, ast.Pass) or _is_field(node)
+
+
+def _declares_attributes(node: ast.stmt) -> bool:
+    return (
+        isinstance(node, ast.If)
+        and is_checking_guard(node)
+        and not node.orelse
+        and all(map(_is_field, node.body))
+    )
 
 
 def _is_for_generics(node: ast.stmt) -> bool:
     """Whether it declares a type variable, or a stand-in for a base."""
     match node:
-        case ast.Assign([ast.Name()], ast.Call(maker, arguments, options)):
-            is_variable = re.fullmatch(r"(\w+\.)?_?TypeVar\d*", ast.unparse(maker)) is not None
-            return is_variable and all(map(_is_inert, [*arguments, *(each.value for each in options)]))
         case ast.Assign([ast.Name()], value):
-            return bool(_table(value))
+            return _makes_a_type(value) or bool(_table(value))
     return False
 
 

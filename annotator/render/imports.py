@@ -63,6 +63,15 @@ class ImportWriter:
             above, waiting = statement, []
         return [*splices, *self._between(above, waiting, None, indent, top)]
 
+    def line_before(self, run: Sequence[ImportNode], new: NewImport) -> int:
+        """The last line of the statements that would run before the import, or with it."""
+        line = 0
+        for statement in self._placed(run, [new]):
+            line = last_line(statement.node) if statement.node else line
+            if statement.added or not statement.node:
+                break
+        return line
+
     def _between(
         self, above: _Statement | None, new: list[_Statement], below: _Statement | None, indent: str, top: int
     ) -> Iterator[Splice]:

@@ -1,15 +1,18 @@
 """Decides where a module's new imports and declarations go, and the blank lines around them.
 
-Only ``__future__`` and ``typing`` are imported at run time, among the imports that open the module.
-All else goes under ``if TYPE_CHECKING:``, in the module's own guard if it has one::
+What exists at run time is imported among the imports that open the module, and declared below them. All else
+goes under ``if TYPE_CHECKING:``, in the module's own guard if it has one::
 
     from __future__ import annotations
 
     import os
-    from typing import TYPE_CHECKING
+    from decimal import Decimal
+    from typing import TYPE_CHECKING, TypeVar
 
     if TYPE_CHECKING:
-        from decimal import Decimal
+        from numpy import ndarray
+
+    _T = TypeVar("_T")
 """
 
 from __future__ import annotations
@@ -21,15 +24,13 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from typewright.annotator.render import versions
+from typewright.annotator.render.declarations import Declared
 from typewright.annotator.render.imports import ImportNode, ImportWriter
 from typewright.annotator.render.names.naming import Namer, NamingContext, NewImport, Place
 from typewright.annotator.render.splices import Splice, binding_line, indentation, insertion, last_line
 from typewright.annotator.render.style import Style
 from typewright.index.scopes import absolute_origin, is_checking_guard
 from typewright.index.symbols import Import, Module
-
-Branches = tuple[list[str], list[str]]
-"""The lines for checkers and those for Python, indented once."""
 
 _FLAG = "TYPE_CHECKING"
 _FLAG_IMPORT = NewImport("typing", _FLAG)
@@ -51,6 +52,7 @@ class Preamble:
         self, module: Module, context: NamingContext, style: Style, is_listed: bool, deadline: int | None
     ) -> None:
         self._deadline = deadline
+        self._open_class: int | None = None  # the line after which the module's guard now ends in a class
         self._is_listed, self._oldest = is_listed, style.configuration.oldest_python
         self._module, self._context, self._style = module, context, style
         self._lines, self._body = module.source.lines, module.node.body
@@ -75,57 +77,74 @@ class Preamble:
             for node in self._opening[self._has_docstring :]
         )
 
+    def lines_around(self, new: NewImport) -> tuple[int, int]:
+        """The line after which the import would run, and the last of the imports that open the module."""
+        return self._writer.line_before(self._leading, new), last_line(
+            self._leading[-1]
+        ) if self._leading else 0
+
+    @cached_property
+    def home(self) -> int:
+        """The line after which the new guard and the declarations come."""
+        if self._guard:
+            return last_line(self._guard)
+        return max(self.imports_end, self._end_of_imports_after(self._flag.statement) if self._flag else 0)
+
+    def test(self, namer: Namer) -> str:
+        """The condition of a guard."""
+        if self._guard:
+            return ast.unparse(self._guard.test)
+        if self._flag:
+            return _FLAG if self._flag.name == _FLAG else f"{self._flag.name}.{_FLAG}"
+        if self._is_listed:
+            return f"__import__({self._style.string('typing')}).{_FLAG}"
+        if _FLAG not in self._module.bindings:
+            namer.imports[_FLAG] = _FLAG_IMPORT
+            namer.evaluated.add(_FLAG)
+            return _FLAG
+        name = namer.bind(Place(self._module), NewImport("typing"), ("typing", ""))
+        namer.evaluated.add(name)
+        return f"{name}.{_FLAG}"
+
+    @cached_property
+    def _flag(self) -> Import | None:
+        """The module's own import of the flag, or of ``typing``."""
+        modules = (
+            each.name for each in self._module.imports if (each.origin, each.attribute) == ("typing", None)
+        )
+        for name in (_FLAG, *modules):
+            match self._module.bindings.get(name):
+                case [Import() as only] if only.statement in self._early:
+                    return only
+        return None
+
     def splices(
         self,
         namer: Namer,
-        declarations: list[list[str]],
+        declarations: Sequence[Declared],
         bases: frozenset[str],
+        stand_ins: Sequence[tuple[int, Declared]],
         add_future: bool,
-        variables: Branches,
-        stand_ins: list[tuple[int, Branches]],
     ) -> list[Splice]:
-        """``declarations`` are the lines of each, indented once; ``bases`` the names that they extend.
-
-        ``variables`` are those of classes. Each of ``stand_ins`` must come before its line.
-        """
-        needed = {namer.imports[name] for name in namer.evaluated}
-        guarded = sorted(namer.imports.values())
-        plain = [
-            each
-            for each in guarded
-            if each in needed or self._needs_no_guard(each, guarded, bool(declarations), bool(needed))
-        ]
-        guarded = [each for each in guarded if each not in plain]
+        """``bases`` are the names that the declarations extend. Each stand-in must come before its line."""
+        has_guard = any(each.for_checkers for each in declarations) or bool(stand_ins)
+        guarded = [new for name, new in sorted(namer.imports.items()) if not namer.exists(name)]
+        guarded = [each for each in guarded if not self._joins_typing(each, namer, guarded, has_guard)]
+        test = self.test(namer) if guarded or has_guard else ""
+        plain = sorted(each for each in namer.imports.values() if each not in guarded)
+        namer.evaluated.update(name for name, each in namer.imports.items() if each in plain)
         if add_future:
             alias = "" if namer.is_free("annotations", ("__future__", "annotations")) else "_annotations"
             plain.append(NewImport("__future__", "annotations", alias))
-        blocks: list[tuple[int, list[str]]] = []
-        splices: list[Splice] = []
-        if guarded or declarations or any(variables) or stand_ins:
-            test, ready = self._test(namer, plain)
-            # Checkers take any variable of that name for the flag.
-            own_flag = not self._style.configuration.imports_typing and _FLAG_IMPORT in plain
-            guard, indent = self._guard, self._style.indent
-            home = last_line(guard) if guard else max(self.imports_end, ready)
-            late = max([home, *(last_line(node) for node in self._body if self._binds(node, bases))])
-            nearby = _separated([variables[0], *(declarations if late == home else [])])
-            if guard:
-                splices += self._into_guard(guard, guarded, nearby, variables[1])
-            elif guarded or nearby:
-                lines = _separated([self._writer.fresh(guarded, indent), nearby])
-                blocks.append((home, _guarded(test, lines, variables[1])))
-            if late != home:
-                blocks.append((late, _guarded(test, _separated(declarations))))
-            for line, branches in stand_ins:
-                above = max([home, *(last_line(node) for node in self._body if last_line(node) < line)])
-                blocks.append((above, _guarded(test, *branches)))
-            blocks = [
-                (line, _separated([lines for _, lines in group]))
-                for line, group in itertools.groupby(sorted(blocks, key=lambda b: b[0]), lambda b: b[0])
-            ]
-            if own_flag:
-                plain.remove(_FLAG_IMPORT)
-                blocks[0][1].insert(0, f"{_FLAG} = False")
+        late = max([self.home, *(last_line(node) for node in self._body if self._binds(node, bases))])
+        placed = [(self.home if each.is_early else late, each) for each in declarations]
+        for line, each in stand_ins:
+            above = max([self.home, *(last_line(node) for node in self._body if last_line(node) < line)])
+            placed.append((above, each))
+        splices, blocks = self._blocks(test, sorted(guarded), placed)
+        if not self._style.configuration.imports_typing and _FLAG_IMPORT in plain:
+            plain.remove(_FLAG_IMPORT)
+            blocks[0][1].insert(0, f"{_FLAG} = False")  # checkers take any variable of that name for the flag
         if self._leading:
             splices += self._first_gap(self._writer.merged(self._leading, plain, "", self._top))
         elif plain:
@@ -133,52 +152,62 @@ class Preamble:
             blocks.insert(0, (self._top, self._after_imports(self._writer.fresh(plain, ""), joined)))
         return [*splices, *(self._block(line, lines) for line, lines in blocks)]
 
-    def _needs_no_guard(
-        self, new: NewImport, every: list[NewImport], has_declarations: bool, has_needed: bool
-    ) -> bool:
-        """A guard would import ``typing`` anyway, so its names join an import of it, or stand alone."""
-        name = new.alias or new.name
-        if (
-            new.module != "typing"
-            or self._is_listed
-            or self._context.index.star_receivers(self._module, name)
-        ):
-            return False
-        if not self._style.configuration.imports_typing or not versions.has_name(
-            self._oldest, "typing", new.name
-        ):
-            return False
-        is_alone = not has_declarations and all(each.module == "typing" for each in every)
-        return (
-            is_alone
-            or has_needed
-            or any(
-                isinstance(node, ast.ImportFrom) and absolute_origin(self._module, node) == "typing"
-                for node in self._leading
-            )
-        )
-
-    def _test(self, namer: Namer, plain: list[NewImport]) -> tuple[str, int]:
-        """The condition of a guard, and the line after which it can be used. May add to ``plain``."""
+    def _blocks(
+        self, test: str, imports: list[NewImport], placed: list[tuple[int, Declared]]
+    ) -> tuple[list[Splice], list[tuple[int, list[str]]]]:
+        """The edits to the module's own guard, and the new top-level lines by the line that they follow."""
+        placed = sorted(placed, key=lambda entry: (entry[0], not entry[1].is_early))
+        runs = [
+            (line, [each for _, each in run])
+            for (line, _), run in itertools.groupby(placed, lambda entry: (entry[0], entry[1].for_checkers))
+        ]
+        first = runs.pop(0)[1] if runs and runs[0][0] == self.home and runs[0][1][0].for_checkers else []
+        blocks: dict[int, list[str]] = {}
+        splices: list[Splice] = []
         if self._guard:
-            return ast.unparse(self._guard.test), 0
-        place = Place(self._module)
-        for name in (_FLAG, namer.module_binding(place, "typing")):
-            bound = self._module.bindings.get(name or "", ())
-            if len(bound) == 1 and isinstance(bound[0], Import) and bound[0].statement in self._early:
-                test = _FLAG if name == _FLAG else f"{name}.{_FLAG}"
-                return test, self._end_of_imports_after(bound[0].statement)
-        if self._is_listed:
-            return f"__import__({self._style.string('typing')}).{_FLAG}", 0
-        if _FLAG not in self._module.bindings:
-            plain.append(_FLAG_IMPORT)
-            return _FLAG, 0
-        name = namer.bind(place, NewImport("typing"), ("typing", ""))
-        plain.append(namer.imports[name])
-        return f"{name}.{_FLAG}", 0
+            has_more = bool(runs) and runs[0][0] == self.home
+            splices = self._into_guard(self._guard, imports, *_branches(first), pads=not has_more)
+        elif imports or first:
+            lines, otherwise = _branches(first)
+            lines = _separated([self._writer.fresh(imports, self._style.indent), lines])
+            blocks[self.home] = self._guarded(test, lines, otherwise)
+        self._open_class = (
+            self.home if self._guard and self._ends_in_class([*itertools.chain(*_branches(first))]) else None
+        )
+        for line, run in runs:
+            pieces = [self._guarded(test, *_branches(run))] if run[0].for_checkers else _statements(run)
+            for piece in pieces:
+                above = blocks.get(line, [])
+                is_wide = self._ends_in_class(above) or piece[0].startswith("class ")
+                gap = 0 if _are_assignments(above[-1:], piece) else 1 + is_wide
+                blocks[line] = [*above, *[""] * gap, *piece] if above else piece
+        return splices, list(blocks.items())
+
+    def _guarded(self, test: str, lines: list[str], otherwise: Sequence[str]) -> list[str]:
+        """Formatters put a blank line above and below a class, even at the edge of a block."""
+        block = [f"if {test}:", *[""] * lines[0].lstrip().startswith("class "), *lines]
+        return [*block, *[""] * self._ends_in_class(lines), "else:", *otherwise] if otherwise else block
+
+    def _joins_typing(self, new: NewImport, namer: Namer, guarded: list[NewImport], has_guard: bool) -> bool:
+        """A guard would import ``typing`` anyway, so its names join an import of it, or stand alone."""
+        is_there = self._style.configuration.imports_typing and versions.has_name(
+            self._oldest, "typing", new.name
+        )
+        if new.module != "typing" or self._is_listed or not is_there:
+            return False
+        if self._context.index.star_receivers(self._module, new.alias or new.name):
+            return False
+        is_alone = not has_guard and all(each.module == "typing" for each in guarded)
+        imported = (absolute_origin(self._module, n) for n in self._leading if isinstance(n, ast.ImportFrom))
+        return is_alone or bool(namer.evaluated - {_FLAG}) or "typing" in imported
 
     def _into_guard(
-        self, guard: ast.If, imports: list[NewImport], declarations: list[str], otherwise: list[str]
+        self,
+        guard: ast.If,
+        imports: list[NewImport],
+        declarations: list[str],
+        otherwise: list[str],
+        pads: bool,
     ) -> list[Splice]:
         indent = indentation(self._lines[guard.body[0].lineno - 1])
         run, top = self._leading_imports(guard.body), last_line(guard.test)
@@ -196,14 +225,15 @@ class Preamble:
             wanted = 1 if guard.orelse else 2
             missing = (
                 wanted - self._blanks_after(end)
-                if self._ends_in_class(declarations + otherwise) and end < len(self._lines)
+                if pads and self._ends_in_class(declarations + otherwise) and end < len(self._lines)
                 else 0
             )
             splices.append(insertion(end, ["", *lines, *[""] * missing]))
         return splices
 
     def _after_imports(self, imports: list[str], block: list[str]) -> list[str]:
-        gap = self._style.configuration.import_order.lines_after_imports or 1
+        usual = 2 if block and block[0].startswith("class ") else 1
+        gap = self._style.configuration.import_order.lines_after_imports or usual
         return [*imports, *[""] * gap, *block] if block else imports
 
     def _first_gap(self, splices: list[Splice]) -> list[Splice]:
@@ -224,8 +254,17 @@ class Preamble:
         above = (
             2 if isinstance(previous, _DEFINITIONS) else configured if isinstance(previous, ImportNode) else 1
         )
+        has_class = (
+            lines[0].startswith("class ") or after == self._open_class or _ends_in_definition(previous)
+        )
+        is_configured = (
+            isinstance(previous, ImportNode) and self._style.configuration.import_order.lines_after_imports
+        )
+        above = 2 if has_class and not is_configured else above
         below = 2 if isinstance(following, _DEFINITIONS) or self._ends_in_class(lines) else 1
-        if lines[0].startswith("if ") or lines[-1][0].isspace():
+        if not lines[-1].startswith(("from ", "import ", ")")) or not lines[0].startswith(
+            ("from ", "import ")
+        ):
             below = max(below, min(stop - start, 2))
         else:
             below = max(below, configured)
@@ -234,8 +273,12 @@ class Preamble:
         )
 
     def _ends_in_class(self, lines: list[str]) -> bool:
+        """At the top level, or one level in."""
         starts = (line.removeprefix(self._style.indent) for line in reversed(lines))
-        return next((line for line in starts if line[:1].isidentifier()), "").startswith("class ")
+        is_nested = next((line for line in starts if line[:1].isidentifier()), "").startswith("class ")
+        return is_nested or next((x for x in reversed(lines) if x[:1].isidentifier()), "").startswith(
+            "class "
+        )
 
     def _blanks_after(self, line: int) -> int:
         return len(list(itertools.takewhile(str.isspace, self._lines[line:])))
@@ -316,19 +359,32 @@ class Preamble:
         return line if is_header else start
 
 
-def _guarded(test: str, lines: list[str], otherwise: Sequence[str] = ()) -> list[str]:
-    """Formatters put a blank line above a class, even at the start of a block."""
-    block = [f"if {test}:", *[""] * lines[0].lstrip().startswith("class "), *lines]
-    ends_in_class = len(indentation(lines[-1])) > len(indentation(lines[0]))
-    return [*block, *[""] * ends_in_class, "else:", *otherwise] if otherwise else block
+def _ends_in_definition(node: ast.stmt | None) -> bool:
+    while isinstance(node, ast.If):
+        node = (node.orelse or node.body)[-1]
+    return isinstance(node, _DEFINITIONS)
+
+
+def _statements(declarations: Sequence[Declared]) -> list[list[str]]:
+    return [lines for each in declarations for lines in each.statements]
+
+
+def _branches(declarations: Sequence[Declared]) -> tuple[list[str], list[str]]:
+    """The lines for checkers, and those that Python gets in their place."""
+    return _separated(_statements(declarations)), [line for each in declarations for line in each.otherwise]
+
+
+def _are_assignments(*groups: list[str]) -> bool:
+    """Whether each is one line that declares a name, at one depth. Those stay together."""
+    is_each = all(len(group) == 1 and re.match(r"\s*\w+ = ", group[0]) for group in groups)
+    return is_each and len({indentation(group[0]) for group in groups}) == 1
 
 
 def _separated(groups: list[list[str]]) -> list[str]:
-    """The groups with a blank line between them; one-line declarations stay together."""
+    """The groups with a blank line between them."""
     lines: list[str] = []
     last: list[str] = []
     for group in filter(None, groups):
-        is_pair = len(group) == len(last) == 1 and " = " in last[0] and " = " in group[0]
-        lines += [""] * (bool(lines) and not is_pair) + group
+        lines += [""] * (bool(lines) and not _are_assignments(last, group)) + group
         last = group
     return lines

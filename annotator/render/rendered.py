@@ -29,10 +29,14 @@ class Rendered:
         skipped: The slots that could not be written.
         skipped_variables: The variables that could not be annotated.
         variables: Those that were.
+        guarded: Those of them that are declared at the top of their class.
         overloads: The signatures put above each function.
         imports: The new imports, by the name that each binds.
         declared: The new names at the top level, each with the declaration or class that it serves.
         generic_classes: The classes whose headers changed.
+        offered: The new declarations that exist at run time.
+        requires: The modules whose own new text this one needs in order to run.
+        unresolved: The functions whose new annotations name something that is only there for checkers.
         unplaced_ignores: The lines that can take no comment, being inside a string or continued.
     """
 
@@ -43,10 +47,14 @@ class Rendered:
     skipped: frozenset[Slot] = frozenset()
     skipped_variables: frozenset[VariableSlot] = frozenset()
     variables: Sequence[VariableSlot] = ()
+    guarded: Mapping[VariableSlot, Splice] = field(default_factory=dict)
     overloads: Mapping[Function, Splice] = field(default_factory=dict)
     imports: Mapping[str, NewImport] = field(default_factory=dict)
     declared: Mapping[str, str] = field(default_factory=dict)
     generic_classes: Sequence[Class] = ()
+    offered: frozenset[str] = frozenset()
+    requires: frozenset[Module] = frozenset()
+    unresolved: frozenset[Function] = frozenset()
     unplaced_ignores: frozenset[int] = frozenset()
 
     @property
@@ -135,8 +143,16 @@ class Rendered:
 
     def variables_at(self, line: int) -> list[VariableSlot]:
         """The annotated variables whose assignment, or the declaration above it, has this new line."""
+        if declared := [each for each, lines in self._guarded_lines.items() if line in lines]:
+            return declared
         old = self.original_line(line)
         return [each for each in self.variables if each.statement.lineno <= old <= last_line(each.statement)]
+
+    @cached_property
+    def _guarded_lines(self) -> dict[VariableSlot, range]:
+        starts = dict(zip(map(id, self.splices), self._new_starts, strict=True))
+        spans = ((each, starts[id(splice)] + 1, len(splice.lines)) for each, splice in self.guarded.items())
+        return {each: range(first, first + size) for each, first, size in spans}
 
     def position_of(self, slot: Slot | VariableSlot) -> tuple[int, int]:
         """Where the slot is in the new text. A bare return is at its ``def``, a variable at its statement."""

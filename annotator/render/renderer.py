@@ -5,13 +5,14 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import functools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from typewright import types
 from typewright.annotator.model.plan import (
     RETURN,
     Edits,
-    NewTypeVariable,
+    NewProtocol,
+    NewTypedDict,
     Overloads,
     Slot,
     VariableSlot,
@@ -27,8 +28,8 @@ from typewright.annotator.render.ignores import with_ignores
 from typewright.annotator.render.lints import future_import_draws_lints
 from typewright.annotator.render.names.generics import Generics
 from typewright.annotator.render.names.import_sources import ImportSources
-from typewright.annotator.render.names.listings import listed_modules
-from typewright.annotator.render.names.naming import Namer, NamingContext, Place, Unspellable
+from typewright.annotator.render.names.naming import Namer, NamingContext, NewImport, Place, Unspellable
+from typewright.annotator.render.names.run_time import RunTimeImports
 from typewright.annotator.render.names.spelling import Speller, is_always_spellable
 from typewright.annotator.render.names.star_imports import StarImports
 from typewright.annotator.render.overloads import has_room_for_overloads, overload_signatures
@@ -36,12 +37,19 @@ from typewright.annotator.render.preamble import Preamble
 from typewright.annotator.render.rendered import Rendered
 from typewright.annotator.render.splices import Splice, in_order, spliced
 from typewright.annotator.render.style import Style
-from typewright.annotator.render.variables import annotated_assignments, takes_annotation
+from typewright.annotator.render.variables import (
+    annotated_assignments,
+    guarded_attributes,
+    has_room_for_guard,
+    takes_annotation,
+)
 from typewright.annotator.safety.future import future_import_is_unsafe
 from typewright.annotator.safety.generic_classes import GenericObstacles
+from typewright.annotator.safety.inspections import Inspections
 from typewright.annotator.safety.readers import OffLimits
 from typewright.index.index import Index
-from typewright.index.symbols import Class, Function, Module, Variable, first_line
+from typewright.index.symbols import Class, Function, Module, Scope, Variable, first_line
+from typewright.index.visibility import Visibility
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding
 from typewright.types import Type
@@ -52,6 +60,7 @@ from typewright.workspace.workspace import Workspace
 __all__ = ["Rendered", "Renderer"]
 
 _AnySlot = Slot | VariableSlot
+_Question = tuple[Module, str | Class]
 
 
 class Renderer:
@@ -62,10 +71,12 @@ class Renderer:
         self._index, self._workspace = index, workspace
         self._styles: dict[Module, Style] = {}
         self._trials: dict[Module, Speller] = {}
-        self._obstacles = GenericObstacles(index)
+        self._inspections = Inspections(index, workspace.settings)
+        self._obstacles = GenericObstacles(index, self._inspections)
+        self._is_public = functools.cache(Visibility(index).is_public)
         self._place = functools.cache(Place.in_header)
         self._header = functools.cache(annotated_header)
-        self._last: dict[Module, tuple[object, Rendered]] = {}
+        self._last: dict[Module, tuple[object, dict[_Question, bool], Rendered]] = {}
 
     def can_spell(self, function: Function, type_: Type) -> bool:
         """Whether the type can be named in the function's header."""
@@ -77,7 +88,7 @@ class Renderer:
 
     def can_overload(self, function: Function) -> bool:
         """Whether overloads can go above it. They need ``typing.overload`` at run time."""
-        is_supported = self.configuration.imports_typing
+        is_supported = self.configuration.imports_typing and not self._inspections.is_shipped(function.parent)
         return is_supported and has_room_for_overloads(function) and not self._is_listed(function.module)
 
     def generic_obstacle(self, cls: Class) -> str:
@@ -86,6 +97,8 @@ class Renderer:
             return "the project admits a Python that has no `typing`"
         if self._is_listed(cls.module):
             return "the names of its module are listed, and would gain its type variables"
+        if self._inspections.is_shipped(cls):
+            return "its source is taken, and may run without its module's imports"
         limits = self._off_limits
         return (
             header_obstacle(cls)
@@ -111,8 +124,16 @@ class Renderer:
             return slot.annotation is None and not slot.function.has_type_comment
         if self.configuration.oldest_python < versions.VARIABLE_ANNOTATIONS:
             return False
-        # A module's first annotation binds `__annotations__`.
-        return slot.scope not in self._listed and takes_annotation(slot) and not self._names_a_type(slot)
+        # The first annotation in a module or a class binds `__annotations__`, even if it never runs.
+        scope, inspections = slot.scope, self._inspections
+        if scope in inspections.listed_modules:
+            return False
+        if isinstance(scope, Class):
+            if scope in inspections.searched_classes:
+                return False
+            if self._is_guarded(slot) and (inspections.is_shipped(scope) or not has_room_for_guard(scope)):
+                return False
+        return takes_annotation(slot) and not self._names_a_type(slot)
 
     def _names_a_type(self, variable: VariableSlot) -> bool:
         """With an annotation, an alias would be a variable, and every type that uses it would be lost."""
@@ -124,30 +145,32 @@ class Renderer:
     def _can_spell(self, place: Place, type_: Type) -> bool:
         module = place.scope.module
         if module not in self._trials:
-            self._trials[module] = self._speller(module, frozenset())
+            self._trials[module] = Speller(
+                Namer(module, self._context, frozenset()), self._context, self._style(module)
+            )
         return self._trials[module].can_spell(place, type_, quote='"')
 
-    def render(self, module: Module, edits: Edits) -> Rendered:
-        """Raises ``TypewrightError`` if the module cannot be changed, as when its encoding is in the way."""
+    def render(self, module: Module, edits: Edits, plan: Mapping[Module, Edits] | None = None) -> Rendered:
+        """With the edits of the whole ``plan``, it may use at run time what those add to other modules.
+
+        Raises ``TypewrightError`` if the module cannot be changed, as when its encoding is in the way.
+        """
         # Unions are equal in any order, but are not written alike.
         wanted = _wanted(edits)
         orders = [types.members(part) for type_ in wanted.values() for part in types.parts(type_)]
+        cases = [(each.cases, each.is_exhaustive) for each in edits.overloads]
         key = (
             wanted,
             orders,
             edits.exports,
-            repr(
-                [
-                    edits.declarations,
-                    edits.new_keys,
-                    edits.generic_classes,
-                    [(o.cases, o.is_exhaustive) for o in edits.overloads],
-                ]
-            ),
+            repr([edits.declarations, edits.new_keys, edits.generic_classes, cases]),
         )
-        if module not in self._last or self._last[module][0] != key:
-            self._last[module] = key, self._annotated(module, edits)
-        rendered = self._last[module][1]
+        others = _Others(self, plan or {})
+        last_key, asked, rendered = self._last.get(module, (None, {}, None))
+        if not rendered or last_key != key or any(others.adds(*each) != was for each, was in asked.items()):
+            others.answers = {}
+            rendered = self._annotated(module, edits, others)
+            self._last[module] = key, others.answers, rendered
         if not edits.ignores:
             return rendered
         text, unplaced = with_ignores(rendered.source.text, edits.ignores)
@@ -155,73 +178,107 @@ class Renderer:
             rendered, source=_with_text(module.source, text), unplaced_ignores=unplaced
         )
 
-    def _annotated(self, module: Module, edits: Edits) -> Rendered:
-        speller = self._speller(module, frozenset(each.name for each in edits.declarations))
-        style = speller.style
+    def _annotated(self, module: Module, edits: Edits, others: _Others) -> Rendered:
+        wanted = {slot: type_ for slot, type_ in _wanted(edits).items() if self._is_open(slot)}
         generic = sorted(edits.generic_classes, key=lambda each: each.cls.node.lineno)
-        deadline = first_line(generic[0].cls.node) if generic else None
+        style, is_open = self._style(module), self._takes_names(module)
+        is_lazy = self.configuration.oldest_python >= versions.LAZY_ANNOTATIONS
+        users: list[Scope] = [each.cls for each in generic]
+        users += (slot.scope for slot in wanted if isinstance(slot, VariableSlot) and self._is_guarded(slot))
+        deadline = min((first_line(each.node) for each in users if isinstance(each, Class)), default=None)
         preamble = Preamble(module, self._context, style, self._is_listed(module), deadline)
-        wanted = _wanted(edits)
-        slots = _spellable({slot: wanted[slot] for slot in wanted if self._is_open(slot)}, speller)
-        eager = {slot for slot, place in slots.items() if speller.always_evaluates(place, wanted[slot])}
-        wants_future = len(eager) < len(slots) or bool(edits.overloads)
+
+        def runs(new: NewImport) -> bool:
+            if not is_open or self._index.star_receivers(module, new.alias or new.name or new.module):
+                return False
+            lines = preamble.lines_around(new)
+            return self._context.run_time.allows(module, new.module, new.name, lines, others.adds)
+
+        namer = Namer(module, self._context, frozenset(each.name for each in edits.declarations), runs)
+        speller = Speller(namer, self._context, style)
+        slots = _spellable(wanted, speller)
+        is_eager = all(speller.always_evaluates(place, wanted[slot]) for slot, place in slots.items())
+        has_members = any(isinstance(each, NewProtocol | NewTypedDict) for each in edits.declarations)
+        wants_future = not is_lazy and (not is_eager or bool(edits.overloads) or has_members)
         add_future = wants_future and preamble.can_add_future_import and self._may_postpone(module)
         is_postponed = add_future or preamble.has_future_import
-        # Python never evaluates these, so ruff wants no quotes.
-        if self.configuration.lints.enforces("UP037"):
-            eager.update(s for s in slots if isinstance(s, VariableSlot) and isinstance(s.scope, Function))
+
+        def spell(scope: Scope, place: Place, type_: Type) -> str:
+            """Python 3.14 evaluates an annotation whenever anything asks for the signature."""
+            is_plain = speller.always_evaluates(place, type_)
+            if not is_plain and not self._inspections.is_shipped(scope):
+                line = getattr(scope.node, "lineno", 1)
+                is_plain = is_postponed or (is_lazy and speller.evaluates(place, type_, line))
+            return speller.spell(place, type_) if is_plain else speller.quoted(place, type_)
+
+        # Python never evaluates those of a function's variables, so ruff wants no quotes.
+        is_linted = self.configuration.lints.enforces("UP037")
         texts = {
-            slot: (speller.spell if is_postponed or slot in eager else speller.quoted)(place, wanted[slot])
+            slot: speller.spell(place, wanted[slot])
+            if is_linted and isinstance(slot, VariableSlot) and isinstance(slot.scope, Function)
+            else spell(slot.function if isinstance(slot, Slot) else slot.scope, place, wanted[slot])
             for slot, place in slots.items()
         }
-        splices = self._annotation_splices(module, texts, style)
+        attributes: dict[Class, dict[VariableSlot, str]] = {}
+        for slot, text in texts.items():
+            if isinstance(slot, VariableSlot) and isinstance(slot.scope, Class) and self._is_guarded(slot):
+                attributes.setdefault(slot.scope, {})[slot] = text
+        guarded: dict[VariableSlot, Splice] = {}
+        for cls, declared in attributes.items():
+            guarded |= guarded_attributes(cls, declared, preamble.test(namer), style)
+        splices = self._annotation_splices(
+            module, {s: t for s, t in texts.items() if s not in guarded}, style
+        )
         overloads = {
-            each.parameter.function: _overload_splice(each, texts, speller, is_postponed)
+            each.parameter.function: _overload_splice(each, texts, speller, spell)
             for each in sorted(edits.overloads, key=lambda each: each.parameter.node.lineno)
             if Slot(each.parameter.function, RETURN) in texts
         }
-        splices += overloads.values()
-        splices += explicit_exports(module.source, edits.exports, style)
-        declarer = Declarer(module, speller, is_postponed)
+        splices += [
+            *guarded.values(),
+            *overloads.values(),
+            *explicit_exports(module.source, edits.exports, style),
+        ]
+        declarer = Declarer(module, speller, is_postponed, preamble.imports_end + 1 if is_open else None)
         extended: dict[str, Splice] = {}
         for qualname, keys in sorted(edits.new_keys.items()):
             with contextlib.suppress(Unspellable):
                 extended[qualname] = declarer.with_keys(qualname, keys)
+        planned = {each.cls for each in generic if each.variables}
+        classes = ClassHeaders(
+            self._context, speller, lambda cls: cls in planned or others.adds(cls.module, cls)
+        )
         try:
-            of_classes = [d for d in edits.declarations if isinstance(d, NewTypeVariable) and d.is_for_class]
-            others = [each for each in edits.declarations if each not in of_classes]
-            variables = (
-                [line for each in of_classes for lines in declarer.declared(each) for line in lines],
-                [
-                    line
-                    for each in of_classes
-                    for line in declarer.without_default(each, preamble.imports_end + 1)
-                ],
-            )
-            declarations = [lines for each in others for lines in declarer.declared(each)]
-            classes = ClassHeaders(self._index, speller)
+            declarations = [declarer.declared(each, preamble.imports_end + 1) for each in edits.declarations]
             headers = {each.cls: classes.header(each) for each in generic}
         except Unspellable:
             cause = "left as it was: a type that its new declarations need cannot be imported"
             raise TypewrightError(cause, module.path, code="cannot-write") from None
+        stand_ins = [(each.first.node.lineno, classes.declared(each)) for each in classes.stand_ins.values()]
         bases = extended_names(edits.declarations, module)
-        stand_ins = [(each.first.node.lineno, classes.branches(each)) for each in classes.stand_ins.values()]
-        splices += preamble.splices(speller.namer, declarations, bases, add_future, variables, stand_ins)
+        splices += preamble.splices(namer, declarations, bases, stand_ins, add_future)
         splices = in_order([*splices, *extended.values(), *headers.values()])
-        source = _with_text(module.source, spliced(module.source, splices))
         return Rendered(
             module,
-            source,
+            _with_text(module.source, spliced(module.source, splices)),
             splices,
             extended=frozenset(extended),
             skipped=frozenset(edits.annotations.keys() - slots.keys()),
             skipped_variables=frozenset(edits.variables.keys() - slots.keys()),
             variables=[slot for slot in slots if isinstance(slot, VariableSlot)],
+            guarded=guarded,
             overloads=overloads,
-            imports=speller.namer.imports,
+            imports=namer.imports,
             declared={each.name: each.name for each in edits.declarations}
             | {each.name: each.first.qualname for each in classes.stand_ins.values()},
             generic_classes=tuple(headers),
+            offered=frozenset(namer.declared_at_run_time),
+            requires=frozenset(other for (other, _), is_added in others.answers.items() if is_added),
+            unresolved=frozenset(
+                slot.function
+                for slot, place in slots.items()
+                if isinstance(slot, Slot) and not speller.resolves(place, wanted[slot])
+            ),
         )
 
     def _annotation_splices(
@@ -241,21 +298,29 @@ class Renderer:
         return [*splices, *(splice for splice in assignments if splice.stop not in taken)]
 
     def _may_postpone(self, module: Module) -> bool:
+        if any(map(self._inspections.is_shipped, module.scopes())):
+            return False
         draws_lints = future_import_draws_lints(self._index, module, self.configuration)
         return not draws_lints and not future_import_is_unsafe(self._index, module, self._off_limits)
 
     def _is_listed(self, module: Module) -> bool:
         """Whether a new public name would show in a listing, of this module or one that imports all of it."""
-        return not self._listed.isdisjoint([module, *self._index.star_receivers(module, "TYPE_CHECKING")])
+        reached = [module, *self._index.star_receivers(module, "TYPE_CHECKING")]
+        return not self._inspections.listed_modules.isdisjoint(reached)
 
-    @functools.cached_property
-    def _listed(self) -> frozenset[Module]:
-        return listed_modules(self._index)
+    def _takes_names(self, module: Module) -> bool:
+        """Whether it may gain at run time the names that its annotations use."""
+        is_wanted = self.configuration.imports_typing and not self.configuration.guards_imports
+        is_seen = self._is_listed(module) or "__getattr__" in module.bindings
+        return is_wanted and not is_seen and not self._inspections.is_shipped(module)
 
-    def _speller(self, module: Module, declared: frozenset[str]) -> Speller:
+    def _is_guarded(self, variable: VariableSlot) -> bool:
+        return isinstance(variable.scope, Class) and self._is_public(variable.scope)
+
+    def _style(self, module: Module) -> Style:
         if module not in self._styles:
             self._styles[module] = Style(module, self.configuration)
-        return Speller(Namer(module, self._context, declared), self._context, self._styles[module])
+        return self._styles[module]
 
     @functools.cached_property
     def configuration(self) -> Configuration:
@@ -266,7 +331,29 @@ class Renderer:
         index, annotations = self._index, Annotations(self._index)
         oldest = self.configuration.oldest_python
         sources = ImportSources(index, max(oldest, self.configuration.linted_python or oldest))
-        return NamingContext(index, annotations, sources, StarImports(index), Generics(index, annotations))
+        run_time = RunTimeImports(index, self.configuration)
+        return NamingContext(
+            index, annotations, sources, StarImports(index), Generics(index, annotations), run_time
+        )
+
+
+class _Others:
+    """What a plan adds to other modules at run time. ``answers`` has all that was asked."""
+
+    def __init__(self, renderer: Renderer, plan: Mapping[Module, Edits]) -> None:
+        self._renderer, self._plan = renderer, plan
+        self.answers: dict[_Question, bool] = {}
+
+    def adds(self, module: Module, wanted: str | Class) -> bool:
+        """Whether the module gets the declaration, or the class its type parameters."""
+        edits = self._plan.get(module, Edits())
+        if isinstance(wanted, Class):
+            is_added = any(each.cls is wanted and each.variables for each in edits.generic_classes)
+        else:  # only a module that is loaded earlier is asked about, so this ends
+            is_planned = any(each.name == wanted for each in edits.declarations)
+            is_added = is_planned and wanted in self._renderer.render(module, edits, self._plan).offered
+        self.answers[module, wanted] = is_added
+        return is_added
 
 
 def _wanted(edits: Edits) -> dict[_AnySlot, Type]:
@@ -289,18 +376,18 @@ def _source_order(slot: _AnySlot) -> tuple[int, str]:
 
 
 def _overload_splice(
-    overloads: Overloads, texts: Mapping[_AnySlot, str], speller: Speller, is_postponed: bool
+    overloads: Overloads,
+    texts: Mapping[_AnySlot, str],
+    speller: Speller,
+    spell: Callable[[Scope, Place, Type], str],
 ) -> Splice:
     function = overloads.parameter.function
     place = Place.in_header(function)
-
-    def spell(type_: Type) -> str:
-        is_plain = is_postponed or speller.always_evaluates(place, type_)
-        return speller.spell(place, type_) if is_plain else speller.quoted(place, type_)
-
     new = {slot.name: texts[slot] for slot in slots_of(function) if slot in texts}
     decorator = speller.namer.run_time_name(place, "overload", function.node.lineno)
-    return overload_signatures(overloads, new, decorator, spell, speller.style)
+    return overload_signatures(
+        overloads, new, decorator, functools.partial(spell, function, place), speller.style
+    )
 
 
 def _with_text(original: Source, text: str) -> Source:

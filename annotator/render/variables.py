@@ -6,6 +6,9 @@ long, stays as it is below a declaration, which binds nothing::
     self.size: int | None = None        self.head: Link | None
                                         self.tail: Link | None
                                         self.head = self.tail = None
+
+A public class declares its attributes under ``if TYPE_CHECKING:``. In its ``__annotations__``, they would be
+fields of each pydantic model that a user derives from it.
 """
 
 from __future__ import annotations
@@ -18,11 +21,12 @@ import libcst
 from typewright.annotator.model.plan import VariableSlot
 from typewright.annotator.render import versions
 from typewright.annotator.render.fragments import Fragment, annotation, code, spaced
+from typewright.annotator.render.headers import end_of_colon
 from typewright.annotator.render.ignores import TYPE_COMMENT
-from typewright.annotator.render.splices import Splice, applied, indentation, line_end
+from typewright.annotator.render.splices import Splice, applied, indentation, insertion, last_line, line_end
 from typewright.annotator.render.style import Style
 from typewright.annotator.render.wrapping import wrap, wrap_or_parenthesize
-from typewright.index.symbols import Class, Function, Variable
+from typewright.index.symbols import Class, Function, Variable, first_line
 from typewright.workspace.source import Source
 
 
@@ -75,6 +79,26 @@ def annotated_assignments(
         if not old.is_alone:
             source = applied(source, splice)
     return source, list(splices.values())
+
+
+def has_room_for_guard(cls: Class) -> bool:
+    return all(map(cls.module.source.starts_line, cls.node.body[:2]))
+
+
+def guarded_attributes(
+    cls: Class, annotations: Mapping[VariableSlot, str], test: str, style: Style
+) -> dict[VariableSlot, Splice]:
+    """One block at the top of the class, where it parts no attribute from its comments."""
+    source, first = cls.module.source, cls.node.body[0]
+    has_docstring = ast.get_docstring(cls.node, clean=False) is not None
+    inside = [*cls.node.bases, *(keyword.value for keyword in cls.node.keywords)]
+    after = last_line(first) if has_docstring else end_of_colon(source, cls.node, inside)[0]
+    indent = indentation(source.lines[first_line(first) - 1])
+    slots = sorted(annotations, key=lambda each: (each.target.lineno, each.target.col_offset))
+    groups = [wrap(style, indent + style.indent, f"{slot.name}: ", annotations[slot]) for slot in slots]
+    groups[0][:0] = [*[""] * has_docstring, f"{indent}if {test}:"]
+    groups[-1] += [""] * bool(source.lines[after].strip())
+    return {slot: insertion(after, lines) for slot, lines in zip(slots, groups, strict=True)}
 
 
 def _is_tidy(first: str, old: Fragment, style: Style) -> bool:

@@ -91,11 +91,12 @@ class Definitions:
         for pattern in sorted(patterns):
             relative = pattern.startswith(".")
             wanted = UNKNOWN + pattern.lstrip(".") if relative else pattern
-            each_access = replace(access, calls=(), is_guess=access.is_guess or UNKNOWN in pattern)
+            is_exact = UNKNOWN not in pattern or (access.of_module and bool(pattern.strip(f"{UNKNOWN}.")))
+            each_access = replace(access, calls=(), is_guess=access.is_guess or not is_exact)
             if each_access.is_guess and access.is_strict:
                 continue
             for module in self._index.mentions.modules:
-                if matches(wanted, module.name) and (access.path or UNKNOWN not in pattern):
+                if matches(wanted, module.name) and (access.path or is_exact):
                     yield from self.of(module, each_access)
 
     def namesakes(self, access: Access) -> Sources:

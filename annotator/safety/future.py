@@ -14,15 +14,24 @@ from typewright.index.symbols import Class, Function, Import, Module, Scope, Var
 _NAME = "annotations"
 # `exec_` is what six and its copies call `exec`.
 _COMPILERS = ("exec", "exec_", "compile")
-_DOCTEST_READER = re.compile(r">>> .*(?:__annotations__|signature\(|get_annotations\()")
+# An example that reads annotations, or has some: of a variable, a parameter or a result.
+_DOCTEST_WITH_ANNOTATIONS = re.compile(
+    r"""(?:>>>|^[ \t]*\.\.\.)[ ](?:.*(?:__annotations__|signature\(|get_annotations\(
+    |\)[ ]*->|\bdef[ ].*:.*[,)])
+    |[ ]*(?!else|try|finally|except)\**[^\W\d]\w*[ ]*:[ ]*\S)""",
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 def future_import_is_unsafe(index: Index, module: Module, off_limits: OffLimits | None = None) -> bool:
     """It turns the module's annotations into strings, and it binds the name ``annotations``."""
     if any(map(_is_future_import, module.bindings.get(_NAME, ()))):
         return False
-    if any(_needs_the_name(index, reached) for reached in [module, *index.star_receivers(module, _NAME)]):
-        return True
+    for reached in [module, *index.star_receivers(module, _NAME)]:
+        # doctest compiles examples with the future imports that it finds among their module's names.
+        text = reached.source.text
+        if _needs_the_name(index, reached) or (">>>" in text and _DOCTEST_WITH_ANNOTATIONS.search(text)):
+            return True
     if "__annotations__" in module.source.text and any(
         "__annotations__" in s.body.loads for s in module.scopes()
     ):
@@ -41,10 +50,8 @@ def future_import_is_unsafe(index: Index, module: Module, off_limits: OffLimits 
 
 
 def _compiles_text(index: Index, module: Module) -> bool:
-    """``exec``, ``compile`` and doctest compile text with the future imports of the module that has it."""
+    """``exec`` and ``compile`` compile text with the future imports of the module that calls them."""
     text = module.source.text
-    if ">>>" in text and _DOCTEST_READER.search(text):
-        return True
     for scope in module.scopes() if "exec" in text or "compile" in text else ():
         for word in _COMPILERS:
             for node in [

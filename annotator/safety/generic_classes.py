@@ -7,23 +7,20 @@ subclass. So what makes or inspects any class of the family counts.
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
-from functools import cached_property
 
 from typewright.annotator.safety.declarations import special_base
+from typewright.annotator.safety.inspections import Inspections
 from typewright.annotator.safety.syntax import metaclass_candidates
-from typewright.index.bodies import parent
 from typewright.index.index import Index
-from typewright.index.symbols import Class, Function, Parameter, Scope, last_name
+from typewright.index.symbols import Class, Function, last_name
 
-_ANCESTRY_ATTRIBUTES = ("__bases__", "__base__", "__orig_bases__", "__mro__", "__parameters__", "mro")
-_ANCESTRY_FUNCTIONS = ("getmro", "get_original_bases")
 _METACLASS_HOOKS = frozenset({"__new__", "__init__", "__prepare__", "__getitem__", "__setattr__", "mro"})
 _MARKERS = ("Generic", "Protocol")
 
 
 class GenericObstacles:
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, inspections: Inspections) -> None:
+        self._inspections = inspections
         self._index, self._hierarchy = index, index.hierarchy
 
     def reason(self, cls: Class) -> str:
@@ -34,8 +31,10 @@ class GenericObstacles:
         for member in (cls, *below):
             if member is not cls and special_base(self._index, member) == "Enum":
                 return f"the enum `{member.name}` extends it"
-            if place := self._ancestry_readers.get(member):
+            if place := self._inspections.ancestry_readers.get(member):
                 return f"the ancestors of `{member.name}` are read ({place})"
+            if place := self._inspections.searched_classes.get(member):
+                return f"the entries of `{member.name}` are gone through ({place})"
             if not member.module.is_context and self._hierarchy.has_unknown_base(member):
                 return f"`{member.name}` has a base that cannot be read"
             for ancestor in self._hierarchy.mro(member):
@@ -79,30 +78,3 @@ class GenericObstacles:
         results = [node.value for node in ast.walk(found.node) if isinstance(node, ast.Return)]
         is_returned = bool(results) and all(getattr(each, "id", "") == name for each in results)
         return is_returned and name not in found.body.stores
-
-    @cached_property
-    def _ancestry_readers(self) -> dict[Class, str]:
-        """Where each class's bases or order of lookup are read."""
-        places: dict[Class, str] = {}
-        for mentions in (self._index.mentions, self._index.context_mentions):
-            for word in (*_ANCESTRY_ATTRIBUTES, *_ANCESTRY_FUNCTIONS):
-                for scope, node in mentions.of(word):
-                    call = parent(node)
-                    if word in _ANCESTRY_FUNCTIONS:
-                        subjects = call.args[:1] if isinstance(call, ast.Call) else []
-                    else:
-                        subjects = [node.value] if isinstance(node, ast.Attribute) else []
-                    for cls in (each for subject in subjects for each in self._classes(scope, subject)):
-                        places.setdefault(cls, f"{scope.module.name}, line {node.lineno}")
-        return places
-
-    def _classes(self, scope: Scope, node: ast.expr) -> Iterator[Class]:
-        match node:
-            case ast.Attribute(inner, "__class__") | ast.Call(ast.Name("type"), [inner]):
-                node = inner
-        found = self._index.resolve(scope, node)
-        if isinstance(found, Class):
-            yield found
-        elif isinstance(found, Parameter) and found is found.function.receiver and found.function.owner:
-            yield found.function.owner
-            yield from self._hierarchy.subclasses(found.function.owner)

@@ -13,12 +13,16 @@ from typewright.index.bodies import ancestors, parent
 from typewright.index.symbols import Module, Scope, last_name
 
 _OF_OBJECT, _OF_SIGNATURE = Access(of_fields=True, of_class=True), Access(is_signature=True)
+_HOLDERS = ("__annotations__", "__annotate__", "__annotate_func__")
 _ATTRIBUTES = {
-    **dict.fromkeys(("__annotations__", "__annotate__"), _OF_OBJECT),
+    **dict.fromkeys(_HOLDERS, _OF_OBJECT),
     **dict.fromkeys(("annotation", "annotations", "return_annotation"), _OF_SIGNATURE),
 }
+_NAMESPACE_READER = "get_annotate_from_class_namespace"
 _WORDS = ("__annotat", "annotation", "signature", "from_callable", "getfullargspec")
-_READS = re.compile(r"__annotations__|get_type_hints|get_annotations|\.(?:return_)?annotation\b")
+_READS = re.compile(
+    r"__annotations__|__annotate_|annotationlib|get_type_hints|get_annotations|\.(?:return_)?annotation\b"
+)
 _RUNS_TEXT = re.compile(r"(?<![\w.])(?:exec|eval|compile)\(|\bexec_\(")
 # `getfullargspec` gives a tuple with the annotations last.
 _SPEC_LENGTH = 7
@@ -52,14 +56,16 @@ def read_of(node: ast.expr) -> Access | None:
     outer = parent(node)
     match outer:
         case ast.Attribute(_, "get") if isinstance(call := parent(outer), ast.Call) and call.args:
-            is_read = _text(call.args[0]) == "__annotations__" and not _is_copied(call)
+            is_read = _text(call.args[0]) in _HOLDERS and not _is_copied(call)
             return _OF_OBJECT if is_read else None
         case ast.Attribute(_, name, ast.Load()):
             pass
         case ast.Call(ast.Name("getattr" | "hasattr"), [holder, key, *_]) if holder is node:
             name = _text(key)
-        case ast.Subscript(holder, ast.Constant("__annotations__"), ast.Load()) if holder is node:
-            name = "__annotations__"
+        case ast.Subscript(holder, key, ast.Load()) if holder is node and _text(key) in _HOLDERS:
+            name = _text(key)
+        case ast.Call(called, [holder]) if holder is node and last_name(called) == _NAMESPACE_READER:
+            name = "__annotate__"
         case _:
             return None
     return _ATTRIBUTES[name] if name in _ATTRIBUTES and not _is_copied(outer) else None
@@ -106,5 +112,5 @@ def _is_copied(node: ast.AST) -> bool:
         return isinstance(call, ast.Call) and last_name(call) in ("Parameter", "Signature", "replace")
     statement = next((found for found in ancestors(node) if isinstance(found, ast.stmt)), None)
     return isinstance(statement, ast.Assign) and all(
-        isinstance(target, ast.Attribute) and target.attr == "__annotations__" for target in statement.targets
+        isinstance(target, ast.Attribute) and target.attr in _HOLDERS for target in statement.targets
     )

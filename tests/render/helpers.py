@@ -17,6 +17,9 @@ from typewright.workspace.workspace import open_workspace
 DECIMAL, PATH = Named("decimal", "Decimal"), Named("pathlib", "Path")
 
 
+GUARDED = {"pyproject.toml": "[tool.typewright]\nguard-imports = true\n"}
+
+
 def choices(*values):
     return union(map(literal, values))
 

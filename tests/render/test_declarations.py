@@ -183,7 +183,9 @@ def test_new_declarations_are_checked_and_run_as_before(project, floor):
     if floor != "3.7":
         assert_flags_the_marked_lines(project.root, "mypy")
     if floor != "3.10":
-        assert_flags_the_marked_lines(project.root, "pyright", "--pythonversion", "3.9")
+        assert_flags_the_marked_lines(
+            project.root, "pyright", "--pythonversion", floor if floor == "3.13" else "3.9"
+        )
 
 
 @pytest.mark.parametrize("is_installed", [False, True])

@@ -7,9 +7,19 @@ import pytest
 
 from tests.render.helpers import Bench, choices, formatting_faults, run_module
 from typewright import types
-from typewright.annotator.model.plan import Edits, Key, NewTypedDict, NewTypeVariable, slots_of
+from typewright.annotator.model.plan import (
+    Edits,
+    GenericClass,
+    Key,
+    Method,
+    NewAlias,
+    NewProtocol,
+    NewTypedDict,
+    NewTypeVariable,
+    slots_of,
+)
 from typewright.annotator.render.equivalence import require_equivalent
-from typewright.types import Named, Parameters
+from typewright.types import Named, Parameters, TypeVariable
 
 FILES = 400 if os.environ.get("HYPOTHESIS_PROFILE") == "thorough" else 40
 CLASSES = [
@@ -46,6 +56,7 @@ DEFAULTS = [
 ]
 OPTIONS = [
     "",
+    "[tool.typewright]\nguard-imports = true",
     '[tool.ruff.format]\nquote-style = "single"\nindent-style = "tab"',
     "[tool.ruff.lint.isort]\nforce-single-line = true\nlines-after-imports = 2",
     "[tool.ruff.lint.isort]\nforce-sort-within-sections = true\ncombine-as-imports = true",
@@ -107,6 +118,14 @@ def some_edits(dice, module):
         )
         variable = NewTypeVariable(name, name == "_P", some_type(dice) if name == "_T" else None)
         edits.declarations.append(variable if len(name) == 2 else NewTypedDict(name, keys))
+    if dice.random() < 0.3:
+        edits.declarations.append(NewAlias("_Alias", some_type(dice)))
+    if dice.random() < 0.3:
+        method = Method("emit", (some_type(dice),), (), some_type(dice))
+        edits.declarations.append(NewProtocol("_Sink", (Key("name", types.STR),), (method,)))
+    if dice.random() < 0.3:
+        edits.declarations.append(NewTypeVariable("_V", is_for_class=True))
+        edits.generic_classes.append(GenericClass(module.classes[0], (TypeVariable(module.name, "_V"),), ()))
     return edits
 
 

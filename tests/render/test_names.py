@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.render.helpers import DECIMAL, bench, choices, run_module, text
+from tests.render.helpers import DECIMAL, GUARDED, bench, choices, run_module, text
 from typewright import types
 from typewright.annotator.model.plan import Key, NewTypedDict, NewTypeVariable
 from typewright.types import Alias, Named, Parameters, TypeVariable
@@ -229,5 +229,5 @@ def test_a_name_that_may_be_bound_is_not_taken_over(project, taker):
 
 
 def test_a_module_with_its_own_flag_keeps_it(project):
-    written = bench(project, f"TYPE_CHECKING = 'mine'\n{F}").write({"f:x": DECIMAL})
+    written = bench(project, f"TYPE_CHECKING = 'mine'\n{F}", GUARDED).write({"f:x": DECIMAL})
     assert "import typing\n\nif typing.TYPE_CHECKING:\n" in written

@@ -62,15 +62,14 @@ def test_before_3_6_there_are_no_variable_annotations_and_typing_is_not_imported
     assert done.returncode == 0, done.stdout
 
 
-def test_a_project_that_admits_python_2_is_warned_and_imports_nothing_new(project):
+def test_a_project_that_admits_python_2_is_warned_and_gets_code_for_3_6(project):
     source = "def f(raw=False):\n    yield raw\n"
     project.write({"setup.py": 'setup(python_requires=">=2.7, !=3.0.*")', "pkg/__init__.py": source})
     (warning,) = annotate("pkg", verify=False).findings
     assert warning.severity == "warning" and "2.7" in warning.message and "needs 3.6" in warning.message
     assert not annotate("pkg", verify=False).findings
-    written = project.read("pkg/__init__.py")
-    assert "if TYPE_CHECKING:" in written
-    exec(written, {"__builtins__": {"bool": bool}})  # without `__import__`
+    assert "Iterator" in project.read("pkg/__init__.py")
+    subprocess.run([interpreter("3.6"), "-SBc", "import pkg"], check=True)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.render.helpers import DECIMAL, PATH, bench, choices, formatting_faults, text
+from tests.render.helpers import DECIMAL, GUARDED, PATH, bench, choices, formatting_faults, text
 from typewright import types
 from typewright.annotator.model.plan import Key, NewTypedDict
 from typewright.annotator.render.equivalence import require_equivalent
@@ -12,13 +12,10 @@ from typewright.workspace.source import decode_source
 
 F = "def f(x): ...\n"
 NARROW = {"pyproject.toml": "[tool.black]\nline-length = 40\n"}
-ADDED = (
-    "from __future__ import annotations\n\nfrom typing import TYPE_CHECKING\n\n"
-    "if TYPE_CHECKING:\n    from decimal import Decimal\n\n\n"
-)
+ADDED = "from __future__ import annotations\n\nfrom decimal import Decimal\n\n\n"
 
 
-def test_options_are_declared_for_checkers_only(project):
+def test_only_what_the_oldest_python_lacks_is_for_checkers_only(project):
     keys = (
         Key("columns", types.union([INT, types.SEQUENCE.of(INT), NONE])),
         Key("layout", choices("wide", "tall"), required=True),
@@ -36,17 +33,16 @@ def test_options_are_declared_for_checkers_only(project):
 
         from __future__ import annotations
 
-        from typing import TYPE_CHECKING
+        from collections.abc import Sequence
+        from typing import TYPE_CHECKING, Literal, TypedDict
 
         if TYPE_CHECKING:
-            from collections.abc import Sequence
-            from typing import Literal, TypedDict
-
             from typing_extensions import Required, Unpack
 
-            class _Options(TypedDict, total=False):
-                columns: int | Sequence[int] | None
-                layout: Required[Literal["wide", "tall"]]
+
+        class _Options(TypedDict, total=False):
+            columns: int | Sequence[int] | None
+            layout: Required[Literal["wide", "tall"]]
 
 
         def export(path: str, **options: Unpack[_Options]) -> None:
@@ -83,7 +79,7 @@ def test_a_declaration_follows_the_base_that_it_extends(project):
 def test_a_late_guard_is_joined_and_no_import_moves(project):
     head = "import sys\n\nsys.path.append('.')\n\nfrom typing import TYPE_CHECKING\n\nif TYPE_CHECKING:\n"
     source = f"{head}    from pathlib import PurePath\nelse:\n    PurePath = object\n{F}"
-    written = bench(project, source).write({"f:x": types.union([PATH, DECIMAL])})
+    written = bench(project, source, GUARDED).write({"f:x": types.union([PATH, DECIMAL])})
     assert f"{head}    from decimal import Decimal\n    from pathlib import Path, PurePath\nelse:" in written
 
 
@@ -132,7 +128,9 @@ def test_line_length_is_learnt_from_the_code_where_no_setting_gives_it(project):
 
 def test_encoding_line_ends_tabs_and_a_missing_last_newline_stay(project):
     source = "# coding: latin-1\r\ndef f(x='é'):\r\n\treturn x".encode("latin-1")
-    data = bench(project, source).render({"f:x": types.union([choices("é", "€"), DECIMAL])}).source.data
+    data = (
+        bench(project, source, GUARDED).render({"f:x": types.union([choices("é", "€"), DECIMAL])}).source.data
+    )
     assert data.endswith(b"def f(x: Literal['\xe9', '\\u20ac'] | Decimal = '\xe9'):\r\n\treturn x")
     assert b"if TYPE_CHECKING:\r\n\tfrom decimal" in data
     assert data.count(b"\n") == data.count(b"\r\n")
@@ -217,6 +215,12 @@ def test_places_in_the_new_text_lead_back(project):
         ("import a\nimport b", "import b\nimport a"),
         ("import a", "import a\nimport decimal"),
         ("from a import b", "from a import b, c"),
+        ("b = 1\nb", "b = 1\nfrom a import b\nb"),
+        ("list()", "from a import list\nlist()"),
+        ("a", "_T = make()\na"),
+        ("a", "class _P(Protocol):\n    print()\na"),
+        ("class A:\n    a = 1", "class A:\n    if TYPE_CHECKING:\n        a = 2\n    a = 1"),
+        ("class A:\n    'Words.'", "class A:\n    if TYPE_CHECKING:\n        a: int\n    'Words.'"),
         ("from typing import Any, cast", "from typing import Any, Literal"),
         ('"""Words."""', 'from typing import Any\n"""Words."""'),
         ("import a", "import a\nfrom __future__ import annotations"),

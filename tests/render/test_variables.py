@@ -74,7 +74,7 @@ def test_names_are_those_of_the_assignments_scope(project):
     made, local = bench(project, source), Named("pkg.m", "C.f.Local")
     assert not made.renderer.can_annotate(made.variable("C=Decimal"), local)
     written = made.write({"C=Decimal": DECIMAL, "C.f=self.a": STR, "C.f=self.b": local})
-    for line in ("Decimal: _Decimal = None", "self.a: builtins.str = None", "self.b: Local = None"):
+    for line in ("Decimal: _Decimal\n", "self.a: builtins.str = None", "self.b: Local = None"):
         assert line in written
     exec(written, {})
 
@@ -102,10 +102,10 @@ def test_long_declarations_stay_formatted_and_lead_back(project):
 @pytest.mark.parametrize("width", [44, 52, 56, 60])
 def test_a_class_variable_is_broken_as_the_formatter_would(project, width):
     values = {"a": "None", "b": "{}", "c": "set()", "d": "[1, 2]"}
-    source = "class C:\n" + "".join(f"    {name} = {value}\n" for name, value in values.items())
+    source = "class _C:\n" + "".join(f"    {name} = {value}\n" for name, value in values.items())
     made = bench(project, source, {"ruff.toml": f'line-length = {width}\ntarget-version = "py310"'})
     long = types.DICT.of(STR, types.LIST.of(types.TUPLE.of(INT, STR, MAYBE)))
-    written = made.write({"C=a": types.union([long, NONE]), "C=b": long, "C=c": long, "C=d": long})
+    written = made.write({"_C=a": types.union([long, NONE]), "_C=b": long, "_C=c": long, "_C=d": long})
     assert [written.count(f"    {name}") for name in ("a", "b", "c", "d:", "d =")] == [1, 1, 1, 1, 0]
     assert not formatting_faults(project.root)
 

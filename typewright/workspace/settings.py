@@ -42,6 +42,7 @@ class Settings:
     body_errors: BodyErrors = "auto"
     confidence: ConfidenceName = "low"
     variables: bool = True
+    guard_imports: bool = False
     skip_evidence: tuple[str, ...] = ()
     docstring_types: Mapping[str, str] = field(default_factory=dict)
     parameter_types: Mapping[str, str] = field(default_factory=dict)
@@ -105,6 +106,7 @@ _KINDS = {
     "body-errors": _choice(BodyErrors),
     "confidence": _choice(ConfidenceName),
     "variables": _SWITCH,
+    "guard-imports": _SWITCH,
     "skip-evidence": _TEXTS,
     "docstring-types": _TABLE,
     "parameter-types": _TABLE,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 
 from typewright import types
+from typewright.annotator.render import versions
 from typewright.index.index import Index
 from typewright.index.symbols import Class, Variable, last_name
 from typewright.types import ANY, ELLIPSIS, Alias, Named, Type, TypeVariable
@@ -15,6 +16,11 @@ _FIXED: dict[Type, tuple[Type, ...]] = {
     types.CALLABLE: (ELLIPSIS, ANY),
     types.TYPE: (),
 }
+# The modules and classes of the standard library that take a subscript from Python 3.9.
+_SUBSCRIPTABLE = frozenset(
+    """typing _collections_abc collections queue os.PathLike re.Match re.Pattern builtins.dict
+    builtins.frozenset builtins.list builtins.set builtins.tuple builtins.type""".split()
+)
 
 
 class Generics:
@@ -29,6 +35,14 @@ class Generics:
         if type_ not in self._fillers:
             self._fillers[type_] = self._find(type_)
         return self._fillers[type_]
+
+    def takes_subscript(self, cls: Class, oldest: versions.Version) -> bool:
+        """Whether a generic class does at run time. A stub can call any class generic."""
+        module = cls.module
+        if not module.is_stdlib:
+            return not module.is_stub and oldest >= versions.GENERIC_WITHOUT_METACLASS
+        is_listed = module.name in _SUBSCRIPTABLE or cls.full_name in _SUBSCRIPTABLE
+        return is_listed and oldest >= versions.BUILTIN_SUBSCRIPTS
 
     def _find(self, type_: Named | Alias) -> tuple[Type, ...]:
         if isinstance(type_, Alias):

@@ -9,14 +9,16 @@ from __future__ import annotations
 import ast
 import builtins
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from typewright.annotator.render.names.generics import Generics
 from typewright.annotator.render.names.import_sources import ImportSources
+from typewright.annotator.render.names.run_time import RunTimeImports
 from typewright.annotator.render.names.star_imports import StarImports
+from typewright.annotator.render.splices import binding_line, last_line
 from typewright.index.index import Index
 from typewright.index.symbols import Class, External, Function, Import, Module, Scope, Symbol, Variable
 from typewright.types import Alias, Named, TypeVariable
@@ -51,6 +53,7 @@ class NamingContext:
     sources: ImportSources
     stars: StarImports
     generics: Generics
+    run_time: RunTimeImports
 
 
 class Place(NamedTuple):
@@ -99,13 +102,20 @@ class Place(NamedTuple):
 class Namer:
     """Names symbols for one module. ``imports`` collects what they need, by the name that each binds.
 
-    ``evaluated`` has those of the names that the module cannot be imported without.
+    ``runs`` says whether an import can be made at run time. ``evaluated`` has the new imports that must be.
     """
 
-    def __init__(self, module: Module, context: NamingContext, declared: frozenset[str]) -> None:
+    def __init__(
+        self,
+        module: Module,
+        context: NamingContext,
+        declared: frozenset[str],
+        runs: Callable[[NewImport], bool] = lambda _: False,
+    ) -> None:
         self.imports: dict[str, NewImport] = {}
         self.evaluated: set[str] = set()
-        self._module, self._context, self._declared = module, context, declared
+        self.declared_at_run_time: set[str] = set()
+        self._module, self._context, self._declared, self._runs = module, context, declared, cache(runs)
         self._index = context.index
 
     def name(self, place: Place, module: str, qualname: str) -> str:
@@ -161,6 +171,21 @@ class Namer:
         bound = self.bind(place, NewImport("typing", name), ("typing", name))
         self.evaluated.add(bound)
         return bound
+
+    def exists(self, name: str, above: int | None = None) -> bool:
+        """Whether the module has the name at run time: from that line on, or else once it has run."""
+        module = self._module
+        if name in self.imports:
+            return name in self.evaluated or self._runs(self.imports[name])
+        if name in self._declared:
+            return name in self.declared_at_run_time
+        bound = module.bindings.get(name, ())
+        if above is not None:
+            ends = (last_line(node) for node in module.node.body if node.lineno < above)
+            end = max((each for each in ends if each < above), default=0)
+            if any(binding_line(each) > end for each in bound):
+                return False
+        return self._context.run_time.binds(module, name) or (not bound and hasattr(builtins, name))
 
     def reserve(self, wanted: str) -> str:
         """An unused name for a declaration of our own."""
@@ -237,6 +262,7 @@ class Namer:
         sources = [origin for origin in sources if origin != self._module.name] or sources
         if not sources:
             raise Unspellable
+        sources = [origin for origin in sources if self._runs(NewImport(origin, name))] or sources
         origin = next((origin for origin in sources if origin in self._origins), sources[0])
         if not self._is_first_party(origin) and origin not in _ALWAYS_BY_NAME and origin not in self._origins:
             usual = origin if origin == "builtins" else self._context.sources.usual_binding(origin, name)

@@ -15,6 +15,7 @@ from typewright.types.printing import Nameable, Printer
 _BARE_WORDS = (types.NONE, types.ELLIPSIS)
 _PLAIN_BUILTINS = frozenset("None ... bool bytearray bytes complex float int object range str".split())
 _GENERIC_BUILTINS = frozenset("dict frozenset list set tuple type".split())
+_REAL_CLASSES = versions.PORTABLE_MODULES - {"threading"}
 _NEED_ARGUMENTS = frozenset(
     types.special(name)
     for name in """Annotated ClassVar Concatenate Final Generic Literal Optional Protocol TypeAlias TypedDict
@@ -35,7 +36,7 @@ def is_always_spellable(type_: Type) -> bool:
 class Speller:
     def __init__(self, namer: Namer, context: NamingContext, style: Style) -> None:
         self.namer, self.style = namer, style
-        self._generics = context.generics
+        self._generics, self._annotations = context.generics, context.annotations
 
     def spell(self, place: Place, type_: Type, quote: str = "") -> str:
         """Raises ``Unspellable``. ``quote`` is for strings, if not the file's own."""
@@ -75,6 +76,57 @@ class Speller:
             return type_.name in _PLAIN_BUILTINS or type_.name in _GENERIC_BUILTINS
         is_generic = type_.name in _GENERIC_BUILTINS and oldest >= versions.BUILTIN_SUBSCRIPTS
         return is_generic and all(self.always_evaluates(place, each) for each in arguments)
+
+    def evaluates(self, place: Place, type_: Type, above: int) -> bool:
+        """Whether the oldest Python can evaluate it on that line, given what is imported at run time."""
+        oldest = self.style.configuration.oldest_python
+        type_ = without_redundancy(type_, self.style.configuration.lints)
+        if self.always_evaluates(place, type_):
+            return True
+        if isinstance(type_, types.Parameters):
+            return all(self.evaluates(place, each, above) for each in type_.args)
+        members = types.members(type_)
+        if all(isinstance(each, types.Literal) for each in members):
+            return self.has(place, types.special("Literal"), above)
+        if isinstance(type_, Union):
+            return oldest >= versions.UNION_OPERATOR and all(self.evaluates(place, m, above) for m in members)
+        if not isinstance(type_, Named) or not self.has(place, type_, above):
+            return False
+        arguments = self._generics.arguments(type_)
+        return self._is_real(type_, bool(arguments)) and all(
+            self.evaluates(place, a, above) for a in arguments
+        )
+
+    def _is_real(self, type_: Named, has_arguments: bool) -> bool:
+        """A stub may call any class generic, and a function a class, as typeshed does ``threading.Lock``."""
+        oldest, cls = self.style.configuration.oldest_python, self._annotations.class_of(type_)
+        if type_.module in ("typing", "collections.abc"):
+            return type_.module == "typing" or not has_arguments or oldest >= versions.BUILTIN_SUBSCRIPTS
+        if cls is None or not cls.module.is_stdlib:
+            return cls is not None and not cls.module.is_stub and not has_arguments
+        return type_.module in _REAL_CLASSES and (
+            not has_arguments or self._generics.takes_subscript(cls, oldest)
+        )
+
+    def resolves(self, place: Place, type_: Type) -> bool:
+        """Whether every name in it exists once the module has run."""
+        if is_always_spellable(type_):
+            return True
+        names: list[Nameable] = []
+
+        def record(each: Nameable) -> str:
+            names.append(each)
+            return ""
+
+        Printer(record, arguments=self._generics.arguments).text(
+            without_redundancy(type_, self.style.configuration.lints)
+        )
+        own = (each for each in names if each.module not in place.type_parameters_of)
+        return all(self.has(place, each, None) for each in own)
+
+    def has(self, place: Place, type_: Nameable, above: int | None) -> bool:
+        """Whether its name exists at run time, from that line on."""
+        return self.namer.exists(self._name(place, type_).partition(".")[0], above)
 
     def _name(self, place: Place, type_: Nameable) -> str:
         if isinstance(type_, TypeVariable) and not self.namer.is_module(type_.module):

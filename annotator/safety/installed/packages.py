@@ -16,7 +16,13 @@ from typewright.workspace.search_path import search_path
 
 # A name that more files have is too common to say anything about one value.
 _MAX_FILES = 12
-_READING_WORDS = (b"__annotations__", b"get_type_hints", b"return_annotation")
+_READING_WORDS = (
+    b"__annotations__",
+    b"__annotate__",
+    b"annotationlib",
+    b"get_type_hints",
+    b"return_annotation",
+)
 
 
 class Packages:
