@@ -161,9 +161,7 @@ def main() -> None:
     header = ["Package", "modules imported", "tests passed", "scripts run", "annotations", "coverage"]
     print_table([*header, "bare for readers", "hints resolve", "example errors", "result"], rows())
     still, resolved = (sum(each[at] for each in hints.values()) for at in range(2))
-    print(
-        f"\n`get_type_hints` still resolves {still:,} of {resolved:,} public functions ({still / max(resolved, 1):.1%})."
-    )
+    print(f"\nHints still resolve for {still:,} of {resolved:,} functions ({still / max(resolved, 1):.1%}).")
     if faults:
         sys.exit(f"faults in: {', '.join(faults)}")
 

@@ -43,7 +43,7 @@ FLAGS = {
     "stubs generate": "-o --output --force --verify --no-verify --trace",
 }
 SETTINGS = """
-exclude source-roots python cache-dir checker public-only body-errors confidence variables
+exclude source-roots python cache-dir checker public-only body-errors confidence variables guard-imports
 skip-evidence docstring-types
 parameter-types harmless-decorators annotation-readers line-length context prelude isolated
 warn-unused-ignores undefined-names disable-codes

@@ -29,6 +29,8 @@ _WINDOW, _LEAST_SAMPLE, _STEEPNESS = 8, 15, 5
 _RUFF_FILES = (".ruff.toml", "ruff.toml", "pyproject.toml")
 _INI_FILES = (".isort.cfg", ".flake8", "setup.cfg", "tox.ini")
 _TYPING_EXTENSIONS = re.compile(r"\s*typing[-_.]extensions\b[^;]*", re.IGNORECASE)
+_CLASSIFIER = re.compile(r"Programming Language :: Python :: ([23])\.([0-9]{1,2})\b")
+_COMMENT = re.compile(r"^\s*#.*", re.MULTILINE)
 _Table = Mapping[str, Any]
 
 
@@ -123,7 +125,7 @@ def read_configuration(workspace: Workspace, index: Index) -> Configuration:
     target = versions.oldest_admitted([re.sub("^py3", ">=3.", str(ruff.get("target-version")))])
     ruff_sees_floor = "requires-python" in toml_table(pyproject, "project")
     return Configuration(
-        declared or target,
+        declared or min(filter(None, [_oldest_classified(root, pyproject, ini), target]), default=None),
         target or (_RUFF_DEFAULT_TARGET if ruff and not ruff_sees_floor else None),
         _first_number(lengths)
         or _observed_line_length(index)
@@ -217,6 +219,17 @@ def _python_requirements(root: Path, pyproject: _Table, ini: _Table) -> Iterator
     )
     yield ini.get("options", {}).get("python-requires")
     yield from re.findall(r"""python_requires\s*=\s*["']([^"']+)""", _text(root / "setup.py"))
+
+
+def _oldest_classified(root: Path, pyproject: _Table, ini: Mapping[str, _Table]) -> versions.Version | None:
+    tables = [("project",), ("tool", "poetry"), ("tool", "flit", "metadata")]
+    metadata = ini.get("metadata", {})
+    listed = [
+        *(toml_table(pyproject, *keys).get("classifiers") for keys in tables),
+        metadata.get("classifiers"),
+    ]
+    text = f"{listed} {metadata.get('classifier')} {_COMMENT.sub('', _text(root / 'setup.py'))}"
+    return min(((int(major), int(minor)) for major, minor in _CLASSIFIER.findall(text)), default=None)
 
 
 def _dependencies(pyproject: _Table, ini: Mapping[str, _Table]) -> Iterator[str]:
