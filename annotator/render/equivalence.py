@@ -75,7 +75,7 @@ class _Comparison:
             case ast.Assign([ast.Name("TYPE_CHECKING")], ast.Constant(False)):
                 return True
             case ast.If() if is_checking_guard(node):
-                return all(map(_is_declaration, node.body)) and all(map(_is_for_generics, node.orelse))
+                return all(map(_is_declaration, node.body)) and all(map(_stands_in_for_guard, node.orelse))
             case ast.Import([alias]) | ast.ImportFrom(names=[alias]):
                 name = alias.asname or alias.name
                 is_used = len(re.findall(rf"\b{re.escape(name)}\b", self._text)) > 1
@@ -101,7 +101,7 @@ class _Comparison:
             return ast.dump(old) == ast.dump(new)
         if isinstance(old, ast.If) and isinstance(new, ast.If) and is_checking_guard(old):
             rest_is_same = self._is_same(old.test, new.test) and self._is_extension(
-                old.orelse, new.orelse, _is_for_generics
+                old.orelse, new.orelse, _stands_in_for_guard
             )
             return rest_is_same and self._is_extension(old.body, new.body, _is_declaration)
         return self._is_same(old, new)
@@ -215,9 +215,12 @@ def _declares_attributes(node: ast.stmt) -> bool:
     )
 
 
-def _is_for_generics(node: ast.stmt) -> bool:
-    """Whether it declares a type variable, or a stand-in for a base."""
+def _stands_in_for_guard(node: ast.stmt) -> bool:
+    """Whether it declares a type variable or a stand-in for a base, or imports from a recent ``typing``."""
     match node:
+        case ast.If(ast.Compare(ast.Attribute(_, "version_info"), [ast.GtE()]) as test, body, []):
+            is_typing = all(isinstance(each, ast.ImportFrom) and each.module == "typing" for each in body)
+            return is_typing and all(map(_is_inert, [test.left, *test.comparators]))
         case ast.Assign([ast.Name()], value):
             return _makes_a_type(value) or bool(_table(value))
     return False

@@ -20,7 +20,7 @@ from __future__ import annotations
 import ast
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from typewright.annotator.render import versions
@@ -34,6 +34,7 @@ from typewright.index.symbols import Import, Module
 
 _FLAG = "TYPE_CHECKING"
 _FLAG_IMPORT = NewImport("typing", _FLAG)
+_ONLY_IN_DECLARATIONS = frozenset({"NotRequired", "ParamSpec", "Protocol", "Required", "TypedDict"})
 _FILE_HEADER = re.compile(
     r"^#!|coding[:=]|copyright|\(c\)|©|licen[cs]e|spdx|author|-\*-|vim?:|"
     r"(?:mypy|pyright|ruff|flake8|pylint|cython|isort|type):|^# ///",
@@ -125,11 +126,16 @@ class Preamble:
         bases: frozenset[str],
         stand_ins: Sequence[tuple[int, Declared]],
         add_future: bool,
+        may_gain: Callable[[str], bool],
     ) -> list[Splice]:
-        """``bases`` are the names that the declarations extend. Each stand-in must come before its line."""
+        """``bases`` are the names that the declarations extend. Each stand-in must come before its line.
+
+        ``may_gain`` says whether the module can be given a name at run time.
+        """
         has_guard = any(each.for_checkers for each in declarations) or bool(stand_ins)
         guarded = [new for name, new in sorted(namer.imports.items()) if not namer.exists(name)]
         guarded = [each for each in guarded if not self._joins_typing(each, namer, guarded, has_guard)]
+        recent = self._from_recent_typing(namer, may_gain)
         test = self.test(namer) if guarded or has_guard else ""
         plain = sorted(each for each in namer.imports.values() if each not in guarded)
         namer.evaluated.update(name for name, each in namer.imports.items() if each in plain)
@@ -138,6 +144,7 @@ class Preamble:
             plain.append(NewImport("__future__", "annotations", alias))
         late = max([self.home, *(last_line(node) for node in self._body if self._binds(node, bases))])
         placed = [(self.home if each.is_early else late, each) for each in declarations]
+        placed += [(self.home, Declared([], True, recent, is_early=True))] if recent else []
         for line, each in stand_ins:
             above = max([self.home, *(last_line(node) for node in self._body if last_line(node) < line)])
             placed.append((above, each))
@@ -152,11 +159,45 @@ class Preamble:
             blocks.insert(0, (self._top, self._after_imports(self._writer.fresh(plain, ""), joined)))
         return [*splices, *(self._block(line, lines) for line, lines in blocks)]
 
+    def _from_recent_typing(self, namer: Namer, may_gain: Callable[[str], bool]) -> list[str]:
+        """A branch in which Python gets from ``typing`` what checkers get from ``typing_extensions``."""
+        releases = {
+            name: release
+            for name, new in namer.imports.items()
+            if new.module == "typing_extensions" and new.name not in _ONLY_IN_DECLARATIONS
+            if (release := versions.release_with(new.name)) and may_gain(name) and not namer.exists(name)
+        }
+        if not releases or not may_gain("sys") or (self._guard and self._guard.orelse):
+            return []
+        place, indent = Place(self._module), self._style.indent
+        system = namer.module_binding(place, "sys")
+        if not system or not namer.exists(system, self.home + 1):
+            namer.evaluated.add(system := namer.bind(place, NewImport("sys"), ("sys", "")))
+        namer.conditional.update(releases)
+        imports = [namer.imports[name]._replace(module="typing") for name in releases]
+        return [
+            f"{indent}if {system}.version_info >= {max(releases.values())}:",
+            *self._writer.fresh(imports, indent * 2),
+        ]
+
+    def _otherwise(self, lines: Sequence[str]) -> list[str]:
+        indent = self._style.indent
+        if lines[0].startswith(f"{indent}if ") and all(each.startswith(indent * 2) for each in lines[1:]):
+            return ["el" + lines[0].lstrip(), *(each.removeprefix(indent) for each in lines[1:])]
+        return ["else:", *lines]
+
     def _blocks(
         self, test: str, imports: list[NewImport], placed: list[tuple[int, Declared]]
     ) -> tuple[list[Splice], list[tuple[int, list[str]]]]:
         """The edits to the module's own guard, and the new top-level lines by the line that they follow."""
-        placed = sorted(placed, key=lambda entry: (entry[0], not entry[1].is_early))
+        placed = sorted(
+            placed,
+            key=lambda entry: (
+                entry[0],
+                not entry[1].is_early,
+                entry[1].is_early and not entry[1].for_checkers,
+            ),
+        )
         runs = [
             (line, [each for _, each in run])
             for (line, _), run in itertools.groupby(placed, lambda entry: (entry[0], entry[1].for_checkers))
@@ -186,7 +227,9 @@ class Preamble:
     def _guarded(self, test: str, lines: list[str], otherwise: Sequence[str]) -> list[str]:
         """Formatters put a blank line above and below a class, even at the edge of a block."""
         block = [f"if {test}:", *[""] * lines[0].lstrip().startswith("class "), *lines]
-        return [*block, *[""] * self._ends_in_class(lines), "else:", *otherwise] if otherwise else block
+        return (
+            [*block, *[""] * self._ends_in_class(lines), *self._otherwise(otherwise)] if otherwise else block
+        )
 
     def _joins_typing(self, new: NewImport, namer: Namer, guarded: list[NewImport], has_guard: bool) -> bool:
         """A guard would import ``typing`` anyway, so its names join an import of it, or stand alone."""
@@ -218,9 +261,9 @@ class Preamble:
             splices.append(
                 insertion(top, [*self._writer.fresh(imports, indent), *[""] * bool(self._lines[top].strip())])
             )
-        if declarations:
+        if declarations or otherwise:
             lines = [line and indent + line.removeprefix(self._style.indent) for line in declarations]
-            lines += [*[""] * self._ends_in_class(lines), "else:", *otherwise] if otherwise else []
+            lines += [*[""] * self._ends_in_class(lines), *self._otherwise(otherwise)] if otherwise else []
             end = last_line(guard.body[-1])
             wanted = 1 if guard.orelse else 2
             missing = (
@@ -228,7 +271,7 @@ class Preamble:
                 if pads and self._ends_in_class(declarations + otherwise) and end < len(self._lines)
                 else 0
             )
-            splices.append(insertion(end, ["", *lines, *[""] * missing]))
+            splices.append(insertion(end, [*[""] * bool(declarations), *lines, *[""] * missing]))
         return splices
 
     def _after_imports(self, imports: list[str], block: list[str]) -> list[str]:

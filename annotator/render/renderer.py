@@ -188,8 +188,11 @@ class Renderer:
         deadline = min((first_line(each.node) for each in users if isinstance(each, Class)), default=None)
         preamble = Preamble(module, self._context, style, self._is_listed(module), deadline)
 
+        def may_gain(name: str) -> bool:
+            return is_open and not self._index.star_receivers(module, name)
+
         def runs(new: NewImport) -> bool:
-            if not is_open or self._index.star_receivers(module, new.alias or new.name or new.module):
+            if not may_gain(new.alias or new.name or new.module):
                 return False
             lines = preamble.lines_around(new)
             return self._context.run_time.allows(module, new.module, new.name, lines, others.adds)
@@ -256,7 +259,7 @@ class Renderer:
             raise TypewrightError(cause, module.path, code="cannot-write") from None
         stand_ins = [(each.first.node.lineno, classes.declared(each)) for each in classes.stand_ins.values()]
         bases = extended_names(edits.declarations, module)
-        splices += preamble.splices(namer, declarations, bases, stand_ins, add_future)
+        splices += preamble.splices(namer, declarations, bases, stand_ins, add_future, may_gain)
         splices = in_order([*splices, *extended.values(), *headers.values()])
         return Rendered(
             module,

@@ -90,6 +90,11 @@ def has_name(version: Version, module: str, name: str) -> bool:
     return _NAMES_SINCE.get((module, name), version) <= version
 
 
+def release_with(name: str) -> Version | None:
+    """The first whose ``typing`` has a name that older ones get from ``typing_extensions``."""
+    return _NAMES_SINCE.get(("typing", name))
+
+
 def has_module(version: Version, module: str) -> bool:
     return _MODULES_SINCE.get(module, version) <= version
 

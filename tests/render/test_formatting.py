@@ -23,7 +23,7 @@ from typewright.types import Named, Parameters, TypeVariable
 
 FILES = 400 if os.environ.get("HYPOTHESIS_PROFILE") == "thorough" else 40
 CLASSES = [
-    *(types.INT, types.STR, types.ANY, types.DICT, types.SEQUENCE, types.CALLABLE),
+    *(types.INT, types.STR, types.ANY, types.DICT, types.SEQUENCE, types.CALLABLE, types.special("Never")),
     *(Named("decimal", "Decimal"), Named("os", "PathLike"), Named("numpy", "ndarray")),
     *(Named("pkg.kinds", name) for name in ("Pin", "URL", "AVeryLongNameForAnOrdinaryClass")),
 ]

@@ -173,6 +173,26 @@ def test_what_the_plan_adds_to_another_module_is_used_at_run_time(project, floor
         output("-Sc", "import typing, pkg.m; typing.get_type_hints(pkg.m.f)", python=interpreter(floor))
 
 
+@pytest.mark.parametrize(
+    "above", ["", "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    import abc\nsys = 1\n"]
+)
+def test_a_name_that_the_oldest_python_lacks_resolves_on_those_that_have_it(project, above):
+    made = bench(project, f"{above}class C:\n    def f(self): ...\n", requires("3.7"))
+    variable, cls = TypeVariable("pkg.m", "_T"), made.index.module("pkg.m").classes[0]
+    generic = {
+        "declarations": [NewTypeVariable("_T", is_for_class=True)],
+        "generic_classes": [GenericClass(cls, (variable,), ())],
+    }
+    for more in ({}, generic):
+        rendered = made.render({"C.f:return": types.SELF}, **more)
+        rendered.source.path.write_bytes(rendered.source.data)
+        assert not rendered.unresolved
+        output("-Sc", "import pkg.m", python=interpreter("3.7"))
+        output(
+            "-Sc", "import typing, pkg.m; assert typing.get_type_hints(pkg.m.C.f)['return'] is typing.Self"
+        )
+
+
 def test_the_summary_counts_the_public_signatures_that_do_not_resolve(project):
     body = '(pin):\n    """:param pkg.kinds.Pin pin: Which."""\n'
     source = f"def public{body}def _private{body}def plain(size=1): ...\n"

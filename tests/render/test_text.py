@@ -33,11 +33,14 @@ def test_only_what_the_oldest_python_lacks_is_for_checkers_only(project):
 
         from __future__ import annotations
 
+        import sys
         from collections.abc import Sequence
         from typing import TYPE_CHECKING, Literal, TypedDict
 
         if TYPE_CHECKING:
             from typing_extensions import Required, Unpack
+        elif sys.version_info >= (3, 11):
+            from typing import Unpack
 
 
         class _Options(TypedDict, total=False):

@@ -102,7 +102,8 @@ class Place(NamedTuple):
 class Namer:
     """Names symbols for one module. ``imports`` collects what they need, by the name that each binds.
 
-    ``runs`` says whether an import can be made at run time. ``evaluated`` has the new imports that must be.
+    ``runs`` says whether an import can be made at run time. ``evaluated`` has the new imports that must be,
+    and ``conditional`` those that are made where Python is recent enough.
     """
 
     def __init__(
@@ -114,6 +115,7 @@ class Namer:
     ) -> None:
         self.imports: dict[str, NewImport] = {}
         self.evaluated: set[str] = set()
+        self.conditional: set[str] = set()
         self.declared_at_run_time: set[str] = set()
         self._module, self._context, self._declared, self._runs = module, context, declared, cache(runs)
         self._index = context.index

@@ -109,7 +109,7 @@ class Speller:
         )
 
     def resolves(self, place: Place, type_: Type) -> bool:
-        """Whether every name in it exists once the module has run."""
+        """Whether every name in it exists once the module has run, on a recent Python."""
         if is_always_spellable(type_):
             return True
         names: list[Nameable] = []
@@ -122,9 +122,10 @@ class Speller:
             without_redundancy(type_, self.style.configuration.lints)
         )
         own = (each for each in names if each.module not in place.type_parameters_of)
-        return all(self.has(place, each, None) for each in own)
+        roots = (self._name(place, each).partition(".")[0] for each in own)
+        return all(self.namer.exists(each) or each in self.namer.conditional for each in roots)
 
-    def has(self, place: Place, type_: Nameable, above: int | None) -> bool:
+    def has(self, place: Place, type_: Nameable, above: int) -> bool:
         """Whether its name exists at run time, from that line on."""
         return self.namer.exists(self._name(place, type_).partition(".")[0], above)
 
