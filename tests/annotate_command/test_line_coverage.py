@@ -4,7 +4,7 @@ import pytest
 
 from typewright import annotate
 
-GUARDED = 'def price(amount):\n    """:param decimal.Decimal amount: The sum."""\n'
+GUARDED = 'def price(amount):\n    """:param sqlite3.Row amount: The sum."""\n'
 INI = "[coverage:report]\nfail_under = 100\nexclude_lines =\n    pragma: no cover\n    (\n"
 TOML = '[tool.coverage.report]\nfail_under = 90\nexclude_lines = ["pragma: no cover"]\n'
 
