@@ -98,7 +98,7 @@ class Declarer:
                 if len(bases) + (not all(map(_can_be_field, keys))) > 1:
                     return False
                 if bases and bases[0].module == self._module.name:  # it is put below that
-                    return self._speller.namer.exists(bases[0].name)
+                    return self._speller.namer.is_usable(bases[0].name, None)
                 needed = [*bases] or [types.special("TypedDict")]
         return all(self._speller.has(self._top, each, at) for each in needed)
 

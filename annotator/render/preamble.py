@@ -171,7 +171,7 @@ class Preamble:
             return []
         place, indent = Place(self._module), self._style.indent
         system = namer.module_binding(place, "sys")
-        if not system or not namer.exists(system, self.home + 1):
+        if not system or not namer.is_usable(system, self.home + 1):
             namer.evaluated.add(system := namer.bind(place, NewImport("sys"), ("sys", "")))
         namer.conditional.update(releases)
         imports = [namer.imports[name]._replace(module="typing") for name in releases]

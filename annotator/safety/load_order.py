@@ -8,6 +8,7 @@ half run, and never counts.
 from __future__ import annotations
 
 import ast
+import builtins
 import functools
 import re
 from collections.abc import Iterable, Iterator
@@ -18,7 +19,7 @@ from typewright.annotator.safety.patterns import UNKNOWN, matches, patterns_of
 from typewright.decorators.table import is_standard
 from typewright.index.index import Index
 from typewright.index.scopes import absolute_origin, is_checking_guard
-from typewright.index.symbols import Class, Function, Import, Module, Scope, Variable, last_name
+from typewright.index.symbols import Class, Function, Import, Module, Scope, Variable, dotted_name, last_name
 
 _ANY_MODULE = "*"
 _IMPORTERS = frozenset({"import_module", "__import__", "load_module", "exec_module", "load_source"})
@@ -42,7 +43,11 @@ class _Progress:
 class LoadOrder:
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._own = {module.name: module for module in index.modules if not module.is_stub}
+        self._own = {module.name: module for module in index.mentions.modules}
+        # Scripts in different folders can share a name.
+        self._ambiguous = {
+            module.name for module in index.mentions.modules if self._own[module.name] is not module
+        }
         self._loads = functools.cache(lambda name: list(self._loads_of(name)))
         self.binds = functools.cache(self._binds)
         # Modules are rendered one after another.
@@ -53,10 +58,9 @@ class LoadOrder:
 
         ``end`` is the last line of the imports that it stands among.
         """
-        started, settled, leading_here = self._start(importer.name)
-        wanted = list(_with_parents(name, importer.name))
-        if name not in settled and not leading_here.isdisjoint([name, *wanted]):
+        if not self.is_apart(importer, name):
             return False
+        started, wanted = self._start(importer.name)[0], list(_with_parents(name, importer.name))
         loads = [each for each in self._loads(importer.name) if each.is_certain and each.line <= end]
         before = [each.module for each in loads if each.line <= after]
         rest = [each.module for each in loads[len(before) :]]
@@ -65,6 +69,41 @@ class LoadOrder:
         if started.issuperset(wanted):
             return True
         return self._order(started, [*before, *rest]) == self._order(started, [*before, *wanted, *rest])
+
+    def is_apart(self, importer: Module, name: str) -> bool:
+        """Whether the module cannot be half run while the importer runs."""
+        if not self._ambiguous.isdisjoint([importer.name, name]):
+            return False
+        _, finished, leading_here = self._start(importer.name)
+        return name in finished or leading_here.isdisjoint([name, *_with_parents(name, importer.name)])
+
+    def is_genuine(
+        self, module: Module, name: str, seen: frozenset[tuple[Module, str]] = frozenset()
+    ) -> bool:
+        """Whether the name is at run time what checkers take it for, and no fallback like ``object``."""
+        if module.is_dependency or (module, name) in seen:
+            return module.is_dependency
+        seen |= {(module, name)}
+        match module.bindings.get(name):
+            case None:
+                return hasattr(builtins, name) and not module.star_imports
+            case [only] if _statement(only) not in module.node.body:
+                return False
+            case [Import(origin=origin, attribute=attribute)]:
+                source = self._index.module(origin)
+                return (
+                    not source
+                    or source.is_dependency
+                    or bool(attribute and self.is_genuine(source, attribute, seen))
+                )
+            case [Class(node=ast.ClassDef(bases=made_of, decorator_list=[]))]:
+                pass
+            case [Variable(value=ast.Call(maker))]:
+                made_of = [maker]
+            case _:
+                return False
+        heads = (dotted_name(each.value if isinstance(each, ast.Subscript) else each) for each in made_of)
+        return all(self.is_genuine(module, head.partition(".")[0], seen) for head in heads)
 
     def _binds(self, module: Module, name: str) -> bool:
         """Whether the module has the name once it has run, on any platform."""

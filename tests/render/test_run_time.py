@@ -9,7 +9,15 @@ import pytest
 from tests.conftest import interpreter
 from tests.render.helpers import DECIMAL, Bench, bench, formatting_faults, run_module
 from typewright import annotate, types
-from typewright.annotator.model.plan import Edits, GenericClass, Key, NewAlias, NewTypedDict, NewTypeVariable
+from typewright.annotator.model.plan import (
+    Edits,
+    GenericClass,
+    Key,
+    NewAlias,
+    NewProtocol,
+    NewTypedDict,
+    NewTypeVariable,
+)
 from typewright.annotator.render import versions
 from typewright.annotator.render.configuration import Configuration
 from typewright.annotator.render.names.run_time import RunTimeImports
@@ -191,6 +199,29 @@ def test_a_name_that_the_oldest_python_lacks_resolves_on_those_that_have_it(proj
         output(
             "-Sc", "import typing, pkg.m; assert typing.get_type_hints(pkg.m.C.f)['return'] is typing.Self"
         )
+
+
+@pytest.mark.parametrize(
+    "compat",
+    [
+        "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    from typing import Protocol, TypedDict\n"
+        "else:\n    Protocol, TypedDict = object, dict\n",
+        "try:\n    from typing_extensions import Protocol, TypedDict\n"
+        "except ImportError:\n    Protocol, TypedDict = object, dict\n",
+    ],
+)
+def test_nothing_is_built_at_run_time_from_a_name_that_has_a_fallback(project, compat):
+    source = f"from pkg.compat import Protocol, TypedDict\nclass Base(TypedDict):\n    a: int\n{F}"
+    variable = TypeVariable("pkg.m", "_T")
+    declarations = [
+        NewTypeVariable("_T", bound=Named("builtins", "ExceptionGroup")),
+        NewProtocol("_Source", (Key("item", variable),), (), (variable,)),
+        NewTypedDict("_Fresh", (Key("b", INT),)),
+        NewTypedDict("_More", (Key("b", INT),), (Named("pkg.m", "Base"),)),
+    ]
+    made = bench(project, source, {"pkg/compat.py": compat, **requires("3.9")})
+    made.write({"f:x": Named("pkg.m", "_More")}, declarations=declarations)
+    output("-Sc", "import pkg.m; pkg.m._T", python=interpreter("3.9"))
 
 
 def test_the_summary_counts_the_public_signatures_that_do_not_resolve(project):

@@ -174,20 +174,27 @@ class Namer:
         self.evaluated.add(bound)
         return bound
 
-    def exists(self, name: str, above: int | None = None) -> bool:
-        """Whether the module has the name at run time: from that line on, or else once it has run."""
-        module = self._module
+    def exists(self, name: str) -> bool:
+        """Whether the module has the name once it has run."""
         if name in self.imports:
             return name in self.evaluated or self._runs(self.imports[name])
         if name in self._declared:
             return name in self.declared_at_run_time
-        bound = module.bindings.get(name, ())
-        if above is not None:
-            ends = (last_line(node) for node in module.node.body if node.lineno < above)
-            end = max((each for each in ends if each < above), default=0)
-            if any(binding_line(each) > end for each in bound):
-                return False
-        return self._context.run_time.binds(module, name) or (not bound and hasattr(builtins, name))
+        is_builtin = name not in self._module.bindings and hasattr(builtins, name)
+        return is_builtin or self._context.run_time.order.binds(self._module, name)
+
+    def is_usable(self, name: str, above: int | None) -> bool:
+        """Whether code on that line, or else below its definition, can build a type from the name."""
+        module, order = self._module, self._context.run_time.order
+        if name in self._declared or not self.exists(name):
+            return name in self.declared_at_run_time
+        if new := self.imports.get(name):
+            source = self._index.module(new.module)
+            is_planned = source is not None and not order.binds(source, new.name)
+            return not source or is_planned or order.is_genuine(source, new.name)
+        ends = [last_line(node) for node in module.node.body if not above or last_line(node) < above]
+        is_bound = all(binding_line(each) <= max(ends, default=0) for each in module.bindings.get(name, ()))
+        return is_bound and order.is_genuine(module, name)
 
     def reserve(self, wanted: str) -> str:
         """An unused name for a declaration of our own."""

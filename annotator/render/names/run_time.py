@@ -26,7 +26,7 @@ IsDeclared = Callable[[Module, str], bool]
 class RunTimeImports:
     def __init__(self, index: Index, configuration: Configuration) -> None:
         self._index, self._configuration = index, configuration
-        self._order = LoadOrder(index)
+        self.order = LoadOrder(index)
 
     def allows(
         self, module: Module, origin: str, name: str, lines: tuple[int, int], planned: IsDeclared
@@ -36,26 +36,24 @@ class RunTimeImports:
         if origin == "typing_extensions" and self._configuration.has_typing_extensions:
             return True
         if source and source.is_stdlib:
-            return self._is_standard(source, name)
-        if not self._order.changes_nothing(module, origin, *lines):
+            return self.is_standard(source, name)
+        if not self.order.changes_nothing(module, origin, *lines):
             return False
         if not source or source.is_dependency:
             # Another release of the dependency may lack a name that the installed one has.
             return not name or origin == "typing_extensions" or (origin, name) in self._imported_names
         if source.is_stub or module.location.is_package:  # there it would look like an export
             return False
-        return self._order.binds(source, name) or planned(source, name)
+        return self.order.binds(source, name) or planned(source, name)
 
-    def binds(self, module: Module, name: str) -> bool:
-        return self._order.binds(module, name)
-
-    def _is_standard(self, source: Module, name: str) -> bool:
+    def is_standard(self, source: Module, name: str) -> bool:
+        """Whether every build of the oldest Python has it."""
         oldest, origin = self._configuration.oldest_python, source.name
         if not versions.is_everywhere(oldest, origin, name):
             return False
         if name and origin in ("typing", "collections.abc"):
             return hasattr(typing if origin == "typing" else collections.abc, name)
-        return not name or self._order.binds(source, name)
+        return not name or self.order.binds(source, name)
 
     @cached_property
     def _imported_names(self) -> frozenset[tuple[str, str]]:

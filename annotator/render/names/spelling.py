@@ -15,7 +15,6 @@ from typewright.types.printing import Nameable, Printer
 _BARE_WORDS = (types.NONE, types.ELLIPSIS)
 _PLAIN_BUILTINS = frozenset("None ... bool bytearray bytes complex float int object range str".split())
 _GENERIC_BUILTINS = frozenset("dict frozenset list set tuple type".split())
-_REAL_CLASSES = versions.PORTABLE_MODULES - {"threading"}
 _NEED_ARGUMENTS = frozenset(
     types.special(name)
     for name in """Annotated ClassVar Concatenate Final Generic Literal Optional Protocol TypeAlias TypedDict
@@ -36,7 +35,7 @@ def is_always_spellable(type_: Type) -> bool:
 class Speller:
     def __init__(self, namer: Namer, context: NamingContext, style: Style) -> None:
         self.namer, self.style = namer, style
-        self._generics, self._annotations = context.generics, context.annotations
+        self._context, self._generics = context, context.generics
 
     def spell(self, place: Place, type_: Type, quote: str = "") -> str:
         """Raises ``Unspellable``. ``quote`` is for strings, if not the file's own."""
@@ -99,14 +98,19 @@ class Speller:
 
     def _is_real(self, type_: Named, has_arguments: bool) -> bool:
         """A stub may call any class generic, and a function a class, as typeshed does ``threading.Lock``."""
-        oldest, cls = self.style.configuration.oldest_python, self._annotations.class_of(type_)
-        if type_.module in ("typing", "collections.abc"):
-            return type_.module == "typing" or not has_arguments or oldest >= versions.BUILTIN_SUBSCRIPTS
-        if cls is None or not cls.module.is_stdlib:
-            return cls is not None and not cls.module.is_stub and not has_arguments
-        return type_.module in _REAL_CLASSES and (
-            not has_arguments or self._generics.takes_subscript(cls, oldest)
-        )
+        context, oldest = self._context, self.style.configuration.oldest_python
+        source, cls = context.index.module(type_.module), context.annotations.class_of(type_)
+        if not source or not source.is_stdlib:
+            return cls is not None and not (cls.module.is_stub or cls.node.decorator_list or has_arguments)
+        if type_.module == "threading" or not context.run_time.is_standard(source, type_.name):
+            return False
+        if not has_arguments:
+            return True
+        if type_.module == "typing":  # its forms check their arguments, in each release by other rules
+            return cls is not None
+        if type_.module == "collections.abc":
+            return oldest >= versions.BUILTIN_SUBSCRIPTS
+        return cls is not None and self._generics.takes_subscript(cls, oldest)
 
     def resolves(self, place: Place, type_: Type) -> bool:
         """Whether every name in it exists once the module has run, on a recent Python."""
@@ -126,8 +130,8 @@ class Speller:
         return all(self.namer.exists(each) or each in self.namer.conditional for each in roots)
 
     def has(self, place: Place, type_: Nameable, above: int) -> bool:
-        """Whether its name exists at run time, from that line on."""
-        return self.namer.exists(self._name(place, type_).partition(".")[0], above)
+        """Whether code on that line can build a type from its name."""
+        return self.namer.is_usable(self._name(place, type_).partition(".")[0], above)
 
     def _name(self, place: Place, type_: Nameable) -> str:
         if isinstance(type_, TypeVariable) and not self.namer.is_module(type_.module):
