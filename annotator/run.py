@@ -210,6 +210,8 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
     else:
         planner = make_planner()
         plan = planner.plan(Corrections())
+        while planner.solver.adopt(plan.variables):
+            plan = planner.plan(Corrections())
         edits = plan.edits()
         rendered = _checked(
             lambda m: renderer.render(m, edits[m]), [m for m in targets if m in edits], failures

@@ -16,10 +16,14 @@ _HIGH = Confidence.HIGH
 
 
 class Dependencies:
-    """``confidence`` is that of the answer being worked out, or else of the last one."""
+    """``confidence`` is that of the answer being worked out, or else of the last one.
+
+    What the ``trusting`` key reads counts as written already, and lowers ``overlooked`` instead.
+    """
 
     def __init__(self) -> None:
-        self.confidence = _HIGH
+        self.confidence = self.overlooked = _HIGH
+        self.trusting: Hashable = None
         self._answers: dict[Hashable, tuple[Any, Confidence]] = {}
         self._readers: dict[Hashable, list[Hashable]] = {}
         self._reader: Hashable = None
@@ -29,7 +33,9 @@ class Dependencies:
         """Note that the answer being worked out would differ if ``key`` changed."""
         if self._reader is not None:
             self._readers.setdefault(key, []).append(self._reader)
-            if confidence < self.confidence:
+            if confidence < self.confidence and self._reader is self.trusting:
+                self.overlooked = min(self.overlooked, confidence)
+            elif confidence < self.confidence:
                 self.confidence = confidence
 
     def doubt(self, confidence: Confidence) -> None:

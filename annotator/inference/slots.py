@@ -31,6 +31,7 @@ class SlotTypes:
         self.trust: dict[Slot, Confidence] = {}
         self.arrived: dict[Slot, Type] = {}
         self._variables: dict[ast.AST, Type] = {}
+        self._adopted: dict[ast.AST, Type] = {}
         self.dependencies = Dependencies()
         self.votes = Votes(self.dependencies, lambda: [*self._existing, *self.planned.items()])
         self.overloads: Callable[[Function], Overloads | None] = lambda function: None
@@ -67,7 +68,13 @@ class SlotTypes:
     def of_variable(self, target: ast.AST) -> Type | None:
         """The annotation that verification has settled for an assignment's target."""
         self.dependencies.read(target)
-        return self._variables.get(target)
+        return self._variables.get(target) or self._adopted.get(target)
+
+    def adopt_variables(self, planned: Iterable[tuple[ast.AST, Type]]) -> list[Hashable]:
+        """Let planned annotations stand for their variables' values from now on, as once written."""
+        fresh = {target: type_ for target, type_ in planned if target not in self._adopted}
+        self._adopted |= fresh
+        return self.dependencies.changed(list(fresh))
 
     def learn_variables(self, settled: Iterable[tuple[ast.AST, Type]]) -> list[Hashable]:
         old, new = self._variables, dict(settled)

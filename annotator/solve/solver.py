@@ -10,6 +10,7 @@ Solving ends because types have a bounded size, and no slot makes the same chang
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from typing import NamedTuple
@@ -20,16 +21,19 @@ from typewright.annotator.evidence.sources import RANKED, Source, Stage
 from typewright.annotator.inference.parameters.arrivals import Origin, arrivals
 from typewright.annotator.model.corrections import Corrections
 from typewright.annotator.model.evidence import EvidenceKind, Proposal
-from typewright.annotator.model.plan import RETURN, Bare, Confidence, Decision, Slot
+from typewright.annotator.model.plan import RETURN, Bare, Confidence, Decision, Slot, VariableSlot
 from typewright.annotator.solve.call_order import call_heights
 from typewright.annotator.solve.correcting import corrected
 from typewright.annotator.solve.parameter_types import fitted_parameter
 from typewright.annotator.solve.result_types import fitted_result
+from typewright.index.symbols import Class, Module
 from typewright.report import progress
 from typewright.types import Type
 
 # More kinds of value than this say that a parameter takes anything.
 _MAX_FLOWING = 4
+# In a large project thousands of answers rest on one another. Beyond these, they are only asked again.
+_LEAST_DEPTH, _MOST_TAKEN_BACK = 2, 300
 
 
 class _Question(NamedTuple):
@@ -63,7 +67,7 @@ class Solver:
         self._trust: dict[_Question, Confidence] = {}
         self._refusals: dict[Slot, dict[int, Bare]] = {}
         self._changes: set[tuple[_Question, Type | None, Type | None]] = set()
-        self._emptied: set[Slot] = set()
+        self._corrected: set[Slot] = set()
 
     def refused(self) -> dict[Slot, Bare]:
         """The slots that stay bare because a correction refused their best proposal."""
@@ -75,7 +79,6 @@ class Solver:
     ) -> None:
         """Decide ``slots``, taking the ``given`` decisions about others as they are."""
         self._changes.clear()
-        self._emptied.clear()
         self._obey(given, corrections)
         earlier, self._slots = self._slots, set(slots)
         for slot in self.decisions.keys() - self._slots:
@@ -90,6 +93,18 @@ class Solver:
                 while self._sweep(last):
                     progress.stage("Weighing evidence", len(self.decisions), len(slots))
             self._reopen(self._knowledge.documentation.adopt(self._knowledge.slots.planned))
+
+    def adopt(self, variables: Mapping[VariableSlot, Decision]) -> bool:
+        """Go by the annotations that say something else than the variables' values. True if there is work."""
+        knowledge, differing = self._knowledge, []
+        for variable, (type_, *_) in variables.items():
+            owner = variable.owner
+            if isinstance(owner, Class | Module) and types.ANY not in types.members(type_):
+                with contextlib.suppress(RecursionError):
+                    if knowledge.members.stored(owner, variable.name) != type_:
+                        differing.append((variable.target, type_))
+        self.requeue(knowledge.slots.adopt_variables(differing))
+        return any(self._waiting.values())
 
     def requeue(self, stale: Iterable[Hashable]) -> None:
         """Ask again the questions among the keys whose answers may have changed."""
@@ -114,6 +129,7 @@ class Solver:
         lost = [slot for slot, decision in self._given.items() if given.get(slot) != decision]
         changed = corrections.differences(self._corrections)
         self._corrections = corrections.copy()
+        self._corrected.update(changed)
         unfounded = self._inferred_from([*lost, *changed])
         for slot in lost:
             self.requeue(self._knowledge.slots.unlearn(slot))
@@ -124,14 +140,16 @@ class Solver:
 
     def _inferred_from(self, origins: list[Slot]) -> list[Slot]:
         """Asking again would not do: once the origin is gone, they may still bear one another out."""
-        found, seen = list(origins), set(origins)
-        for origin in found:  # grows as it goes
-            for key in self._knowledge.slots.dependencies.resting_on(origin):
-                is_answer = isinstance(key, _Question) and key.rank == self._ranks.get(key.slot, -1)
-                if is_answer and isinstance(key, _Question) and key.slot not in seen:
-                    seen.add(key.slot)
-                    found.append(key.slot)
-        return found[len(origins) :]
+        seen, found, level = set(origins), list[Slot](), origins
+        for depth in itertools.count():
+            if not level or (depth >= _LEAST_DEPTH and len(found) > _MOST_TAKEN_BACK):
+                break
+            keys = (key for slot in level for key in self._knowledge.slots.dependencies.resting_on(slot))
+            answers = (k for k in keys if isinstance(k, _Question) and k.rank == self._ranks.get(k.slot, -1))
+            level = [slot for slot in dict.fromkeys(key.slot for key in answers) if slot not in seen]
+            seen.update(level)
+            found += level
+        return found
 
     def _is_new_change(self, question: _Question, old: Type | None, new: Type | None) -> bool:
         """Answers that depend on one another can go round in a circle."""
@@ -190,20 +208,18 @@ class Solver:
             self._refusals[slot] = {**refusals, rank: verdict}
             if rank <= min(refusals, default=rank):
                 self._knowledge.slots.trust[slot] = self._trust[question]
-            if old and self._ranks[slot] >= rank:
+            if old and self._ranks[slot] >= rank and self._is_new_change(question, old.type, None):
                 self._revise(slot, None, rank)
-                self._emptied.add(slot)
             return
         if refusals.pop(rank, None):
-            self._ask_weaker(slot, rank)
+            self._ask_others(slot, rank)
         # Nothing weaker follows a refused proposal: each further try would cost a run of mypy.
         verdict = verdict if min(refusals, default=rank) >= rank else None
         before, after = old and old.type, verdict and verdict.type
         if before == after or (verdict is None and self._ranks[slot] != rank):
             return
-        # An empty slot takes any answer, as it would in a second run, unless a refusal emptied it.
-        is_free = old is None and slot not in self._emptied
-        if self._is_new_change(question, before, after) or is_free:
+        # An empty slot takes any answer, as it would in a second run.
+        if self._is_new_change(question, before, after) or old is None:
             self._revise(slot, verdict, rank)
 
     def _answer(self, rank: int, slot: Slot) -> Decision | Bare | None:
@@ -215,7 +231,7 @@ class Solver:
                 # Do not ask again: this guess is now part of its own evidence.
                 proposal, basis = self._guesses[slot], Confidence.HIGH
             else:
-                proposal, basis = ask(question, source.propose, knowledge, slot)
+                proposal, basis = self._proposal(question, source)
             fitted = ask(question, self._fitted, slot, proposal, source.kind)[0] if proposal else None
             if fitted is None or proposal is None:
                 return None
@@ -237,6 +253,14 @@ class Solver:
             return None
         self._trust[question] = own
         return ask(question, corrected, knowledge, slot, answer, self._corrections)[0]
+
+    def _proposal(self, question: _Question, source: Source) -> tuple[Proposal | None, Confidence]:
+        """A corrected slot may stay bare. A second run would then trust every annotation around it."""
+        dependencies, slot = self._knowledge.slots.dependencies, question.slot
+        dependencies.trusting = question if slot in self._corrected else None
+        dependencies.overlooked = Confidence.HIGH
+        proposal, basis = dependencies.ask(question, source.propose, self._knowledge, slot)
+        return proposal, min(basis, dependencies.overlooked)
 
     def _fitted(self, slot: Slot, proposal: Proposal, kind: EvidenceKind) -> Proposal | None:
         knowledge, parameter = self._knowledge, slot.parameter
@@ -267,15 +291,16 @@ class Solver:
             self.requeue(self._knowledge.slots.learn(slot, decision.type, decision.confidence))
         else:
             self._waiting[None].update({} if slot.name == RETURN else {slot: None})
-            self._ask_weaker(slot, rank)
+            self._ask_others(slot, rank)
 
     def _drop(self, slot: Slot) -> None:
         del self.decisions[slot], self._ranks[slot]
         self.requeue(self._knowledge.slots.unlearn(slot))
 
-    def _ask_weaker(self, slot: Slot, than: int) -> None:
+    def _ask_others(self, slot: Slot, than: int) -> None:
+        """The stronger too: the answer that has gone may have kept them out."""
         for rank, source in self._sources.items():
-            if rank > than and source.speaks_of(slot):
+            if rank != than and source.speaks_of(slot):
                 self._waiting[rank][slot] = None
 
     def _reopen(self, slots: Iterable[Slot]) -> None:

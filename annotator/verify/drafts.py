@@ -37,8 +37,7 @@ class Draft:
     def changed_names(self, other: Draft) -> set[str]:
         """The names by which code calls the functions that have gained or changed an annotation."""
         changed = (s for s, each in self.written.items() if other.written.get(s, ())[:1] != (each.type,))
-        functions = {slot.function for slot in changed if not slot.function.is_local}
-        return {each.parent.name if each.name.endswith("__") else each.name for each in functions}
+        return {called_as(slot.function) for slot in changed if not slot.function.is_local}
 
     def _text(self, module: Module) -> str:
         return self.rendered.get(module, module).source.text
@@ -56,6 +55,11 @@ def draft_of(plan: Plan, renderer: Renderer, ignores: Ignores | None = None) -> 
         del written[slot]
     skipped = {variable for each in rendered.values() for variable in each.skipped_variables}
     return Draft(plan, rendered, written, {v: each for v, each in plan.variables.items() if v not in skipped})
+
+
+def called_as(function: Function) -> str:
+    """A special method goes by its class's name."""
+    return function.parent.name if function.owner and function.name.endswith("__") else function.name
 
 
 def is_checked(scope: Scope, annotated: Collection[Function]) -> bool:

@@ -88,12 +88,16 @@ class Rounds:
                 if not pending:
                     whole = replace(whole, draft=draft) if whole and is_known else self.strict.whole(draft)
                     pending = review.correct(view, whole.errors, number)
-                    if not pending and (outcome := self._deal_with_body_errors(whole, view)):
+                    is_final = not pending and not self.planner.solver.adopt(draft.variables)
+                    if is_final and (outcome := self._deal_with_body_errors(whole, view)):
                         return outcome
             except CheckerBlocked as blocked:
                 self._withdraw_unreadable(blocked.error, view)
             checked, view = draft, self.view_of(self._drafted())
-            while retried := self._withdrawals.retry(view):
+            while True:
+                retried = self._withdrawals.retry(view)
+                if not self.planner.solver.adopt(view.variables) and not retried:
+                    break
                 pending += retried
                 view = self.view_of(self._drafted())
         raise AssertionError

@@ -25,6 +25,7 @@ from typewright.workspace.workspace import Workspace
 
 _ANYTHING = b"from typing import Any\ndef __getattr__(name: str) -> Any: ...\n"
 _EXAMPLES = "verify-examples"
+_MOST_CACHES = 10
 _SECONDS_IN_THIRTY_YEARS = 2**30
 
 
@@ -50,8 +51,10 @@ class Runner:
         self._workspace, self._index, self._shadows = workspace, index, shadows
         self._overrides = overrides
         self._other = checker if checker and checker.name != "mypy" else None
-        # With a cache each, a repeated run finds both states as it left them.
-        self._name, self.first_cache = name, f"{name}-before"
+        # With a cache for each check, a repeated run finds every state as it left it.
+        self.first_cache = self._last_cache = f"{name}-before"
+        self._later_caches = [f"{name}-{number}" for number in range(1, _MOST_CACHES)]
+        self._checks = 0
         self.hidden: dict[Path, Diagnostic | None] = {}
         self._broken: set[str] = set()
 
@@ -59,15 +62,30 @@ class Runner:
         """``like`` names a cache to start from, if this one is empty."""
         if like:
             self._seed(self.first_cache, like)
-        with self._written(scripts) as placed_scripts:
-            return self._run(self.first_cache, files, Draft(), placed_scripts)
+        # After a write, the project is what the last check of that run has read.
+        state, load = self._state(files, Draft()), self._workspace.cache.load
+        caches = (each for each in (self.first_cache, *self._later_caches) if load(f"{each}.state") == state)
+        if (same := next(caches, self.first_cache)) != self.first_cache:
+            self._seed(self.first_cache, same, anew=True)
+        return self._checked(self.first_cache, files, Draft(), scripts)
 
-    def after(
-        self, files: Sequence[Path], draft: Draft, scripts: Sequence[Script] = (), *, cache: str = "after"
+    def after(self, files: Sequence[Path], draft: Draft, scripts: Sequence[Script] = ()) -> list[Error]:
+        cache = self._later_caches[min(self._checks, len(self._later_caches) - 1)]
+        self._seed(cache, self._last_cache)
+        self._checks, self._last_cache = self._checks + 1, cache
+        return self._checked(cache, files, draft, scripts)
+
+    def _checked(
+        self, cache: str, files: Sequence[Path], draft: Draft, scripts: Sequence[Script]
     ) -> list[Error]:
-        self._seed(f"{self._name}-{cache}", self.first_cache)
+        self._workspace.cache.store(f"{cache}.state", self._state(files, draft))
         with self._written(scripts) as placed_scripts:
-            return self._run(f"{self._name}-{cache}", files, draft, placed_scripts)
+            return self._run(cache, files, draft, placed_scripts)
+
+    def _state(self, files: Sequence[Path], draft: Draft) -> str:
+        """It only chooses a cache. The checker itself decides what in there still holds."""
+        texts = (draft.rendered.get(module, module).source.data for module in self._index.modules)
+        return digest(*map(str, files), *texts)
 
     @contextlib.contextmanager
     def _written(self, scripts: Sequence[Script]) -> Iterator[dict[Path, Script]]:
@@ -157,13 +175,13 @@ class Runner:
                 module = self._index.by_path.get(said.path) or self._index.neighbour(said.path)
                 yield placed(said, module, draft.rendered.get(module) if module else None)
 
-    def _seed(self, name: str, source: str) -> None:
+    def _seed(self, name: str, source: str, *, anew: bool = False) -> None:
         """The standard library and the third parties are the same in every run, and most of a small one."""
-        if self._other:
+        if self._other or name == source:
             return
         cache = self._workspace.cache
         with cache.exclusive(name) as folder:
-            if cache.load(f"{name}.stamps") is None:
+            if anew or cache.load(f"{name}.stamps") is None:
                 with cache.exclusive(source) as origin, contextlib.suppress(OSError):
                     shutil.rmtree(folder / "mypy-cache", ignore_errors=True)
                     shutil.copytree(origin / "mypy-cache", folder / "mypy-cache")

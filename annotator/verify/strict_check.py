@@ -60,9 +60,7 @@ class StrictCheck:
 
     def whole(self, draft: Draft) -> State:
         """Every module, test and example."""
-        # With a cache for the first check and one for the last, a repeated run finds both as it left them.
-        cache = "last" if self._checks else "after"
-        return self._state(draft, self._run(draft, self._index.modules, self._scripts, cache))
+        return self._state(draft, self._run(draft, self._index.modules, self._scripts))
 
     def nearby(self, draft: Draft, earlier: Draft, pending: Sequence[Error]) -> list[Error] | None:
         """The errors where a correction most likely shows; None if a whole check is the better buy.
@@ -80,15 +78,13 @@ class StrictCheck:
             return None
         keys = {error.script for error in pending}
         scripts = [each for each in self._scripts if each.key in keys or not names.isdisjoint(each.words)]
-        errors = self._run(draft, checked, scripts, "nearby")
+        errors = self._run(draft, checked, scripts)
         return [error for error in errors if error.script or error.module in modules]
 
-    def _run(
-        self, draft: Draft, modules: Collection[Module], scripts: Sequence[Script], cache: str
-    ) -> list[Error]:
+    def _run(self, draft: Draft, modules: Collection[Module], scripts: Sequence[Script]) -> list[Error]:
         self._checks += 1
         _log.debug("check %d: %d lines and %d scripts", self._checks, _lines(modules), len(scripts))
-        return self.runner.after(_paths(modules), draft, scripts, cache=cache)
+        return self.runner.after(_paths(modules), draft, scripts)
 
     def _state(self, draft: Draft, errors: Iterable[Error]) -> State:
         own = [error for error in errors if error.script or error.path in self._index.by_path]

@@ -16,11 +16,18 @@ from typing import NamedTuple
 from typewright.annotator.model.corrections import Corrections
 from typewright.annotator.model.plan import COMPLETE, RETURN, Plan, Slot
 from typewright.annotator.verify.blame.plan_view import PlanView
-from typewright.annotator.verify.blame.sources import Source, causes_of, declaration_of, operands_of, sources
+from typewright.annotator.verify.blame.sources import (
+    Source,
+    causes_of,
+    declaration_of,
+    operands_of,
+    receiving_parameter,
+    sources,
+)
 from typewright.annotator.verify.blame.unreachable import tests_before
 from typewright.annotator.verify.errors import Error, exactly
 from typewright.annotator.verify.sites import site_of
-from typewright.checkers.mypy.messages import Kind
+from typewright.checkers.mypy.messages import Kind, callee_in
 
 _log = logging.getLogger("typewright")
 _MOST_RETRIES = 3  # each may cost a round
@@ -99,6 +106,13 @@ def _basis(view: PlanView, error: Error) -> Iterator[Source]:
     if (site := site_of(error)) is None or site.header:
         return
     yield from causes_of(view, site)
+    if (
+        error.code == "arg-type"
+        and not receiving_parameter(view, site)
+        and (named := callee_in(error.message))
+    ):
+        # We cannot tell which function mypy means, so each of that name counts.
+        yield from view.slots_by_callee.get(named[0], ())
     is_skipped = error.parsed.kind is Kind.UNREACHABLE
     for operand in [test.subject for test in tests_before(view, site)] if is_skipped else operands_of(site):
         yield from sources(view, site.scope, operand)

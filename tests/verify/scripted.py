@@ -15,6 +15,7 @@ from typewright.annotator.model.plan import Bare, Confidence, Decision, Plan, Sl
 from typewright.annotator.render.renderer import Renderer
 from typewright.annotator.safety.readers import OffLimits
 from typewright.annotator.solve.correcting import corrected
+from typewright.annotator.solve.solver import Solver
 from typewright.annotator.verify.verifier import Verified, Verifier
 from typewright.index.index import build_index
 from typewright.types.printing import describe
@@ -30,6 +31,7 @@ class ScriptedPlanner:
     def __init__(self, index, workspace, targets, renderer):
         self.knowledge = Knowledge(index, workspace.settings, renderer.can_spell)
         self.off_limits = OffLimits(index, workspace)
+        self.solver = Solver(self.knowledge, (), Confidence.LOW)  # it has no source, and is never settled
         self.proposals, self.wanted = {}, {}
         for function in (function for module in targets for function in module.functions):
             bare = [slot for slot in slots_of(function) if slot.annotation is None]

@@ -13,7 +13,7 @@ from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.sources import EVIDENCE_NAMES
 from typewright.annotator.model.plan import Confidence, Decision, Plan, Slot, VariableSlot
 from typewright.annotator.verify.blame.typetext import TypeReader, is_unplaced
-from typewright.annotator.verify.drafts import Draft, is_checked
+from typewright.annotator.verify.drafts import Draft, called_as, is_checked
 from typewright.annotator.verify.errors import Error
 from typewright.annotator.verify.sites import Site
 from typewright.index.symbols import Function, Module
@@ -79,6 +79,13 @@ class PlanView:
     @cached_property
     def changed_modules(self) -> set[Module]:
         return {slot.function.module for slot in self.open}
+
+    @cached_property
+    def slots_by_callee(self) -> dict[str, list[Slot]]:
+        found: dict[str, list[Slot]] = {}
+        for slot in self.open:
+            found.setdefault(called_as(slot.function), []).append(slot)
+        return found
 
     def decision(self, slot: Slot | VariableSlot) -> Decision | None:
         return self.draft.written.get(slot) if isinstance(slot, Slot) else self.draft.variables.get(slot)

@@ -17,6 +17,7 @@ from typewright.annotator.verify.blame.sources import (
     receiving_parameter,
     sources,
 )
+from typewright.annotator.verify.drafts import called_as
 from typewright.annotator.verify.errors import Error
 from typewright.annotator.verify.sites import Site, site_of
 from typewright.checkers.mypy.messages import Kind
@@ -88,8 +89,7 @@ class Suspects:
         """The names by which code uses each function."""
         index, found = self._view.knowledge.index, {}
         for function in dict.fromkeys(slot.function for slot in self._view.open):
-            is_special = function.owner and function.name.endswith("__")
-            name = function.parent.name if is_special else function.name
+            name = called_as(function)
             aliases = (each.name for each in index.renamed_imports.get(name, ()))
             if not function.is_local:
                 found[function] = {name, *aliases, *(store.target.attr for store in stores_in(function))}
