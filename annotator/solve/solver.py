@@ -216,6 +216,9 @@ class Solver:
         # Nothing weaker follows a refused proposal: each further try would cost a run of mypy.
         verdict = verdict if min(refusals, default=rank) >= rank else None
         before, after = old and old.type, verdict and verdict.type
+        if verdict and before == after and slot in self._corrected:
+            trust = self._knowledge.slots.trust  # a second run would ask the stronger source first
+            trust[slot] = self._trust[question] if rank < self._ranks[slot] else trust[slot]
         if before == after or (verdict is None and self._ranks[slot] != rank):
             return
         # An empty slot takes any answer, as it would in a second run.
@@ -241,7 +244,7 @@ class Solver:
             is_repeat = slot in self.decisions and self.decisions[slot].type == fitted.type
             is_open = confidence < (min(self._least, source.most) if is_repeat else source.most)
             if is_open and ask(None, self._is_confirmed, source, slot, fitted.type)[0]:
-                confidence, own = Confidence(confidence + 1), Confidence(own + (own < source.most))
+                confidence = Confidence(confidence + 1)
         except RecursionError:
             knowledge.too_deep.add(slot.function)
             return None
@@ -251,7 +254,8 @@ class Solver:
         if confidence < self._least:
             self.doubted.setdefault(slot, answer)
             return None
-        self._trust[question] = own
+        # A source that agreement cannot raise has only the confidence that it passes on.
+        self._trust[question] = own if source.most is Confidence.HIGH else Confidence.LOW
         return ask(question, corrected, knowledge, slot, answer, self._corrections)[0]
 
     def _proposal(self, question: _Question, source: Source) -> tuple[Proposal | None, Confidence]:

@@ -8,6 +8,7 @@ In a large project the rounds in between check only near the corrections. The la
 from __future__ import annotations
 
 import itertools
+import logging
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -37,6 +38,7 @@ from typewright.index.symbols import Module
 from typewright.report import progress
 from typewright.workspace.settings import BodyErrors
 
+_log = logging.getLogger("typewright")
 _UNKNOWN_NAME = frozenset(
     "attr-defined name-defined valid-type pyright:reportUndefinedVariable pyright:reportInvalidTypeForm "
     "pyrefly:unknown-name pyrefly:not-a-type ty:unresolved-reference ty:invalid-type-form".split()
@@ -152,6 +154,8 @@ class Rounds:
         blamed = {slot: e for e in reversed(errors) for slot in suspects.of(e, was_unread=e not in caused)}
         for slot, error in blamed.items():
             reason = f"mypy would say at {error.place}: {error.message}"
+            owner = slot.function if isinstance(slot, Slot) else slot.owner
+            _log.debug("%s: `%s`: %s", owner.full_name, slot.name, reason)
             if isinstance(slot, Slot):
                 withdraw(view.plan, slot, BODY_ERROR, reason, corrections, for_good=True)
                 self._withdrawals.note(view, slot, error, None, is_proven=True)

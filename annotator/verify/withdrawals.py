@@ -28,6 +28,7 @@ from typewright.annotator.verify.blame.unreachable import tests_before
 from typewright.annotator.verify.errors import Error, exactly
 from typewright.annotator.verify.sites import site_of
 from typewright.checkers.mypy.messages import Kind, callee_in
+from typewright.index.symbols import Function
 
 _log = logging.getLogger("typewright")
 _MOST_RETRIES = 3  # each may cost a round
@@ -37,7 +38,7 @@ class _Grounds(NamedTuple):
     """``state`` has what was planned for each source of the types in the error."""
 
     error: Error
-    state: dict[Source, Hashable]
+    state: dict[Source | Function, Hashable]
     is_proven: bool
 
 
@@ -51,22 +52,19 @@ class Withdrawals:
 
     def note(self, view: PlanView, slot: Slot, error: Error, other: Slot | None, *, is_proven: bool) -> None:
         """``other`` is the slot on the other side of the clash, if there is one."""
-        basis = {*_basis(view, error), *filter(None, [other])} - {slot}
-        state = {source: _planned(view.plan, source) for source in basis}
-        if not is_proven:  # whether it is a guess decided, and a stronger source may yet give the same type
-            state[slot] = view.knowledge.slots.trust.get(slot)
+        basis = {*_basis(view, error), *filter(None, [other]), slot}
+        state = {source: _planned(view, source, slot) for source in basis}
         self._grounds.setdefault(slot, []).append(_Grounds(error, state, is_proven))
 
     def retry(self, view: PlanView) -> list[Error]:
         """Take back the withdrawals whose grounds have changed, and give the errors that they were for."""
         errors = []
         for slot in self._withdrawn(view.plan):
-            trust = view.knowledge.slots.trust.get(slot)
             changes = frozenset(
                 (source, now)
                 for grounds in self._grounds[slot]
                 for source, was in grounds.state.items()
-                if (now := trust if source == slot else _planned(view.plan, source)) != was
+                if (now := _planned(view, source, slot)) != was
             )
             if changes and (slot, changes) not in self._tried and self._retries[slot] < _MOST_RETRIES:
                 self._tried.add((slot, changes))
@@ -102,10 +100,11 @@ class Withdrawals:
         return [each.error for each in self._grounds.pop(slot)]
 
 
-def _basis(view: PlanView, error: Error) -> Iterator[Source]:
+def _basis(view: PlanView, error: Error) -> Iterator[Source | Function]:
     if (site := site_of(error)) is None or site.header:
         return
     yield from causes_of(view, site)
+    yield from filter(None, [site.function])
     if (
         error.code == "arg-type"
         and not receiving_parameter(view, site)
@@ -119,7 +118,12 @@ def _basis(view: PlanView, error: Error) -> Iterator[Source]:
         yield from filter(None, (declaration_of(view, site.scope, node) for node in ast.walk(operand)))
 
 
-def _planned(plan: Plan, source: Source) -> Hashable:
-    decision = plan.decisions.get(source) if isinstance(source, Slot) else plan.variables.get(source)
-    is_overloaded = isinstance(source, Slot) and source.name == RETURN and source.function in plan.overloads
-    return decision and decision.type, is_overloaded
+def _planned(view: PlanView, source: Source | Function, withdrawn: Slot) -> Hashable:
+    """A function stands for its local variables. Of the slot itself, what counts is whether it is a guess."""
+    if source == withdrawn:
+        return view.knowledge.slots.trust.get(withdrawn)
+    if isinstance(source, Function):
+        return frozenset(view.variables_by_owner.get(source, ()))
+    decision = view.decision(source)
+    is_split = isinstance(source, Slot) and source.name == RETURN and source.function in view.plan.overloads
+    return decision and decision.type, is_split

@@ -16,7 +16,7 @@ from typewright.annotator.verify.blame.typetext import TypeReader, is_unplaced
 from typewright.annotator.verify.drafts import Draft, called_as, is_checked
 from typewright.annotator.verify.errors import Error
 from typewright.annotator.verify.sites import Site
-from typewright.index.symbols import Function, Module
+from typewright.index.symbols import Function, Module, Scope
 from typewright.types import Named, Type
 
 _ATTACHED = re.compile(r"""\.(\w++) *+(?=(?::[^=\n]++)?(?:,[\w., ]++)?=(?!=))|["'](\w++)(?=["'])""")
@@ -85,6 +85,13 @@ class PlanView:
         found: dict[str, list[Slot]] = {}
         for slot in self.open:
             found.setdefault(called_as(slot.function), []).append(slot)
+        return found
+
+    @cached_property
+    def variables_by_owner(self) -> dict[Scope, list[tuple[VariableSlot, Type]]]:
+        found: dict[Scope, list[tuple[VariableSlot, Type]]] = {}
+        for variable, decision in self.variables.items():
+            found.setdefault(variable.owner, []).append((variable, decision.type))
         return found
 
     def decision(self, slot: Slot | VariableSlot) -> Decision | None:
