@@ -65,6 +65,7 @@ class Solver:
         self._ranks: dict[Slot, int] = {}
         self._guesses: dict[Slot, Proposal] = {}
         self._trust: dict[_Question, Confidence] = {}
+        self._best: dict[tuple[Slot, Type], Confidence] = {}
         self._refusals: dict[Slot, dict[int, Bare]] = {}
         self._changes: set[tuple[_Question, Type | None, Type | None]] = set()
         self._corrected: set[Slot] = set()
@@ -216,9 +217,6 @@ class Solver:
         # Nothing weaker follows a refused proposal: each further try would cost a run of mypy.
         verdict = verdict if min(refusals, default=rank) >= rank else None
         before, after = old and old.type, verdict and verdict.type
-        if verdict and before == after and slot in self._corrected:
-            trust = self._knowledge.slots.trust  # a second run would ask the stronger source first
-            trust[slot] = self._trust[question] if rank < self._ranks[slot] else trust[slot]
         if before == after or (verdict is None and self._ranks[slot] != rank):
             return
         # An empty slot takes any answer, as it would in a second run.
@@ -255,7 +253,13 @@ class Solver:
             self.doubted.setdefault(slot, answer)
             return None
         # A source that agreement cannot raise has only the confidence that it passes on.
-        self._trust[question] = own if source.most is Confidence.HIGH else Confidence.LOW
+        own = own if source.most is Confidence.HIGH else Confidence.LOW
+        if slot in self._corrected:
+            # The type may sway the neighbours that vouch for it. In a second run they would be fixed.
+            own = self._best[slot, answer.type] = max(own, self._best.get((slot, answer.type), own))
+            if slot in self.decisions and self.decisions[slot].type == answer.type:
+                knowledge.slots.trust[slot] = own
+        self._trust[question] = own
         return ask(question, corrected, knowledge, slot, answer, self._corrections)[0]
 
     def _proposal(self, question: _Question, source: Source) -> tuple[Proposal | None, Confidence]:
