@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from typewright.annotator.release.wheel_filters import REMEDIES
 from typewright.index.symbols import Module
 from typewright.report.finding import display_path
-from typewright.workspace.settings import toml_table
+from typewright.workspace.settings import read_toml, toml_table
 from typewright.workspace.workspace import Workspace
 
 MARKER = "py.typed"
-# These put every file of a package in the wheel.
-_SHIP_EVERYTHING = ("flit_core", "hatchling", "maturin", "pdm", "poetry", "scikit_build_core", "uv_build")
 _SETUPTOOLS_SHIPS_SINCE = 69
 _BUILD_FILES = ("pyproject.toml", "setup.cfg", "setup.py", "meson.build")
 
@@ -43,7 +43,14 @@ def build_advice(workspace: Workspace, packages: Sequence[Path]) -> str | None:
         return f"No build configuration was found: see that the wheel holds {MARKER}."
     system = toml_table(workspace.pyproject, "build-system")
     backend = str(system.get("build-backend", "setuptools")).partition(".")[0]
-    if backend in _SHIP_EVERYTHING or any(MARKER.encode() in path.read_bytes() for path in files):
+    if backend in REMEDIES:
+        tools = toml_table(workspace.pyproject, "tool")
+        if backend == "hatchling" and (own := workspace.root / "hatch.toml").is_file():
+            tools = {"hatch": {**toml_table(tools, "hatch"), **read_toml(own)}}
+        paths = (Path(os.path.relpath(folder / MARKER, workspace.root)).as_posix() for folder in packages)
+        remedies = "; ".join(filter(None, (REMEDIES[backend](tools, path) for path in paths)))
+        return f"The build settings leave {MARKER} out of the wheel: {remedies}." if remedies else None
+    if any(MARKER.encode() in path.read_bytes() for path in files):
         return None
     if backend != "setuptools":
         return f"Have {backend} install {MARKER} with the package."

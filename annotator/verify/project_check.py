@@ -15,6 +15,7 @@ from typewright.annotator.verify.errors import Error, new_errors
 from typewright.annotator.verify.running import Runner, Shadows
 from typewright.annotator.verify.sites import site_of
 from typewright.annotator.verify.strict_check import State
+from typewright.checkers.commands import Command, project_commands
 from typewright.checkers.mypy.config import read_mypy_config
 from typewright.checkers.mypy.run import Mypy
 from typewright.checkers.protocol import Checker
@@ -34,7 +35,7 @@ _CERTAIN_CODES = frozenset({"import-not-found", "import-untyped", "name-defined"
 
 
 class ProjectCheck:
-    """Its checkers are those that it configures or that the settings name; with none, mypy.
+    """Its checkers are those that it configures, runs or names in the settings; with none, mypy.
 
     The ones that pass are kept passing. If none does, and new errors are not allowed, all count.
     """
@@ -47,13 +48,19 @@ class ProjectCheck:
             del checkers["pyright" if workspace.settings.checker == "basedpyright" else "basedpyright"]
         if workspace.settings.checker != "mypy" or not checkers:
             checkers.setdefault(workspace.settings.checker, open_checker(workspace))
-        self._checks = [
-            _Check(
-                checker, Runner(workspace, index, shadows, f"verify-own-{name}", checker=checker), like, self
-            )
-            for name, checker in checkers.items()
-        ]
-        self._is_plain_mypy = list(checkers) == ["mypy"] and not self.config.sections
+        commands = project_commands(workspace.root)
+
+        def check(checker: Checker, name: str, command: Command | None = None) -> _Check:
+            flags = command.flags if command else ()
+            runner = Runner(workspace, index, shadows, f"verify-own-{name}", checker=checker, flags=flags)
+            return _Check(checker, runner, like, self, command)
+
+        self._checks = [check(checker, name) for name, checker in checkers.items()]
+        self._checks += (
+            check(checkers.get(each.checker) or open_checker(workspace, each.checker), f"command-{at}", each)
+            for at, each in enumerate(commands)
+        )
+        self._is_plain_mypy = list(checkers) == ["mypy"] and not self.config.sections and not commands
         self.warnings: list[Finding] = []
 
     def passes(self, strict: State) -> bool:
@@ -78,19 +85,30 @@ class ProjectCheck:
     @cached_property
     def _usable(self) -> list[_Check]:
         """A checker that is merely configured need not be installed where we run."""
-        found = []
+        usable: list[_Check] = []
         for check in self._checks:
+            name, command = check.checker.name, check.command
             try:
-                _ = check.checker.tool
+                if command and not self._adds_to(usable, check):
+                    continue
+                # A command may have a flag or a file that this version of the checker refuses.
+                _ = check.passes if command else check.checker.tool
             except TypewrightError as error:
-                path = check.checker.config_path
-                if path is None or check.checker.name == self._workspace.settings.checker:
+                path = command.origin if command else check.checker.config_path
+                if path is None or (name == self._workspace.settings.checker and not command):
                     raise
-                message = f"the result was not checked with {check.checker.name}: {error}"
+                message = f"the result was not checked with {' '.join([name, *check.flags])}: {error}"
                 self.warnings.append(Finding(display_path(path), 1, 1, "warning", "checker-missing", message))
             else:
-                found.append(check)
-        return found
+                usable.append(check)
+        return usable
+
+    def _adds_to(self, earlier: list[_Check], check: _Check) -> bool:
+        """Whether the command reads code that can change, and is not kept passing by an earlier check."""
+        alike = (it for it in earlier if (it.checker.name, it.flags) == (check.checker.name, check.flags))
+        if {*self.indexed, *self.importers}.isdisjoint(check.files):
+            return False
+        return not any(set(it.files).issuperset(check.files) and it.is_clean for it in alike)
 
     @cached_property
     def indexed(self) -> set[Path]:
@@ -129,7 +147,7 @@ class ProjectCheck:
 
 @dataclass
 class _Check:
-    """One checker, on the files that its configuration names, or else on the indexed packages.
+    """One checker, on the files that its command or configuration names, or else on the indexed packages.
 
     Each folder of tests or scripts beside those is kept passing too, if it passes.
     """
@@ -138,6 +156,15 @@ class _Check:
     runner: Runner
     like: str
     project: ProjectCheck
+    command: Command | None
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        return self.command.flags if self.command else ()
+
+    @property
+    def is_clean(self) -> bool:
+        return not self._failing
 
     @property
     def passes(self) -> bool:
@@ -145,7 +172,7 @@ class _Check:
 
     def new_errors(self, draft: Draft) -> list[Error]:
         given_up = {self._optional[path] for path in self._failing if path in self._optional}
-        found = new_errors(self.runner.after(self._files, draft), self._before) if self._files else []
+        found = new_errors(self.runner.after(self.files, draft), self._before) if self.files else []
         return [error for error in found if self._optional.get(error.path) not in given_up]
 
     @cached_property
@@ -154,7 +181,7 @@ class _Check:
 
     @cached_property
     def _before(self) -> list[Error]:
-        return self.runner.before(self._files, like=self.like) if self._files else []
+        return self.runner.before(self.files, like=self.like) if self.files else []
 
     @cached_property
     def _optional(self) -> dict[Path, Path]:
@@ -162,15 +189,21 @@ class _Check:
 
     @property
     def _names_files(self) -> bool:
-        return isinstance(self.checker, Mypy) and self.checker.names_files
+        is_overruled = self.command and (self.command.paths or self.command.patterns)
+        return isinstance(self.checker, Mypy) and self.checker.names_files and not is_overruled
 
     @cached_property
-    def _files(self) -> list[Path]:
+    def files(self) -> list[Path]:
         if self._names_files:
             return self.checker.project_files()
         wanted = {*self.project.indexed, *self._optional}
-        if self.checker.config_path and (included := wanted.intersection(self.checker.project_files())):
-            wanted = included
+        if self.command:
+            wanted = set(filter(self.command.covers, wanted))
+        # Paths on the command line replace those of the configuration, but its excludes still hold.
+        paths = self.command.paths if self.command else ()
+        is_hook = self.command and self.command.patterns
+        if wanted and self.checker.config_path and not is_hook:
+            wanted = wanted.intersection(self.checker.project_files(paths)) or wanted
         return sorted(wanted - {file.with_suffix(".py") for file in wanted if file.suffix == ".pyi"})
 
 

@@ -16,18 +16,35 @@ from typewright.workspace.files import PYTHON_SUFFIXES
 from typewright.workspace.settings import CheckerName, read_toml, toml_table
 from typewright.workspace.workspace import Workspace, upwards
 
+_CONFIG_VARIABLES = {"pyrefly": "PYREFLY_CONFIG", "ty": "TY_CONFIG_FILE"}
+_OWN_FILES = {"pyrefly": ("pyrefly.toml", ".pyrefly.toml"), "ty": ("ty.toml",)}
+
 
 @dataclass(frozen=True)
 class TomlConfig:
     path: Path | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
 
+    def variables(self, name: CheckerName) -> dict[str, str]:
+        """The checker runs in another folder than we do, or on a copy of the project."""
+        return {_CONFIG_VARIABLES[name]: str(self.path)} if chosen_config(name) else {}
 
-def read_config(name: CheckerName, root: Path) -> TomlConfig:
-    """The nearest ``NAME.toml``, or ``[tool.NAME]`` in a ``pyproject.toml``."""
+
+def chosen_config(name: CheckerName) -> Path | None:
+    value = os.environ.get(_CONFIG_VARIABLES[name])
+    return Path(os.path.abspath(value)) if value else None
+
+
+def read_config(name: CheckerName, root: Path, path: Path | None = None) -> TomlConfig:
+    """The given file, or the one that the checker's variable names, or else the nearest."""
+    if chosen := path or chosen_config(name):
+        options = read_toml(chosen)
+        is_shared = chosen.name == "pyproject.toml"
+        return TomlConfig(chosen, toml_table(toml_table(options, "tool"), name) if is_shared else options)
     for folder in upwards(root):
-        if os.path.isfile(path := folder / f"{name}.toml"):
-            return TomlConfig(path, read_toml(path))
+        for own in _OWN_FILES[name]:
+            if os.path.isfile(path := folder / own):
+                return TomlConfig(path, read_toml(path))
         if os.path.isfile(path := folder / "pyproject.toml"):
             tools = toml_table(read_toml(path), "tool")
             if name in tools:

@@ -43,9 +43,9 @@ _NOT_FOR_EXAMPLES = "implicit-any,unannotated-return,unbound-name,redefinition,m
 class Pyrefly:
     name: CheckerName = "pyrefly"
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, config: Path | None = None) -> None:
         self._workspace = workspace
-        self._config = read_config(self.name, workspace.root)
+        self._config = read_config(self.name, workspace.root, config)
         self.config_path = self._config.path
         self._folder = self.config_path.parent if self.config_path else workspace.root
 
@@ -74,7 +74,9 @@ class Pyrefly:
         shadows: Mapping[Path, Path] = {},
     ) -> CheckerRun:
         if shadows:
-            return check_in_mirror(Pyrefly, self._workspace, files, cache, search_path, shadows)
+            return check_in_mirror(
+                Pyrefly, self._workspace, self.config_path, files, cache, search_path, shadows
+            )
         return self._check_exactly(files, cache, search_path)
 
     def check_examples(self, examples: ExampleFiles, *, cache: str) -> CheckerRun:
@@ -164,7 +166,8 @@ class Pyrefly:
             command = [*command, f"--python-interpreter-path={workspace.python}"]
         with workspace.cache.exclusive(cache) as folder:
             listed = [write_arguments(folder / "arguments.txt", arguments)] if arguments else []
-            return run_process([*self.tool.command, *command, *listed], self._folder)
+            variables = self._config.variables(self.name)
+            return run_process([*self.tool.command, *command, *listed], self._folder, variables)
 
 
 def _without_sub_configs(options: Mapping[str, Any], folder: Path) -> dict[str, Any]:

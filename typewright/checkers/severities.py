@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from typewright.checkers.native import read_config
 from typewright.checkers.pyright.config import read_pyright_config
 from typewright.report.finding import Severity
-from typewright.workspace.settings import CheckerName, read_toml, toml_table
+from typewright.workspace.settings import CheckerName, toml_table
 
 FAIL_ON_WARNINGS = frozenset({"--warnings", "--error-on-warning", "--min-severity=warn"})
 _MODES_THAT_PASS_WARNINGS = ("off", "basic", "standard", "strict")
@@ -19,8 +18,7 @@ def failing_severities(name: CheckerName, root: Path, flags: Sequence[str] = ())
     """``flags`` are those of the project's own command."""
     fails_on_warnings = False
     if name == "ty":
-        chosen = os.environ.get("TY_CONFIG_FILE")
-        options = read_toml(Path(chosen)) if chosen else read_config(name, root).options
+        options = read_config(name, root).options
         fails_on_warnings = toml_table(options, "terminal").get("error-on-warning", True)
     elif name == "basedpyright":
         options = read_pyright_config(root, name).options

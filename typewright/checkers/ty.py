@@ -12,7 +12,13 @@ from typing import Any
 
 from typewright.checkers.diagnostics import CheckerRun, Diagnostic, config_warning, in_order
 from typewright.checkers.mirror import check_in_mirror
-from typewright.checkers.native import import_roots, locator, read_config, skipped_tracked_files
+from typewright.checkers.native import (
+    chosen_config,
+    import_roots,
+    locator,
+    read_config,
+    skipped_tracked_files,
+)
 from typewright.checkers.process import find_executable, run_process, write_arguments
 from typewright.checkers.protocol import ExampleFiles, Tool
 from typewright.report.errors import TypewrightError
@@ -37,11 +43,13 @@ _EXAMPLE_RULES = {
 class Ty:
     name: CheckerName = "ty"
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, config: Path | None = None) -> None:
         self._workspace = workspace
-        self._config = read_config(self.name, workspace.root)
+        self._config = read_config(self.name, workspace.root, config)
         self.config_path = self._config.path
-        self._folder = self.config_path.parent if self.config_path else workspace.root
+        # The paths in a file that TY_CONFIG_FILE names start at the project, wherever that file lies.
+        is_found = self.config_path and not chosen_config(self.name)
+        self._folder = self.config_path.parent if self.config_path and is_found else workspace.root
 
     @cached_property
     def tool(self) -> Tool:
@@ -64,7 +72,7 @@ class Ty:
         shadows: Mapping[Path, Path] = {},
     ) -> CheckerRun:
         if shadows:
-            return check_in_mirror(Ty, self._workspace, files, cache, search_path, shadows)
+            return check_in_mirror(Ty, self._workspace, self.config_path, files, cache, search_path, shadows)
         return self._run_on(files, cache, search_path)
 
     def check_examples(self, examples: ExampleFiles, *, cache: str) -> CheckerRun:
@@ -104,6 +112,7 @@ class Ty:
             command.append(f"--python={workspace.python}")
         # In GitLab's CI, this format's paths would start from the top of the checkout.
         variables = {"TY_LOG": _LOG_FILTER, "CI_PROJECT_DIR": str(self._folder.resolve())}
+        variables |= self._config.variables(self.name)
         with workspace.cache.exclusive(cache) as folder:
             listed = [write_arguments(folder / "arguments.txt", arguments)] if arguments else []
             output = run_process([*command, *listed], self._folder, variables)

@@ -99,11 +99,11 @@ class Pyright:
         files, cache = self.project_files(paths), f"gate-{self.name}"
         named = [path for path in paths if path.is_file()]
         if any(map(left_out(self._config, self._folder), named)):
-            return self._check_exactly(files, cache)
+            return self._as_verdict(self._check_exactly(files, cache))
         with self._workspace.cache.exclusive(cache) as folder:
             project: list[str | Path] = ["--project", self._config.path] if self._config.path else []
             own_baseline = self._folder / str(self._config.options.get("baselineFile", _OWN_BASELINE))
-            run = self._run([*project, *paths], folder, files, len(named), own_baseline)
+            run = self._as_verdict(self._run([*project, *paths], folder, files, len(named), own_baseline))
         if self._config.options.get("include") and not paths:
             return run
         # Given the whole project, pyright also reads build output and whatever git ignores.
@@ -121,8 +121,13 @@ class Pyright:
         shadows: Mapping[Path, Path] = {},
     ) -> CheckerRun:
         if shadows:
-            make = functools.partial(Pyright, name=self.name)
-            return check_in_mirror(make, self._workspace, files, cache, search_path, shadows)
+
+            def make(copy: Workspace, _config: Path | None) -> Pyright:
+                return Pyright(copy, self.name)
+
+            return check_in_mirror(
+                make, self._workspace, self._config.path, files, cache, search_path, shadows
+            )
         return self._check_exactly(files, cache, search_path)
 
     def check_examples(self, examples: ExampleFiles, *, cache: str) -> CheckerRun:
@@ -132,7 +137,9 @@ class Pyright:
         if self._config.options.get("typeCheckingMode") not in ("basic", "standard", "strict"):
             settings["typeCheckingMode"] = "standard"
         config = without_environment_rules(self._config)
-        return self._check_exactly(examples.files, cache, examples.search_path, settings, config)
+        return self._as_verdict(
+            self._check_exactly(examples.files, cache, examples.search_path, settings, config)
+        )
 
     def _check_exactly(
         self,
@@ -175,10 +182,8 @@ class Pyright:
         remarks = [line for line in output.stderr.splitlines() if line.strip() and not line.startswith("(")]
         if "No source files found" in output.stderr:
             raise TypewrightError(f"{name} found no files to check", config or self._folder)
-        problems = [line for line in remarks if not line.startswith(_HARMLESS)]
-        if output.status == _BAD_CONFIGURATION or (output.status in (0, 1) and problems):
-            cause = f"{name} objects to its configuration: {' '.join(remarks)}"
-            raise TypewrightError(cause, config, code="checker-config")
+        if output.status == _BAD_CONFIGURATION:
+            raise self._objection(remarks)
         try:
             # basedpyright says that it updated its baseline before the JSON starts.
             result = json.loads(output.stdout[output.stdout.index("{") :]) if output.status in (0, 1) else {}
@@ -191,6 +196,17 @@ class Pyright:
             raise TypewrightError(f"{name} checked only {analysed} of {expected} files", code="checker-crash")
         found = in_order(_diagnostics(result["generalDiagnostics"], locator(self._folder)))
         return CheckerRun(found, tuple(files), tuple(config_warning(remark, config) for remark in remarks))
+
+    def _as_verdict(self, run: CheckerRun) -> CheckerRun:
+        """pyright only remarks on a misspelt rule. That is safe in a comparison of two runs, but not here."""
+        remarks = [warning.message for warning in run.warnings]
+        if not all(remark.startswith(_HARMLESS) for remark in remarks):
+            raise self._objection(remarks)
+        return run
+
+    def _objection(self, remarks: Sequence[str]) -> TypewrightError:
+        cause = f"{self.name} objects to its configuration: {' '.join(remarks)}"
+        return TypewrightError(cause, self._config.path, code="checker-config")
 
 
 def _diagnostics(items: Sequence[Mapping[str, Any]], locate: Callable[[str], Path]) -> Iterator[Diagnostic]:
