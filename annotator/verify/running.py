@@ -17,6 +17,7 @@ from typewright.annotator.verify.scripts import ContextFile, Example, Script, wo
 from typewright.checkers.diagnostics import Blocked, Diagnostic
 from typewright.checkers.mypy.run import run_mypy
 from typewright.checkers.protocol import Checker
+from typewright.checkers.severities import failing_severities
 from typewright.index.index import Index
 from typewright.report.errors import TypewrightError
 from typewright.snippets.modules.package import write_package
@@ -47,9 +48,11 @@ class Runner:
         name: str,
         overrides: Mapping[str, Mapping[str, str]] = {},
         checker: Checker | None = None,
+        flags: Sequence[str] = (),
     ) -> None:
         self._workspace, self._index, self._shadows = workspace, index, shadows
-        self._overrides = overrides
+        self._overrides, self._flags = overrides, flags
+        self._failing = failing_severities(checker.name if checker else "mypy", workspace.root, flags)
         self._other = checker if checker and checker.name != "mypy" else None
         # With a cache for each check, a repeated run finds every state as it left it.
         self.first_cache = self._last_cache = f"{name}-before"
@@ -131,6 +134,7 @@ class Runner:
                     self._workspace,
                     [*files, *scripts],
                     cache=cache,
+                    flags=self._flags,
                     search_path=[
                         *{path.parents[1] for path, each in scripts.items() if isinstance(each, Example)}
                     ],
@@ -167,7 +171,7 @@ class Runner:
         self, diagnostics: Iterable[Diagnostic], draft: Draft, scripts: Mapping[Path, Script]
     ) -> Iterator[Error]:
         for said in diagnostics:
-            if said.severity != "error" or said.path in self.hidden:
+            if said.severity not in self._failing or said.path in self.hidden:
                 continue
             if said.path in scripts:
                 yield from scripts[said.path].errors(said)

@@ -92,6 +92,43 @@ def test_a_shadow_is_read_in_place_of_its_file(project, checker):
     assert (names(project, found), found[0].column) == (["m.py", "n.py"], 10)
 
 
+CONFIGURED = {
+    "pyright": ({"app/pyrightconfig.json": '{"extends": "../conf/base.json"}'}, {}),
+    "pyrefly": (
+        {"conf/own.toml": 'search-path = ["../common", "APP/src"]'},
+        {"PYREFLY_CONFIG": "../conf/own.toml"},
+    ),
+    "ty": (
+        {"conf/own.toml": 'environment.extra-paths = ["../common", "APP/src"]'},
+        {"TY_CONFIG_FILE": "../conf/own.toml"},
+    ),
+}
+
+
+@pytest.mark.parametrize("checker", CONFIGURED)
+def test_a_configurations_paths_hold_for_shadows_too(project, monkeypatch, checker):
+    files, variables = CONFIGURED[checker]
+    app = project.root / "app"
+    project.write({name: text.replace("APP", str(app)) for name, text in files.items()})
+    project.write(
+        {
+            "conf/base.json": '{"extraPaths": ["../common", "../app/src"], "reportRetired": true}',
+            "common/rulers.py": "def measure(text: str) -> None: ...\n",
+            "app/pyproject.toml": "",
+            "app/src/m.py": "size = ''\n",
+            "app/use.py": "import m, rulers\nrulers.measure(m.size)\n",
+            "draft.txt": "size = 1\n",
+        }
+    )
+    monkeypatch.chdir(app)
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    assert errors(project, ["app/use.py"], checker) == []
+    found = errors(project, ["app/use.py"], checker, shadows={app / "src/m.py": project.root / "draft.txt"})
+    assert [(item.path, item.line) for item in found] == [(app / "use.py", 2)]
+    assert project.read("app/src/m.py") == "size = ''\n" and project.read("common/rulers.py")
+
+
 def test_an_override_beats_the_projects_narrower_section(project):
     settings = '[tool.mypy]\n[[tool.mypy.overrides]]\nmodule = ["pkg.a", "other"]\nignore_errors = true\n'
     project.write({"pyproject.toml": settings, "pkg/__init__.py": "", "pkg/a.py": WRONG, "other.py": WRONG})
@@ -126,7 +163,7 @@ def test_a_blocker_is_named_with_its_place(project):
 def test_a_bad_pyright_configuration_is_refused(project, content, cause):
     project.write({"m.py": "", "pyrightconfig.json": content})
     with pytest.raises(TypewrightError, match=rf"pyrightconfig\.json.*{cause}"):
-        errors(project, ["m.py"], "pyright")
+        open_checker(open_workspace(), "pyright").check_project()
 
 
 @pytest.mark.parametrize("ending", ["os._exit(0)", "os._exit(1)", "os.kill(os.getpid(), 9)", "sys.exit(0)"])

@@ -23,11 +23,16 @@ from typewright.workspace.writing import write_file
 
 _log = logging.getLogger("typewright")
 _LINES_QUOTED = 12
+_OLDEST_FOR_MYPY = (3, 7)  # it runs a script there, to find the installed packages
 # The working folder leaves the path first, so that a project's own json.py is never run.
 _PROBE = """\
 import sys
 sys.path[:] = [folder for folder in sys.path if folder]
-import importlib.util, json
+import json
+if sys.version_info < (3, 4):
+    print(json.dumps([sys.version_info[:2], None, {}]))
+    sys.exit()
+import importlib.util
 def folder(name):
     spec = importlib.util.find_spec(name)
     return spec and spec.origin and spec.submodule_search_locations and spec.submodule_search_locations[0]
@@ -76,12 +81,18 @@ def run_process(command: Sequence[str | Path], folder: Path, variables: Mapping[
     return Output(done.returncode, done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace"))
 
 
-def probe(python: Path, folder: Path, *packages: str) -> Environment:
+def probe(
+    python: Path, folder: Path, *packages: str, oldest: tuple[int, int] = _OLDEST_FOR_MYPY
+) -> Environment:
     output = run_process([python, "-c", f"exec({_PROBE!r})", *packages], folder)
     try:
         (major, minor), mypy, found = json.loads(output.stdout.splitlines()[-1])
     except (ValueError, IndexError, TypeError):
         raise TypewrightError(f"is not a working Python 3 interpreter {output.describe()}", python) from None
+    if (major, minor) < oldest:
+        needed = "{}.{}".format(*oldest)
+        cause = f"is Python {major}.{minor}, and the checker needs {needed} or later; choose another with --python"
+        raise TypewrightError(cause, python)
     return Environment((major, minor), mypy, {name: Path(at) for name, at in found.items() if at})
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import functools
-import io
 import logging
 import os
 import sys
@@ -31,19 +30,14 @@ def print_report(report: Report, form: str, *, quiet: bool, verbose: bool = Fals
     if quiet and form in ("text", "github"):
         errors = tuple(finding for finding in report.findings if finding.severity == "error")
         report = dataclasses.replace(report, findings=errors, summary_text="")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        if form != "text":
-            sys.stdout.write(FORMATS[form](report))
-        else:
-            if report.diff:
-                _print_diff(report.diff)
-            # Beside a diff the rest goes to standard error, so that the output can be applied as a patch.
-            _print_text(report, err=bool(report.diff), verbose=verbose)
-        sys.stdout.flush()
-    except BrokenPipeError:  # `| head` has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if form != "text":
+        sys.stdout.write(FORMATS[form](report))
+    else:
+        if report.diff:
+            _print_diff(report.diff)
+            sys.stdout.flush()
+        # Beside a diff the rest goes to standard error, so that the output can be applied as a patch.
+        _print_text(report, err=bool(report.diff), verbose=verbose)
 
 
 @contextlib.contextmanager

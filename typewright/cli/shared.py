@@ -13,13 +13,13 @@ from typing import Any
 
 import click
 
+from typewright.cli import is_interruption
 from typewright.cli.output import output_to_stderr, print_report, showing_progress
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Report
 from typewright.report.formats import FORMATS
 from typewright.workspace.collector import collector_paused
 
-_INTERRUPTED = 130
 _OPTIONS = (
     click.option(
         "--format",
@@ -61,12 +61,11 @@ def reporting(command: Callable[..., Report], *, runs_program: bool = False) -> 
                     report = command(**arguments)
                 finally:
                     gc.freeze()  # the process is about to end, and collecting the syntax trees takes seconds
-        except KeyboardInterrupt:
-            click.echo("typewright: interrupted; every file is whole, old or new", err=True)
-            sys.exit(_INTERRUPTED)
         except click.ClickException:
             raise
         except Exception as error:
+            if is_interruption(error):
+                raise
             if verbose and not isinstance(error, TypewrightError):
                 traceback.print_exc()
             failure = _as_failure(error)
@@ -77,7 +76,7 @@ def reporting(command: Callable[..., Report], *, runs_program: bool = False) -> 
             name = click.get_current_context().command_path.partition(" ")[2]
             about = {"checker": arguments["checker"]} if arguments.get("checker") else {}
             report = Report(command=name, findings=(failure.as_finding(),), summary=about, incomplete=True)
-        with output_to_stderr() if runs_program and form == "text" else contextlib.nullcontext():
+        with contextlib.redirect_stdout(sys.stderr if runs_program and form == "text" else sys.stdout):
             print_report(report, form, quiet=quiet, verbose=verbose)
         sys.exit(report.exit_code)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import re
 import signal
 import subprocess
 import tempfile
@@ -25,6 +26,7 @@ _SCRIPT = Path(__file__).with_name("probe_script.py")
 # Neither the script's folder nor the working folder may hide the standard library from the script.
 _START = (
     "import sys; sys.path[:] = filter(None, sys.path); "
+    "sys.version_info < (3, 8) and sys.exit('Python %d.%d' % sys.version_info[:2]); "
     "import runpy; runpy.run_path(sys.argv.pop(1), run_name='__main__')"
 )
 _START_UP_SECONDS = 60
@@ -158,6 +160,9 @@ def _ask(
         said = errors.read_bytes()[-2000:].decode(errors="replace").strip().splitlines()
         ending += f"; its last words were: {said[-1].strip()}" if said else ""
         whole_lines = answers.read_bytes().split(b"\n")[:-1]
+    if not whole_lines and said and re.fullmatch(r"Python \d\.\d", said[-1]):
+        cause = f"is {said[-1]}, and importing modules needs 3.8 or later; choose another with --python"
+        raise TypewrightError(cause, workspace.python)
     if not whole_lines:
         raise TypewrightError(f"is not a working Python 3.8 or later: {ending}", workspace.python)
     return [json.loads(line) for line in whole_lines], ending
