@@ -30,7 +30,11 @@ def all_known(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     """
     if knowledge.cached(is_hook, slot.function):
         own = passed(knowledge, slot, with_tests=False)
-        found = None if own.has_unknown else _from_callers(knowledge, slot, own.values)
+        found = (
+            None
+            if own.has_unknown or slot.name in VAGUE_NAMES
+            else _from_callers(knowledge, slot, own.values)
+        )
         return Proposal(found, "its class passes that") if found else None
     if not knowledge.cached(_has_only_known_callers, slot.function) or passed(knowledge, slot).has_unknown:
         return None
@@ -39,8 +43,6 @@ def all_known(knowledge: Knowledge, slot: Slot) -> Proposal | None:
 
 
 def some_known(knowledge: Knowledge, slot: Slot) -> Proposal | None:
-    if slot.name in VAGUE_NAMES and not uses_of(knowledge, slot).attributes:
-        return None
     found = _from_callers(knowledge, slot, passed(knowledge, slot).values)
     return Proposal(found, "the callers that we know pass that") if found else None
 

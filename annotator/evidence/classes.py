@@ -22,7 +22,7 @@ from typewright.annotator.inference.parameters.needs import (
     needs,
     supports,
 )
-from typewright.annotator.inference.parameters.uses import uses_of
+from typewright.annotator.inference.parameters.uses import Demand, uses_of
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
 from typewright.index.symbols import Class, Import, Module, last_name
@@ -141,7 +141,7 @@ def named(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if _is_variadic(slot) or slot.name in VAGUE_NAMES:
         return None
     for cls in _namesakes(knowledge, slot) if "_" in slot.name.strip("_") else ():
-        is_likely = cls.module is slot.function.module or knowledge.cached(needs, slot)
+        is_likely = cls.module is slot.function.module or uses_of(knowledge, slot).demand > Demand.SHOWN
         if is_likely and _folded(cls.name) == _folded(slot.name) and not _is_being_made(slot, cls):
             return _proposal(knowledge, cls, "it is named after `{}`")
     whole = {cls for cls in _namesakes(knowledge, slot) if _abbreviates(slot.name, cls.name.lower())}

@@ -19,7 +19,7 @@ from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import RETURN, Confidence, Slot
 from typewright.index.bodies import parent
 from typewright.index.endings import falls_through
-from typewright.index.symbols import Function
+from typewright.index.symbols import Class, Function
 from typewright.types import ANY, NONE, Named, Type, union
 from typewright.types.generics import erased
 
@@ -168,10 +168,20 @@ def merged(knowledge: Knowledge, function: Function, found: list[Type | None]) -
     if joined and is_many and (base := knowledge.common_base(classes)):
         joined = union([base, *[NONE] * types.admits_none(joined)])
     if joined and (cls := knowledge.annotations.class_of(joined)) and cls.name.startswith("_"):
-        joined = as_stream(knowledge, joined)
+        joined = as_stream(knowledge, _public_base(knowledge, cls) or joined)
     joined = joined and erased(joined, knowledge.variables_in(function))
     joined = joined and simplified(knowledge, function, joined)
     return joined if joined and len(types.members(types.without_none(joined))) <= _MAX_MEMBERS else None
+
+
+def _public_base(knowledge: Knowledge, cls: Class) -> Type | None:
+    """The standard container that a private class extends, if it adds nothing for users."""
+    bases = knowledge.index.hierarchy.bases(cls)
+    is_plain = len(bases) == 1 and all(
+        name.startswith("_") for name in cls.bindings | knowledge.index.stores(cls)
+    )
+    base = knowledge.annotations.of_symbol(bases[0]) if is_plain and not cls.module.is_dependency else None
+    return base if base in (types.TUPLE, types.LIST, types.DICT, types.SET, types.STR) else None
 
 
 def _merged_tuples(knowledge: Knowledge, found: list[Type | None]) -> list[Type | None]:

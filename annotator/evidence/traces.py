@@ -27,12 +27,8 @@ def of_parameter(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if CALLABLE in values and uses.attributes <= {"__call__"}:
         values = [each for each in values if not types.is_a(each, types.TYPE)]
     found = generalised(knowledge, slot, values)
-    # A vaguely named value of which the body asks nothing may be anything.
-    is_mixed = ANY in seen or (found is not None and len(types.members(found)) > 1)
-    is_open = is_mixed or (
-        knowledge.visibility.is_public(slot.function) and not uses.limits and not uses.branches
-    )
-    if found is None or (slot.name in VAGUE_NAMES and not uses.attributes and is_open):
+    # An object that a test made up shows that a vaguely named value may be anything.
+    if found is None or (slot.name in VAGUE_NAMES and ANY in seen and not uses.attributes):
         return None
     return Proposal(found, "a trace saw that")
 

@@ -9,11 +9,11 @@ from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.names import VAGUE_NAMES
 from typewright.annotator.inference.flow import holds
+from typewright.annotator.inference.parameters.arrivals import arrivals
 from typewright.annotator.inference.parameters.checks import tests_of_slot, unchecked_reads
 from typewright.annotator.inference.parameters.implied import implied_by_all
 from typewright.annotator.inference.parameters.needs import is_truth_test, needs
 from typewright.annotator.inference.parameters.reads import all_reads, reads_of
-from typewright.annotator.inference.parameters.roles import is_hook
 from typewright.annotator.inference.parameters.uses import Access, Demand, uses_of
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
@@ -21,11 +21,13 @@ from typewright.index.bodies import parent
 from typewright.index.symbols import Scope
 from typewright.types import Type
 from typewright.types.printing import describe
+from typewright.types.widening import SEQUENCES
 
 # Beside arrays, anything else that is called may be a model, of which `Callable` says too little.
 _FUNCTION_NAME = re.compile(
     r"(?:^f|func|function|fn|callback|hook|handler|method|key|predicate|factory|op)_?$"
 )
+_OF_A_SEQUENCE = frozenset({"__contains__", "__getitem__", "__iter__", "__len__"})
 _STREAMS = {
     "read": types.Named("_typeshed", "SupportsRead"),
     "write": types.Named("_typeshed", "SupportsWrite"),
@@ -61,8 +63,6 @@ def in_outline(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         return None
     if set(knowledge.cached(tests_of_slot, slot).handled) - {types.NONE}:
         return None
-    if knowledge.cached(is_hook, slot.function):
-        return None  # every override would have to accept all of it
     found = _outline(knowledge, slot)
     return Proposal(found, f"the body uses it as {describe(found)}") if found else None
 
@@ -86,6 +86,9 @@ def _outline(knowledge: Knowledge, slot: Slot) -> Type | None:
     uses = uses_of(knowledge, slot)
     if uses.access is Access.ITERATE:
         return types.ITERABLE
+    if uses.access is Access.READ and {"__iter__", "__len__"} <= uses.attributes <= _OF_A_SEQUENCE:
+        is_sequence = any(types.is_a(each.type, *SEQUENCES) for each in arrivals(knowledge, slot))
+        return types.SEQUENCE if is_sequence else None
     if uses.demand is Demand.SHOWN:
         return types.OBJECT
     used = [read for _, read in reads if not isinstance(parent(read), ast.Assign)]

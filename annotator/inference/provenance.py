@@ -78,11 +78,24 @@ def given(inference: Inference, scope: Scope, node: ast.AST, depth: int = 0) -> 
             if name in _TAKING_OUT or name in _COLLECTING:
                 inner = most(receiver, *arguments)
                 return min(inner, Given.ITEMS) if name in _COLLECTING or inner is Given.NOTHING else limit
-            is_any = callee is not None and inference.type_of(Slot(callee.function, RETURN)) == types.ANY
-            is_callback = callee is None and isinstance(called, ast.Name | ast.Subscript) and name != "cls"
-            is_own_callback = callee is None and last_name(receiver or called) == "self"
-            is_theirs = (is_callback and most(called) is Given.WHOLE) or is_own_callback
-            return limit if is_any or is_theirs or name == "getattr" else Given.NOTHING
+            if callee is None:
+                symbol = inference.index.resolve(scope, called)
+                is_callback = isinstance(symbol, Parameter | Variable) and name != "cls"
+                if (
+                    is_callback
+                    or isinstance(called, ast.Subscript)
+                    or last_name(receiver or called) == "self"
+                ):
+                    return limit
+                return min(Given.ITEMS, most(receiver))
+            declared = [
+                inference.type_of(Slot(each, RETURN))
+                for each in callee.function.overloads or [callee.function]
+            ]
+            members = [member for each in declared if each for member in types.members(each)]
+            is_generic = any(isinstance(member, types.TypeVariable) for member in members)
+            if types.ANY in members or (is_generic and most(receiver, *arguments) > Given.NOTHING):
+                return limit
     return Given.NOTHING
 
 

@@ -12,6 +12,7 @@ from typewright.annotator.inference.parameters.arrivals import Arrival, Origin, 
 from typewright.annotator.inference.parameters.checks import tests_of_slot
 from typewright.annotator.inference.parameters.generalising import generalised
 from typewright.annotator.inference.parameters.needs import can_be_none, supports
+from typewright.annotator.inference.parameters.roles import is_hook
 from typewright.annotator.inference.parameters.uses import uses_of
 from typewright.annotator.model.evidence import EvidenceKind, Proposal
 from typewright.annotator.model.plan import Slot
@@ -52,6 +53,8 @@ def _arriving(knowledge: Knowledge, slot: Slot, type_: Type, kind: EvidenceKind)
     """What was only inferred does not overrule what a person wrote: verification does that, with proof."""
     for each in arrivals(knowledge, slot, inferred=not kind.is_stated or kind is EvidenceKind.INHERITED):
         if each == (NONE, Origin.INFERRED) and kind.is_stated:
+            continue
+        if each.origin is Origin.CONVERTED and knowledge.cached(is_hook, slot.function):
             continue
         if each.origin is not Origin.TESTED or not kind.is_stated or each.type in _PLAIN:
             yield each
@@ -105,5 +108,5 @@ def _is_left_out(knowledge: Knowledge, type_: Type, value: Type, origin: Origin)
     return (
         are_known
         and len(members) == len(types.members(types.without_none(type_)))
-        and origin not in _DOUBTFUL
+        and (origin not in _DOUBTFUL or origin is Origin.CONVERTED)
     )

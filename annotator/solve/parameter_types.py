@@ -20,8 +20,8 @@ from typewright.annotator.inference.parameters.implied import (
     takes_any_path,
 )
 from typewright.annotator.inference.parameters.items import item_of
-from typewright.annotator.inference.parameters.needs import can_be_none, converters, needs, supports
-from typewright.annotator.inference.parameters.reads import has_text_keys
+from typewright.annotator.inference.parameters.needs import can_be_none, converters, has_all, needs, supports
+from typewright.annotator.inference.parameters.reads import has_text_keys, reads_of
 from typewright.annotator.inference.parameters.roles import has_sentinel, is_hook
 from typewright.annotator.inference.parameters.uses import uses_of
 from typewright.annotator.model.evidence import EvidenceKind, Proposal
@@ -37,6 +37,7 @@ from typewright.types.widening import MUTABLE_MAPPING, unrelated_kinds
 _COLLECTIONS = (types.LIST, types.SET, types.TUPLE, types.SEQUENCE, types.ITERABLE)
 # A `Path` would drop the trailing separator that these may depend on.
 _PARTS_OF_A_PATH = ("pattern", "prefix", "suffix")
+_ANY_OF_MANY = (types.OBJECT, types.ITERABLE, types.SEQUENCE, types.abstract("Hashable"))
 _FROM_VALUES = (EvidenceKind.PASSED, EvidenceKind.SAMPLE)
 _GENERALISED = (EvidenceKind.DOCUMENTED, EvidenceKind.SAMPLE, EvidenceKind.NEEDS, EvidenceKind.GUESS)
 
@@ -84,8 +85,11 @@ def _start(knowledge: Knowledge, slot: Slot, type_: Type, kind: EvidenceKind) ->
         return from_sample(knowledge, slot, type_)
     if kind is EvidenceKind.DOCUMENTED:
         return _as_meant(knowledge, slot, type_)
-    is_checked = kind in (EvidenceKind.NEEDS, EvidenceKind.GUESS)
-    return type_ if not is_checked or supports(knowledge, slot, type_) else None
+    if kind not in (EvidenceKind.NEEDS, EvidenceKind.GUESS):
+        return type_
+    if knowledge.cached(is_hook, slot.function) and types.is_a(types.without_none(type_), *_ANY_OF_MANY):
+        return None  # every override would have to accept all of it
+    return type_ if supports(knowledge, slot, type_) else None
 
 
 def _as_meant(knowledge: Knowledge, slot: Slot, documented: Type) -> Type:
@@ -113,6 +117,8 @@ def _is_coherent(knowledge: Knowledge, parameter: Parameter, type_: Type, kind: 
     slot, members = Slot(parameter.function, parameter.name), types.members(types.without_none(type_))
     if len(types.members(types.widened(union(members)))) > MAX_MEMBERS:
         return False
+    if kind is not EvidenceKind.PASSED and _lacks_a_tested_attribute(knowledge, slot, members):
+        return False
     if _is_only_a_shortcut(knowledge, slot, type_) or (len(members) > 1 and _goes_by_position(parameter)):
         return False
     if len(members) < 2 or uses_of(knowledge, slot).branches:
@@ -123,6 +129,16 @@ def _is_coherent(knowledge: Knowledge, parameter: Parameter, type_: Type, kind: 
     expected += filter(None, [knowledge.documentation.described(slot)[0]])
     unexpected = [m for m in members if not expected or knowledge.is_disjoint(m, union(expected))]
     return unrelated_kinds(knowledge, union(unexpected)) < 2
+
+
+def _lacks_a_tested_attribute(knowledge: Knowledge, slot: Slot, members: tuple[Type, ...]) -> bool:
+    """Whether a branch under ``hasattr`` is for some kind of value that the type leaves out."""
+    for read in knowledge.cached(reads_of, slot):
+        match parent(read):
+            case ast.Call(ast.Name("hasattr"), [_, ast.Constant(str(name))]):
+                if not any(has_all(knowledge, slot, member, frozenset({name})) for member in members):
+                    return True
+    return False
 
 
 def _is_only_a_shortcut(knowledge: Knowledge, slot: Slot, type_: Type) -> bool:
@@ -169,7 +185,10 @@ def _with_details(knowledge: Knowledge, slot: Slot, member: Type, kind: Evidence
         entry = knowledge.documentation.of(slot)
         is_fraction = is_duration(slot.name, entry.text if entry else "")
         if not kind.is_stated:
-            is_fraction = is_fraction or by_name(slot.name) == types.FLOAT or meets_floats(knowledge, slot)
+            named = by_name(slot.name)
+            is_fraction = (
+                is_fraction or named == types.FLOAT or (named != types.INT and meets_floats(knowledge, slot))
+            )
         return types.FLOAT if is_fraction and not needs_an_integer(knowledge, slot) else member
     is_text = kind.is_stated or slot.name.endswith(_PARTS_OF_A_PATH)
     if member == types.STR and not is_text and takes_any_path(knowledge, slot):

@@ -17,6 +17,7 @@ from typewright.annotator.evidence.wording import suits
 from typewright.annotator.inference.calls import STANDARD_ATTRIBUTES
 from typewright.annotator.inference.parameters.arrivals import fallbacks, passed
 from typewright.annotator.inference.parameters.checks import tests_of_slot
+from typewright.annotator.inference.parameters.needs import has_all
 from typewright.annotator.inference.parameters.reads import all_reads
 from typewright.annotator.inference.parameters.roles import has_sentinel, is_hook
 from typewright.annotator.inference.parameters.uses import Demand, uses_of
@@ -27,6 +28,7 @@ from typewright.types import ANY, ELLIPSIS, NONE, Named, Type, union
 from typewright.types.widening import COLLECTIONS, MAPPINGS
 
 _INVARIANT = (types.LIST, types.SET, types.DICT)
+_OF_CONTAINERS = frozenset({"__getitem__", "__len__"})
 _NUMBERS = (types.BOOL, types.INT, types.FLOAT)
 _PLAIN_CLASSES = (*_NUMBERS, types.STR, types.BYTES, types.TUPLE, *_INVARIANT)
 # With fewer attributes of its own, any class that has them would do.
@@ -36,13 +38,19 @@ _ATTRIBUTES_OF_ONE_CLASS = 2
 def from_sample(knowledge: Knowledge, slot: Slot, sample: Type) -> Type | None:
     """None where the sample is no more than what some callers happen to pass."""
     uses, is_public = uses_of(knowledge, slot), knowledge.visibility.is_public(slot.function)
+    # What a private function gets from an unknown value may have come from any user.
+    is_open = is_public or passed(knowledge, slot).has_unknown
+    is_tested = set(knowledge.cached(tests_of_slot, slot).handled) - {NONE}
+    if is_open and slot.name in VAGUE_NAMES and not (uses.attributes or is_tested or uses.computes):
+        return None
     members = [m for m in types.members(sample) if not _is_stand_in(knowledge, slot, m, is_public)]
+    if not uses.branches and uses.attributes & _OF_CONTAINERS:
+        members = [m for m in members if has_all(knowledge, slot, m, uses.attributes & _OF_CONTAINERS)]
     if not members:
         return None
     if uses.demand < Demand.USED and not uses.branches:
-        is_traced_whole = not is_public and not passed(knowledge, slot).has_unknown
         is_one_type = len(types.members(types.widened(union(members)))) == 1
-        if not is_traced_whole and not (is_one_type and _agrees(knowledge, slot, types.widened(members[0]))):
+        if is_open and not (is_one_type and _agrees(knowledge, slot, types.widened(members[0]))):
             return None
     if not is_public:
         return union(members)

@@ -86,12 +86,14 @@ def _highest_base(knowledge: Knowledge, slot: Slot, member: Named, uses: Uses) -
         )
         return member.of(base) if base and uses.attributes <= {"__call__"} else member
     cls = knowledge.annotations.class_of(member)
-    if cls is None or cls.module.is_dependency or member.args or uses.is_stored or not uses.attributes:
+    if cls is None or cls.module.is_dependency or member.args or uses.is_stored:
         return member
 
     def will_do(base: Class) -> bool:
         is_interface = not base.module.is_dependency and not base.name.endswith("Mixin")
-        is_meant = not uses.escapes or is_named_after(knowledge, slot.name, base, alone=True)
+        is_meant = bool(uses.attributes and not uses.escapes) or is_named_after(
+            knowledge, slot.name, base, alone=True
+        )
         return is_interface and is_meant and not base.name.startswith("_")
 
     bases = filter(will_do, reversed(knowledge.index.hierarchy.mro(cls)[1:]))

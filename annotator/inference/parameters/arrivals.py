@@ -18,7 +18,12 @@ from typewright.annotator.inference.observed import is_borne_out
 from typewright.annotator.inference.parameters.checks import tests_of_slot
 from typewright.annotator.inference.parameters.keywords import forwarded_arguments
 from typewright.annotator.inference.parameters.needs import converters
-from typewright.annotator.inference.parameters.reads import fills_default, passed_through
+from typewright.annotator.inference.parameters.reads import (
+    fills_default,
+    inner_reads,
+    passed_through,
+    reads_of,
+)
 from typewright.annotator.inference.references import CallSite
 from typewright.annotator.model.plan import Slot, matching_slot
 from typewright.index.bodies import parent
@@ -26,6 +31,7 @@ from typewright.index.calls import bind, has_starred_arguments
 from typewright.index.mentions import Mention
 from typewright.index.symbols import Function, Kind, Scope
 from typewright.types import ANY, NONE, Type
+from typewright.types.widening import unrelated_kinds
 
 CONSTRUCTORS = frozenset({"__init__", "__new__", "__init_subclass__"})
 # More calls than this to one function add little, and cost much.
@@ -90,7 +96,7 @@ def fallbacks(inference: Inference, slot: Slot) -> Iterator[Type]:
 
 def _converted(inference: Inference, slot: Slot) -> Iterator[Type]:
     """What its converter takes; and after ``if isinstance(x, str): x = compile(x)``, what that gives."""
-    for converter in inference.cached(converters, slot):
+    for converter in (*inference.cached(converters, slot), *_namesake_receiver(inference, slot)):
         if accepted := inference.type_of(converter):
             yield from types.members(types.without_none(accepted))
     for store in slot.function.body.stores.get(slot.name, ()):
@@ -104,6 +110,21 @@ def _converted(inference: Inference, slot: Slot) -> Iterator[Type]:
                     yield from types.members(found)
 
 
+def _namesake_receiver(inference: Inference, slot: Slot) -> Iterator[Slot]:
+    """The parameter of the same name that gets the value, if it takes several kinds and is the only use."""
+    reads = inference.cached(reads_of, slot)
+    holder = parent(reads[0]) if len(reads) == 1 else None
+    call = parent(holder) if isinstance(holder, ast.keyword) else holder
+    callee = inference.callee(slot.function, call) if isinstance(call, ast.Call) else None
+    if callee and isinstance(call, ast.Call) and not callee.function.module.is_dependency:
+        for parameter, value in bind(callee, call):
+            receiver = Slot(callee.function, parameter.name)
+            if value is reads[0] and parameter.name == slot.name and not parameter.is_variadic:
+                yield from (
+                    [receiver] if unrelated_kinds(inference, inference.type_of(receiver) or ANY) > 1 else ()
+                )
+
+
 def _fallback_values(inference: Inference, slot: Slot) -> list[ast.expr]:
     body, found = slot.function.body, []
     for store in body.stores.get(slot.name, ()):
@@ -112,7 +133,11 @@ def _fallback_values(inference: Inference, slot: Slot) -> list[ast.expr]:
             # If `else` rebinds a given value too, the fallback has the type that both are turned into.
             otherwise = getattr(parent(statement), "orelse", ())
             is_converted = any(parent(each) in otherwise for each in body.stores[slot.name])
-            found += [] if is_converted or isinstance(statement.value, ast.BoolOp) else [statement.value]
+            found += (
+                []
+                if is_converted or isinstance(statement.value, ast.BoolOp | ast.IfExp)
+                else [statement.value]
+            )
     for read in body.loads.get(slot.name, ()):
         match parent(read):
             case ast.BoolOp(ast.Or(), [first, other]) if first is read and _is_value(passed_through(read)):
@@ -141,6 +166,9 @@ def _plain_arrivals(inference: Inference, slot: Slot) -> list[Arrival]:
     if slot.parameter is None or slot.parameter.is_variadic:
         return found
     found += (Arrival(each, Origin.TESTED) for each in inference.cached(tests_of_slot, slot).handled)
+    tests = (parent(read) for _, read in inner_reads(slot.function, slot.name))
+    if any(isinstance(test, ast.Compare) and flow.tests_for_absence(test) for test in tests):
+        found.append(Arrival(NONE, Origin.TESTED))
     for _, value in inference.cached(_static_arguments, slot.function).get(slot.name, ()):
         if isinstance(value, ast.Constant) and (constant := inference.infer_exactly(slot.function, value)):
             found.append(Arrival(constant, Origin.CONSTANT))

@@ -25,6 +25,7 @@ from typewright.types import NONE, Type
 _HAVING: dict[str, Type] = {
     **dict.fromkeys(("read", "readline", "write"), types.special("IO")),
     **dict.fromkeys(("items", "keys"), types.MAPPING),
+    "indices": types.builtin("slice"),
     "__iter__": types.ITERABLE,
     "__call__": types.CALLABLE,
     "__fspath__": types.PATH_LIKE.of(types.STR),
@@ -109,7 +110,9 @@ def _is_refused(test: ast.expr) -> bool:
             return False
         test, is_negated = outer, is_negated != isinstance(outer, ast.UnaryOp)
     if isinstance(outer, ast.If):
-        return flow.always_raises(outer.orelse if is_negated else outer.body)
+        block = outer.orelse if is_negated else outer.body
+        returns = (isinstance(node, ast.Return) for statement in block for node in ast.walk(statement))
+        return flow.always_raises(block) and not any(returns)
     return isinstance(outer, ast.Assert) and is_negated
 
 

@@ -18,7 +18,16 @@ from typewright.annotator.inference.parameters.uses import Access, uses_of
 from typewright.annotator.inference.simplifying import simplified
 from typewright.annotator.model.plan import Slot
 from typewright.types import ANY, ITERABLE, MAPPING, NONE, SEQUENCE, Named, Type
-from typewright.types.widening import COLLECTIONS, ITERABLES, MAPPINGS, MUTABLE_MAPPING, SEQUENCES, widen
+from typewright.types.widening import (
+    COLLECTION,
+    COLLECTIONS,
+    ITERABLES,
+    MAPPINGS,
+    MUTABLE_MAPPING,
+    SEQUENCES,
+    SETS,
+    widen,
+)
 
 MAX_MEMBERS = 4
 _STREAM_KINDS = {"TextIOBase": "TextIO", "BufferedIOBase": "BinaryIO", "RawIOBase": "BinaryIO"}
@@ -33,12 +42,20 @@ def generalised(inference: Inference, slot: Slot, values: Iterable[Type]) -> Typ
     general = [general_form(inference, slot, as_stream(inference, m)) for m in dict.fromkeys(members)]
     if any(types.is_a(member, types.CALLABLE) for member in general):
         general = [types.CALLABLE if types.is_a(m, types.TYPE, types.CALLABLE) else m for m in general]
+    if any(types.is_a(member, *MAPPINGS) for member in general):
+        general = [_as_mapping(inference, member) for member in general]
     # An empty container says nothing of the items, so it comes last.
     for member in sorted(general, key=lambda member: not types.arguments(member)):
         found = widen(inference, found, member, functools.partial(supports, inference, slot))
     plain = simplified(inference, slot.function, found)
     is_plain = plain and plain != types.NEVER and len(types.members(types.widened(plain))) <= MAX_MEMBERS
     return plain if is_plain else None
+
+
+def _as_mapping(inference: Inference, member: Type) -> Type:
+    """Beside a ``dict``, a class of the project's own shows that any mapping will do."""
+    kinds = (kind for kind in (MUTABLE_MAPPING, MAPPING) if inference.is_assignable(member, kind))
+    return member if types.is_a(member, *MAPPINGS) else next(kinds, member)
 
 
 def _is_choice(type_: Type) -> bool:
@@ -71,6 +88,8 @@ def general_form(inference: Inference, slot: Slot, member: Type) -> Type:
         types.is_a(member, *SEQUENCES) and Access.READ <= access <= Access.EXPOSE
     ):
         kind = SEQUENCE
+    elif access is Access.READ and types.is_a(member, *SETS) and "__getitem__" not in uses.attributes:
+        kind = COLLECTION
     else:
         kind = member.of()
     has_items = member.args or member.name == "range"

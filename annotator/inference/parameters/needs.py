@@ -64,10 +64,10 @@ def supports(inference: Inference, slot: Slot, type_: Type) -> bool:
     if not wanted:
         return True
     members = [member for member in types.alternatives(type_) if member != types.NONE]
-    return any(_has_all(inference, slot, member, wanted) for member in members)
+    return any(has_all(inference, slot, member, wanted) for member in members)
 
 
-def _has_all(inference: Inference, slot: Slot, type_: Type, wanted: frozenset[str]) -> bool:
+def has_all(inference: Inference, slot: Slot, type_: Type, wanted: frozenset[str]) -> bool:
     if types.is_a(type_, types.CALLABLE):
         return all(name.startswith("__") for name in wanted - {"__iter__", "__getitem__", "__len__"}) and (
             "__call__" in wanted or wanted.isdisjoint(("__iter__", "__getitem__", "__len__"))

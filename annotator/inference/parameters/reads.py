@@ -62,10 +62,13 @@ def is_before_rebinding(function: Function, read: ast.expr, *, but_defaults: boo
 
 
 def fills_default(statement: ast.stmt, name: str) -> bool:
-    """``x = x or default``, or any assignment under ``if x is None`` or ``if not x``."""
+    """``x = x or default``, ``x = x if x else default``, or any assignment under ``if x is None``."""
     match getattr(statement, "value", None), parent(statement):
         case (ast.BoolOp(ast.Or(), [ast.Name(given), _]), _):
             return given == name
+        case (ast.IfExp(_, one, other), _) if name in (dotted_name(one), dotted_name(other)):
+            fallback = other if dotted_name(one) == name else one
+            return all(getattr(each, "id", "") != name for each in ast.walk(fallback))
         case _, ast.If(test, body) if statement in body:
             return flow.tests_for_absence(test) == name
     return False
@@ -119,7 +122,7 @@ def all_reads(inference: Inference, slot: Slot) -> list[Mention]:
     found: list[Mention] = [(function, read) for read in own]
     found += _untested([(function, read) for read in copies])
     if slot.name not in function.body.stores:
-        found += _untested(list(_inner_reads(function, slot.name)))
+        found += _untested(list(inner_reads(function, slot.name)))
     for name in dict.fromkeys(filter(None, (stored_attribute(function, read) for read in own))):
         assert function.owner is not None
         family = [function.owner, *inference.index.hierarchy.subclasses(function.owner)]
@@ -138,7 +141,7 @@ def every_read(inference: Inference, slot: Slot) -> list[Mention]:
     function = slot.function
     own = inference.cached(reads_of, slot)[:_MAX_READS]
     found: list[Mention] = [(function, read) for read in with_copies(function, own)]
-    found += _inner_reads(function, slot.name)
+    found += inner_reads(function, slot.name)
     for name in dict.fromkeys(filter(None, (stored_attribute(function, read) for _, read in found))):
         assert function.owner is not None
         hierarchy = inference.index.hierarchy
@@ -147,12 +150,12 @@ def every_read(inference: Inference, slot: Slot) -> list[Mention]:
     return list(dict.fromkeys(found))
 
 
-def _inner_reads(function: Function, name: str) -> Iterator[Mention]:
+def inner_reads(function: Function, name: str) -> Iterator[Mention]:
     for bound in function.bindings.values():
         for inner in bound:
             if isinstance(inner, Function) and name not in inner.parameters and name not in inner.bindings:
                 yield from ((inner, read) for read in inner.body.loads.get(name, ()))
-                yield from _inner_reads(inner, name)
+                yield from inner_reads(inner, name)
 
 
 def stored_attribute(function: Function, read: ast.expr) -> str:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import ast
 import enum
-import itertools
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -72,6 +71,7 @@ class Uses(NamedTuple):
         limits: The declared types of the parameters that it is handed to.
         branches: Some test asks for its class or for an attribute.
         tested: The kinds of text and stream that such tests ask for.
+        computes: It is an operand, or is ordered.
         escapes: It is stored, returned or handed to code that we cannot see, which may need more of it.
         is_stored: It is kept in a public attribute, where users may need more of it.
         item_demand: The most that the code asks of its items.
@@ -83,9 +83,15 @@ class Uses(NamedTuple):
     limits: frozenset[Type] = frozenset()
     branches: bool = False
     tested: tuple[Type, ...] = ()
+    computes: bool = False
     escapes: bool = False
     is_stored: bool = False
     item_demand: Demand = Demand.NOTHING
+
+    @property
+    def takes_anything(self) -> bool:
+        """Whether no use that we can see would fail on some value."""
+        return not (self.attributes or self.limits or self.branches or self.computes)
 
 
 _UNKNOWN = Uses(Demand.USED, Access.ANYTHING, escapes=True, item_demand=Demand.USED)
@@ -111,19 +117,18 @@ def _uses_of(inference: Inference, slot: Slot) -> Uses:
 
 
 def _combined(found: Iterable[Uses]) -> Uses:
-    demands, accesses, attributes, limits, branches, tested, escapes, stored, items = zip(
-        Uses(), *found, strict=True
-    )
+    every = [Uses(), *found]
     return Uses(
-        max(demands),
-        max(accesses),
-        frozenset().union(*attributes),
-        frozenset().union(*limits),
-        any(branches),
-        tuple(dict.fromkeys(itertools.chain(*tested))),
-        any(escapes),
-        any(stored),
-        max(items),
+        max(each.demand for each in every),
+        max(each.access for each in every),
+        frozenset().union(*(each.attributes for each in every)),
+        frozenset().union(*(each.limits for each in every)),
+        any(each.branches for each in every),
+        tuple(dict.fromkeys(tested for each in every for tested in each.tested)),
+        any(each.computes for each in every),
+        any(each.escapes for each in every),
+        any(each.is_stored for each in every),
+        max(each.item_demand for each in every),
     )
 
 
@@ -164,18 +169,22 @@ def _of_read(inference: Inference, scope: Scope, value: ast.expr) -> Uses:
         case ast.Compare(_, [ast.Eq() | ast.NotEq()]):
             return _SHOWN
         case ast.Compare():
-            return Uses(Demand.USED, item_demand=Demand.USED)
+            is_ordered = not isinstance(outer.ops[0], ast.In | ast.NotIn)
+            return Uses(Demand.USED, computes=is_ordered, item_demand=Demand.USED)
         case ast.FormattedValue(format_spec=None):
             return _SHOWN
         case ast.Starred() | ast.YieldFrom():
             return _spread(inference, scope, outer)
         case ast.keyword(None):
             return _UNKNOWN._replace(access=Access.READ)
-        case ast.Assign([ast.Name()]):
-            return Uses()  # the copy's reads are among the value's
+        case ast.Assign([ast.Name(copy)]):
+            is_own = isinstance(scope, Function) and copy in scope.parameters
+            is_followed = is_own or (
+                len(scope.body.stores[copy]) == 1 and not isinstance(value, ast.Attribute)
+            )
+            return Uses() if is_followed else _UNKNOWN  # such a copy's reads are among the value's
         case ast.Assign([ast.Attribute(attr=name), *_]):
-            is_followed = isinstance(scope, Function) and stored_attribute(scope, value)
-            if is_followed and name.startswith("_"):
+            if isinstance(scope, Function) and stored_attribute(scope, value) and name.startswith("_"):
                 return Uses(Demand.KEPT, item_demand=Demand.KEPT)  # its reads are among the value's
             return _KEPT._replace(access=Access.EXPOSE, is_stored=True)
         case ast.Call() | ast.keyword():
@@ -188,7 +197,8 @@ def _of_read(inference: Inference, scope: Scope, value: ast.expr) -> Uses:
         return _UNKNOWN if is_argument and last_name(_call_of(outer) or outer) not in _KEEPING else _KEPT
     if isinstance(outer, ast.Return | ast.Yield | ast.Assign | ast.AnnAssign):
         return _KEPT
-    return _UNKNOWN._replace(escapes=not isinstance(outer, ast.AugAssign))
+    computes = isinstance(outer, ast.BinOp | ast.AugAssign | ast.UnaryOp)
+    return _UNKNOWN._replace(computes=computes, escapes=not isinstance(outer, ast.AugAssign))
 
 
 def _call_of(argument: ast.AST) -> ast.Call | None:
