@@ -192,6 +192,7 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
             can_spell=renderer.can_spell,
             can_annotate=renderer.can_annotate,
             can_overload=renderer.can_overload,
+            generic_obstacle=renderer.generic_obstacle,
             off_limits=off_limits,
             observations=observations,
         )

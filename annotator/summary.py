@@ -112,6 +112,7 @@ def report_of(outcome: Outcome, *, check: bool, diff: bool, explain: bool) -> Re
     if explain:
         findings += (_explanation(outcome, slot, verdict) for slot, verdict in verdicts.items())
         findings += (_explanation(outcome, slot, verdict) for slot, verdict in outcome.variables.items())
+        findings += (_plain_class(outcome, cls, why) for cls, why in outcome.plan.plain_classes.items())
     levels = Counter(
         _level(d) for d in verdicts.values() if isinstance(d, Decision) and d.evidence != COMPLETE
     )
@@ -223,6 +224,13 @@ def _explanation(outcome: Outcome, slot: Slot | VariableSlot, verdict: Decision 
     message = f"{subject} is `{describe(verdict.type)}` ({verdict.evidence}): {verdict.reason}"
     message += f"; {'public, ' if outcome.is_public(slot) else ''}{_level(verdict)} confidence"
     return Finding(*_position(outcome, slot), "note", "annotated", message)
+
+
+def _plain_class(outcome: Outcome, cls: Class, why: str) -> Finding:
+    changed = outcome.changes.get(cls.module) if outcome.is_written else None
+    line = changed.new_line(cls.node.lineno) if changed else cls.node.lineno
+    message = f"{cls.qualname} gets no type parameters: {why}"
+    return Finding(display_path(cls.module.path), line, 1, "note", "left-bare", message)
 
 
 def _record(outcome: Outcome, slot: Slot | VariableSlot, decision: Decision) -> dict[str, object]:

@@ -26,6 +26,7 @@ class Planned:
             self.index.modules,
             can_spell=self.renderer.can_spell,
             can_annotate=self.renderer.can_annotate,
+            generic_obstacle=self.renderer.generic_obstacle,
             **options,
         )
         self.plan = self.planner.plan(Corrections())

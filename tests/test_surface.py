@@ -52,6 +52,7 @@ baseline min-coverage allow-fixed stubs allowlist import-timeout native-types
 EVIDENCE = """
 decorators settings stubs dunders bases attributes habits docstring guards returns callers forwarding
 siblings names classes usage wording defaults kwargs overloads generics traces
+records protocols generic_classes aliases
 """
 FAULTY = "def f() -> int:\n    return missing\n"
 BASELINE_1 = """\

@@ -22,7 +22,7 @@ from typewright.annotator.inference.parameters.needs import (
     needs,
     supports,
 )
-from typewright.annotator.inference.parameters.uses import Demand, uses_of
+from typewright.annotator.inference.parameters.uses import uses_of
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
 from typewright.index.symbols import Class, Import, Module, last_name
@@ -110,12 +110,23 @@ def used_as(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     telling = wanted - STANDARD_ATTRIBUTES
     if len(wanted) < _MIN_ATTRIBUTES or 2 * len(telling) < len(wanted) or _is_variadic(slot):
         return None
-    by_attribute = knowledge.cached(_by_attribute)
-    definers = min((by_attribute.get(name, []) for name in sorted(telling)), key=len)
-    heirs = (each for cls in definers for each in (cls, *knowledge.index.hierarchy.subclasses(cls)))
-    fitting = [cls for cls in dict.fromkeys(heirs) if wanted <= knowledge.cached(attributes_of, cls)]
-    cls = _only_root(knowledge, [each for each in fitting if not _is_being_made(slot, each)])
-    return _proposal(knowledge, cls, "only `{}` has the attributes that it is used for") if cls else None
+    match [each for each in classes_with(knowledge, wanted) if not _is_being_made(slot, each)]:
+        case [cls]:
+            return _proposal(knowledge, cls, "only `{}` has the attributes that it is used for")
+    return None
+
+
+def classes_with(knowledge: Knowledge, wanted: frozenset[str]) -> list[Class]:
+    """The project's classes that have all the attributes, without their subclasses."""
+    by_attribute, hierarchy = knowledge.cached(_by_attribute), knowledge.index.hierarchy
+    definers = min((by_attribute.get(name, []) for name in sorted(wanted - STANDARD_ATTRIBUTES)), key=len)
+    heirs = dict.fromkeys(each for cls in definers for each in (cls, *hierarchy.subclasses(cls)))
+    fitting = {cls: None for cls in heirs if wanted <= knowledge.cached(attributes_of, cls)}
+    return [cls for cls in fitting if fitting.keys().isdisjoint(hierarchy.mro(cls)[1:])]
+
+
+def names_a_class(knowledge: Knowledge, name: str) -> bool:
+    return name not in VAGUE_NAMES and bool(knowledge.cached(_called, name))
 
 
 def base_of_tested(knowledge: Knowledge, slot: Slot) -> Proposal | None:
@@ -141,7 +152,7 @@ def named(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if _is_variadic(slot) or slot.name in VAGUE_NAMES:
         return None
     for cls in _namesakes(knowledge, slot) if "_" in slot.name.strip("_") else ():
-        is_likely = cls.module is slot.function.module or uses_of(knowledge, slot).demand > Demand.SHOWN
+        is_likely = cls.module is slot.function.module or uses_of(knowledge, slot).attributes
         if is_likely and _folded(cls.name) == _folded(slot.name) and not _is_being_made(slot, cls):
             return _proposal(knowledge, cls, "it is named after `{}`")
     whole = {cls for cls in _namesakes(knowledge, slot) if _abbreviates(slot.name, cls.name.lower())}

@@ -34,7 +34,9 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if found is None or (found == NONE and _may_be_overridden_with_a_value(knowledge, function)):
         return None
     if guarded := _guarded_class(knowledge, function):
-        return Proposal(types.special("TypeGuard", guarded), "callers rely on its test of the class")
+        return Proposal(
+            types.special("TypeGuard", guarded), "callers rely on its test of the class", is_final=True
+        )
     found = with_observed_items(knowledge, slot, found)
     if function.body.yields or found == types.NEVER:
         return Proposal(found, "from what it yields" if function.body.yields else "no path returns")

@@ -19,6 +19,8 @@ from typewright.annotator.evidence import (
     guards,
     habits,
     names,
+    protocols,
+    records,
     returns,
     settings,
     siblings,
@@ -70,6 +72,7 @@ _FACTS = (
     Source("habits", DECLARED, "both", MEDIUM, habits.propose),
     Source("docstring", DOCUMENTED, "both", MEDIUM, docstring.propose),
     Source("guards", CHECKED, "parameters", MEDIUM, guards.propose),
+    Source("records", RETURNED, "results", LOW, records.propose),
     Source("returns", RETURNED, "results", HIGH, returns.propose),
 )
 _VALUES = (
@@ -97,6 +100,7 @@ _USES = (
     Source("defaults", DEFAULT, "parameters", MEDIUM, defaults.propose, is_independent=True),
     Source("defaults", SAMPLE, "parameters", LOW, defaults.of_fallback),
     Source("usage", NEEDS, "parameters", LOW, usage.in_outline),
+    Source("protocols", NEEDS, "parameters", LOW, protocols.propose),
     Source("returns", RETURNED, "results", MEDIUM, returns.of_any_generator),
 )
 RANKED = (
@@ -106,4 +110,4 @@ RANKED = (
 )
 SOURCES = tuple(dict.fromkeys(source.name for source in RANKED))
 # These plan whole signatures and declare new names, so they stand outside the list.
-EVIDENCE_NAMES = ("decorators", *SOURCES, "kwargs", "overloads", "generics")
+EVIDENCE_NAMES = ("decorators", *SOURCES, "kwargs", "overloads", "generics", "generic_classes", "aliases")

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 
 from typewright.index.bodies import parent
 from typewright.index.endings import falls_through
-from typewright.index.symbols import Function, Parameter
+from typewright.index.symbols import Function, Parameter, dotted_name
 
 OTHER = object()
 """A value that is none of the constants that the parameter is compared with."""
@@ -45,19 +45,20 @@ def _constants(test: ast.Compare) -> list[object] | None:
 
 @dataclass(frozen=True)
 class Assumption:
-    """The parameter, which is never rebound, holds ``value``. ``excluded`` are what ``OTHER`` is not.
+    """The parameter or attribute ``subject`` holds ``value``. ``excluded`` are what ``OTHER`` is not.
 
     ``is_instance`` says whether such a value is of the classes that an expression names, if that is known.
     """
 
-    parameter: Parameter
+    function: Function
+    subject: str
     value: object
     excluded: Sequence[object]
     is_instance: Callable[[ast.expr], bool | None]
 
     def results(self) -> tuple[list[ast.expr | None], bool]:
         """The expressions that can be returned, and whether the end of the body can be reached."""
-        function = self.parameter.function
+        function = self.function
         block = self._pruned(function.node.body)
         live = {node for statement in block for node in ast.walk(statement)}
         returns = (each for each in function.body.returns if each in live)
@@ -67,16 +68,20 @@ class Assumption:
     def truth(self, test: ast.expr) -> bool | None:
         """None where the assumption does not decide the test."""
         match test:
-            case ast.Name(self.parameter.name) if self.value is not OTHER:
+            case ast.Name() | ast.Attribute() if (
+                dotted_name(test) == self.subject and self.value is not OTHER
+            ):
                 return bool(self.value)
-            case ast.Call(ast.Name("isinstance"), [ast.Name(self.parameter.name), classes]):
+            case ast.Call(ast.Name("isinstance"), [given, classes]) if dotted_name(given) == self.subject:
                 return self.is_instance(classes)
             case ast.UnaryOp(ast.Not(), operand):
                 return None if (inner := self.truth(operand)) is None else not inner
             case ast.BoolOp(operator, operands):
                 outcomes, decisive = set(map(self.truth, operands)), isinstance(operator, ast.Or)
                 return decisive if decisive in outcomes else None if None in outcomes else not decisive
-            case ast.Compare(ast.Name(self.parameter.name), [operator]) if constants := _constants(test):
+            case ast.Compare(given, [operator]) if dotted_name(given) == self.subject and (
+                constants := _constants(test)
+            ):
                 if self.value is OTHER and any(each not in (None, *self.excluded) for each in constants):
                     return None
                 return (self.value in constants) != isinstance(operator, ast.NotEq | ast.IsNot | ast.NotIn)

@@ -20,6 +20,7 @@ from typewright.annotator.model.plan import RETURN, Confidence, Slot
 from typewright.index.calls import Callee, accepts, bind, resolve_call
 from typewright.index.symbols import Class, External, Function, Module, Scope, last_name
 from typewright.types import ANY, SELF, Named, Type, TypeVariable
+from typewright.types.generics import Solution
 from typewright.types.reading import external_type
 from typewright.types.system import TypeSystem
 
@@ -27,10 +28,12 @@ _COPIES = frozenset({"copy.copy", "copy.deepcopy", "dataclasses.replace"})
 _SUMS: dict[Type | None, Type] = {types.BOOL: types.INT, types.INT: types.INT, types.FLOAT: types.FLOAT}
 _COLLECTORS = {
     **{f"builtins.{name}": types.builtin(name) for name in ("list", "set", "frozenset", "tuple")},
+    "collections.deque": Named("collections", "deque"),
     "builtins.sorted": types.LIST,
     "builtins.iter": types.ITERATOR,
     "builtins.reversed": types.ITERATOR,
 }
+_MAPPING_COPIERS = {each.full_name: each for each in (types.DICT, Named("collections", "OrderedDict"))}
 _PREDICATES = dict.fromkeys("startswith endswith isdigit isalpha isalnum isspace isatty".split(), types.BOOL)
 # What values of everyday standard types have, so that a use of it points to none of the project's classes.
 STANDARD_ATTRIBUTES = frozenset(
@@ -111,7 +114,7 @@ class Calls:
             return found
         if isinstance(symbol, Class):
             made = None if name == "builtins.super" else self._system.annotations.of_symbol(symbol)
-            return made and self._context.without_doubles(made)
+            return made and self._context.without_doubles(self._with_arguments(scope, call, symbol, made))
         if isinstance(symbol, External):
             word = last_name(call)
             made = external_type(name) if word[:1].isupper() and not word.isupper() else None
@@ -128,6 +131,19 @@ class Calls:
         found = self._operations.signatures.chosen(scope, receiver and types.known_part(receiver), options)
         is_certain = not (receiver and types.is_partial(receiver)) or not callee.function.module.is_dependency
         return found if is_certain else self._operations.join([found, None])
+
+    def _with_arguments(self, scope: Scope, call: ast.Call, cls: Class, made: Type) -> Type:
+        """``Box[str]`` for ``Box("a")``, where the class is the project's."""
+        variables = [] if cls.module.is_dependency else self._system.generics.variables(cls)
+        callee = self.callee(scope, call) if variables else None
+        if callee is None or callee.function.owner is not cls or not isinstance(made, Named):
+            return made
+        solution: Solution = {}
+        for parameter, value in bind(callee, call):
+            formal = self._slots.type_of(Slot(callee.function, parameter.name))
+            if formal and (actual := types.whole(self._concrete(scope, value))):
+                self._system.generics.solve(formal, actual, solution)
+        return made.of(*(solution.get(each, ANY) for each in variables)) if solution else made
 
     def result_with(self, scope: Scope, call: ast.Call, argument: ast.expr, type_: Type) -> Type | None:
         """As ``result``, if one argument had that type."""
@@ -187,9 +203,10 @@ class Calls:
             return self._system.annotations.read(scope, args[0])
         if name in _COPIES:
             return self._infer(scope, args[0])
-        if name == "builtins.dict":
+        if name in _MAPPING_COPIERS:
             copied = types.whole(self._infer(scope, args[0]))
-            return types.DICT.of(*self._system.generics.arguments_as(copied, types.MAPPING) if copied else ())
+            arguments = self._system.generics.arguments_as(copied, types.MAPPING) if copied else ()
+            return _MAPPING_COPIERS[name].of(*arguments)
         if name == "builtins.type" or name == "builtins.object.__new__":
             found = types.whole(self._infer(scope, args[0]))
             if name == "builtins.type":

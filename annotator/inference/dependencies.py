@@ -86,6 +86,10 @@ class Dependencies:
             found += fresh
         return found[1:]
 
+    def clear(self) -> None:
+        self._answers.clear()
+        self._readers.clear()
+
     def _settle(self, key: Hashable, work: object) -> None:
         """Forget what read an assumed answer. Answers of the same work stay, or a cycle would never end."""
         stale = self._readers.get(key, [])[self._provisional.pop(key) :]

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from typewright import types
 from typewright.annotator.inference.exits import Exits
 from typewright.annotator.inference.expressions import Expressions
+from typewright.annotator.inference.new_names import NewNames
 from typewright.annotator.inference.operations import Operations
 from typewright.annotator.inference.references import CallSite, References
 from typewright.annotator.inference.slots import SlotTypes
@@ -33,6 +34,7 @@ class Inference(TypeSystem):
         self.operations = Operations(self, self.slots, decorators)
         self.references = References(index)
         self.exits = Exits(index)
+        self.new_names = NewNames(index)
         self._expressions = Expressions(self, self.slots, self.operations)
         self.members = self._expressions.members
         self.type_of, self.callee = self.slots.type_of, self._expressions.calls.callee

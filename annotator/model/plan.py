@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import enum
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -229,6 +229,11 @@ class Edits:
 
 @dataclass
 class Plan:
+    """``spellings`` has what is written for a decision, where that is a new alias.
+
+    ``plain_classes`` says why each class that would be generic stays as it is.
+    """
+
     decisions: dict[Slot, Decision] = field(default_factory=dict)
     bare: dict[Slot, Bare] = field(default_factory=dict)
     variables: dict[VariableSlot, Decision] = field(default_factory=dict)
@@ -236,13 +241,16 @@ class Plan:
     new_keys: dict[Module, dict[str, tuple[Key, ...]]] = field(default_factory=dict)
     overloads: dict[Function, Overloads] = field(default_factory=dict)
     generic_classes: dict[Class, GenericClass] = field(default_factory=dict)
+    plain_classes: Mapping[Class, str] = field(default_factory=dict)
+    spellings: dict[tuple[Slot, Type], Type] = field(default_factory=dict)
     exports: dict[Module, frozenset[Import]] = field(default_factory=dict)
 
     def edits(self) -> dict[Module, Edits]:
         """The plan by module, for the modules that it changes."""
         found: dict[Module, Edits] = {}
         for slot, decision in self.decisions.items():
-            found.setdefault(slot.function.module, Edits()).annotations[slot] = decision.type
+            written = self.spellings.get((slot, decision.type), decision.type)
+            found.setdefault(slot.function.module, Edits()).annotations[slot] = written
         for variable, decision in self.variables.items():
             found.setdefault(variable.scope.module, Edits()).variables[variable] = decision.type
         for module, declarations in self.declarations.items():

@@ -13,6 +13,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeGuard
 
+from typewright.annotator.declarations.type_variables import TypeVariables
+from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.model.plan import (
     RETURN,
     Bare,
@@ -25,7 +27,6 @@ from typewright.annotator.model.plan import (
     slots_of,
 )
 from typewright.annotator.solve import decorator_forms as forms
-from typewright.annotator.solve.type_variables import TypeVariables
 from typewright.decorators.applied import Decorator, Decorators
 from typewright.decorators.effects import Effect
 from typewright.decorators.wrappers import Passing
@@ -78,13 +79,14 @@ class _DecoratorType:
 
 
 def plan_decorators(
-    index: Index,
-    decorators: Decorators,
+    knowledge: Knowledge,
+    variables: TypeVariables,
     is_open: Callable[[Slot], bool],
     can_overload: Callable[[Function], bool],
 ) -> Plan:
     """A decorator's parameter and return are typed together or not at all."""
-    planner = _Planner(index, decorators, is_open)
+    index = knowledge.index
+    planner = _Planner(index, knowledge.decorators, variables, is_open)
     bare = [f for module in index.modules for f in module.functions if is_open(Slot(f, RETURN))]
     for function in filter(planner.may_decorate, bare):
         if not (can_overload(function) and planner.add_with_optional_brackets(function)):
@@ -98,9 +100,11 @@ def plan_decorators(
 
 
 class _Planner:
-    def __init__(self, index: Index, decorators: Decorators, is_open: Callable[[Slot], bool]) -> None:
+    def __init__(
+        self, index: Index, decorators: Decorators, variables: TypeVariables, is_open: Callable[[Slot], bool]
+    ) -> None:
         self._index, self._effects, self._is_open = index, decorators.effects, is_open
-        self._variables = TypeVariables(index)
+        self._variables = variables
         self._plan = Plan()
         self._decorated: dict[Parameter, list[Function | Class]] = {}
         self._sources: set[Function] = set()

@@ -10,6 +10,7 @@ import ast
 from collections.abc import Iterator
 
 from typewright import types
+from typewright.annotator.declarations.type_variables import TypeVariables
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence import docstring, settings, stubs
 from typewright.annotator.evidence.wording import by_name
@@ -18,7 +19,6 @@ from typewright.annotator.inference.parameters.needs import is_truth_test, needs
 from typewright.annotator.inference.parameters.reads import SHOWING
 from typewright.annotator.model.corrections import Corrections
 from typewright.annotator.model.plan import RETURN, Decision, NewTypeVariable, Plan, Slot
-from typewright.annotator.solve.type_variables import TypeVariables
 from typewright.annotator.traces.observations import Observations
 from typewright.index.bodies import parent
 from typewright.index.symbols import Class, Function, Parameter, Scope, dotted_name, last_name
@@ -32,8 +32,10 @@ _FALLBACK_NAMES = ("default", "fallback")
 
 
 class GenericFunctions:
-    def __init__(self, knowledge: Knowledge, observations: Observations | None) -> None:
-        self._knowledge, self._variables = knowledge, TypeVariables(knowledge.index)
+    def __init__(
+        self, knowledge: Knowledge, variables: TypeVariables, observations: Observations | None
+    ) -> None:
+        self._knowledge, self._variables = knowledge, variables
         self._observations = observations
         returns = (slot for slot in knowledge.slots.open if slot.name == RETURN)
         found = (self._signature(f) or self._factory(f) or self._traced(f) for f, _ in returns)

@@ -54,7 +54,7 @@ class OverloadPlanner:
                 if slot.name == RETURN and isinstance(decision.type, types.Union)
                 else None
             )
-            if found and found not in corrections.overloads:
+            if found and found not in corrections.overloads and slot.function not in plan.overloads:
                 plan.overloads[slot.function] = found
 
     def _best(self, function: Function, result: Type) -> tuple[Parameter, tuple[Case, ...]] | None:
@@ -109,7 +109,13 @@ class OverloadPlanner:
         assumed = [*zip(constants, values, strict=True), *((each, OTHER) for each in others)]
         returned = {
             given: self._returned(
-                Assumption(parameter, value, values, partial(self._is_instance, parameter.function, given)),
+                Assumption(
+                    parameter.function,
+                    parameter.name,
+                    value,
+                    values,
+                    partial(self._is_instance, parameter.function, given),
+                ),
                 given,
                 result,
             )
@@ -147,19 +153,18 @@ class OverloadPlanner:
 
     def _returned(self, assumption: Assumption, given: Type, result: Type) -> Type:
         """The members of the result that can be returned under the assumption."""
-        parameter = assumption.parameter
-        function, members = parameter.function, types.members(result)
+        function, members = assumption.function, types.members(result)
         nodes, reaches_end = assumption.results()
         if reaches_end and self._knowledge.exits.runs_off_its_end(function):
             nodes.append(None)
         found: set[Type] = set()
         for node in nodes:
             value = NONE if node is None else self._knowledge.infer_inside(function, node)
-            if isinstance(node, ast.Name) and node.id == parameter.name:
+            if isinstance(node, ast.Name) and node.id == assumption.subject:
                 is_constant = assumption.value is not OTHER
                 value = given if is_constant or value is None else types.without_none(value)
             possible = members
-            if isinstance(node, ast.Call) and (argument := _argument(node, parameter.name)):
+            if isinstance(node, ast.Call) and (argument := _argument(node, assumption.subject)):
                 value = self._knowledge.result_with(function, node, argument, given)
                 if last_name(node) in _LOOKUPS and argument is node.args[-1] and given != NONE:
                     possible = tuple(each for each in members if each != NONE)

@@ -6,6 +6,12 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
+from typewright.annotator.declarations.aliases import add_aliases
+from typewright.annotator.declarations.generic_classes import GenericClasses
+from typewright.annotator.declarations.stub_variables import declare_stub_variables
+from typewright.annotator.declarations.text_classes import add_text_classes
+from typewright.annotator.declarations.type_variables import TypeVariables
+from typewright.annotator.declarations.used import declare_what_is_used
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.settings import parameter_types
 from typewright.annotator.evidence.sources import EVIDENCE_NAMES
@@ -27,11 +33,10 @@ from typewright.annotator.solve.eligibility import Eligibility
 from typewright.annotator.solve.generic_functions import GenericFunctions
 from typewright.annotator.solve.overloads import OverloadPlanner
 from typewright.annotator.solve.solver import Solver
-from typewright.annotator.solve.stub_variables import declare_stub_variables
 from typewright.annotator.solve.variables import plan_variables
 from typewright.annotator.traces.observations import Observations
 from typewright.index.index import Index, read_stubs
-from typewright.index.symbols import Function, Kind, Module
+from typewright.index.symbols import Class, Function, Kind, Module
 from typewright.report.finding import Finding
 from typewright.types import Type
 from typewright.types.printing import describe
@@ -43,6 +48,8 @@ _NO_EVIDENCE = Bare("no evidence", "nothing in the docstring or the code gives i
 
 
 class Planner:
+    """The ``can_`` callbacks and ``generic_obstacle`` say what can be written."""
+
     def __init__(
         self,
         index: Index,
@@ -56,48 +63,76 @@ class Planner:
         can_spell: Callable[[Function, Type], bool],
         can_annotate: Callable[[VariableSlot, Type], bool] = lambda variable, type_: False,
         can_overload: Callable[[Function], bool] = lambda function: False,
+        generic_obstacle: Callable[[Class], str] = lambda cls: "nothing can write its type parameters",
         off_limits: OffLimits | None = None,
         observations: Observations | None = None,
     ) -> None:
-        least = Confidence[workspace.settings.confidence.upper()]
-        self._can_annotate, self._can_overload = can_annotate, can_overload
+        self._index, self._settings, self.targets = index, workspace.settings, targets
+        self._can_spell, self._can_annotate, self._can_overload = can_spell, can_annotate, can_overload
+        self._generic_obstacle = generic_obstacle
         self._evidence = {*(only or EVIDENCE_NAMES)} - {*skip, *workspace.settings.skip_evidence}
-        self.targets = targets
+        self._observations = observations if "traces" in self._evidence else None
+        self._stubs = read_stubs(from_stubs) if from_stubs else {}
         self._sync = targets if sync_kwargs else ()
-        self.knowledge = Knowledge(index, workspace.settings, can_spell)
-        self.knowledge.stubs = read_stubs(from_stubs) if from_stubs else {}
-        observations = observations if "traces" in self._evidence else None
-        if observations:
-            self.knowledge.observed, self.knowledge.has_trace = observations.of_slot, True
-            self.knowledge.members.observed = observations.of_attribute
-        self.knowledge.cached(parameter_types)  # a bad setting is refused even where no slot would use it
-        self._kwargs = KwargsPlanner(self.knowledge)
-        self._overloads = OverloadPlanner(self.knowledge, can_overload)
-        if "overloads" in self._evidence:
-            self.knowledge.slots.overloads = self._overloads.of
-            self.knowledge.slots.splits = self._overloads.splits
-        self._left_alone: dict[Slot, Bare] = {}
-        self._unresolved: Counter[str] = Counter()
         self.off_limits = off_limits or OffLimits(index, workspace)
-        eligibility = Eligibility(self.knowledge, self.off_limits)
-        for function in (function for module in targets for function in module.functions):
+        self._withdrawn_classes: dict[Class, str] = {}
+        self._unresolved: Counter[str] = Counter()
+        self._start()
+
+    def _start(self) -> None:
+        """Know nothing yet. Nearly any type may rest on a generic class, so withdrawing one starts again."""
+        knowledge = self.knowledge = Knowledge(self._index, self._settings, self._can_spell)
+        knowledge.stubs = self._stubs
+        if self._observations:
+            knowledge.observed, knowledge.has_trace = self._observations.of_slot, True
+            knowledge.members.observed = self._observations.of_attribute
+        knowledge.cached(parameter_types)  # a bad setting is refused even where no slot would use it
+        self._left_alone = self._open_slots()
+        self._variables = TypeVariables(knowledge.new_names)
+        self._kwargs = KwargsPlanner(knowledge)
+        self._overloads = OverloadPlanner(knowledge, self._can_overload)
+        if "overloads" in self._evidence:
+            knowledge.slots.overloads, knowledge.slots.splits = self._overloads.of, self._overloads.splits
+        least = Confidence[self._settings.confidence.upper()]
+        wanted = self._evidence if least <= Confidence.MEDIUM else set()
+        self._classes = self._generics = None
+        if "generic_classes" in wanted:
+            self._classes = GenericClasses(
+                knowledge, self._variables, self._class_obstacle, self._may_overload
+            )
+        if "generics" in wanted:
+            self._generics = GenericFunctions(knowledge, self._variables, self._observations)
+        knowledge.slots.dependencies.clear()  # those asked before all the classes were generic
+        self.solver = Solver(knowledge, self._evidence, least)
+
+    def _open_slots(self) -> dict[Slot, Bare]:
+        """Gives the bare slots that stay closed."""
+        eligibility, left_alone = Eligibility(self.knowledge, self.off_limits), {}
+        for function in (function for module in self.targets for function in module.functions):
             bare = [slot for slot in slots_of(function) if slot.annotation is None]
             if bare and (why := eligibility.obstacle(function)):
-                self._left_alone.update(dict.fromkeys(bare, why))
+                left_alone.update(dict.fromkeys(bare, why))
             else:
                 self.knowledge.slots.open.update(dict.fromkeys(bare))
-        self.solver = Solver(self.knowledge, self._evidence, least)
-        is_wanted = "generics" in self._evidence and least <= Confidence.MEDIUM
-        self._generics = GenericFunctions(self.knowledge, observations) if is_wanted else None
+        return left_alone
+
+    def _class_obstacle(self, cls: Class) -> str:
+        return self._withdrawn_classes.get(cls) or self._generic_obstacle(cls)
 
     def plan(self, corrections: Corrections) -> Plan:
         """Called again with other corrections, it reconsiders only what those touch."""
+        while self._withdraw_classes(corrections):
+            self._start()
+        knowledge = self.knowledge
         settled = ((v.target, d.type) for v, d in corrections.variables.items() if isinstance(d, Decision))
-        self.solver.requeue(self.knowledge.slots.learn_variables(settled))
+        self.solver.requeue(knowledge.slots.learn_variables(settled))
         plan = self._decorators(corrections)
+        if self._classes:
+            self._classes.add_to(plan)
+            plan.plain_classes = self._classes.left
         if self._generics:
             self._generics.add_to(plan, corrections)
-        rest = [s for s in self.knowledge.slots.open if s not in plan.decisions and s not in plan.bare]
+        rest = [s for s in knowledge.slots.open if s not in plan.decisions and s not in plan.bare]
         keywords = dict.fromkeys(filter(_is_kwargs, rest))
         self.solver.settle([s for s in rest if s not in keywords], dict(plan.decisions), corrections)
         plan.decisions.update(self.solver.decisions)
@@ -111,11 +146,33 @@ class Planner:
                 plan.declarations[module] = [*plan.declarations.get(module, ()), *declarations]
         if "overloads" in self._evidence:
             self._overloads.add_to(plan, corrections)
-        declare_stub_variables(self.knowledge, plan)
-        if self.knowledge.settings.variables:
-            plan.variables = plan_variables(self.knowledge, plan, corrections, self._allows)
+            if self._classes:
+                add_text_classes(knowledge, plan, corrections, self._variables, self._can_split)
+        declare_stub_variables(knowledge, plan)
+        if self._settings.variables:
+            plan.variables = plan_variables(knowledge, plan, corrections, self._allows)
+        declare_what_is_used(knowledge, plan)
+        if "aliases" in self._evidence:
+            add_aliases(plan, knowledge.new_names, corrections.declarations, self._can_spell)
         self._explain_the_rest(rest, plan)
         return plan
+
+    def _withdraw_classes(self, corrections: Corrections) -> bool:
+        """A generic class stands or falls with the parameters that fill it. Whether any fell."""
+        count = len(self._withdrawn_classes)
+        for cls, decisions in self._classes.filling().items() if self._classes else ():
+            refusals = (corrections.withdrawal(slot, decision) for slot, decision in decisions.items())
+            why = corrections.declarations.get((cls.module.name, cls.qualname)) or next(
+                filter(None, refusals), None
+            )
+            self._withdrawn_classes.update({cls: why.reason} if why else {})
+        return len(self._withdrawn_classes) > count
+
+    def _may_overload(self, function: Function) -> bool:
+        return "overloads" in self._evidence and self._can_overload(function)
+
+    def _can_split(self, method: Function) -> bool:
+        return bool(method.owner and not self._class_obstacle(method.owner) and self._can_overload(method))
 
     def unresolved_names(self) -> Counter[str]:
         """The docstring names that kept slots bare in the last plan."""
@@ -135,10 +192,10 @@ class Planner:
         refused: dict[Function, Bare] = {}
         while "decorators" in self._evidence:
             plan = plan_decorators(
-                knowledge.index,
-                knowledge.decorators,
+                knowledge,
+                self._variables,
                 lambda slot: slot in knowledge.slots.open and slot.function not in refused,
-                lambda function: "overloads" in self._evidence and self._can_overload(function),
+                self._may_overload,
             )
             verdicts = (
                 (slot, corrections.withdrawal(slot, decision)) for slot, decision in plan.decisions.items()

@@ -40,9 +40,9 @@ def test_a_correction_reaches_all_that_was_inferred_from_it(project, result):
     assert described(planned.planner.plan(Corrections())) == described(planned.plan)
 
 
-def test_a_slot_that_is_accepted_and_refused_by_turns_ends_bare(project):
+def test_a_slot_that_is_accepted_and_refused_by_turns_ends_with_the_accepted_type(project):
     planned = Planned(project, "def nest():\n    return [nest()]\n")
     nest = next(slot for slot in planned.plan.decisions if slot.function.name == "nest")
     refused = {(nest, types.LIST.of(types.LIST)): Bare("contradicted", "mypy objects")}
     plan = planned.planner.plan(Corrections(withdrawn=refused))
-    assert nest in plan.bare and not plan.decisions
+    assert plan.decisions[nest].type == types.LIST

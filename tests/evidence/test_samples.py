@@ -38,7 +38,7 @@ def expectations(planned):
 def outcome(planned, slot):
     decision = planned.plan.decisions.get(slot)
     # The comment itself takes up the name `_P`, so the plan moves on to `_P2`.
-    return re.sub(r"(_[PRSFT])2", r"\1", describe(decision.type)) if decision else "bare"
+    return re.sub(r"(_[A-Z][A-Za-z]*)2", r"\1", describe(decision.type)) if decision else "bare"
 
 
 def assert_as_commented(planned):

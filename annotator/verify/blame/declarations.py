@@ -9,8 +9,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from typewright import types
 from typewright.annotator.model.corrections import Corrections
-from typewright.annotator.model.plan import CONTRADICTED, Bare, Plan
+from typewright.annotator.model.plan import CONTRADICTED, Bare, Declaration, Plan
 from typewright.annotator.verify.blame.plan_view import PlanView
 from typewright.annotator.verify.errors import Error
 from typewright.annotator.verify.sites import site_of
@@ -28,7 +29,7 @@ def withdraw_overloads(
     blamed = [(e, each) for e, each in blamed if plan.overloads[each] not in corrections.overloads]
     for error, function in blamed:
         corrections.overloads.add(plan.overloads[function])
-        if function.name in _CONSTRUCTORS and function.owner in plan.generic_classes:
+        if function.name in (*_CONSTRUCTORS, "__get__") and function.owner in plan.generic_classes:
             corrections.declarations.setdefault((function.module.name, function.parent.qualname), _why(error))
     return dict(blamed)
 
@@ -44,7 +45,20 @@ def withdraw_declarations(view: PlanView, errors: Sequence[Error], corrections: 
         if error.parsed.kind is not Kind.VARIABLE_AS_TYPE or view.must_pass():
             corrections.declarations.setdefault(key, _why(error))
             answered.append(error)
+    _withdraw_uses(view.plan, corrections)
     return answered
+
+
+def _withdraw_uses(plan: Plan, corrections: Corrections) -> None:
+    for slot, decision in plan.decisions.items() if corrections.declarations else ():
+        for part in (each for each in types.parts(decision.type) if isinstance(each, types.Named)):
+            why = corrections.declarations.get((part.module, part.name))
+            if why and any(each.name == part.name for each in _declared_in(plan, part.module)):
+                corrections.withdrawn.setdefault((slot, decision.type), why)
+
+
+def _declared_in(plan: Plan, module: str) -> Iterator[Declaration]:
+    return (each for home, group in plan.declarations.items() if home.name == module for each in group)
 
 
 def _why(error: Error) -> Bare:

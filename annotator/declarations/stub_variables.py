@@ -18,11 +18,11 @@ def declare_stub_variables(knowledge: Knowledge, plan: Plan) -> None:
             if stub and isinstance(part, TypeVariable) and part.module == module.name:
                 declared = plan.declarations.get(module, [])
                 is_known = part.name in module.bindings or any(each.name == part.name for each in declared)
-                if not is_known and (new := _declaration(knowledge, stub, part.name)):
+                if not is_known and (new := stub_declaration(knowledge, stub, part.name)):
                     plan.declarations[module] = [*declared, new]
 
 
-def _declaration(knowledge: Knowledge, stub: Module, name: str) -> NewTypeVariable | None:
+def stub_declaration(knowledge: Knowledge, stub: Module, name: str) -> NewTypeVariable | None:
     match stub.bindings.get(name):
         case [Variable(value=ast.Call(maker, [_, *choices], options))] if last_name(maker) != "TypeVarTuple":
             bound = next((each.value for each in options if each.arg == "bound"), None)
@@ -30,6 +30,7 @@ def _declaration(knowledge: Knowledge, stub: Module, name: str) -> NewTypeVariab
                 name,
                 is_param_spec=last_name(maker) == "ParamSpec",
                 bound=knowledge.annotations.read(stub, bound) if bound else None,
+                is_covariant=any(each.arg == "covariant" for each in options),
                 constraints=tuple(knowledge.annotations.read(stub, each) or ANY for each in choices),
             )
     return None

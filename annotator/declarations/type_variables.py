@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import ast
-import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from typewright.annotator.inference.new_names import NewNames
 from typewright.annotator.model.plan import NewTypeVariable, Plan
-from typewright.index.index import Index
 from typewright.index.symbols import Class, Function, Module, Variable, last_name
 from typewright.types import CALLABLE, Type, TypeVariable, is_a, parts
 from typewright.types.printing import describe
@@ -19,8 +18,8 @@ _RESULT_NAME = re.compile(r"_*(R|Ret|Result|Return|Out)(?![a-z]).*|_*(Ret|Result
 
 
 class TypeVariables:
-    def __init__(self, index: Index) -> None:
-        self._index = index
+    def __init__(self, names: NewNames) -> None:
+        self._names = names
         self._new: dict[TypeVariable, NewTypeVariable] = {}
 
     def pick(self, function: Function, *wanted: NewTypeVariable) -> list[TypeVariable]:
@@ -30,11 +29,21 @@ class TypeVariables:
         for each in wanted:
             name = next((name for name in _reusable(module, each) if name not in taken), None)
             if name is None:
-                name = self._fresh(module, each.name)
+                name = self._names.like(module, each, each.name)
                 self._new[TypeVariable(module.name, name)] = replace(each, name=name)
             taken.add(name)
             picked.append(TypeVariable(module.name, name))
         return picked
+
+    def for_class(self, module: Module, wanted: NewTypeVariable) -> TypeVariable:
+        """Never one of the module's own, which would not default to ``Any``."""
+        variable = TypeVariable(module.name, self._names.like(module, wanted, wanted.name))
+        self.adopt(variable, replace(wanted, name=variable.name))
+        return variable
+
+    def adopt(self, variable: TypeVariable, declaration: NewTypeVariable) -> None:
+        """Have a class's variable declared in that way."""
+        self._new[variable] = replace(declaration, is_for_class=True)
 
     def declare_in(self, plan: Plan, module: Module, type_: Type) -> None:
         """Have the plan declare the new variables that the type uses."""
@@ -42,12 +51,6 @@ class TypeVariables:
             new = self._new.get(part._replace(part="")) if isinstance(part, TypeVariable) else None
             if new and new not in plan.declarations.setdefault(module, []):
                 plan.declarations[module].append(new)
-
-    def _fresh(self, module: Module, stem: str) -> str:
-        names = itertools.chain([stem], (f"{stem}{number}" for number in itertools.count(2)))
-        # The pattern starts with the name, which makes the search many times faster.
-        unused = (name for name in names if not re.search(rf"{name}\b(?<!\w{name})", module.source.text))
-        return next(name for name in unused if not self._index.lookup(module, name))
 
 
 def _reusable(module: Module, wanted: NewTypeVariable) -> list[str]:

@@ -1,0 +1,1 @@
+"""Plans the declarations that annotations rest on: generic classes, protocols, records and aliases."""

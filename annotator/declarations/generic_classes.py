@@ -1,0 +1,267 @@
+"""Type parameters for a class that hands back what it was given, or that leaves its base's open.
+
+``Stack``, whose ``push(item)`` appends to the list that ``pop()`` takes from, becomes
+``Stack(Generic[_ItemT])`` with ``item: _ItemT``. Only the parameters that fill the class are planned here.
+The solver finds the rest: the list is a ``list[_ItemT]``, and so ``pop`` returns an ``_ItemT``.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from typewright import types
+from typewright.annotator.declarations.descriptors import getter_overloads
+from typewright.annotator.declarations.holding import (
+    ITEM,
+    KEY,
+    RESULT,
+    VALUE,
+    as_given,
+    first_contents,
+    holding,
+    parameter_at,
+    takes_anything,
+)
+from typewright.annotator.declarations.storage import Column, contents
+from typewright.annotator.declarations.stub_variables import stub_declaration
+from typewright.annotator.declarations.type_variables import TypeVariables
+from typewright.annotator.documented.knowledge import Knowledge
+from typewright.annotator.inference.parameters.implied import implied_by_all
+from typewright.annotator.inference.parameters.reads import all_reads
+from typewright.annotator.inference.parameters.uses import uses_of
+from typewright.annotator.inference.provenance import Given, given_back
+from typewright.annotator.model.plan import (
+    RETURN,
+    Decision,
+    GenericClass,
+    NewTypeVariable,
+    Overloads,
+    Plan,
+    Slot,
+    matching_slot,
+    slots_of,
+)
+from typewright.index.mentions import Mention
+from typewright.index.symbols import Class, Function, last_name
+from typewright.types import ANY, Named, Type, TypeVariable
+from typewright.types.generics import Solution, substituted
+from typewright.types.variables import Declaration, Variance
+
+EVIDENCE = "generic_classes"
+
+
+@dataclass
+class _Generic:
+    """A class's type parameters, the arguments of its bases, and the parameters that fill it."""
+
+    variables: list[TypeVariable] = field(default_factory=list)
+    arguments: list[tuple[Type, ...]] = field(default_factory=list)
+    filling: dict[Slot, Type] = field(default_factory=dict)
+    getter: Overloads | None = None
+
+
+class GenericClasses:
+    """Tells ``knowledge`` of each, so that the solver sees the classes as they will be.
+
+    Attributes:
+        left: Why each class that would be generic stays as it is.
+    """
+
+    def __init__(
+        self,
+        knowledge: Knowledge,
+        variables: TypeVariables,
+        obstacle: Callable[[Class], str],
+        can_overload: Callable[[Function], bool],
+    ) -> None:
+        self._knowledge, self._variables = knowledge, variables
+        self._planned: dict[Class, _Generic] = {}
+        self.left: dict[Class, str] = {}
+        owners = dict.fromkeys(slot.function.owner for slot in knowledge.slots.open)
+        modules = dict.fromkeys(slot.function.module for slot in knowledge.slots.open)
+        empty = (cls for module in modules for cls in module.classes if not cls.methods)
+        classes = [cls for cls in (*owners, *empty) if cls and knowledge.visibility.is_public(cls)]
+        for cls in sorted(classes, key=lambda cls: len(knowledge.index.hierarchy.mro(cls))):
+            found = None if knowledge.generics.variables(cls) else self._generic(cls)
+            if found and found.getter and not can_overload(found.getter.parameter.function):
+                self.left[cls] = "its `__get__` cannot get overloads"
+            elif found and (why := obstacle(cls)):
+                self.left[cls] = why
+            elif found:
+                self._planned[cls] = found
+                pairs = zip(cls.node.bases, found.arguments, strict=True)
+                bases = [(knowledge.annotations.read(cls.parent, node), args) for node, args in pairs if args]
+                named = [base.of(*args) for base, args in bases if isinstance(base, Named)]
+                knowledge.generics.declare(cls, found.variables, named)
+
+    def filling(self) -> Mapping[Class, Mapping[Slot, Decision]]:
+        """For each class, the decisions that it stands or falls with."""
+        reason = "its class holds it, whatever it is"
+        return {
+            cls: {slot: Decision(type_, EVIDENCE, reason) for slot, type_ in each.filling.items()}
+            for cls, each in self._planned.items()
+        }
+
+    def add_to(self, plan: Plan) -> None:
+        for cls, decisions in self.filling().items():
+            found = self._planned[cls]
+            plan.decisions.update(decisions)
+            plan.generic_classes[cls] = GenericClass(cls, tuple(found.variables), tuple(found.arguments))
+            plan.overloads.update({found.getter.parameter.function: found.getter} if found.getter else {})
+            for variable in found.variables:
+                self._variables.declare_in(plan, cls.module, variable)
+
+    def _generic(self, cls: Class) -> _Generic | None:
+        found = self._from_stub(cls) or self._from_bases(cls)
+        if found is None and not any(map(self._knowledge.generics.variables, self._ancestors(cls))):
+            found = self._from_storage(cls)
+        return found if found and found.variables else None
+
+    def _ancestors(self, cls: Class) -> list[Class]:
+        return self._knowledge.index.hierarchy.mro(cls)[1:]
+
+    def _variable(self, cls: Class, name: str, *, is_covariant: bool = False) -> TypeVariable:
+        wanted = NewTypeVariable(name + "_co" * is_covariant, is_covariant=is_covariant, is_for_class=True)
+        variable = self._variables.for_class(cls.module, wanted)
+        variance = Variance.COVARIANT if is_covariant else Variance.INVARIANT
+        self._knowledge.generics.declare_variable(variable, Declaration(variance))
+        return variable
+
+    def _from_stub(self, cls: Class) -> _Generic | None:
+        knowledge = self._knowledge
+        stub = knowledge.stubs.get(cls.module.name) or cls.module.stub
+        twin = stub and next((each for each in stub.classes if each.qualname == cls.qualname), None)
+        if stub is None or not isinstance(twin, Class):
+            return None
+        variables = knowledge.generics.variables(twin)
+        declarations = [stub_declaration(knowledge, stub, each.name) for each in variables]
+        if not all(declarations) or any(each.name in cls.module.bindings for each in variables):
+            return None
+        for variable, declaration in zip(variables, filter(None, declarations), strict=True):
+            self._variables.adopt(variable, declaration)
+        written = {base.name: base.args for base in knowledge.generics.bases(twin)}
+        bare = (last_name(node) * (not isinstance(node, ast.Subscript)) for node in cls.node.bases)
+        return _Generic(variables, [written.get(name, ()) for name in bare])
+
+    def _from_bases(self, cls: Class) -> _Generic | None:
+        """For one generic base that is written without arguments."""
+        knowledge = self._knowledge
+        written = {node: knowledge.index.resolve(cls.parent, node) for node in cls.node.bases}
+        bases = [b for b in written.values() if isinstance(b, Class) and knowledge.generics.variables(b)]
+        if len(bases) != 1 or not _is_container(knowledge, bases[0]):
+            return None
+        if "__getattr__" in cls.bindings:  # its items serve as attributes, each of a type of its own
+            return None
+        base, found = bases[0], _Generic()
+        variables = knowledge.generics.variables(base)
+        is_mapping = bool(
+            knowledge.generics.arguments_as(knowledge.generics.instance(base) or ANY, types.MAPPING)
+        )
+        own = contents(_uses_as_container(knowledge, cls), is_mapping=is_mapping)
+        columns = [own.keys, own.items][-len(variables) :] if len(variables) <= 1 + is_mapping else []
+        names = [KEY.name, VALUE.name][-len(variables) :] if is_mapping else [ITEM.name]
+        if not columns:
+            return None
+        arguments = [
+            self._argument(cls, base, variable, column, name)
+            for variable, column, name in zip(variables, columns, names, strict=True)
+        ]
+        found.variables = [each for each in arguments if isinstance(each, TypeVariable)]
+        found.arguments = [tuple(arguments) if each is base else () for each in written.values()]
+        for argument, column in zip(arguments, columns, strict=True):
+            slots = filter(None, map(parameter_at, (*column.stored, *column.sought)))
+            overridden = knowledge.index.hierarchy.overridden
+            plain = (
+                each for each in slots if not overridden(each.function) and takes_anything(knowledge, each)
+            )
+            found.filling |= {slot: as_given(slot, argument) for slot in plain if argument in found.variables}
+        if len(arguments) == 1 + is_mapping:
+            found.filling.update(first_contents(knowledge, cls, arguments))
+        return found
+
+    def _argument(self, cls: Class, base: Class, variable: TypeVariable, column: Column, name: str) -> Type:
+        """A new variable if the class asks nothing of those values, and else their type if that is plain."""
+        knowledge = self._knowledge
+        slots = list(self._slots_typed(cls, base, variable))
+        parameters = [slot for slot in slots if slot.name != RETURN]
+        if not all(uses_of(knowledge, slot).takes_anything for slot in parameters):
+            reads = (read for slot in parameters for read in knowledge.cached(all_reads, slot))
+            limits = {limit for slot in parameters for limit in uses_of(knowledge, slot).limits}
+            return implied_by_all(knowledge, reads) or (types.STR if limits == {types.STR} else ANY)
+        is_made = any(s.name == RETURN and given_back(knowledge, s.function) is Given.NOTHING for s in slots)
+        is_fixed = any(isinstance(node, ast.Constant) for _, node in (*column.stored, *column.sought))
+        is_own = any(isinstance(node, ast.Call | ast.BinOp | ast.JoinedStr) for _, node in column.stored)
+        if is_made or is_fixed or is_own or not column.is_left_alone:
+            return ANY
+        is_covariant = knowledge.generics.declaration(variable).variance is Variance.COVARIANT
+        return self._variable(cls, name, is_covariant=is_covariant and not column.stored and not parameters)
+
+    def _slots_typed(self, cls: Class, base: Class, variable: TypeVariable) -> Iterator[Slot]:
+        """The slots of the class's overrides at which the base has just that variable."""
+        knowledge = self._knowledge
+        instance = knowledge.generics.instance(base) or ANY
+        for method in cls.methods:
+            for inherited in knowledge.index.hierarchy.overridden(method):
+                assert inherited.owner is not None
+                solution = knowledge.generics.solution_in(instance, inherited.owner)
+                for slot in slots_of(method):
+                    signature = inherited.overloads[0] if inherited.overloads else inherited
+                    twin = matching_slot(slot, inherited) or _at_same_place(slot, signature)
+                    declared = twin and knowledge.type_of(twin)
+                    if declared and solution.get(declared) == variable:
+                        yield slot
+
+    def _from_storage(self, cls: Class) -> _Generic | None:
+        held = holding(self._knowledge, cls)
+        if held is None:
+            return None
+        is_read_only = all(slot.function.name == "__init__" for slot in held.filling)
+        is_covariant = is_read_only and held.variables in ((ITEM,), (RESULT,))
+        variables = [self._variable(cls, each.name, is_covariant=is_covariant) for each in held.variables]
+        solution: Solution = dict(zip(held.variables, variables, strict=True))
+        filling = {slot: substituted(type_, solution) for slot, type_ in held.filling.items()}
+        found = _Generic(variables, [()] * len(cls.node.bases), filling)
+        if self._knowledge.index.member(cls, "__get__"):
+            found.getter = getter_overloads(self._knowledge, cls, variables[0])
+            if held.variables != (RESULT,) or found.getter is None:
+                return None
+            getter = found.getter.parameter.function
+            filling[Slot(getter, found.getter.parameter.name)] = ANY
+            filling[Slot(getter, RETURN)] = types.union([types.SELF, *variables])
+        return found
+
+
+def _is_container(knowledge: Knowledge, base: Class) -> bool:
+    """A tuple's arguments are no type parameters, and a stream's say whether it has text."""
+    names = {each.name for each in knowledge.index.hierarchy.mro(base) if each.module.is_stdlib}
+    is_standard = bool(names & {"Collection", "Queue"}) and names.isdisjoint(
+        ("tuple", "IO", "Counter", "array")
+    )
+    return is_standard or not base.module.is_dependency
+
+
+def _uses_as_container(knowledge: Knowledge, cls: Class) -> Iterator[Mention]:
+    """``self`` and ``super()`` in the class's own methods, and the attributes that it inherits."""
+    inherited = {
+        name for each in knowledge.index.hierarchy.mro(cls)[1:] for name in knowledge.index.stores(each)
+    }
+    for name in inherited:
+        yield from knowledge.members.reads(cls).get(name, ())
+    for method in cls.methods:
+        if method.receiver and not method.takes_class:
+            yield from ((method, read) for read in method.body.loads.get(method.receiver.name, ()))
+            yield from (
+                (method, call)
+                for call in method.body.calls
+                if last_name(call.func) == "super" and isinstance(call.func, ast.Name)
+            )
+
+
+def _at_same_place(slot: Slot, other: Function) -> Slot | None:
+    parameter = slot.parameter
+    if parameter is None or parameter.is_variadic:
+        return None
+    place = slot.function.arguments.index(parameter)
+    return next((Slot(other, each.name) for each in other.arguments[place : place + 1]), None)

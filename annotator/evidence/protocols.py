@@ -1,0 +1,87 @@
+"""A new protocol for a parameter of which the body uses a few members, where no class has just those."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import replace
+
+from typewright import types
+from typewright.annotator.documented.knowledge import Knowledge
+from typewright.annotator.evidence.classes import classes_with
+from typewright.annotator.inference.calls import STANDARD_ATTRIBUTES
+from typewright.annotator.inference.parameters.needs import OF_EVERY_OBJECT
+from typewright.annotator.inference.parameters.reads import all_reads, every_read
+from typewright.annotator.inference.parameters.roles import is_hook
+from typewright.annotator.inference.parameters.uses import uses_of
+from typewright.annotator.model.evidence import Proposal
+from typewright.annotator.model.plan import Key, Method, NewProtocol, Slot
+from typewright.index.bodies import parent
+from typewright.index.calls import has_starred_arguments
+from typewright.index.mentions import Mention
+from typewright.types import ANY, Named, Type
+
+# With more, a library's own class is meant, which we do not know.
+_MOST_MEMBERS = 3
+
+
+def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
+    function, parameter = slot.function, slot.parameter
+    if parameter is None or parameter.is_variadic or not knowledge.visibility.is_public(function):
+        return None
+    uses = uses_of(knowledge, slot)
+    if not 0 < len(uses.attributes) <= _MOST_MEMBERS or uses.attributes <= STANDARD_ATTRIBUTES:
+        return None
+    if uses.escapes or uses.branches or uses.limits or uses.computes or knowledge.cached(is_hook, function):
+        return None
+    if any(name.startswith("_") for name in uses.attributes) or uses.attributes & OF_EVERY_OBJECT:
+        return None
+    if len(classes_with(knowledge, uses.attributes)) == 1 or not (shape := _shape(knowledge, slot)):
+        return None
+    names = knowledge.new_names
+    home = names.homes.setdefault(shape, function.module)
+    words = ["Supports", *uses.attributes] if len(uses.attributes) == 1 else [slot.name, "Like"]
+    name = names.of(home, shape, *words)
+    names.declarations[home.name, name] = replace(shape, name=name)
+    return Proposal(Named(home.name, name), f"the body only uses `{'`, `'.join(sorted(uses.attributes))}`")
+
+
+def _shape(knowledge: Knowledge, slot: Slot) -> NewProtocol | None:
+    """None unless every use is in sight, and one of them is a call."""
+    members: dict[str, list[Mention]] = {}
+    for scope, read in knowledge.cached(every_read, slot):
+        if isinstance(member := parent(read), ast.Attribute):
+            if not isinstance(member.ctx, ast.Load) or (scope, read) not in knowledge.cached(all_reads, slot):
+                return None
+            members.setdefault(member.attr, []).append((scope, member))
+    if members.keys() != uses_of(knowledge, slot).attributes:
+        return None
+    methods = {name: _method(knowledge, name, reads) for name, reads in sorted(members.items())}
+    attributes = tuple(Key(name, ANY) for name, method in methods.items() if method is None)
+    return (
+        NewProtocol("", attributes, tuple(filter(None, methods.values()))) if any(methods.values()) else None
+    )
+
+
+def _method(knowledge: Knowledge, name: str, reads: list[Mention]) -> Method | None:
+    """None unless it is always called, and in one way."""
+    calls = [
+        (s, call) for s, read in reads if isinstance(call := parent(read), ast.Call) and call.func is read
+    ]
+    forms = {(len(call.args), *(each.arg for each in call.keywords)) for _, call in calls}
+    if len(calls) < len(reads) or len(forms) > 1 or any(has_starred_arguments(call) for _, call in calls):
+        return None
+    rows = [
+        [knowledge.infer(s, each) for each in (*c.args, *(k.value for k in c.keywords))] for s, c in calls
+    ]
+    given = [_plain(set(column)) for column in zip(*rows, strict=True)]
+    first = calls[0][1]
+    named = zip(first.keywords, given[len(first.args) :], strict=True)
+    keywords = tuple(Key(each.arg or "", type_, required=True) for each, type_ in named)
+    is_ignored = all(isinstance(parent(call), ast.Expr) for _, call in calls)
+    return Method(name, tuple(given[: len(first.args)]), keywords, types.OBJECT if is_ignored else ANY)
+
+
+def _plain(given: set[Type | None]) -> Type:
+    """An implementation must accept the argument's type, so it is given only where that is beyond doubt."""
+    found = given.pop() if len(given) == 1 else None
+    return found if found in (types.STR, types.BYTES, types.INT, types.BOOL) and found else ANY

@@ -1,0 +1,40 @@
+"""Names for new declarations. One thing gets one name in a project, however often it is asked for."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Hashable
+
+from typewright.annotator.model.plan import Declaration
+from typewright.index.index import Index
+from typewright.index.symbols import Module
+
+
+class NewNames:
+    """``declarations`` has the protocols and records that evidence has proposed, by module and name."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._given: dict[tuple[Module, Hashable], str] = {}
+        self._taken: set[tuple[Module, str]] = set()
+        self.homes: dict[Hashable, Module] = {}
+        self.declarations: dict[tuple[str, str], Declaration] = {}
+
+    def of(self, module: Module, thing: Hashable, *words: str) -> str:
+        """A private name in CamelCase."""
+        stem = "".join(part[:1].upper() + part[1:] for word in words for part in word.split("_"))
+        return self.like(module, thing, f"_{stem}")
+
+    def like(self, module: Module, thing: Hashable, wanted: str) -> str:
+        """``wanted``, with a number if the module's text or another thing has it."""
+        if (module, thing) not in self._given:
+            names = itertools.chain([wanted], (f"{wanted}{number}" for number in itertools.count(2)))
+            name = self._given[module, thing] = next(each for each in names if self._is_free(module, each))
+            self._taken.add((module, name))
+        return self._given[module, thing]
+
+    def _is_free(self, module: Module, name: str) -> bool:
+        # The pattern starts with the name, which makes the search many times faster.
+        is_used = (module, name) in self._taken or re.search(rf"{name}\b(?<!\w{name})", module.source.text)
+        return not is_used and not self._index.lookup(module, name)
