@@ -148,7 +148,8 @@ def _is_shared_with(knowledge: Knowledge, alias: Alias, function: Function) -> b
     if words[:private] != function.module.name.split(".")[:private]:
         return False
     is_for_types = any(map(_TYPES_MODULE.fullmatch, words))
-    return is_for_types or knowledge.documentation.vocabulary.is_imported(alias.name)
+    importers = knowledge.documentation.vocabulary.importers.get(alias.name, ())
+    return is_for_types or any(not each.for_checking_only for each in importers)
 
 
 def _nearest(function: Function, found: list[Alias]) -> Alias | None:

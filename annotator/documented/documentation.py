@@ -14,7 +14,7 @@ from typewright.docstrings import prose
 from typewright.docstrings.phrases import Alternatives, Prose, Term, Value, parse_phrase, without_markup
 from typewright.docstrings.sections import Docstring, Entry, parse_docstring
 from typewright.index.index import Index
-from typewright.index.symbols import Function, Import, Kind, Module, Scope
+from typewright.index.symbols import Function, Kind, Module, Scope
 from typewright.types import ANY, DICT, ELLIPSIS, LIST, NONE, SEQUENCE, TUPLE, Named, Type, union
 from typewright.types.reading import Annotations
 from typewright.workspace.settings import Settings
@@ -47,7 +47,7 @@ class Documented(NamedTuple):
 class Documentation:
     def __init__(self, index: Index, annotations: Annotations, settings: Settings) -> None:
         self.vocabulary = Vocabulary(index, annotations, settings)
-        self._annotations = annotations
+        self._index, self._annotations = index, annotations
         self._parsed: dict[Scope, Docstring] = {}
         self._phrases: dict[tuple[Module, str, bool], tuple[Type | None, tuple[str, ...]]] = {}
         self._described: dict[Slot, tuple[Type | None, bool]] = {}
@@ -84,9 +84,7 @@ class Documentation:
         form``."""
         for phrase in prose.named_types(text):
             name = without_markup(phrase)
-            bindings = module.bindings.get(name, ())
-            # We add such imports, and a second run must read the same.
-            if bindings and all(isinstance(each, Import) and each.for_checking_only for each in bindings):
+            if self._index.serves_only_types(module, name):
                 return self.vocabulary.elsewhere(module, name)
             if found := self._read(module, Entry("", phrase, text), is_input=True).type:
                 return types.transformed(found, functools.partial(self._if_spelt_out, text))

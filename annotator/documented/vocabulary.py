@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import itertools
 from collections import Counter
+from collections.abc import Iterator
 from functools import cached_property
 
 from typewright import types
@@ -139,8 +140,8 @@ class Vocabulary:
         return self._folded.get(folded, [])
 
     def is_imported(self, name: str) -> bool:
-        """Whether some module imports the name at run time."""
-        return name in self._importers
+        """Whether some module imports the name for its code."""
+        return any(self._users(name))
 
     def _word(self, module: Module, name: str) -> Type | None:
         own = self._index.lookup(module, name)
@@ -161,7 +162,8 @@ class Vocabulary:
             found = _WORDS.get(word.lower()) or self.defined(module, word) or self._foreign(word)
             for spelling in () if found else self.spellings(word.lower().replace("-", "").replace("_", "")):
                 # `rank` is not a helper class `Rank` that only its own distant module knows.
-                if spelling in module.bindings or self.is_imported(spelling):
+                is_bound = spelling in module.bindings and not self._index.serves_only_types(module, spelling)
+                if is_bound or self.is_imported(spelling):
                     found = found or self.defined(module, spelling)
             if found:
                 return found
@@ -217,17 +219,19 @@ class Vocabulary:
 
     def _popularity(self, name: str) -> Counter[Symbol]:
         """What the modules that import the name get."""
-        importers = self._importers.get(name, ())
-        return Counter(found for module in importers if (found := self._index.lookup(module, name)))
+        return Counter(found for module in self._users(name) if (found := self._index.lookup(module, name)))
+
+    def _users(self, name: str) -> Iterator[Module]:
+        modules = (each.scope.module for each in self.importers.get(name, ()))
+        return (module for module in modules if not self._index.serves_only_types(module, name))
 
     @cached_property
-    def _importers(self) -> dict[str, list[Module]]:
-        """Imports for checkers alone are left out: we add such ones, and a second run must see the same."""
-        found: dict[str, list[Module]] = {}
+    def importers(self) -> dict[str, list[Import]]:
+        found: dict[str, list[Import]] = {}
         for module in self._index.modules:
             for name, bindings in module.bindings.items():
-                if isinstance(last := bindings[-1], Import) and not last.for_checking_only:
-                    found.setdefault(name, []).append(module)
+                if isinstance(last := bindings[-1], Import):
+                    found.setdefault(name, []).append(last)
         return found
 
     @cached_property

@@ -219,9 +219,11 @@ def _all(knowledge: Knowledge) -> Iterable[Class]:
     for module in (module for module in knowledge.index.modules if not module.is_stub):
         found.update(dict.fromkeys(cls for cls in module.classes if not cls.is_local))
         for name, (*_, last) in module.bindings.items():
-            if isinstance(last, Import) and name[:1].isupper() and not last.for_checking_only:
+            if isinstance(last, Import) and name[:1].isupper():
                 cls = knowledge.index.lookup(module, name)
-                if isinstance(cls, Class) and not cls.module.is_stdlib:
+                if not isinstance(cls, Class) or cls.module.is_stdlib:
+                    continue
+                if not knowledge.index.serves_only_types(module, name):
                     found.update(dict.fromkeys(knowledge.index.hierarchy.mro(cls)))
     return [
         cls

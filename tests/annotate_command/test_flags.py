@@ -76,7 +76,7 @@ def test_from_stubs_brings_signatures_and_their_imports(project):
     project.write({"m.py": LIBRARY, "typings/m.pyi": stub})
     assert project.run("annotate", "m.py", "--from-stubs", "typings").returncode == 0
     assert headers(project)[0] == "def area(shape: Decimal, scale: float | str = 1.0) -> None:"
-    assert "    from decimal import Decimal\n" in project.read("m.py")
+    assert "\nfrom decimal import Decimal\n" in project.read("m.py")
 
 
 def test_a_class_that_mypy_takes_for_a_variable_is_written_and_reported_once(project):
@@ -122,10 +122,9 @@ def test_a_diff_on_a_terminal_shows_control_characters_as_text(project):
 
 
 def test_the_summary_counts_what_a_terminal_lists_only_when_verbose(project):
-    source = "def f(size=1):\n    size = str(size)\n    seen = []\ndef g():\n    return 1\n"
-    project.write(
-        {"pkg/__init__.py": source, "tests/test_g.py": "from pkg import g\ndef test_g():\n    g().upper\n"}
-    )
+    source = 'def f(size=1):\n    """:type size: int"""\n    size = str(size)\n    seen = []\n'
+    test = "from pkg import f\nclass Fake: ...\ndef test_f():\n    f(Fake())\n"
+    project.write({"pkg/__init__.py": source, "tests/test_f.py": test})
     command = [sys.executable, "-m", "typewright", "annotate", "pkg", "--check", "--body-errors", "report"]
 
     def on_terminal(*flags):
@@ -141,8 +140,8 @@ def test_the_summary_counts_what_a_terminal_lists_only_when_verbose(project):
     assert "[body-error]" in on_terminal("-v")
     summary = typewright.annotate("pkg", check=True, explain=True, body_errors="ignore").summary
     assert (summary["ignores_added"], summary["rejected_lines"], summary["variables"]) == (1, 1, 1)
-    assert sum(summary["annotations_by_confidence"].values()) == summary["annotations"] == 3
-    assert [slot["name"] for slot in summary["slots"]] == ["size", "return", "return", "seen"]
+    assert sum(summary["annotations_by_confidence"].values()) == summary["annotations"] == 2
+    assert [slot["name"] for slot in summary["slots"]] == ["size", "return", "seen"]
 
 
 def test_a_helper_that_its_class_body_calls_stays_bare(project):

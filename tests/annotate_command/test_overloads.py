@@ -116,6 +116,7 @@ CALLER = """
         assert_type(find("a", "b"), int)
         assert_type(find("a", strict=False), int | None)
         assert_type(await Store.load(raw=True), bytes)
+        assert_type(Store().extended(), str)
 """
 
 
@@ -128,8 +129,8 @@ def test_callers_need_no_narrowing_and_a_second_run_adds_nothing(project):
     project.write({"pkg/__init__.py": "", "pkg/m.py": LIBRARY, "ruff.toml": ""})
     report = annotate("pkg")
     written = project.read("pkg/m.py")
-    assert overloaded(written) == {"split", "parse", "read", "find", "load", "encoded"}
-    assert report.summary["overloaded"] == 6 and "type: ignore" not in written
+    assert overloaded(written) == {"split", "parse", "read", "find", "load", "encoded", "extended"}
+    assert report.summary["overloaded"] == 8 and "type: ignore" not in written
     assert "# Comments stay above.\n    @overload\n    @classmethod\n" in written
     assert not formatting_faults(project.root)
     assert annotate("pkg", diff=True).diff == ""

@@ -14,7 +14,7 @@ from typewright.index.attributes import attribute_stores
 from typewright.index.context import adopt_imported_context, context_files
 from typewright.index.dependencies import Installed, stdlib_module
 from typewright.index.hierarchy import Hierarchy
-from typewright.index.mentions import Mentions
+from typewright.index.mentions import Mentions, serves_only_types
 from typewright.index.python2 import is_for_python_2
 from typewright.index.scopes import read_module
 from typewright.index.symbols import (
@@ -67,6 +67,7 @@ class Index:
         self.by_path = {module.path: module for module in self.modules}
         self.hierarchy = Hierarchy(self.modules, self.resolve)
         self.stores = cache(attribute_stores)
+        self.serves_only_types = cache(serves_only_types)
         self.mentions = Mentions(self.modules)
         self.context_mentions = Mentions(self.context)
         self.context_hierarchy = Hierarchy(self.context, self.resolve)

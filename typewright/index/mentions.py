@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import ast
 import bisect
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from typewright.index.symbols import Function, Module, Scope
+from typewright.index.bodies import ancestors, parent
+from typewright.index.symbols import Function, Import, Module, Scope
 
 Mention = tuple[Scope, ast.expr]
 # Past this many names, reading every module once is cheaper than searching all the text again.
@@ -52,6 +54,33 @@ class Mentions:
             for attribute in scope.body.attributes:
                 found[attribute.attr].append((scope, attribute))
         self._found, self._is_complete = found, True
+
+
+def serves_only_types(module: Module, name: str) -> bool:
+    """Whether the module imports the name for annotations, and neither exports it nor uses it elsewhere.
+
+    ``annotate`` adds such imports. Evidence must pass over them, or a second run would know more.
+    """
+    bindings = module.bindings.get(name, ())
+    imports = [each for each in bindings if isinstance(each, Import)]
+    if not imports or len(imports) < len(bindings):
+        return False
+    if all(each.for_checking_only for each in imports):
+        return True
+    is_own = imports[-1].origin.partition(".")[0] == module.name.partition(".")[0]
+    if name in (module.exports or ()) or (module.location.is_package and is_own):
+        return False
+    lines = {at: line for at, line in enumerate(module.source.lines, 1) if name in line}
+    loads = (node for scope in _holding(module, list(lines)) for node in scope.body.loads.get(name, ()))
+    if first := next(loads, None):
+        return all(map(_is_in_annotation, itertools.chain([first], loads)))
+    quoted = re.compile(rf"""(?:\w:|->) ["'][^"']*\b{name}\b""")
+    return any(map(quoted.search, lines.values()))
+
+
+def _is_in_annotation(node: ast.AST) -> bool:
+    holders = ((each, parent(each)) for each in (node, *ancestors(node)))
+    return any(each is getattr(it, "annotation", getattr(it, "returns", None)) for each, it in holders)
 
 
 def _holding(module: Module, lines: list[int]) -> Iterator[Scope]:

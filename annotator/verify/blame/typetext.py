@@ -69,8 +69,7 @@ class TypeReader(Annotations):
         if name in ("Any", "Never", "NoReturn", "Self"):
             return types.NEVER if name == "Never" else types.special(name)
         own = self._by_short_name.get(name, [])
-        # We add imports for checkers ourselves, and a second run must read the name as this one does.
-        is_added = any(getattr(each, "for_checking_only", False) for each in near.bindings.get(name, ()))
+        is_added = not near.is_context and self._index.serves_only_types(near, name)
         seen = None if is_added else self._index.lookup(near, name)
         if isinstance(seen, Class) and seen.name == name and not seen.is_local:
             return self._annotations.of_symbol(seen)
