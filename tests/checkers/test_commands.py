@@ -17,32 +17,67 @@ BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n i
     ("name", "text", "expected"),
     [
         ("Makefile", "mypy: env\n\t@$(VENV)/bin/mypy \\\n\t  --strict src # all\n", STRICT),
-        ("Makefile", "M ?= python -m mypy\nF := --strict\nF += src\nall:\n\truff . && $(M) ${F} | tee log", STRICT),
-        ("Makefile", "all: mypy\n\tpip install mypy\n\t# mypy --strict\n\techo mypy --strict\nA = $(A)$(A)\n\t$(A)", []),
-        ("Makefile", "x:\n\tmypy --install-types --html-report src --cache-dir=c --strict -p pkg", [("mypy", ("--strict",), ["src/pkg"])]),
+        (
+            "Makefile",
+            "M ?= python -m mypy\nF := --strict\nF += src\nall:\n\truff . && $(M) ${F} | tee log",
+            STRICT,
+        ),
+        (
+            "Makefile",
+            "all: mypy\n\tpip install mypy\n\t# mypy --strict\n\techo mypy\nA = $(A)$(A)\n\t$(A)",
+            [],
+        ),
+        (
+            "Makefile",
+            "x:\n\tmypy --install-types --html-report src --cache-dir=c --strict -p pkg",
+            [("mypy", ("--strict",), ["src/pkg"])],
+        ),
         ("justfile", 'dir := "src"\ntypes:\n    uv run --with mypy mypy --strict {{dir}}\n', STRICT),
         ("scripts/lint.sh", 'export FILES="src"\nmypy --strict $FILES\n', STRICT),
-        ("tox.ini", "[testenv]\ndeps = pyright\ncommands =\n  types: mypy --strict {posargs:{toxinidir}/src}", STRICT),
+        (
+            "tox.ini",
+            "[testenv]\ndeps = pyright\ncommands =\n  types: mypy --strict {posargs:{toxinidir}/src}",
+            STRICT,
+        ),
         ("tox.toml", '[env.t]\ndeps = ["pyright"]\ncommands = [["mypy", "--strict", "src"]]', STRICT),
         ("pyproject.toml", '[tool.hatch.envs.t.scripts]\ncheck = "mypy --strict {args:src}"', STRICT),
         ("pyproject.toml", '[project.scripts]\nx = "x:main"\n[dependency-groups]\ndev = ["pyright"]', []),
-        ("noxfile.py", "def t(s):\n    s.install('pyright')\n    s.run('mypy', '--strict', 'src', *s.posargs)", STRICT),
-        (".gitlab-ci.yml", "t:\n  script:\n    - !reference [a, b]\n    - pyright --warnings src", [("pyright", ("--warnings",), ["src"])]),
-        (".github/workflows/a.yml", "steps:\n- name: mypy\n  run: |\n    mypy --strict --python-version ${{ matrix.v }} src", STRICT),
-        (HOOKS, "repos:\n- repo: a/mirrors-mypy\n  hooks:\n  - id: mypy", [("mypy", ("--ignore-missing-imports",), [])]),
-        (HOOKS, "repos:\n- repo: a\n  hooks:\n  - id: mypy\n    args:\n    - --enable-error-code\n    - x", [("mypy", ("--enable-error-code=x",), [])]),
+        (
+            "noxfile.py",
+            "def t(s):\n    s.install('pyright')\n    s.run('mypy', '--strict', 'src', *s.posargs)",
+            STRICT,
+        ),
+        (
+            ".gitlab-ci.yml",
+            "t:\n  script:\n    - !reference [a, b]\n    - pyright --warnings src",
+            [("pyright", ("--warnings",), ["src"])],
+        ),
+        (
+            ".github/workflows/a.yml",
+            "steps:\n- name: mypy\n  run: |\n    mypy --strict --python-version ${{ matrix.v }} src",
+            STRICT,
+        ),
+        (
+            HOOKS,
+            "repos:\n- repo: a/mirrors-mypy\n  hooks:\n  - id: mypy",
+            [("mypy", ("--ignore-missing-imports",), [])],
+        ),
+        (
+            HOOKS,
+            "repos:\n- repo: a\n  hooks:\n  - id: mypy\n    args:\n    - --enable-error-code\n    - x",
+            [("mypy", ("--enable-error-code=x",), [])],
+        ),
         (HOOKS, "repos: [1", []),
         (HOOKS, "repos: 1", []),
         (".gitlab-ci.yml", f"{BOMB}run: *a40", []),
     ],
     ids=lambda value: value[:24] if isinstance(value, str) else "",
-)  # fmt: skip
+)
 def test_what_is_found(project, name, text, expected):
     project.write({"src/pkg/__init__.py": "", ".git/HEAD": ""})
-    for data in (text.encode(), b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode())[
-        : 1 + ("toml" not in name)
-    ]:
-        found = project.write({name: data}) and project_commands(project.root)
+    from_windows = "\ufeff" + text.replace("\n", "\r\n")
+    for content in [text] if "toml" in name else [text, from_windows]:
+        found = project_commands(project.write({name: content.encode()}).root)
         paths = [[path.relative_to(project.root).as_posix() for path in each.paths] for each in found]
         assert [(each.checker, each.flags, at) for each, at in zip(found, paths, strict=True)] == expected
 

@@ -22,7 +22,8 @@ _COMMAND_KEYS = frozenset({"commands", "run", "script", "scripts", "tasks"})
 _ASSIGNMENT = re.compile(r"^(?:export +)?(\w+)[ \t]*(\+|\?|:*)=(.*)", re.MULTILINE)
 _VARIABLE = re.compile(r"\$\((\w+)\)|\$\{(\w+)\}|\{\{ *(\w+) *\}\}|\$(\w+)")
 # tox's, hatch's and pdm's: `{posargs:src}` stands for `src` unless the user says otherwise.
-_PLACEHOLDER = re.compile(r"\{(?:(toxinidir|tox_root|root)|(?:pos)?args:?([^{}]*))\}")
+_ARGUMENTS = re.compile(r"\{(?:pos)?args:?([^{}]*)\}")
+_ROOT = re.compile(r"\{(?:toxinidir|tox_root|root)\}")
 _LONGEST_LINE, _NESTED_VARIABLES = 10_000, 4
 _MYPY_HOOK_DEFAULTS = ["--ignore-missing-imports", "--scripts-are-modules"]
 
@@ -45,7 +46,7 @@ def command_lines(folder: Path) -> Iterator[tuple[Path, CommandLine]]:
 
 
 def _shell(text: str) -> Iterator[CommandLine]:
-    text = _PLACEHOLDER.sub(lambda found: "." if found[1] else found[2], re.sub(r"\\\r?\n", " ", text))
+    text = _ARGUMENTS.sub(r"\1", _ROOT.sub(".", re.sub(r"\\\r?\n", " ", text)))
     for line in text.splitlines():
         lexer = shlex.shlex(line.strip().lstrip("@-+")[:_LONGEST_LINE], posix=True, punctuation_chars=";&|<>")
         lexer.whitespace_split = True
@@ -98,12 +99,12 @@ def _nox(path: Path) -> Iterator[CommandLine]:
             yield CommandLine(tuple(str(each.value) for each in node.args if isinstance(each, ast.Constant)))
 
 
-def _nested(value: object, seen: set[int], is_command: bool = False) -> Iterator[CommandLine]:
+def _nested(value: object, seen: set[tuple[int, bool]], is_command: bool = False) -> Iterator[CommandLine]:
     """What stands under a key such as ``run``. With YAML's aliases, one value may stand in many places."""
     if isinstance(value, str):
         yield from _shell(value) if is_command else ()
-    elif isinstance(value, dict | list) and id(value) not in seen:
-        seen.update([id(value)] if is_command or isinstance(value, dict) else [])
+    elif isinstance(value, dict | list) and (id(value), is_command) not in seen:
+        seen.add((id(value), is_command))
         words = [each for each in value if isinstance(each, str)]
         if isinstance(value, dict):
             for key, each in value.items():

@@ -91,8 +91,8 @@ def probe(
         raise TypewrightError(f"is not a working Python 3 interpreter {output.describe()}", python) from None
     if (major, minor) < oldest:
         needed = "{}.{}".format(*oldest)
-        cause = f"is Python {major}.{minor}, and the checker needs {needed} or later; choose another with --python"
-        raise TypewrightError(cause, python)
+        cause = f"is Python {major}.{minor}, and the checker needs {needed} or later"
+        raise TypewrightError(f"{cause}; choose another with --python", python)
     return Environment((major, minor), mypy, {name: Path(at) for name, at in found.items() if at})
 
 

@@ -40,9 +40,11 @@ _COMMANDS = ("annotate", "trace", "examples", "gate", "coverage", "stubs")
 class _LazyGroup(click.Group):
     def main(self, *arguments: Any, **options: Any) -> Any:
         prepare_streams()
+        options["standalone_mode"] = False
+        status: int | None
         try:
             try:
-                status = super().main(*arguments, **options | {"standalone_mode": False})
+                status = super().main(*arguments, **options)
             finally:
                 sys.stdout.flush()
         except click.ClickException as error:
