@@ -78,7 +78,7 @@ class _Comparison:
                 return all(map(_is_declaration, node.body)) and all(map(_stands_in_for_guard, node.orelse))
             case ast.Import([alias]) | ast.ImportFrom(names=[alias]):
                 name = alias.asname or alias.name
-                is_used = len(re.findall(rf"\b{re.escape(name)}\b", self._text)) > 1
+                is_used = len(re.findall(rf"{re.escape(name)}(?<!\w{re.escape(name)})\b", self._text)) > 1
                 return name.isidentifier() and name not in self._taken and is_used
             case ast.Assign([ast.Name(name)], value):
                 return name not in self._taken and (_is_inert(value) or _makes_a_type(value))

@@ -106,6 +106,9 @@ class Rendered:
     def declaration_at(self, line: int) -> str:
         """The name of the new declaration that has the line, or the qualified name of the class whose new
         header does; else empty."""
+        at = bisect.bisect_right(self._new_starts, line - 1) - 1
+        if at < 0 or line > self._new_starts[at] + len(self.splices[at].lines):
+            return ""  # which spares most errors a parse of the new text
         return next((name for lines, name in self._declarations if line in lines), "")
 
     @cached_property

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from typewright.index.calls import Callee
@@ -22,8 +21,7 @@ class CallSite(NamedTuple):
     callee: Callee
 
 
-@dataclass(frozen=True, slots=True)
-class Access:
+class Access(NamedTuple):
     """For ``get_type_hints(plugin.run)``, what is read of ``plugin`` has the path ``("run",)``.
 
     Attributes:
@@ -51,8 +49,8 @@ class Access:
         return len(self.path) >= _MAX_PATH
 
     def returned_to(self, site: CallSite) -> Access:
-        return replace(self, calls=(site, *self.calls)[:_MAX_CALLS])
+        return self._replace(calls=(site, *self.calls)[:_MAX_CALLS])
 
     def through(self, member: str) -> Access:
         """What is read of an object, if this is read of its member."""
-        return replace(self, path=(member, *self.path)[:_MAX_PATH], of_class=False)
+        return self._replace(path=(member, *self.path)[:_MAX_PATH], of_class=False)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import functools
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -35,6 +34,7 @@ Sources = Iterator[Step | Origin]
 class Definitions:
     def __init__(self, index: Index) -> None:
         self._index = index
+        self._namesakes = functools.cache(self._find_namesakes)
         self._members = functools.cache(lambda *key: list(dict.fromkeys(self._find_members(*key))))
 
     def of(self, definition: Scope, access: Access) -> Sources:
@@ -44,7 +44,7 @@ class Definitions:
             yield Origin(definition, access.is_guess)
             yield from _wrapped(definition, access)
         elif access.path:
-            yield from self._members(definition, replace(access, calls=()))
+            yield from self._members(definition, access._replace(calls=()))
         elif isinstance(definition, Class):
             owners = self._index.hierarchy.mro(definition)
             yield from (Origin(cls, access.is_guess) for cls in owners if not cls.module.is_dependency)
@@ -54,11 +54,11 @@ class Definitions:
             yield Origin(definition, access.is_guess)
 
     def _find_members(self, holder: Scope, access: Access) -> Sources:
-        wanted, rest = access.path[0], replace(access, path=access.path[1:])
+        wanted, rest = access.path[0], access._replace(path=access.path[1:])
         owners: Sequence[Scope] = self._index.hierarchy.mro(holder) if isinstance(holder, Class) else [holder]
         if isinstance(holder, Module):
             # A whole namespace, as a shell or a template gets it, is no sign that each function is meant.
-            rest = replace(rest, is_guess=rest.is_guess or (access.is_strict and wanted == EVERY_MEMBER))
+            rest = rest._replace(is_guess=rest.is_guess or (access.is_strict and wanted == EVERY_MEMBER))
             owners = [holder, *filter(None, map(self._index.module, holder.star_imports))]
         for owner in (each for each in owners if not each.module.is_dependency):
             names = [name for name in owner.bindings if matches(wanted, name)] if "*" in wanted else [wanted]
@@ -92,7 +92,7 @@ class Definitions:
             relative = pattern.startswith(".")
             wanted = UNKNOWN + pattern.lstrip(".") if relative else pattern
             is_exact = UNKNOWN not in pattern or (access.of_module and bool(pattern.strip(f"{UNKNOWN}.")))
-            each_access = replace(access, calls=(), is_guess=access.is_guess or not is_exact)
+            each_access = access._replace(calls=(), is_guess=access.is_guess or not is_exact)
             if each_access.is_guess and access.is_strict:
                 continue
             for module in self._index.mentions.modules:
@@ -102,9 +102,14 @@ class Definitions:
     def namesakes(self, access: Access) -> Sources:
         """Users can hand the project's own objects back to it, so ``plugin.run`` may be any ``run``."""
         if len(access.path) == 1 and access.path[0][:2] not in ("__", EVERY_MEMBER) and not access.is_strict:
-            for name, functions in self._functions_by_name.items():
-                if name == access.path[0] or ("*" in access.path[0] and matches(access.path[0], name)):
-                    yield from (Origin(each, True) for each in functions if not each.is_property)
+            yield from self._namesakes(access.path[0])
+
+    def _find_namesakes(self, wanted: str) -> list[Origin]:
+        by_name = self._functions_by_name
+        names = [name for name in by_name if matches(wanted, name)] if "*" in wanted else [wanted]
+        return [
+            Origin(each, True) for name in names for each in by_name.get(name, ()) if not each.is_property
+        ]
 
     @cached_property
     def _functions_by_name(self) -> dict[str, list[Function]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cached_property
 
 from typewright.annotator.safety.access import Access
@@ -40,7 +40,8 @@ class Inspections:
                     listed.update([scope.module] * dotted_name(node).endswith("sys.modules"))
         for scope, node, subject in self._listings:
             if subject:
-                listed.update(each for each in self._of(scope, subject, _MODULE) if isinstance(each, Module))
+                found = self._of(scope, subject, _MODULE, "listed")
+                listed.update(each for each in found if isinstance(each, Module))
                 listed.update(self._walked(scope))
             elif isinstance(node, ast.Name) and (node.id == "globals" or scope is scope.module):
                 listed.add(scope.module)
@@ -56,7 +57,7 @@ class Inspections:
             if subject:
                 # Of an instance, `vars` shows nothing of the class.
                 access = Access(of_class=last_name(node) not in ("vars", "__dict__"))
-                classes = self._of(scope, subject, access)
+                classes = self._of(scope, subject, access, "searched")
             else:
                 classes = [scope] * (last_name(node) != "globals")
             places |= {each: place(scope, node) for each in classes if isinstance(each, Class)}
@@ -76,7 +77,7 @@ class Inspections:
         return {
             each: place(scope, node)
             for scope, node in (*subjects, *self._first_arguments(*_ANCESTRY_FUNCTIONS))
-            for each in self._of(scope, node, Access())
+            for each in self._of(scope, node, Access(), "ancestry")
             if isinstance(each, Class)
         }
 
@@ -87,7 +88,9 @@ class Inspections:
     @cached_property
     def _shipped(self) -> frozenset[Scope]:
         subjects = self._first_arguments("getsource", "getsourcelines")
-        return frozenset(each for scope, node in subjects for each in self._of(scope, node, _MODULE))
+        return frozenset(
+            each for scope, node in subjects for each in self._of(scope, node, _MODULE, "shipped")
+        )
 
     @cached_property
     def _listings(self) -> list[tuple[Scope, ast.expr, ast.expr | None]]:
@@ -108,7 +111,7 @@ class Inspections:
         for call in (each for each in scope.body.calls if last_name(each) in _PACKAGE_WALKERS):
             match call.args[:1]:
                 case [ast.Attribute(holder, "__path__")]:
-                    packages = self._of(scope, holder, _MODULE)
+                    packages = self._of(scope, holder, _MODULE, call)
                 case [ast.Name("__path__")]:
                     packages = [scope.module]
                 case _:
@@ -135,8 +138,10 @@ class Inspections:
             if isinstance(call := parent(node), ast.Call) and call.func is node and call.args:
                 yield scope, call.args[0]
 
-    def _of(self, scope: Scope, node: ast.expr, access: Access) -> list[Scope]:
-        return [each.definition for each in self._origins.of(scope, node, access) if not each.is_guess]
+    def _of(self, scope: Scope, node: ast.expr, access: Access, purpose: Hashable) -> list[Scope]:
+        """Less what an earlier search with that purpose has found."""
+        found = self._origins.new_of(scope, node, access, purpose)
+        return [each.definition for each in found if not each.is_guess]
 
     @cached_property
     def _origins(self) -> Origins:

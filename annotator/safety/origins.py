@@ -10,7 +10,6 @@ import ast
 import functools
 from collections import deque
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from typewright.annotator.safety import syntax
 from typewright.annotator.safety.access import EVERY_MEMBER, Access, CallSite
@@ -77,7 +76,7 @@ class Origins:
             if hops >= seen.get(step, max_hops + 1) or (is_tentative and taken > _MAX_TENTATIVE_STEPS):
                 continue
             if step.access.calls and taken > _MAX_EXACT_STEPS:
-                pending.appendleft((step._replace(access=replace(step.access, calls=())), hops))
+                pending.appendleft((step._replace(access=step.access._replace(calls=())), hops))
                 continue
             seen[step], taken = hops, taken + 1
             if step not in self._known:
@@ -133,7 +132,7 @@ class Origins:
         """A module's or a class's variable, which code anywhere may fill."""
         if variable.scope.module.is_dependency:
             return
-        access = replace(access, calls=())
+        access = access._replace(calls=())
         if variable.value:
             yield Step(variable.scope, variable.value, access)
         if isinstance(variable.value, ast.Dict | ast.List | ast.Set | ast.Call):
@@ -148,7 +147,7 @@ class Origins:
         elif node.attr == "__dict__":
             yield from self._namespace(scope, node, node.value, access)
         elif node.attr == "__class__":
-            yield Step(scope, node.value, replace(access, of_class=True))
+            yield Step(scope, node.value, access._replace(of_class=True))
         elif (symbol := self._index.resolve(scope, node)) and not syntax.is_in_stdlib(symbol):
             yield from self._symbol(symbol, access)
         else:
@@ -180,7 +179,7 @@ class Origins:
             yield from self._attribute_values(cls, node.attr, access)
 
     def _attribute_values(self, cls: Class, name: str, access: Access) -> Sources:
-        access = replace(access, calls=())
+        access = access._replace(calls=())
         if isinstance(member := self._index.member(cls, name), Variable):
             yield from self._shared_variable(member, access)
         yield from (Step(scope, value, access) for scope, value in self._stored(cls, name))
@@ -223,7 +222,7 @@ class Origins:
                 scope.module if name == "globals" else scope, access.through(EVERY_MEMBER)
             )
         elif name == "type" and len(arguments) == 1:
-            yield Step(scope, arguments[0], replace(access, of_class=True))
+            yield Step(scope, arguments[0], access._replace(of_class=True))
         elif name in _IMPORTERS and arguments:
             yield from self._imported(scope, arguments[0], access)
         else:
@@ -253,7 +252,7 @@ class Origins:
         elif name in _ANY_OBJECT and call.args:
             yield from self._definitions.of_modules(
                 {UNKNOWN if holder else scope.module.name},
-                replace(access, is_guess=True).through(EVERY_MEMBER),
+                access._replace(is_guess=True).through(EVERY_MEMBER),
             )
         elif holder and name == "__subclasses__":
             for base, _ in self.of(scope, holder, Access(of_class=True, of_fields=True), max_hops=1):
@@ -276,7 +275,7 @@ class Origins:
             yield from self._definitions.of_modules(patterns_of(scope, name), access)
 
     def _parameter(self, parameter: Parameter, access: Access) -> Sources:
-        function, calls, access = parameter.function, access.calls, replace(access, calls=())
+        function, calls, access = parameter.function, access.calls, access._replace(calls=())
         for cls in self._callers.classes_received(parameter):
             if parameter is not function.receiver:  # a metaclass's namespace
                 yield from self._definitions.of(cls, access.through(EVERY_MEMBER))
@@ -290,7 +289,7 @@ class Origins:
         if parameter.default:
             yield Step(function.parent, parameter.default, access)
         if calls and calls[0].callee.function is function:
-            (scope, call, callee), outer = calls[0], replace(access, calls=calls[1:])
+            (scope, call, callee), outer = calls[0], access._replace(calls=calls[1:])
             given = [value for each, value in bind(callee, call) if each is parameter]
             starred = arguments_of(call) if has_starred_arguments(call) else []
             yield from (Step(scope, value, outer) for value in given or starred)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import bisect
+import functools
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -56,8 +57,13 @@ def site_of(error: Error) -> Site | None:
     start, end = _in_bytes(module, error.start), _in_bytes(module, error.end)
     if error.is_in_new_text and (function := _header_at(module, start, error)):
         return Site(error, (module.node, function.node), function.parent, function)
+    return Site(error, *_around(module, start, max(start, end)))
+
+
+@functools.lru_cache(maxsize=1 << 15)  # every round sees most errors again
+def _around(module: Module, start: _Point, end: _Point) -> tuple[tuple[ast.AST, ...], Scope, Function | None]:
     chain: list[ast.AST] = [module.node]
-    while inner := _child_around(chain[-1], start, max(start, end)):
+    while inner := _child_around(chain[-1], start, end):
         chain.append(inner)
     scope: Scope = module
     header = None
@@ -68,7 +74,12 @@ def site_of(error: Error) -> Site | None:
                 scope = found
             elif isinstance(found, Function):
                 header = found
-    return Site(error, tuple(chain), scope, header)
+    return tuple(chain), scope, header
+
+
+def forget_sites() -> None:
+    """Let go of the syntax trees of a run."""
+    _around.cache_clear()
 
 
 def _defines(binding: object, node: ast.AST) -> bool:
@@ -82,7 +93,9 @@ def _header_at(module: Module, start: _Point, error: Error) -> Function | None:
         if function.node.lineno <= start[0] and start < (first.lineno, first.col_offset):
             is_own = function.node.lineno == first.lineno or start[0] < first.lineno
             return function if is_own else None
-    return error.slot.function if error.slot else None
+        if start[0] == first.lineno and not module.source.starts_line(first) and error.slot:
+            return function
+    return None
 
 
 def _in_bytes(module: Module, point: _Point) -> _Point:

@@ -29,7 +29,7 @@ from typewright.annotator.verify.findings import (
 from typewright.annotator.verify.project_check import ProjectCheck
 from typewright.annotator.verify.rounds import Outcome, Rounds
 from typewright.annotator.verify.running import Shadows
-from typewright.annotator.verify.sites import site_of
+from typewright.annotator.verify.sites import forget_sites, site_of
 from typewright.annotator.verify.strict_check import StrictCheck
 from typewright.checkers.mypy.messages import Kind
 from typewright.index.index import Index
@@ -68,6 +68,7 @@ class Verifier:
     def __exit__(self, *_: object) -> None:
         self._pool.shutdown(cancel_futures=True)
         self._shadows.remove()
+        forget_sites()
 
     def verify(self, planner: Planner, renderer: Renderer) -> Verified:
         mode = functools.cache(self._mode)

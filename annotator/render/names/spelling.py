@@ -36,14 +36,18 @@ class Speller:
     def __init__(self, namer: Namer, context: NamingContext, style: Style) -> None:
         self.namer, self.style = namer, style
         self._context, self._generics = context, context.generics
+        self._texts: dict[tuple[Place, tuple[Type, ...], str], str] = {}
 
     def spell(self, place: Place, type_: Type, quote: str = "") -> str:
         """Raises ``Unspellable``. ``quote`` is for strings, if not the file's own."""
-        if any(part in _NEED_ARGUMENTS for part in types.parts(type_)):
-            raise Unspellable
-        type_ = without_redundancy(type_, self.style.configuration.lints)
-        name, string = partial(self._name, place), partial(self.style.string, quote=quote)
-        return Printer(name, string, self._generics.arguments).text(type_)
+        parts = tuple(types.parts(type_))  # equal unions are written in their own orders
+        if (place, parts, quote) not in self._texts:
+            if not _NEED_ARGUMENTS.isdisjoint(parts):
+                raise Unspellable
+            type_ = without_redundancy(type_, self.style.configuration.lints)
+            name, string = partial(self._name, place), partial(self.style.string, quote=quote)
+            self._texts[place, parts, quote] = Printer(name, string, self._generics.arguments).text(type_)
+        return self._texts[place, parts, quote]
 
     def can_spell(self, place: Place, type_: Type, quote: str = "") -> bool:
         """If so its imports are now recorded; a type that fails halfway leaves none behind."""

@@ -10,7 +10,7 @@ from __future__ import annotations
 import ast
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from typewright.annotator.safety import syntax
@@ -132,7 +132,7 @@ class Flow:
             # In `vars(cls)["__annotations__"]` the members of a class stand for the class.
             is_lookup = isinstance(outer, ast.Subscript) or getattr(outer, "attr", "") == "get"
             if is_lookup and access.path[-1:] == (EVERY_MEMBER,):
-                access = replace(access, path=access.path[:-1])
+                access = access._replace(path=access.path[:-1])
             self._read(scope, node, access, read.of_fields)
             return
         match outer:
@@ -180,7 +180,7 @@ class Flow:
             is_reached = not access.path or access.path == (EVERY_MEMBER,) == path[1:]
             # A proxy that stores a base's `self` passes on any attribute, and does not look for methods.
             if is_reached and ("*" not in path[-1] or access.of_class or not state.is_stored):
-                self._add([(scope, node)], state._replace(access=replace(access, path=path)))
+                self._add([(scope, node)], state._replace(access=access._replace(path=path)))
 
     def _argument(self, scope: Scope, call: ast.Call, argument: ast.expr, state: State) -> None:
         name, is_first = last_name(call.func), call.args[:1] == [argument]
@@ -215,7 +215,7 @@ class Flow:
         elif word in syntax.SIGNATURE_MAKERS:
             if is_read_whole(scope, call):
                 self._read(scope, call, state.access)
-            self._add([(scope, call)], state._replace(access=replace(state.access, is_signature=True)))
+            self._add([(scope, call)], state._replace(access=state.access._replace(is_signature=True)))
         elif word == "wraps" and isinstance(wrapper := parent(call), ast.FunctionDef | ast.AsyncFunctionDef):
             self._store(scope, ast.Name(wrapper.name), state)
         elif word in ("wraps", "update_wrapper"):
@@ -242,7 +242,7 @@ class Flow:
     def _read_by(self, reads: Reads, name: str, scope: Scope, call: ast.Call, state: State) -> None:
         self._read(scope, call, state.access, of_fields=reads is Reads.FIELDS or is_standard(name))
         if reads in (Reads.METHODS, Reads.CALLEES):
-            self._read(scope, call, replace(state.access, path=(*state.access.path, EVERY_MEMBER)))
+            self._read(scope, call, state.access._replace(path=(*state.access.path, EVERY_MEMBER)))
 
     def _construct(
         self, cls: Class, scope: Scope, call: ast.Call, argument: ast.expr | None, state: State
