@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import graphlib
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -162,7 +163,7 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
     files = find_files(workspace, (".py",))
     index = build_index(workspace, files, installed_types=True, context=True)
     if not request.is_for_stubs:  # nothing reads a stub's annotations at run time
-        refuse_newer_syntax([*index.failures, *index.context_failures])
+        refuse_newer_syntax([*index.failures, *index.context_failures], workspace.python)
     targets = [index.by_path[path] for path in files if path in index.by_path]
     wanted = set(files)
     failures = [error for error in index.failures if error.path in wanted]
@@ -215,7 +216,7 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
             plan = planner.plan(Corrections())
         edits = plan.edits()
         rendered = _checked(
-            lambda m: renderer.render(m, edits[m]), [m for m in targets if m in edits], failures
+            lambda m: renderer.render(m, edits[m], edits), [m for m in targets if m in edits], failures
         )
     return Outcome(
         index=index,
@@ -252,19 +253,39 @@ def _checked(
             checked[module] = rendered
         except TypewrightError as error:
             failures.append(error)
+    for module, rendered in _in_writing_order(checked).items():
+        if unmet := _unmet(rendered, checked):
+            failures.append(unmet)
+            del checked[module]
     return checked
 
 
+def _in_writing_order(changes: Mapping[Module, Rendered]) -> dict[Module, Rendered]:
+    """Each after those that it needs, so that the program runs wherever the writing stops."""
+    needs = {module: sorted(each.requires, key=lambda m: m.name) for module, each in changes.items()}
+    return {m: changes[m] for m in graphlib.TopologicalSorter(needs).static_order() if m in changes}
+
+
+def _unmet(rendered: Rendered, done: Collection[Module]) -> TypewrightError | None:
+    missing = min((each.name for each in rendered.requires if each not in done), default="")
+    cause = f"left as it was: it would need the changes to `{missing}`"
+    return TypewrightError(cause, rendered.source.path, code="cannot-write") if missing else None
+
+
 def _written(outcome: Outcome) -> Outcome:
-    changes, failures = {}, list(outcome.failures)
-    for module, rendered in progress.tracked("Writing", outcome.changes.items()):
+    changes: dict[Module, Rendered] = {}
+    failures = list(outcome.failures)
+    for module, rendered in progress.tracked("Writing", _in_writing_order(outcome.changes).items()):
         try:
+            if unmet := _unmet(rendered, changes):
+                raise unmet
             write_file(module.path, rendered.source.data, expected=module.source.data)
         except TypewrightError as error:
             failures.append(error)
         else:
             changes[module] = rendered
     unwritten = {module: each for module, each in outcome.changes.items() if module not in changes}
+    changes = {module: each for module, each in outcome.changes.items() if module in changes}
     return dataclasses.replace(
         outcome, changes=changes, unwritten=unwritten, failures=failures, is_written=True
     )

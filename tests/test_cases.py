@@ -29,6 +29,8 @@ def is_large(case):
 def test_case(case, tmp_path):
     if sys.version_info < tuple(case.get("python", ())):
         pytest.skip(f"needs Python {'.'.join(map(str, case['python']))}")
+    if "imp" in case.get("needs", []) and sys.version_info >= (3, 12):
+        pytest.skip("needs a Python that cannot read the syntax of 3.12")
     # Every other package that a case needs is a development dependency: without it the case fails.
     python = environment("torch==2.13.0", "numpy") if needs_torch(case) else None
     found = faults(case, tmp_path, python)

@@ -37,6 +37,29 @@ def test_a_closed_stream_leaves_the_status(project, arguments, status):
         assert (done.returncode, "Traceback" in done.stderr) == (status, False)
 
 
+@pytest.mark.parametrize(
+    ("arguments", "status", "says"),
+    [
+        ("annotate --check --no-verify m.py", 1, "annotation"),
+        ("annotate --diff m.py", 0, "def f(x: "),
+        (TRACE, 0, "own"),
+        ("examples m.py", 0, "example"),
+        ("gate use.py", 0, "error"),
+        ("coverage m.py", 0, "%"),
+        ("stubs generate m -o out", 0, "m.pyi"),
+        ("stubs check m --stubs typed", 1, "stub-"),
+        ("--help", 0, "Usage"),
+    ],
+)
+def test_each_stream_on_a_file_on_a_pipe_and_closed(project, arguments, status, says):
+    project.write({**FILES, "m.py": "def f(x='a'):\n    return x + 'b'\n", "typed/m.pyi": "def g(): ...\n"})
+    for redirections in ("< use.py 2>&-", "> log <&-", "2> log >&-"):  # the third stream is a pipe
+        done = shell(f"{arguments} {redirections}", input="")
+        output = done.stdout + done.stderr + (project.read("log") if "log" in redirections else "")
+        assert (done.returncode, "Traceback" in output) == (status, False), output
+        assert says in output or " >&-" in redirections
+
+
 def test_a_reader_that_has_gone_leaves_the_status_and_a_full_disk_is_an_error(project):
     project.write(FILES)
     reader, writer = os.pipe()

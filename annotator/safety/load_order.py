@@ -178,11 +178,14 @@ class LoadOrder:
         if (module := self._own.get(name)) is None:
             return
         for statement in module.node.body:
+            is_lazy = "__lazy_modules__" in module.bindings or getattr(statement, "is_lazy", False)
             for node in _imports_in(statement):
                 for target, is_certain in self._targets(module, node):
                     if target.partition(".")[0] in self._index.packages or not is_standard(target):
                         for each in _with_parents(target, name):
-                            yield _Load(statement.lineno, each, is_certain and node is statement)
+                            yield _Load(
+                                statement.lineno, each, is_certain and node is statement and not is_lazy
+                            )
         for scope in _run_on_import(module):
             for call in (each for each in scope.body.calls if last_name(each) in _IMPORTERS):
                 yield from (_Load(0, each, is_certain=False) for each in self._named_by(scope, call))

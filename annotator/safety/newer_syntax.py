@@ -4,21 +4,29 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from typewright.checkers.process import run_process
 from typewright.report.errors import TypewrightError
 from typewright.workspace.source import expression, read_source
 
 if TYPE_CHECKING:
     import libcst as cst
 
+_MINOR_IF_IT_PARSES = (
+    "import ast, sys; ast.parse(open(sys.argv[1], 'rb').read()); "
+    "print(sys.version_info[1] * (sys.version_info[0] == 3))"
+)
 
-def refuse_newer_syntax(failures: Iterable[TypewrightError]) -> None:
-    """Raises for the file that needs the latest Python, if ours is older."""
-    unparsed = [
-        each for each in failures if each.code == "syntax" and each.path and each.path.suffix == ".py"
-    ]
-    minors = {each: _minor_version(each) for each in unparsed}
+
+def refuse_newer_syntax(failures: Iterable[TypewrightError], python: Path) -> None:
+    """Raises for the file that needs the latest Python, if ours is older. ``python`` is the project's."""
+    minors = {
+        each: _minor_version(each) or _parsed_by(python, each.path)
+        for each in failures
+        if each.code == "syntax" and each.path and each.path.suffix == ".py"
+    }
     worst = max(minors, key=minors.__getitem__, default=None)
     if worst and minors[worst] > sys.version_info.minor:
         cause = (
@@ -26,6 +34,12 @@ def refuse_newer_syntax(failures: Iterable[TypewrightError]) -> None:
             f"nothing was changed; install typewright under Python 3.{minors[worst]} or later"
         )
         raise TypewrightError(cause, worst.path, worst.line, worst.column, "syntax")
+
+
+def _parsed_by(python: Path, path: Path) -> int:
+    """The interpreter's minor version if it can parse the file. It may know syntax that libcst does not."""
+    answer = run_process([python, "-ISc", _MINOR_IF_IT_PARSES, path], path.parent).stdout.strip()
+    return int(answer) if answer.isdecimal() else 0
 
 
 def _minor_version(failure: TypewrightError) -> int:
@@ -49,6 +63,10 @@ def _needed_by(tree: cst.Module, node: cst.CSTNode) -> int:
     import libcst as cst
 
     match node:
+        case cst.LazyImport() | cst.LazyImportFrom() | cst.StarredDictComp():
+            return 15
+        case cst.BaseSimpleComp() if isinstance(node.elt, cst.StarredElement):
+            return 15
         case cst.TemplatedString():
             return 14
         case (

@@ -8,13 +8,12 @@ from __future__ import annotations
 
 import ast
 import functools
-import operator
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
 from typewright.annotator.render.splices import binding_line
 from typewright.index.index import Index
-from typewright.index.platforms import Platform
+from typewright.index.platforms import COMPARISONS, Platform
 from typewright.index.symbols import Binding, Scope, Variable, dotted_name
 
 _T = TypeVar("_T")
@@ -44,16 +43,6 @@ PLATFORMS = {
     OTHER: "",
 }
 _OLDEST_MINOR, _FUTURE_MINORS, _LAST_PATCH = 8, 10, 99
-_OPERATORS: dict[type, Callable[[Any, Any], bool]] = {
-    ast.Eq: operator.eq,
-    ast.NotEq: operator.ne,
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
-    ast.In: lambda item, items: item in items,
-    ast.NotIn: lambda item, items: item not in items,
-}
 _STRING_METHODS = frozenset({"endswith", "lower", "startswith", "upper"})
 _VERSION_FIELDS = ("major", "minor", "micro")
 
@@ -198,7 +187,7 @@ class Conditions:
                 return value(whole)[value(position)]
             case ast.Compare(left, ops, rest):
                 sides = list(map(value, (left, *rest)))
-                return all(_OPERATORS[type(op)](*sides[i : i + 2]) for i, op in enumerate(ops))
+                return all(COMPARISONS[type(op)](*sides[i : i + 2]) for i, op in enumerate(ops))
             case ast.Call(ast.Attribute(owner, method), arguments, []) if method in _STRING_METHODS:
                 return getattr(str, method)(value(owner), *map(value, arguments))
             case ast.Attribute(owner, field) if field in _VERSION_FIELDS:

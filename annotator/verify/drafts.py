@@ -48,7 +48,8 @@ def draft_of(plan: Plan, renderer: Renderer, ignores: Ignores | None = None) -> 
     for module, lines in (ignores or {}).items():
         edits[module] = replace(edits.get(module, Edits()), ignores=lines)
     rendered = {
-        module: renderer.render(module, edits[module]) for module in progress.tracked("Rendering", edits)
+        module: renderer.render(module, edits[module], edits)
+        for module in progress.tracked("Rendering", edits)
     }
     written = dict(plan.decisions)
     for slot in (slot for each in rendered.values() for slot in each.skipped):

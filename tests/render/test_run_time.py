@@ -69,6 +69,7 @@ def requires(version, more=""):
         ("", {"__init__": "import os\nif os.name:\n    from . import kinds"}, False),
         ("from pkg import a\n", {"a": "def later():\n    from . import kinds"}, False),
         ("if __name__ == '__main__': ...\n", {"__init__": "from . import kinds"}, False),
+        ("__lazy_modules__ = ['pkg.kinds']\nimport pkg.kinds\n", {}, False),
         # Perhaps half run.
         ("import pkg.kinds\n", {"kinds": f"import pkg.m\n{KINDS}"}, False),
         ("import pkg.kinds\n", {"kinds": f"def load():\n    import pkg.m\nload()\n{KINDS}"}, False),

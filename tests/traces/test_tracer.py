@@ -9,7 +9,7 @@ from benchmarks.downloads import environment
 from tests.conftest import interpreter
 from tests.traces.helpers import seen_at, traced
 
-VERSIONS = ["3.8", "3.9", "3.10", "3.11", "3.12", "3.13", "3.14"]
+VERSIONS = ["3.8", "3.9", "3.10", "3.11", "3.12", "3.13", "3.14", "3.15"]
 MECHANISMS = ["3.11", "3.12"]
 LIBRARY = """
     import asyncio, functools

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-_COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
+COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
     ast.Lt: operator.lt,
@@ -39,9 +39,9 @@ class Platform:
                 return settles if settles in answers else None if None in answers else not settles
             case ast.Call(ast.Attribute(owner, "startswith"), [ast.Constant(str(start))]) if self.name:
                 return self.name.startswith(start) if ast.unparse(owner) == "sys.platform" else None
-            case ast.Compare(left, [op], [right]) if type(op) in _COMPARISONS and (ours := self._fact(left)):
+            case ast.Compare(left, [op], [right]) if type(op) in COMPARISONS and (ours := self._fact(left)):
                 try:
-                    return _COMPARISONS[type(op)](ours, ast.literal_eval(right))
+                    return COMPARISONS[type(op)](ours, ast.literal_eval(right))
                 except (TypeError, ValueError):
                     return None
         return None
