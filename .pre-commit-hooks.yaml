@@ -23,6 +23,14 @@
   files: \.py$
   require_serial: true
 
+- id: typewright-annotate-changed
+  name: typewright annotate --since
+  description: Write the annotations that the new and changed functions lack, and touch no other.
+  entry: typewright annotate --since HEAD
+  language: python
+  files: \.py$
+  require_serial: true
+
 - id: typewright-stubs
   name: typewright stubs check
   description: Compare stubs with the modules that `args` names.

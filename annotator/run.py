@@ -7,7 +7,7 @@ import dataclasses
 import graphlib
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from typewright.annotator.evidence.sources import EVIDENCE_NAMES
@@ -21,6 +21,7 @@ from typewright.annotator.safety.newer_syntax import refuse_newer_syntax
 from typewright.annotator.safety.readers import OffLimits
 from typewright.annotator.solve.eligibility import READ
 from typewright.annotator.solve.planner import Planner
+from typewright.annotator.solve.selection import Selection, split_names
 from typewright.annotator.summary import Outcome, report_of
 from typewright.annotator.traces.model import Trace
 from typewright.annotator.traces.observations import Observations
@@ -31,11 +32,12 @@ from typewright.index.symbols import Module
 from typewright.report import progress
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Report
+from typewright.workspace.changes import changes_since
 from typewright.workspace.collector import collector_paused
 from typewright.workspace.files import find_files
 from typewright.workspace.settings import BodyErrors, ConfidenceName, nearest_name
 from typewright.workspace.source import Source
-from typewright.workspace.workspace import StrPath, Workspace, open_workspace
+from typewright.workspace.workspace import StrPath, Workspace, as_list, open_workspace
 from typewright.workspace.writing import write_file
 
 
@@ -49,6 +51,7 @@ class _Request:
     complete: bool = False
     trace: Trace | None = None
     is_for_stubs: bool = False
+    selection: Selection = field(default_factory=Selection)
 
 
 def annotate(
@@ -68,13 +71,15 @@ def annotate(
     sync_kwargs: bool = False,
     complete: bool = False,
     trace: StrPath | Iterable[StrPath] = (),
+    since: str | None = None,
+    context: StrPath | Iterable[StrPath] = (),
     python: StrPath | None = None,
     config: StrPath | None = None,
 ) -> Report:
     """Add type annotations to the Python files in the paths. Arguments left as None follow the settings.
 
     Args:
-        paths: Files or folders; by default the working folder.
+        paths: Files or folders; by default the working folder. ``FILE::name`` is one function or class.
         check: Write nothing, and fail if there is something to add.
         diff: Write nothing, and put the changes in the report's ``diff``.
         explain: Add a note for each slot that was bare, with the reason for its type or for having none.
@@ -89,6 +94,8 @@ def annotate(
         sync_kwargs: Add the missing keys to the TypedDicts that already describe a ``**kwargs``.
         complete: Write ``Any`` where no type is known, make re-exports explicit, and add ``py.typed``.
         trace: Files that ``trace`` wrote. What they saw is evidence, and existing annotations must fit it.
+        since: A git revision. Only the definitions that have changed since are edited.
+        context: Code that uses the project. It is read as callers and verified, but never edited.
         python: The project's interpreter.
         config: A file with ``[tool.typewright]``, in place of the nearest ``pyproject.toml``.
 
@@ -98,6 +105,7 @@ def annotate(
     Raises:
         TypewrightError: The run could not start or be verified. No file has changed.
     """
+    paths, names = split_names(paths)
     workspace = open_workspace(
         paths,
         config=config,
@@ -107,6 +115,8 @@ def annotate(
         variables=variables,
         body_errors=body_errors,
     )
+    dependents = tuple(Path(os.path.abspath(path)) for path in as_list(context))
+    workspace = dataclasses.replace(workspace, dependents=dependents)
     request = _Request(
         verify,
         _evidence(only),
@@ -119,7 +129,8 @@ def annotate(
     writes = not (check or diff)
     # A second run waits, and then starts from what the first one wrote.
     with workspace.cache.exclusive("annotate") if writes else contextlib.nullcontext(), collector_paused():
-        outcome = _prepared(workspace, request)
+        changes = None if since is None else changes_since(since, workspace.root)
+        outcome = _prepared(workspace, dataclasses.replace(request, selection=Selection(names, changes)))
         outcome = _written(outcome) if writes else outcome
         report = report_of(outcome, check=check, diff=diff, explain=explain)
         report = _with_verifier(report, workspace) if verify else report
@@ -164,8 +175,9 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
     index = build_index(workspace, files, installed_types=True, context=True)
     if not request.is_for_stubs:  # nothing reads a stub's annotations at run time
         refuse_newer_syntax([*index.failures, *index.context_failures], workspace.python)
-    targets = [index.by_path[path] for path in files if path in index.by_path]
-    wanted = set(files)
+    selection = request.selection
+    targets = selection.narrowed(index.by_path[path] for path in files if path in index.by_path)
+    wanted = set(filter(selection.has_file, files))
     failures = [error for error in index.failures if error.path in wanted]
     # A bad file elsewhere in the package hides evidence and callers, but stops no part of the job.
     findings = [
@@ -175,7 +187,9 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
     ]
     observations = Observations(index, request.trace) if request.trace else None
     if observations:
-        findings += refuted_annotations(observations, targets)
+        findings += refuted_annotations(
+            observations, (f for m in targets for f in m.functions if selection.has(f))
+        )
     off_limits = OffLimits(index, workspace)
     renderer = Renderer(index, workspace, off_limits)
 
@@ -196,6 +210,7 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
             generic_obstacle=renderer.generic_obstacle,
             off_limits=off_limits,
             observations=observations,
+            selection=selection,
         )
 
     verification = Verification()
@@ -221,6 +236,7 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
     return Outcome(
         index=index,
         targets=targets,
+        selection=selection,
         plan=plan,
         changes={module: each for module, each in rendered.items() if each.is_changed},
         skipped=frozenset(slot for each in rendered.values() for slot in each.skipped),

@@ -26,6 +26,7 @@ from typewright.annotator.model.plan import (
 from typewright.annotator.model.verification import REJECTED, UNCHECKED, Verification
 from typewright.annotator.render.rendered import Rendered
 from typewright.annotator.safety.readers import ReaderCost
+from typewright.annotator.solve.selection import Selection
 from typewright.annotator.traces.observations import Observations
 from typewright.annotator.traces.refutation import REFUTED
 from typewright.index.index import Index
@@ -61,6 +62,7 @@ class Outcome:
 
     index: Index
     targets: Sequence[Module]
+    selection: Selection
     plan: Plan
     changes: Mapping[Module, Rendered]
     unwritten: Mapping[Module, Rendered] = field(default_factory=dict)
@@ -176,7 +178,7 @@ def _verdicts(outcome: Outcome) -> Iterator[tuple[Slot, Decision | Bare]]:
     """What became of each slot that had no annotation."""
     plan = outcome.plan
     for module in outcome.targets:
-        for slot in (slot for function in module.functions for slot in slots_of(function)):
+        for slot in (slot for f in filter(outcome.selection.has, module.functions) for slot in slots_of(f)):
             if slot.annotation is not None:
                 continue
             if slot not in plan.decisions:

@@ -37,7 +37,7 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
                 return None
             if slot.name != RETURN and not base.module.is_dependency and not supports(knowledge, slot, found):
                 return None
-            if slot.name == RETURN and Slot(base, RETURN) in knowledge.slots.open:
+            if slot.name == RETURN and knowledge.slots.is_solved(Slot(base, RETURN)):
                 found = _own_part(knowledge, function, found)
             return Proposal(found, f"it overrides `{base.qualname}`")
     if slot.name in VAGUE_NAMES:
@@ -113,7 +113,7 @@ def root_of(knowledge: Knowledge, method: Function) -> Function | None:
 def _knows_better(knowledge: Knowledge, function: Function, base: Function, inherited: Type) -> bool:
     """Whether the override's own body contradicts the base's result, or says more than one that we
     inferred or that a dependency has."""
-    is_inferred = Slot(base, RETURN) in knowledge.slots.open and not knowledge.documentation.of(
+    is_inferred = knowledge.slots.is_solved(Slot(base, RETURN)) and not knowledge.documentation.of(
         Slot(base, RETURN)
     )
     if not is_inferred and function.body.yields:

@@ -28,6 +28,8 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     function, parameter = slot.function, slot.parameter
     if parameter is None or parameter.is_variadic or not knowledge.visibility.is_public(function):
         return None
+    if slot in knowledge.slots.assumed:  # its module gets no declaration
+        return None
     uses = uses_of(knowledge, slot)
     if not 0 < len(uses.attributes) <= _MOST_MEMBERS or uses.attributes <= STANDARD_ATTRIBUTES:
         return None

@@ -23,6 +23,8 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     displays = [each.value for each in function.body.returns if isinstance(each.value, ast.Dict)]
     if not displays or len(displays) < len(function.body.returns) or not _is_eligible(knowledge, function):
         return None
+    if slot in knowledge.slots.assumed:  # its module gets no declaration
+        return None
     rows = [dict(zip(map(_key, each.keys), each.values, strict=True)) for each in displays]
     if any(row.keys() != rows[0].keys() for row in rows) or not all(rows[0]):
         return None

@@ -19,6 +19,7 @@ from typewright.types.system import TypeSystem
 class SlotTypes:
     """``open`` has the slots that the run may annotate; ``planned``, the types chosen so far.
 
+    ``assumed`` has those that it solves as well, but does not write.
     ``trust`` has the confidence of the evidence for a planned or refused type, apart from what that read.
     ``fallback`` gives the type of a bare slot that the run cannot annotate.
     ``overloads`` gives the planned ones, and ``splits`` says whether a result would get any.
@@ -26,6 +27,7 @@ class SlotTypes:
 
     def __init__(self, system: TypeSystem, fallback: Callable[[Slot], Type | None]) -> None:
         self.open: dict[Slot, None] = {}
+        self.assumed: dict[Slot, None] = {}
         self.planned: dict[Slot, Type] = {}
         self.confidence: dict[Slot, Confidence] = {}
         self.trust: dict[Slot, Confidence] = {}
@@ -40,8 +42,12 @@ class SlotTypes:
         self._fallback = fallback
         self._fixed: dict[Slot, Type | None] = {}
 
+    def is_solved(self, slot: Slot) -> bool:
+        """Whether this run works out its type."""
+        return slot in self.open or slot in self.assumed
+
     def type_of(self, slot: Slot) -> Type | None:
-        if slot in self.open:
+        if slot in self.open or slot in self.assumed:
             self.dependencies.read(slot, self.confidence.get(slot, Confidence.HIGH))
             return self.planned.get(slot)
         if slot not in self._fixed:
@@ -50,7 +56,7 @@ class SlotTypes:
 
     def stated(self, slot: Slot) -> Type | None:
         """The slot's annotation, or else its documented type. No plan changes it."""
-        return self._fallback(slot) if slot in self.open else self.type_of(slot)
+        return self._fallback(slot) if self.is_solved(slot) else self.type_of(slot)
 
     def value_of(self, slot: Slot) -> Type | None:
         """As ``type_of``, but a bare parameter holds what is known to arrive there, or anything else."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -29,7 +29,10 @@ class MissingKey:
 
 
 class Drift:
-    def __init__(self, knowledge: Knowledge, typed_dicts: TypedDicts) -> None:
+    def __init__(
+        self, knowledge: Knowledge, typed_dicts: TypedDicts, is_wanted: Callable[[Function], bool]
+    ) -> None:
+        self._is_wanted = is_wanted
         self._knowledge = knowledge
         self._typed_dicts = typed_dicts
 
@@ -46,6 +49,8 @@ class Drift:
         found: dict[tuple[Declared, str], MissingKey] = {}
         for function, declared in self.unpacking.items():
             if function.module not in wanted or function.module.is_stub or function in function.overloads:
+                continue
+            if not self._is_wanted(function):
                 continue
             if not declared.fields:
                 continue  # an empty one is there to refuse keywords that still work, such as deprecated ones

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.kwargs.declared import TypedDicts
@@ -20,10 +20,12 @@ EVIDENCE = "kwargs"
 
 
 class KwargsPlanner:
-    def __init__(self, knowledge: Knowledge) -> None:
+    def __init__(
+        self, knowledge: Knowledge, is_wanted: Callable[[Function], bool] = lambda function: True
+    ) -> None:
         self._knowledge = knowledge
         self._typed_dicts = TypedDicts(knowledge.index, knowledge.annotations)
-        self._drift = Drift(knowledge, self._typed_dicts)
+        self._drift = Drift(knowledge, self._typed_dicts, is_wanted)
         self._summaries = Summaries(knowledge, self._typed_dicts)
 
     def plan(self, slots: Iterable[Slot], corrections: Corrections, *, sync: Sequence[Module] = ()) -> Plan:

@@ -30,6 +30,7 @@ class Release:
     def finished(self, report: Report, *, check: bool, diff: bool) -> Report:
         """A package gets its marker only once every file of it is done."""
         packages = packages_of(self.workspace, self.outcome.targets)
+        packages = packages if self.outcome.selection.is_everything else dict.fromkeys(packages, False)
         whole = [folder for folder, is_whole in packages.items() if is_whole and not report.incomplete]
         markers = [folder / MARKER for folder in whole if not (folder / MARKER).exists()]
         findings = []

@@ -33,7 +33,11 @@ class CompletingPlanner(Planner):
             proxies = (each for m in self.targets for each in proxy_variables(self.knowledge.index, m))
             fresh = (each for each in proxies if each not in corrections.variables)
             plan.variables.update({each: PROXY for each in fresh if self._allows(each, ANY)})
-        editable = (module for module in self.targets if not self.off_limits.compiled(module))
+        editable = (
+            module
+            for module in self.targets
+            if self.selection.has(module) and not self.off_limits.compiled(module)
+        )
         exports = {m: frozenset(e for e in implicit_exports(m) if e.name == e.attribute) for m in editable}
         plan.exports = {module: found for module, found in exports.items() if found}
         return plan
@@ -44,6 +48,7 @@ class CompletingPlanner(Planner):
         if not function.overloads:
             return slot in self.knowledge.slots.open
         is_wanted = not self.knowledge.settings.public_only or self.knowledge.visibility.is_public(function)
+        is_wanted = is_wanted and function.module in self.targets and self.selection.has(function)
         return is_wanted and not function.has_type_comment and not self.off_limits.variables_reason(function)
 
 

@@ -76,7 +76,7 @@ def is_test(scope: Scope) -> bool:
     """Tests and examples are both context, but only examples show how the project is meant to be used."""
     module = scope.module
     is_example = not {"example", "examples"}.isdisjoint(module.path.parent.parts[-_EXAMPLE_DEPTH:])
-    return module.is_context and not is_example
+    return module.is_context and not is_example and not module.is_dependent
 
 
 def outside_names(index: Index, scope: Scope, node: ast.expr, target: Target | None) -> list[str]:

@@ -31,7 +31,9 @@ from typewright.annotator.safety.readers import OffLimits
 from typewright.annotator.solve.decorator_types import hidden_annotations, plan_decorators
 from typewright.annotator.solve.eligibility import Eligibility
 from typewright.annotator.solve.generic_functions import GenericFunctions
+from typewright.annotator.solve.neighbours import bare_neighbours
 from typewright.annotator.solve.overloads import OverloadPlanner
+from typewright.annotator.solve.selection import Selection
 from typewright.annotator.solve.solver import Solver
 from typewright.annotator.solve.variables import plan_variables
 from typewright.annotator.traces.observations import Observations
@@ -66,7 +68,9 @@ class Planner:
         generic_obstacle: Callable[[Class], str] = lambda cls: "nothing can write its type parameters",
         off_limits: OffLimits | None = None,
         observations: Observations | None = None,
+        selection: Selection | None = None,
     ) -> None:
+        self.selection = selection or Selection()
         self._index, self._settings, self.targets = index, workspace.settings, targets
         self._can_spell, self._can_annotate, self._can_overload = can_spell, can_annotate, can_overload
         self._generic_obstacle = generic_obstacle
@@ -89,7 +93,7 @@ class Planner:
         knowledge.cached(parameter_types)  # a bad setting is refused even where no slot would use it
         self._left_alone = self._open_slots()
         self._variables = TypeVariables(knowledge.new_names)
-        self._kwargs = KwargsPlanner(knowledge)
+        self._kwargs = KwargsPlanner(knowledge, self.selection.has)
         self._overloads = OverloadPlanner(knowledge, self._can_overload)
         if "overloads" in self._evidence:
             knowledge.slots.overloads, knowledge.slots.splits = self._overloads.of, self._overloads.splits
@@ -108,15 +112,24 @@ class Planner:
     def _open_slots(self) -> dict[Slot, Bare]:
         """Gives the bare slots that stay closed."""
         eligibility, left_alone = Eligibility(self.knowledge, self.off_limits), {}
-        for function in (function for module in self.targets for function in module.functions):
+        slots, functions = (
+            self.knowledge.slots,
+            [f for m in self.targets for f in m.functions if self.selection.has(f)],
+        )
+        for function in functions:
             bare = [slot for slot in slots_of(function) if slot.annotation is None]
             if bare and (why := eligibility.obstacle(function)):
                 left_alone.update(dict.fromkeys(bare, why))
             else:
-                self.knowledge.slots.open.update(dict.fromkeys(bare))
+                slots.open.update(dict.fromkeys(bare))
+        edited = dict.fromkeys(slot.function for slot in slots.open)
+        for function in bare_neighbours(self._index, edited, set(functions)):
+            slots.assumed.update({s: None for s in slots_of(function) if not (s.annotation or _is_kwargs(s))})
         return left_alone
 
     def _class_obstacle(self, cls: Class) -> str:
+        if not self.selection.has(cls):
+            return "the run edits only a part of it"
         return self._withdrawn_classes.get(cls) or self._generic_obstacle(cls)
 
     def plan(self, corrections: Corrections) -> Plan:
@@ -134,8 +147,9 @@ class Planner:
             self._generics.add_to(plan, corrections)
         rest = [s for s in knowledge.slots.open if s not in plan.decisions and s not in plan.bare]
         keywords = dict.fromkeys(filter(_is_kwargs, rest))
-        self.solver.settle([s for s in rest if s not in keywords], dict(plan.decisions), corrections)
-        plan.decisions.update(self.solver.decisions)
+        ordinary, assumed = [s for s in rest if s not in keywords], knowledge.slots.assumed
+        self.solver.settle([*ordinary, *assumed], dict(plan.decisions), corrections)
+        plan.decisions.update({s: each for s, each in self.solver.decisions.items() if s not in assumed})
         plan.bare.update(self.solver.refused())
         if "kwargs" in self._evidence:
             options = self._kwargs.plan(keywords, corrections, sync=self._sync)
@@ -184,7 +198,10 @@ class Planner:
         return [*drift, *hidden_annotations(knowledge.index, knowledge.decorators, plan)]
 
     def _allows(self, variable: VariableSlot, type_: Type) -> bool:
-        return not self.off_limits.variables_reason(variable.scope) and self._can_annotate(variable, type_)
+        return not self.off_limits.variables_reason(variable.scope) and self.can_annotate(variable, type_)
+
+    def can_annotate(self, variable: VariableSlot, type_: Type) -> bool:
+        return self.selection.has_variable(variable) and self._can_annotate(variable, type_)
 
     def _decorators(self, corrections: Corrections) -> Plan:
         """A decorator's types only work together, so a withdrawn one takes the others along."""

@@ -58,7 +58,9 @@ class Solver:
         self.questions = 0
         self._sources = {rank: source for rank, source in enumerate(RANKED) if source.name in evidence}
         self._waiting: dict[int | None, dict[Slot, None]] = {rank: {} for rank in (None, *self._sources)}
-        self._heights = call_heights(knowledge.index, {slot.function for slot in knowledge.slots.open})
+        self._heights = call_heights(
+            knowledge.index, {s.function for s in knowledge.slots.open | knowledge.slots.assumed}
+        )
         self._slots: set[Slot] = set()
         self._given: Mapping[Slot, Decision] = {}
         self._corrections = Corrections()

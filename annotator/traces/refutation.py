@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from typewright import types
 from typewright.annotator.traces.model import ATTRIBUTE, LONG_TUPLE, RETURN, YIELD, Shape
 from typewright.annotator.traces.observations import Observations
-from typewright.index.symbols import Class, Function, Module, Parameter, Variable, last_name
+from typewright.index.symbols import Class, Function, Parameter, Variable, last_name
 from typewright.report.finding import Finding, display_path
 from typewright.report.text import counted
 from typewright.types import ANY, ELLIPSIS, NONE, Literal, Named, Type
@@ -23,9 +23,9 @@ _GENERATORS = ("Iterable", "Iterator", "Generator", "AsyncIterable", "AsyncItera
 _FILES = ("IO", "TextIO", "BinaryIO")
 
 
-def refuted_annotations(observations: Observations, modules: Iterable[Module]) -> Iterator[Finding]:
+def refuted_annotations(observations: Observations, functions: Iterable[Function]) -> Iterator[Finding]:
     fitting = _Fitting(observations)
-    for function in (each for module in modules for each in module.functions):
+    for function in functions:
         if function not in observations.sightings:
             continue
         for place, node, declared in _declarations(observations, function):

@@ -120,9 +120,7 @@ class ProjectCheck:
         root = self._workspace.root
         packages: dict[Path, dict[Path, set[str]]] = {}
         for file in self._other_files():
-            with contextlib.suppress(
-                TypewrightError
-            ):  # what we cannot read, the project's checker cannot either
+            with contextlib.suppress(TypewrightError):  # the project's checker cannot read it either
                 lines = " ".join(_IMPORT.findall(read_bytes(file).decode(errors="replace")))
                 packages.setdefault(self._workspace.layout.locate(file).top_level, {})[file] = set(
                     re.findall(r"\w+", lines)
@@ -134,6 +132,9 @@ class ProjectCheck:
             for top in reached:
                 names.add(top.name)
                 found.update({file: root / file.relative_to(root).parts[0] for file in packages.pop(top)})
+        for place in self._workspace.dependents:
+            files = (each.path for each in self._index.context if each.is_dependent)
+            found.update({file: place for file in files if file.is_relative_to(place)})
         return found
 
     def _other_files(self) -> Iterator[Path]:

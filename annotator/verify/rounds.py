@@ -117,7 +117,7 @@ class Rounds:
             self._reader,
             draft,
             editable,
-            self.renderer.can_annotate,
+            self.planner.can_annotate,
             lambda: self.mode() != "report",
         )
 
@@ -134,6 +134,7 @@ class Rounds:
         # An ignore there would hide the contradiction from a second run.
         proofs = self._withdrawals.proofs(draft.plan)
         harmless = (error for error in errors if (error.path, error.line, error.code) not in proofs)
+        harmless = (e for e in harmless if e.module and self.planner.selection.has_line(e.module, e.line))
         ignored = [error for error in harmless if mode == "ignore" and _may_be_ignored(view, error)]
         left = [error for error in errors if error not in ignored]
         if self._withdraw_for(left, view):

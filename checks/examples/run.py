@@ -12,7 +12,6 @@ from typewright.checkers.protocol import with_environment
 from typewright.checkers.registry import open_checker
 from typewright.checks.examples.batches import is_installed
 from typewright.checks.examples.block_counts import count_blocks
-from typewright.checks.examples.changes import Changes, changes_since
 from typewright.checks.examples.dotted_names import Name, find_name, is_dotted_name
 from typewright.checks.examples.extraction import SUFFIXES, Extracted, Extractor, Shown, included_documents
 from typewright.checks.examples.ignores import add_ignores as mark_file
@@ -24,6 +23,7 @@ from typewright.report import progress
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Report
 from typewright.snippets.code.blocks import Subject
+from typewright.workspace.changes import Changes, changes_since
 from typewright.workspace.collector import collector_paused
 from typewright.workspace.files import find_files
 from typewright.workspace.settings import CheckerName

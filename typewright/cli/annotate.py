@@ -62,9 +62,18 @@ def _names(_context: click.Context, _option: click.Parameter, values: tuple[str,
     multiple=True,
     help="Use the types that `typewright trace` recorded. May be repeated.",
 )
+@click.option("--since", metavar="REF", help="Edit only the definitions that changed since a git revision.")
+@click.option(
+    "--context",
+    metavar="PATH",
+    multiple=True,
+    help="Code that uses yours: it is read as callers and verified, but never edited. May be repeated.",
+)
 @reporting
 def command(no_verify: bool, **arguments: Any) -> Report:
     """Add type annotations to the code in each PATH, by default the working folder.
+
+    FILE::name is one function or class, such as `pkg/m.py::Lamp.dim`.
 
     Types come from docstrings, the code, its callers and its tests. Existing annotations never change. A
     slot (a parameter or a result) without evidence stays bare, that is, without an annotation.

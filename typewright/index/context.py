@@ -37,6 +37,20 @@ def context_files(workspace: Workspace, project_files: Iterable[Path]) -> set[Pa
     return found
 
 
+def dependent_files(workspace: Workspace) -> set[Path]:
+    """Those of the code that is named as using the project."""
+    found = set()
+    for place in workspace.dependents:
+        if not os.path.exists(place):
+            raise TypewrightError("no such file or folder, named by --context", place)
+        if inside := [path for path in workspace.paths if path.resolve().is_relative_to(place.resolve())]:
+            raise TypewrightError("is to be annotated, but --context says that it is never edited", inside[0])
+        if not (files := set(walk(place, PYTHON_SUFFIXES))):
+            raise TypewrightError("has no .py or .pyi files, and is named by --context", place)
+        found |= files
+    return found
+
+
 def _files_in(place: Path) -> list[Path]:
     try:
         return list(walk(place, PYTHON_SUFFIXES))

@@ -11,7 +11,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from typewright.index.attributes import attribute_stores
-from typewright.index.context import adopt_imported_context, context_files
+from typewright.index.context import adopt_imported_context, context_files, dependent_files
 from typewright.index.dependencies import Installed, stdlib_module
 from typewright.index.hierarchy import Hierarchy
 from typewright.index.mentions import Mentions, serves_only_types
@@ -290,6 +290,8 @@ def build_index(
     callers = context_files(workspace, paths) if context else set()
     if asked <= callers:  # a project of nothing but examples, say
         callers -= paths
+    dependents = dependent_files(workspace) if context else set()
+    callers |= dependents
     modules = []
     failures: defaultdict[Role, list[TypewrightError]] = defaultdict(list)
     with collector_paused():
@@ -298,8 +300,12 @@ def build_index(
             try:
                 modules.append(read_module(read_source(path), workspace.layout.locate(path), role))
             except TypewrightError as error:
+                if path in dependents:  # it could not be verified
+                    raise
                 failures[role].append(error)
-    adopt_imported_context(modules, paths)
+    for module in modules:
+        module.is_dependent = module.path in dependents
+    adopt_imported_context(modules, paths - dependents)
     installed = Installed(workspace.python)
     return Index(
         [module for module in modules if not module.is_context],

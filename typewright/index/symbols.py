@@ -88,6 +88,7 @@ class Module(Scope):
     has_computed_exports: bool = False
     platform: Platform | None = None
     stub: Module | None = None
+    is_dependent: bool = False  # context that is no test or example, but a user's real code
 
     @property
     def path(self) -> Path:

@@ -24,11 +24,22 @@ def tracked_despite_patterns(folder: Path) -> frozenset[Path]:
     return _list_files(folder, "--cached", "--ignored", "--exclude-standard") or frozenset()
 
 
-def _list_files(folder: Path, *options: str) -> frozenset[Path] | None:
+def run(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+    """Run git on the repository around the folder. Raises ``OSError`` if there is no git."""
     variables = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
+    if not any(os.path.exists(each / ".git") for each in (folder, *folder.resolve().parents)):
+        # A repository that is kept apart from its work tree is found by nothing else.
+        variables |= {
+            name: os.path.abspath(os.environ[name]) for name in _HOOK_VARIABLES if name in os.environ
+        }
+    command = ["git", "-c", "core.quotePath=true", *arguments]
+    return subprocess.run(command, cwd=folder, env=variables, stdin=subprocess.DEVNULL, capture_output=True)
+
+
+def _list_files(folder: Path, *options: str) -> frozenset[Path] | None:
     try:
-        command = ["git", "ls-files", "-z", *options]
-        done = subprocess.run(command, cwd=folder, env=variables, capture_output=True, check=True)
-    except (OSError, subprocess.CalledProcessError):
+        done = run(folder, "ls-files", "-z", *options)
+    except OSError:
         return None
-    return frozenset(folder / os.fsdecode(name) for name in done.stdout.split(b"\0") if name)
+    names = filter(None, done.stdout.split(b"\0"))
+    return None if done.returncode else frozenset(folder / os.fsdecode(name) for name in names)

@@ -27,13 +27,17 @@ _REPOSITORY_MARKERS = (".git", ".hg")
 
 @dataclass(frozen=True)
 class Workspace:
-    """``paths`` are the absolute paths to work on: those given, or else the working folder."""
+    """``paths`` are the absolute paths to work on: those given, or else the working folder.
+
+    ``dependents`` are those of other code that uses the project.
+    """
 
     root: Path
     paths: tuple[Path, ...]
     settings: Settings
     python: Path
     python_origin: PythonOrigin = "chosen"
+    dependents: tuple[Path, ...] = ()
 
     @cached_property
     def cache(self) -> Cache:

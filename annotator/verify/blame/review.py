@@ -29,6 +29,7 @@ from typewright.annotator.verify.blame.sources import (
 )
 from typewright.annotator.verify.blame.typetext import DOUBLE
 from typewright.annotator.verify.blame.variables import Fault, Objection, cure, objection_at
+from typewright.annotator.verify.drafts import is_checked
 from typewright.annotator.verify.errors import Error, new_errors, unseen
 from typewright.annotator.verify.sites import Site, site_of
 from typewright.annotator.verify.withdrawals import Withdrawals
@@ -183,6 +184,8 @@ def rejects_a_test(view: PlanView, site: Site) -> bool:
     None would take a test double, a name that the test binds to values of two types, or its use of ``None``.
     """
     said = site.error.parsed
+    if site.scope.module.is_dependent and is_checked(site.scope, ()):
+        return True  # its own mypy would fail
     if not site.error.script or site.error.code in ("func-returns-value", "var-annotated", "has-type"):
         return False
     targets = getattr(site.statement, "targets", [getattr(site.statement, "target", None)])
@@ -196,7 +199,7 @@ def rejects_a_test(view: PlanView, site: Site) -> bool:
 
 def passes_a_double(view: PlanView, site: Site) -> bool:
     value = view.read(site.error.parsed.got, site) if site.error.parsed.got else None
-    return value is not None and DOUBLE in types.parts(value)
+    return value is not None and DOUBLE in types.parts(value) and not site.scope.module.is_dependent
 
 
 def _takes_from(view: PlanView, objection: Objection, variables: Collection[VariableSlot]) -> bool:
