@@ -50,6 +50,7 @@ class _Request:
     sync_kwargs: bool = False
     complete: bool = False
     trace: Trace | None = None
+    revise: bool = False
     is_for_stubs: bool = False
     selection: Selection = field(default_factory=Selection)
 
@@ -71,6 +72,7 @@ def annotate(
     sync_kwargs: bool = False,
     complete: bool = False,
     trace: StrPath | Iterable[StrPath] = (),
+    revise: bool = False,
     since: str | None = None,
     context: StrPath | Iterable[StrPath] = (),
     python: StrPath | None = None,
@@ -94,6 +96,7 @@ def annotate(
         sync_kwargs: Add the missing keys to the TypedDicts that already describe a ``**kwargs``.
         complete: Write ``Any`` where no type is known, make re-exports explicit, and add ``py.typed``.
         trace: Files that ``trace`` wrote. What they saw is evidence, and existing annotations must fit it.
+        revise: Also change existing types: replace ``Any``, widen what is refuted, convert type comments.
         since: A git revision. Only the definitions that have changed since are edited.
         context: Code that uses the project. It is read as callers and verified, but never edited.
         python: The project's interpreter.
@@ -125,6 +128,7 @@ def annotate(
         sync_kwargs,
         complete,
         read_traces(trace),
+        revise,
     )
     writes = not (check or diff)
     # A second run waits, and then starts from what the first one wrote.
@@ -186,10 +190,6 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
         if error.path not in wanted
     ]
     observations = Observations(index, request.trace) if request.trace else None
-    if observations:
-        findings += refuted_annotations(
-            observations, (f for m in targets for f in m.functions if selection.has(f))
-        )
     off_limits = OffLimits(index, workspace)
     renderer = Renderer(index, workspace, off_limits)
 
@@ -211,6 +211,8 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
             off_limits=off_limits,
             observations=observations,
             selection=selection,
+            revise=request.revise,
+            can_convert=renderer.can_convert,
         )
 
     verification = Verification()
@@ -233,6 +235,10 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
         rendered = _checked(
             lambda m: renderer.render(m, edits[m], edits), [m for m in targets if m in edits], failures
         )
+    if observations:
+        functions = (f for m in targets for f in m.functions if selection.has(f))
+        revised = {slot for slot in plan.decisions if slot.function.module in rendered}
+        findings += refuted_annotations(observations, functions, revised)
     return Outcome(
         index=index,
         targets=targets,
@@ -265,7 +271,9 @@ def _checked(
         try:
             rendered = render(module)
             if rendered.is_changed:
-                require_equivalent(module, rendered.source, rendered.extended)
+                require_equivalent(
+                    module, rendered.source, rendered.extended, rendered.replaced, rendered.dropped
+                )
             checked[module] = rendered
         except TypewrightError as error:
             failures.append(error)

@@ -25,6 +25,7 @@ from typewright.annotator.model.plan import (
 )
 from typewright.annotator.model.verification import REJECTED, UNCHECKED, Verification
 from typewright.annotator.render.rendered import Rendered
+from typewright.annotator.revisions import Revised, revisions
 from typewright.annotator.safety.readers import ReaderCost
 from typewright.annotator.solve.selection import Selection
 from typewright.annotator.traces.observations import Observations
@@ -94,6 +95,10 @@ class Outcome:
         return {variable: each for variable, each in self.plan.variables.items() if variable in written}
 
     @cached_property
+    def revised(self) -> list[Revised]:
+        return revisions(self.plan, self.changes.values())
+
+    @cached_property
     def _visibility(self) -> Visibility:
         return Visibility(self.index)
 
@@ -109,6 +114,10 @@ def report_of(outcome: Outcome, *, check: bool, diff: bool, explain: bool) -> Re
     written = Counter(each.evidence for each in verdicts.values() if isinstance(each, Decision))
     bare = Counter(each.kind for each in verdicts.values() if isinstance(each, Bare))
     findings = [*_placed(outcome), *(error.as_finding() for error in outcome.failures)]
+    findings += (
+        Finding(*_position(outcome, e.slot), "note", "revised", e.message(_subject(e.slot)))
+        for e in outcome.revised
+    )
     if check:
         findings += _pending(outcome, verdicts)
     if explain:
@@ -127,6 +136,7 @@ def report_of(outcome: Outcome, *, check: bool, diff: bool, explain: bool) -> Re
         "annotations_by_evidence": dict(_ranked(written)),
         "annotations_by_confidence": dict(_ranked(levels)),
         "variables": len(outcome.variables),
+        "revised": [_record(outcome, each.slot, each.decision) | each.details for each in outcome.revised],
         "overloaded": outcome.overloaded,
         "unresolved_signatures": outcome.unresolved_signatures,
         "bare": bare.total(),
@@ -177,9 +187,10 @@ def unified_diff(rendered: Rendered) -> str:
 def _verdicts(outcome: Outcome) -> Iterator[tuple[Slot, Decision | Bare]]:
     """What became of each slot that had no annotation."""
     plan = outcome.plan
+    converted = {slot for each in plan.conversions for slot, _ in each.types}
     for module in outcome.targets:
         for slot in (slot for f in filter(outcome.selection.has, module.functions) for slot in slots_of(f)):
-            if slot.annotation is not None:
+            if slot.annotation is not None or slot in converted:
                 continue
             if slot not in plan.decisions:
                 yield slot, plan.bare[slot]
@@ -204,22 +215,26 @@ def _placed(outcome: Outcome) -> Iterator[Finding]:
 
 def _pending(outcome: Outcome, verdicts: Mapping[Slot, Decision | Bare]) -> Iterator[Finding]:
     lines: dict[Module, list[int]] = {}
-    for slot, verdict in verdicts.items():
-        if isinstance(verdict, Decision):
+    added = (slot for slot, verdict in verdicts.items() if isinstance(verdict, Decision))
+    for slot in (*added, *outcome.variables, *(each.slot for each in outcome.revised)):
+        if isinstance(slot, Slot):
             lines.setdefault(slot.function.module, []).append(slot.function.node.lineno)
-    for variable in outcome.variables:
-        lines.setdefault(variable.scope.module, []).append(variable.statement.lineno)
+        else:
+            lines.setdefault(slot.scope.module, []).append(slot.statement.lineno)
     for module in outcome.changes:
         found = lines.get(module, [])
         message = f"would get {counted(len(found), 'annotation')}" if found else "would change"
         yield Finding(display_path(module.path), min(found, default=1), 1, "error", "would-change", message)
 
 
-def _explanation(outcome: Outcome, slot: Slot | VariableSlot, verdict: Decision | Bare) -> Finding:
+def _subject(slot: Slot | VariableSlot) -> str:
     if isinstance(slot, Slot):
-        subject = f"{slot.function.qualname}: `{slot.parameter.starred_name if slot.parameter else RETURN}`"
-    else:
-        subject = f"{slot.owner.qualname or slot.owner.name}: the variable `{slot.name}`"
+        return f"{slot.function.qualname}: `{slot.parameter.starred_name if slot.parameter else RETURN}`"
+    return f"{slot.owner.qualname or slot.owner.name}: the variable `{slot.name}`"
+
+
+def _explanation(outcome: Outcome, slot: Slot | VariableSlot, verdict: Decision | Bare) -> Finding:
+    subject = _subject(slot)
     if isinstance(verdict, Bare):
         message = f"{subject} stays bare ({verdict.kind}): {verdict.reason}"
         return Finding(*_position(outcome, slot), "note", "left-bare", message)
@@ -268,6 +283,8 @@ def _summary_lines(
         verb = "Added" if outcome.is_written else "Would add"
         proof = "verified with mypy" if outcome.is_verified else "not verified"
         added = counted(written.total(), "annotation")
+        if outcome.revised:
+            added = f"{added} and {counted(len(outcome.revised), 'revision')}"
         yield f"{verb} {added} to {len(outcome.changes):,} of {files}, {proof}."
         yield from _breakdown("by evidence", written)
         yield from _breakdown("by confidence", levels)

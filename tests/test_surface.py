@@ -16,7 +16,7 @@ from typewright.workspace.settings import Settings
 ROOT = Path(__file__).parents[1]
 API = {
     "annotate": "paths check diff explain public_only verify only skip confidence variables body_errors"
-    " from_stubs sync_kwargs complete trace since context",
+    " from_stubs sync_kwargs complete trace revise since context",
     "check_examples": "paths checker add_ignores no_ignores warn_unused_ignores isolated since",
     "check_stubs": "modules stubs allowlist update_allowlist",
     "generate_stubs": "modules output force verify trace",
@@ -32,7 +32,7 @@ CLASSES = {
 SHARED_FLAGS = "--format --python --config -q --quiet -v --verbose"
 FLAGS = {
     "annotate": "--check --diff --explain --public-only --all --no-verify --only --skip --body-errors "
-    "--from-stubs --sync-kwargs --confidence --variables --no-variables --complete --trace "
+    "--from-stubs --sync-kwargs --confidence --variables --no-variables --complete --trace --revise "
     "--since --context",
     "examples": "--checker --add-ignores --no-ignores --warn-unused-ignores --isolated --since "
     "--use-baseline",

@@ -14,10 +14,11 @@ from typewright.annotator.inference.parameters.reads import all_reads, every_rea
 from typewright.annotator.inference.parameters.roles import is_hook
 from typewright.annotator.inference.parameters.uses import uses_of
 from typewright.annotator.model.evidence import Proposal
-from typewright.annotator.model.plan import Key, Method, NewProtocol, Slot
+from typewright.annotator.model.plan import Key, Method, NewProtocol, Slot, slots_of
 from typewright.index.bodies import parent
 from typewright.index.calls import has_starred_arguments
 from typewright.index.mentions import Mention
+from typewright.index.symbols import Class, last_name
 from typewright.types import ANY, Named, Type
 
 # With more, a library's own class is meant, which we do not know.
@@ -28,8 +29,6 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     function, parameter = slot.function, slot.parameter
     if parameter is None or parameter.is_variadic or not knowledge.visibility.is_public(function):
         return None
-    if slot in knowledge.slots.assumed:  # its module gets no declaration
-        return None
     uses = uses_of(knowledge, slot)
     if not 0 < len(uses.attributes) <= _MOST_MEMBERS or uses.attributes <= STANDARD_ATTRIBUTES:
         return None
@@ -37,14 +36,32 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         return None
     if any(name.startswith("_") for name in uses.attributes) or uses.attributes & OF_EVERY_OBJECT:
         return None
-    if len(classes_with(knowledge, uses.attributes)) == 1 or not (shape := _shape(knowledge, slot)):
+    classes, shape = classes_with(knowledge, uses.attributes), _shape(knowledge, slot)
+    if not shape or sum(not _is_protocol(cls) for cls in classes) == 1:
+        return None
+    reason = f"the body only uses `{'`, `'.join(sorted(uses.attributes))}`"
+    if declared := next((cls for cls in classes if _has_shape(knowledge, cls, shape)), None):
+        return Proposal(Named(declared.module.name, declared.qualname), reason)
+    if slot in knowledge.slots.assumed:  # its module gets no declaration
         return None
     names = knowledge.new_names
     home = names.homes.setdefault(shape, function.module)
     words = ["Supports", *uses.attributes] if len(uses.attributes) == 1 else [slot.name, "Like"]
     name = names.of(home, shape, *words)
     names.declarations[home.name, name] = replace(shape, name=name)
-    return Proposal(Named(home.name, name), f"the body only uses `{'`, `'.join(sorted(uses.attributes))}`")
+    return Proposal(Named(home.name, name), reason)
+
+
+def _is_protocol(cls: Class) -> bool:
+    return "Protocol" in map(last_name, cls.node.bases)
+
+
+def _has_shape(knowledge: Knowledge, cls: Class, shape: NewProtocol) -> bool:
+    """Whether it is that very protocol, as an earlier run over another file leaves it."""
+    wanted: dict[str, list[Type]] = {each.name: [each.type] for each in shape.attributes}
+    wanted |= {m.name: [*m.positional, *(key.type for key in m.keywords), m.result] for m in shape.methods}
+    found = {method.name: list(map(knowledge.type_of, slots_of(method))) for method in cls.methods}
+    return _is_protocol(cls) and cls.bindings.keys() == wanted.keys() and found == wanted
 
 
 def _shape(knowledge: Knowledge, slot: Slot) -> NewProtocol | None:

@@ -58,8 +58,8 @@ def _filled(inferred: Type, seen: Type) -> Type:
         )
         if twin is None or not twin.args or not isinstance(member, Named):
             return member
-        if not member.args:
-            return twin
+        if not member.args:  # the length of a tuple of unknown items may follow from the input too
+            return member if set(twin.args) == {ANY} else twin
         if len(member.args) != len(twin.args) or (ELLIPSIS in member.args) != (ELLIPSIS in twin.args):
             return member
         pairs = zip(member.args, twin.args, strict=True)

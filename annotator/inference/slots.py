@@ -20,6 +20,7 @@ class SlotTypes:
     """``open`` has the slots that the run may annotate; ``planned``, the types chosen so far.
 
     ``assumed`` has those that it solves as well, but does not write.
+    ``previous`` has what a slot that may be revised says while nothing else is planned for it.
     ``trust`` has the confidence of the evidence for a planned or refused type, apart from what that read.
     ``fallback`` gives the type of a bare slot that the run cannot annotate.
     ``overloads`` gives the planned ones, and ``splits`` says whether a result would get any.
@@ -28,6 +29,7 @@ class SlotTypes:
     def __init__(self, system: TypeSystem, fallback: Callable[[Slot], Type | None]) -> None:
         self.open: dict[Slot, None] = {}
         self.assumed: dict[Slot, None] = {}
+        self.previous: dict[Slot, Type] = {}
         self.planned: dict[Slot, Type] = {}
         self.confidence: dict[Slot, Confidence] = {}
         self.trust: dict[Slot, Confidence] = {}
@@ -49,14 +51,24 @@ class SlotTypes:
     def type_of(self, slot: Slot) -> Type | None:
         if slot in self.open or slot in self.assumed:
             self.dependencies.read(slot, self.confidence.get(slot, Confidence.HIGH))
-            return self.planned.get(slot)
+            return self.planned.get(slot) or self._known_before(slot)
         if slot not in self._fixed:
             self._fixed[slot] = self._written(slot)
         return self._fixed[slot]
 
     def stated(self, slot: Slot) -> Type | None:
         """The slot's annotation, or else its documented type. No plan changes it."""
-        return self._fallback(slot) if self.is_solved(slot) else self.type_of(slot)
+        return (
+            (self._known_before(slot) or self._fallback(slot)) if self.is_solved(slot) else self.type_of(slot)
+        )
+
+    def _known_before(self, slot: Slot) -> Type | None:
+        found = self.previous.get(slot)
+        return None if found is None or found == types.ANY else _as_read_back(found)
+
+    def restate(self, slot: Slot, type_: Type) -> list[Hashable]:
+        was, self.previous[slot] = self.previous[slot], type_
+        return self.dependencies.changed([slot] if was != type_ else [])
 
     def value_of(self, slot: Slot) -> Type | None:
         """As ``type_of``, but a bare parameter holds what is known to arrive there, or anything else."""
@@ -102,6 +114,8 @@ class SlotTypes:
         return self.dependencies.changed([slot, *self.votes.add(slot, self.planned.pop(slot), -1)])
 
     def _written(self, slot: Slot) -> Type | None:
+        if slot in self.previous:
+            return _as_read_back(self.previous[slot])
         if slot.annotation is None:
             return self._fallback(slot) if slot.function.module.role is Role.PROJECT else None
         found = self._system.annotations.read_in_signature(slot.function, slot.annotation)
@@ -114,9 +128,10 @@ class SlotTypes:
             for module in self._system.index.modules
             if not module.is_stub
             for function in module.functions
-            if function.is_annotated
+            if function.is_annotated or (self.previous and function.has_type_comment)
             for slot in slots_of(function)
-            if slot.annotation is not None and not function.overloads and (found := self.type_of(slot))
+            if (slot.annotation is not None or slot in self.previous) and not self.is_solved(slot)
+            if not function.overloads and (found := self.type_of(slot))
         ]
 
 

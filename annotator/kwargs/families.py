@@ -7,7 +7,7 @@ The common keys become ``_RequestKwargs``; ``_GetKwargs`` adds ``data`` to it an
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
 from typewright.annotator.kwargs.declared import Declared
@@ -45,9 +45,15 @@ class _Family:
 
 
 def typed_dicts_for(
-    index: Index, shapes: Mapping[Function, Shape], existing: Mapping[Function, Declared]
+    index: Index,
+    shapes: Mapping[Function, Shape],
+    existing: Mapping[Function, Declared],
+    reached: Callable[[Function], Set[Function]],
 ) -> tuple[dict[Function, Named], dict[Module, list[Declaration]]]:
-    """Each function's TypedDict, and those to declare. ``existing`` ones may be used again or extended."""
+    """Each function's TypedDict, and those to declare. ``existing`` ones may be used again or extended.
+
+    ``reached`` gives the functions that one forwards to.
+    """
     family_of = {
         function: _Family(found.scope.module, {f.key: None for f in found.fields.values()}, type=found.type)
         for function, found in existing.items()
@@ -57,7 +63,11 @@ def typed_dicts_for(
     # Bases before subclasses: fewer keys first, and callees before the functions that forward to them.
     for function in sorted(shapes, key=lambda f: (len(shapes[f].keys), len(shapes[f].relatives))):
         shape, home = shapes[function], homes.get(function, function.module)
-        relatives = sorted(shape.relatives & family_of.keys(), key=lambda f: (f.full_name, f.node.lineno))
+        # An earlier run over another file may have declared these keys, for a function that forwards.
+        alike = (f for f in existing if family_of[f].keys.keys() <= {*shape.keys})
+        earlier = {f for f in alike if not reached(f).isdisjoint({function, *shape.relatives})}
+        known = (shape.relatives & family_of.keys()) | earlier
+        relatives = sorted(known, key=lambda f: (f.full_name, f.node.lineno))
         related = [family_of[f] for f in relatives if _can_import(home, family_of[f].module)]
         family_of[function] = _family_for(home, shape, related, groups[home])
         family_of[function].members.append(function)

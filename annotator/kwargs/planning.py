@@ -49,7 +49,12 @@ class KwargsPlanner:
             and not declared.is_generic
             and growing.isdisjoint((t.module, t.name) for t in (declared.type, *declared.ancestors))
         }
-        named, plan.declarations = typed_dicts_for(self._knowledge.index, closed, reusable)
+        named, plan.declarations = typed_dicts_for(
+            self._knowledge.index,
+            closed,
+            reusable,
+            lambda function: self._summaries.of_body(function).reached,
+        )
         for function, shape in closed.items():
             plan.decisions[wanted[function]] = Decision(UNPACK.of(named[function]), EVIDENCE, shape.reason)
         return plan

@@ -5,7 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from typewright.annotator.model.plan import COMPLETE, Bare, Decision, Overloads, Slot, VariableSlot
+from typewright.annotator.model.plan import (
+    COMPLETE,
+    Bare,
+    Conversion,
+    Decision,
+    Overloads,
+    Slot,
+    VariableSlot,
+)
 from typewright.types import Type
 
 
@@ -35,6 +43,7 @@ class Corrections:
         variables: Overrides a variable's decision.
         overloads: Those that are withdrawn.
         declarations: Why a new generic class, protocol, alias or record is withdrawn, by module and name.
+        conversions: The type comments that stay.
     """
 
     bounds: dict[Slot, tuple[Bound, ...]] = field(default_factory=dict)
@@ -44,6 +53,7 @@ class Corrections:
     variables: dict[VariableSlot, Decision | Bare] = field(default_factory=dict)
     overloads: set[Overloads] = field(default_factory=set)
     declarations: dict[tuple[str, str], Bare] = field(default_factory=dict)
+    conversions: set[Conversion] = field(default_factory=set)
 
     def copy(self) -> Corrections:
         return Corrections(**{name: table.copy() for name, table in vars(self).items()})

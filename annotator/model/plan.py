@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import ast
 import enum
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from typewright.index.symbols import Class, Function, Import, Module, Parameter, Scope, last_name
+from typewright.index.type_comments import TypeComment
 from typewright.types import Named, Type, TypeVariable
 
 RETURN = "return"
@@ -32,6 +33,15 @@ class Slot(NamedTuple):
         """What the source already has there."""
         parameter = self.parameter
         return parameter.node.annotation if parameter else self.function.node.returns
+
+    @property
+    def lines(self) -> range:
+        """Those of its parameter or annotation; for a bare result, the last one of the header."""
+        if node := (self.parameter.node if self.parameter else self.annotation):
+            return range(node.lineno, (node.end_lineno or 0) + 1)
+        text, header = self.function.module.source.lines, self.function.header_lines
+        last = max(line for line in header if text[line - 1].partition("#")[0].strip())
+        return range(last, last + 1)
 
 
 class VariableSlot(NamedTuple):
@@ -202,6 +212,15 @@ class Overloads(NamedTuple):
     is_exhaustive: bool = False
 
 
+class Conversion(NamedTuple):
+    """The type comments of one function or assignment, and the annotations that say the same."""
+
+    module: Module
+    comments: tuple[TypeComment, ...]
+    statement: ast.stmt
+    types: tuple[tuple[Slot | VariableSlot, Type], ...]
+
+
 @dataclass
 class Edits:
     """Everything to add to one module.
@@ -214,6 +233,8 @@ class Edits:
         overloads: The signatures to put above functions.
         generic_classes: The classes that gain type parameters.
         exports: The imports to mark as exports.
+        replaced: The slots among ``annotations`` whose existing type gives way.
+        conversions: The type comments that become annotations, where ``annotations`` has no other.
         ignores: Error codes to silence, by line of the text as it is rendered without any of them.
     """
 
@@ -224,6 +245,8 @@ class Edits:
     overloads: list[Overloads] = field(default_factory=list)
     generic_classes: list[GenericClass] = field(default_factory=list)
     exports: frozenset[Import] = frozenset()
+    replaced: set[Slot] = field(default_factory=set)
+    conversions: list[Conversion] = field(default_factory=list)
     ignores: dict[int, frozenset[str]] = field(default_factory=dict)
 
 
@@ -232,6 +255,9 @@ class Plan:
     """``spellings`` has what is written for a decision, where that is a new alias.
 
     ``plain_classes`` says why each class that would be generic stays as it is.
+    ``previous`` has the existing types that a decision may replace.
+    ``tentative`` has those of its slots that keep theirs if the decision causes any new error.
+    ``conversions`` are no decisions: mypy reads those types already, so nothing can contradict them anew.
     """
 
     decisions: dict[Slot, Decision] = field(default_factory=dict)
@@ -244,6 +270,9 @@ class Plan:
     plain_classes: Mapping[Class, str] = field(default_factory=dict)
     spellings: dict[tuple[Slot, Type], Type] = field(default_factory=dict)
     exports: dict[Module, frozenset[Import]] = field(default_factory=dict)
+    previous: Mapping[Slot, Type] = field(default_factory=dict)
+    tentative: set[Slot] = field(default_factory=set)
+    conversions: Sequence[Conversion] = ()
 
     def edits(self) -> dict[Module, Edits]:
         """The plan by module, for the modules that it changes."""
@@ -251,6 +280,10 @@ class Plan:
         for slot, decision in self.decisions.items():
             written = self.spellings.get((slot, decision.type), decision.type)
             found.setdefault(slot.function.module, Edits()).annotations[slot] = written
+        for slot in self.decisions.keys() & self.previous.keys():
+            found[slot.function.module].replaced.add(slot)
+        for conversion in self.conversions:
+            found.setdefault(conversion.module, Edits()).conversions.append(conversion)
         for variable, decision in self.variables.items():
             found.setdefault(variable.scope.module, Edits()).variables[variable] = decision.type
         for module, declarations in self.declarations.items():

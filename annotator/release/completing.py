@@ -45,6 +45,8 @@ class CompletingPlanner(Planner):
     def _may_fill(self, slot: Slot) -> bool:
         """Strict checkers want types on overloaded functions too, although nothing else plans them."""
         function = slot.function
+        if slot in self.knowledge.slots.previous or not self.selection.has_slot(slot):
+            return False
         if not function.overloads:
             return slot in self.knowledge.slots.open
         is_wanted = not self.knowledge.settings.public_only or self.knowledge.visibility.is_public(function)

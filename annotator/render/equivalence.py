@@ -18,6 +18,7 @@ from typewright.workspace.source import Source
 
 _Test = Callable[[ast.stmt], bool]
 _ANNOTATION_FIELDS = frozenset({"annotation", "returns"})
+_FOR_TYPES = ("typing", "typing_extensions", "collections.abc")
 _BINDING_DECORATORS = {"classmethod", "staticmethod"}
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _TYPE_SYNTAX = (
@@ -36,12 +37,23 @@ _TYPE_SYNTAX = (
 )
 
 
-def require_equivalent(original: Module, new: Source, extended: frozenset[str] = frozenset()) -> None:
-    """``extended`` names the TypedDicts that may have more keys."""
+def require_equivalent(
+    original: Module,
+    new: Source,
+    extended: frozenset[str] = frozenset(),
+    replaced: frozenset[ast.expr] = frozenset(),
+    dropped: frozenset[str] = frozenset(),
+) -> None:
+    """``extended`` names the TypedDicts that may have more keys.
+
+    ``replaced`` has the annotations that may differ, and ``dropped`` the imported names that may be gone.
+    """
     names = {name.rpartition(".")[2] for name in extended}
 
     try:
-        is_same = _Comparison(original, new, names).is_same_module(original.node, new.parse())
+        is_same = _Comparison(original, new, names, replaced, dropped).is_same_module(
+            original.node, new.parse()
+        )
     except TypewrightError:
         is_same = False
     except RecursionError:
@@ -54,7 +66,18 @@ def require_equivalent(original: Module, new: Source, extended: frozenset[str] =
 
 
 class _Comparison:
-    def __init__(self, old: Module, new: Source, extended: set[str]) -> None:
+    def __init__(
+        self,
+        old: Module,
+        new: Source,
+        extended: set[str],
+        replaced: frozenset[ast.expr],
+        dropped: frozenset[str],
+    ) -> None:
+        self._replaced, self._dropped = replaced, dropped
+        self._never_run = {
+            each for node in old.node.body if _is_never_run(node) for each in getattr(node, "body", ())
+        }
         self._old, self._new, self._extended = old.source.lines, new.lines, extended
         self._taken, self._text = {*old.bindings, *dir(builtins)}, new.text
         self._stand_ins: dict[str, dict[str, ast.expr]] = {}
@@ -64,6 +87,8 @@ class _Comparison:
             return False
         # `ast` accepts a misplaced `__future__` import, which the compiler then refuses.
         if _is_future_late(new) and not _is_future_late(old):
+            return False
+        if self._dropped and any(isinstance(n, ast.Name) and n.id in self._dropped for n in ast.walk(new)):
             return False
         self._stand_ins = dict(_stand_ins(new))
         return self._is_extension(old.body, new.body, self._is_top_level_addition)
@@ -88,7 +113,7 @@ class _Comparison:
         return False
 
     def _is_extension(self, old: list[ast.stmt], new: list[ast.stmt], is_addition: _Test) -> bool:
-        matched, old = 0, list(_one_name_each(old))
+        matched, old = 0, [each for node in old for each in self._kept(node)]
         for node in _one_name_each(new):
             if matched < len(old) and self._is_same_or_grown(old[matched], node):
                 matched += 1
@@ -96,8 +121,26 @@ class _Comparison:
                 return False
         return matched == len(old)
 
+    def _kept(self, node: ast.stmt) -> list[ast.stmt]:
+        """Less the dropped imports, if they never ran or only load ``typing`` and its like."""
+        if self._dropped and isinstance(node, ast.If) and _is_never_run(node) and not node.orelse:
+            return [node] if any(map(self._kept, node.body)) else []
+        return [
+            each for each in _one_name_each([node]) if not self._is_dropped(each, node in self._never_run)
+        ]
+
+    def _is_dropped(self, node: ast.stmt, is_never_run: bool) -> bool:
+        match node:
+            case ast.Import([alias]) | ast.ImportFrom(names=[alias], level=0) if not is_never_run:
+                is_idle = (getattr(node, "module", None) or alias.name) in _FOR_TYPES
+            case ast.Import([alias]) | ast.ImportFrom(names=[alias]):
+                is_idle = is_never_run
+            case _:
+                return False
+        return is_idle and (alias.asname or alias.name).partition(".")[0] in self._dropped
+
     def _is_same_or_grown(self, old: ast.stmt, new: ast.stmt) -> bool:
-        if isinstance(old, ast.ImportFrom) and isinstance(new, ast.ImportFrom):
+        if isinstance(old, ast.Import | ast.ImportFrom):
             return ast.dump(old) == ast.dump(new)
         if isinstance(old, ast.If) and isinstance(new, ast.If) and is_checking_guard(old):
             rest_is_same = self._is_same(old.test, new.test) and self._is_extension(
@@ -130,7 +173,8 @@ class _Comparison:
                 if has_docstring and self._is_extension(old.body, new.body, _declares_attributes):
                     continue
                 return False
-            if not (before is None and name in _ANNOTATION_FIELDS) and not self._is_same(before, after):
+            is_free = name in _ANNOTATION_FIELDS and (before is None or before in self._replaced)
+            if not is_free and not self._is_same(before, after):
                 return False
         return True
 
@@ -186,8 +230,16 @@ def _one_name_each(block: list[ast.stmt]) -> Iterator[ast.stmt]:
                 yield ast.ImportFrom(
                     node.module, [ast.alias(each.name, each.asname or each.name)], node.level
                 )
+        elif isinstance(node, ast.Import):
+            yield from (ast.Import([each]) for each in node.names)
         else:
             yield node
+
+
+def _is_never_run(node: ast.stmt) -> bool:
+    return is_checking_guard(node) or (
+        isinstance(node, ast.If) and ast.unparse(node.test) in ("False", "MYPY")
+    )
 
 
 def _makes_a_type(value: ast.expr) -> bool:

@@ -18,10 +18,12 @@ from typewright.annotator.model.plan import (
 )
 from typewright.annotator.render import versions
 from typewright.annotator.render.class_headers import ClassHeaders
+from typewright.annotator.render.conversions import remaining_edits, without_comments
 from typewright.annotator.render.declarations import Declarer, extended_names
 from typewright.annotator.render.exports import explicit_exports
 from typewright.annotator.render.names.naming import Namer, NamingContext, NewImport, Place, Unspellable
 from typewright.annotator.render.names.spelling import Speller
+from typewright.annotator.render.orphans import composed, without_orphans
 from typewright.annotator.render.overloads import overload_signatures
 from typewright.annotator.render.permissions import Permissions
 from typewright.annotator.render.preamble import Preamble
@@ -57,8 +59,11 @@ class ModuleWriter:
         self._permissions, self._adds = permissions, adds
         self._takes_names = permissions.takes_names(module)
         self._is_lazy = style.configuration.oldest_python >= versions.LAZY_ANNOTATIONS
+        converted = {each.statement for each in edits.conversions}
         self._wanted = {
-            slot: type_ for slot, type_ in wanted_types(edits).items() if permissions.is_open(slot)
+            slot: type_
+            for slot, type_ in wanted_types(edits).items()
+            if slot in edits.replaced or permissions.is_open(slot, is_converted=_statement(slot) in converted)
         }
         self._generic = sorted(edits.generic_classes, key=lambda each: each.cls.node.lineno)
         attributes = [s for s in self._wanted if isinstance(s, VariableSlot) and permissions.is_guarded(s)]
@@ -81,6 +86,9 @@ class ModuleWriter:
         """``header`` is ``annotated_header``, or a cache of it."""
         module, edits, namer, preamble = self._module, self._edits, self._namer, self._preamble
         texts = {slot: self._text(slot) for slot in self._slots}
+        if any(slot not in texts for each in edits.conversions for slot, _ in each.types):
+            cause = "left as it was: a type in its type comments cannot be named in an annotation"
+            raise TypewrightError(cause, module.path, code="cannot-write")
         guarded: dict[VariableSlot, Splice] = {}
         for cls, slots in self._attributes.items():
             if declared := {slot: texts[slot] for slot in slots if slot in texts}:
@@ -116,11 +124,21 @@ class ModuleWriter:
                 *headers.values(),
             ]
         )
+        replaced = frozenset(slot.annotation for slot in edits.replaced if slot in texts and slot.annotation)
+        dropped = frozenset[str]()
+        if replaced or edits.conversions:
+            new = with_text(module.source, spliced(module.source, splices))
+            is_needed = functools.partial(self._permissions.needs_name, module)
+            lines, dropped = without_orphans(module, new, is_needed, self._style)
+            splices = composed(module.source, splices, lines)
         return Rendered(
             module,
             with_text(module.source, spliced(module.source, splices)),
             splices,
             extended=frozenset(extended),
+            replaced=replaced,
+            converted=edits.conversions,
+            dropped=dropped,
             skipped=frozenset(edits.annotations.keys() - texts.keys()),
             skipped_variables=frozenset(edits.variables.keys() - texts.keys()),
             variables=[slot for slot in texts if isinstance(slot, VariableSlot)],
@@ -194,15 +212,23 @@ class ModuleWriter:
             if isinstance(slot, Slot):
                 headers.setdefault(slot.function, {})[slot.name] = text
         variables = {slot: text for slot, text in texts.items() if isinstance(slot, VariableSlot)}
-        source, assignments = annotated_assignments(module.source, variables, style)
+        comments = [comment for each in self._edits.conversions for comment in each.comments]
+        stripped = without_comments(module.source, comments)
+        source, assignments = annotated_assignments(stripped, variables, style)
         splices = [header(source, function, (*each.items(),), style) for function, each in headers.items()]
         # A header takes along a body that is on its last line.
         taken = {splice.stop for splice in splices}
-        return [*splices, *(splice for splice in assignments if splice.stop not in taken)]
+        splices += (splice for splice in assignments if splice.stop not in taken)
+        return [*splices, *remaining_edits(stripped, comments, splices)]
 
 
 def wanted_types(edits: Edits) -> dict[AnySlot, Type]:
-    return dict([*edits.annotations.items(), *edits.variables.items()])
+    converted = (pair for each in edits.conversions for pair in each.types)
+    return dict([*converted, *edits.annotations.items(), *edits.variables.items()])
+
+
+def _statement(slot: AnySlot) -> object:
+    return slot.function.node if isinstance(slot, Slot) else slot.statement
 
 
 def _spellable(wanted: Mapping[AnySlot, Type], speller: Speller) -> dict[AnySlot, Place]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 
 from typewright.annotator.model.plan import (
     Slot,
@@ -67,9 +68,10 @@ class Permissions:
             or self._obstacles.reason(cls)
         )
 
-    def is_open(self, slot: Slot | VariableSlot) -> bool:
+    def is_open(self, slot: Slot | VariableSlot, *, is_converted: bool = False) -> bool:
+        """``is_converted``: its type comment goes."""
         if isinstance(slot, Slot):
-            return slot.annotation is None and not slot.function.has_type_comment
+            return slot.annotation is None and (is_converted or not slot.function.has_type_comment)
         if self._configuration.oldest_python < versions.VARIABLE_ANNOTATIONS:
             return False
         # The first annotation in a module or a class binds `__annotations__`, even if it never runs.
@@ -81,7 +83,7 @@ class Permissions:
                 return False
             if self.is_guarded(slot) and (inspections.is_shipped(scope) or not has_room_for_guard(scope)):
                 return False
-        return takes_annotation(slot) and not self._names_a_type(slot)
+        return takes_annotation(slot, is_converted=is_converted) and not self._names_a_type(slot)
 
     def _names_a_type(self, variable: VariableSlot) -> bool:
         """With an annotation, an alias would be a variable, and every type that uses it would be lost."""
@@ -100,6 +102,16 @@ class Permissions:
         """Whether a new public name would show in a listing, of this module or one that imports all of it."""
         reached = [module, *self._index.star_receivers(module, "TYPE_CHECKING")]
         return not self._inspections.listed_modules.isdisjoint(reached)
+
+    def needs_name(self, module: Module, name: str) -> bool:
+        """Whether other code may get the name from this module."""
+        index = self._index
+        if self.is_listed(module) or index.star_receivers(module, name):
+            return True
+        others = [each for each in (*index.modules, *index.context) if name in each.source.text]
+        taken = ((each.origin, each.attribute) for other in others for each in other.imports)
+        dotted = re.compile(rf"\b{module.name.rpartition('.')[2]}\.{name}\b")
+        return (module.name, name) in taken or any(dotted.search(other.source.text) for other in others)
 
     def takes_names(self, module: Module) -> bool:
         """Whether it may gain at run time the names that its annotations use."""

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from typewright.annotator.model.plan import RETURN, Slot, VariableSlot
+from typewright.annotator.model.plan import RETURN, Conversion, Slot, VariableSlot
 from typewright.annotator.render.names.naming import NewImport
 from typewright.annotator.render.splices import Splice, binding_line, indentation, last_line
 from typewright.index.scopes import read_module
@@ -26,6 +26,9 @@ class Rendered:
         source: The new text.
         splices: What was replaced.
         extended: The existing TypedDicts that got new keys.
+        replaced: The existing annotations that gave way.
+        converted: The type comments that became annotations.
+        dropped: The names whose imports went with those.
         skipped: The slots that could not be written.
         skipped_variables: The variables that could not be annotated.
         variables: Those that were.
@@ -44,6 +47,9 @@ class Rendered:
     source: Source
     splices: Sequence[Splice] = ()
     extended: frozenset[str] = frozenset()
+    replaced: frozenset[ast.expr] = frozenset()
+    converted: Sequence[Conversion] = ()
+    dropped: frozenset[str] = frozenset()
     skipped: frozenset[Slot] = frozenset()
     skipped_variables: frozenset[VariableSlot] = frozenset()
     variables: Sequence[VariableSlot] = ()

@@ -58,6 +58,11 @@ class Renderer:
         """Whether the assignment can take an annotation, and the type can be named there."""
         return self._permissions.is_open(variable) and self._can_spell(Place.in_body(variable.scope), type_)
 
+    def can_convert(self, variable: VariableSlot, type_: Type) -> bool:
+        """As ``can_annotate``, in place of its type comment."""
+        is_open = self._permissions.is_open(variable, is_converted=True)
+        return is_open and self._can_spell(Place.in_body(variable.scope), type_)
+
     def can_overload(self, function: Function) -> bool:
         return self._permissions.can_overload(function)
 

@@ -11,6 +11,7 @@ from typewright.annotator.render.configuration import Configuration
 from typewright.annotator.render.splices import indentation
 from typewright.index.symbols import FunctionNode, Module
 
+KEEP = re.compile(r"#\s*typewright:\s*keep\b")
 _TAB_WIDTH = 4
 _COMMENT_OR_STRING = re.compile(
     r"""\#[^\r\n]* | \"\"\"(?:[^"\\]++|\\.|"(?!""))*+\"\"\" | \'\'\'(?:[^'\\]++|\\.|'(?!''))*+\'\'\'
@@ -55,6 +56,7 @@ class Style:
         """Whether a comment tells formatters to leave these lines, counted from 0, as they are."""
         switches = [switch for at, switch in self._formatter_switches.items() if at < start]
         is_off = bool(switches) and switches[-1] in ("off", "disable")
+        is_off = is_off or any(map(KEEP.search, self._module.source.lines[start:stop]))
         return is_off or _FORMATTER_SKIP.search(self._module.source.lines[stop - 1]) is not None
 
     def fits_without_pragma(self, line: str) -> bool:

@@ -30,7 +30,7 @@ from typewright.index.symbols import Class, Function, Variable, first_line
 from typewright.workspace.source import Source
 
 
-def takes_annotation(variable: VariableSlot) -> bool:
+def takes_annotation(variable: VariableSlot, *, is_converted: bool = False) -> bool:
     """Whether Python and the checkers allow an annotation there, and nothing has declared the name yet."""
     scope, target, name = variable.scope, variable.target, variable.name
     if isinstance(target, ast.Attribute):
@@ -42,7 +42,7 @@ def takes_annotation(variable: VariableSlot) -> bool:
     bound = variable.owner.bindings.get(name, ())
     if not all(isinstance(each, Variable) and each.annotation is None for each in bound):
         return False
-    return not TYPE_COMMENT.search(Fragment(scope.module.source, variable.statement).after)
+    return is_converted or not TYPE_COMMENT.search(Fragment(scope.module.source, variable.statement).after)
 
 
 def annotated_assignments(

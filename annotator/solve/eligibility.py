@@ -17,13 +17,15 @@ class Eligibility:
     def __init__(self, knowledge: Knowledge, off_limits: OffLimits) -> None:
         self._knowledge = knowledge
         self._off_limits = off_limits
+        self.converted: set[Function] = set()
 
-    def obstacle(self, function: Function) -> Bare | None:
+    def obstacle(self, function: Function, *, for_comments: bool = False) -> Bare | None:
+        """With ``for_comments``: only what keeps its type comments from becoming annotations."""
         if self._knowledge.settings.public_only and not self._knowledge.visibility.is_public(function):
             return Bare("private", "it is not public, and the run is for public functions only")
-        if function.overloads:
+        if function.overloads and not for_comments:
             return Bare("overloaded", "its `@overload` signatures are its types")
-        if function.has_type_comment:
+        if function.has_type_comment and not (for_comments or function in self.converted):
             return Bare("type comment", "a `# type:` comment already gives its signature")
         if "no_type_check" in function.decorator_names:
             return Bare("no_type_check", "`@no_type_check` says that its annotations are not types")

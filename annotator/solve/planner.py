@@ -21,6 +21,7 @@ from typewright.annotator.model.plan import (
     CONTRADICTED,
     Bare,
     Confidence,
+    Conversion,
     Decision,
     Plan,
     Slot,
@@ -33,6 +34,7 @@ from typewright.annotator.solve.eligibility import Eligibility
 from typewright.annotator.solve.generic_functions import GenericFunctions
 from typewright.annotator.solve.neighbours import bare_neighbours
 from typewright.annotator.solve.overloads import OverloadPlanner
+from typewright.annotator.solve.revising import Revision
 from typewright.annotator.solve.selection import Selection
 from typewright.annotator.solve.solver import Solver
 from typewright.annotator.solve.variables import plan_variables
@@ -46,6 +48,7 @@ from typewright.workspace.workspace import Workspace
 
 _TOO_DEEP = Bare("too deeply nested", "its type rests on code that is nested too deeply to be followed")
 _NO_OVERLOADS = Bare(CONTRADICTED, "mypy does not accept the overloads that it needs")
+_KEPT = Bare("kept", "its line has `# typewright: keep`")
 _NO_EVIDENCE = Bare("no evidence", "nothing in the docstring or the code gives its type")
 
 
@@ -69,6 +72,8 @@ class Planner:
         off_limits: OffLimits | None = None,
         observations: Observations | None = None,
         selection: Selection | None = None,
+        revise: bool = False,
+        can_convert: Callable[[VariableSlot, Type], bool] = lambda variable, type_: False,
     ) -> None:
         self.selection = selection or Selection()
         self._index, self._settings, self.targets = index, workspace.settings, targets
@@ -80,6 +85,7 @@ class Planner:
         self._sync = targets if sync_kwargs else ()
         self.off_limits = off_limits or OffLimits(index, workspace)
         self._withdrawn_classes: dict[Class, str] = {}
+        self._revises, self._can_convert, self._kept_comments = revise, can_convert, set[Conversion]()
         self._unresolved: Counter[str] = Counter()
         self._start()
 
@@ -91,6 +97,7 @@ class Planner:
             knowledge.observed, knowledge.has_trace = self._observations.of_slot, True
             knowledge.members.observed = self._observations.of_attribute
         knowledge.cached(parameter_types)  # a bad setting is refused even where no slot would use it
+        self._revision = Revision(knowledge, self._observations, self.selection) if self._revises else None
         self._left_alone = self._open_slots()
         self._variables = TypeVariables(knowledge.new_names)
         self._kwargs = KwargsPlanner(knowledge, self.selection.has)
@@ -107,7 +114,7 @@ class Planner:
         if "generics" in wanted:
             self._generics = GenericFunctions(knowledge, self._variables, self._observations)
         knowledge.slots.dependencies.clear()  # those asked before all the classes were generic
-        self.solver = Solver(knowledge, self._evidence, least)
+        self.solver = Solver(knowledge, self._evidence, least, self._revision)
 
     def _open_slots(self) -> dict[Slot, Bare]:
         """Gives the bare slots that stay closed."""
@@ -116,16 +123,37 @@ class Planner:
             self.knowledge.slots,
             [f for m in self.targets for f in m.functions if self.selection.has(f)],
         )
+        if self._revision:
+            self._revise(self._revision, functions, eligibility)
         for function in functions:
-            bare = [slot for slot in slots_of(function) if slot.annotation is None]
+            bare = [s for s in slots_of(function) if s.annotation is None and s not in slots.previous]
             if bare and (why := eligibility.obstacle(function)):
                 left_alone.update(dict.fromkeys(bare, why))
             else:
-                slots.open.update(dict.fromkeys(bare))
-        edited = dict.fromkeys(slot.function for slot in slots.open)
+                slots.open.update({slot: None for slot in bare if self.selection.has_slot(slot)})
+                left_alone.update({slot: _KEPT for slot in bare if slot not in slots.open})
+        edited = dict.fromkeys(slot.function for slot in (*slots.open, *slots.assumed))
         for function in bare_neighbours(self._index, edited, set(functions)):
             slots.assumed.update({s: None for s in slots_of(function) if not (s.annotation or _is_kwargs(s))})
         return left_alone
+
+    def _revise(self, revision: Revision, functions: Sequence[Function], eligibility: Eligibility) -> None:
+        def allows(variable: VariableSlot, type_: Type) -> bool:
+            is_free = self.selection.has_variable(variable) and not self.off_limits.variables_reason(
+                variable.scope
+            )
+            return is_free and self._can_convert(variable, type_)
+
+        for function in functions:
+            is_free = function.has_type_comment and not eligibility.obstacle(function, for_comments=True)
+            if is_free and revision.convert_signature(function, self._kept_comments):
+                eligibility.converted.add(function)
+        for module in self.targets if self._settings.variables else ():
+            revision.convert_variables(module, allows, self._kept_comments)
+        free = (function for function in functions if not eligibility.obstacle(function))
+        revision.open(
+            slot for function in free for slot in slots_of(function) if self.selection.has_slot(slot)
+        )
 
     def _class_obstacle(self, cls: Class) -> str:
         if not self.selection.has(cls):
@@ -134,9 +162,11 @@ class Planner:
 
     def plan(self, corrections: Corrections) -> Plan:
         """Called again with other corrections, it reconsiders only what those touch."""
-        while self._withdraw_classes(corrections):
+        while self._withdraw_classes(corrections) or corrections.conversions != self._kept_comments:
+            self._kept_comments = set(corrections.conversions)
             self._start()
-        knowledge = self.knowledge
+        knowledge, revision = self.knowledge, self._revision
+        self.solver.requeue(revision.widen(corrections) if revision else ())
         settled = ((v.target, d.type) for v, d in corrections.variables.items() if isinstance(d, Decision))
         self.solver.requeue(knowledge.slots.learn_variables(settled))
         plan = self._decorators(corrections)
@@ -162,6 +192,8 @@ class Planner:
             self._overloads.add_to(plan, corrections)
             if self._classes:
                 add_text_classes(knowledge, plan, corrections, self._variables, self._can_split)
+        if revision:
+            revision.add_to(plan, self.solver.decisions, corrections)
         declare_stub_variables(knowledge, plan)
         if self._settings.variables:
             plan.variables = plan_variables(knowledge, plan, corrections, self._allows)

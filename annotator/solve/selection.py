@@ -1,4 +1,4 @@
-"""What a run may edit, where that is less than whole files: ``FILE::name`` and ``--since``."""
+"""What a run may edit: ``FILE::name``, ``--since``, and no line with ``# typewright: keep``."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from typewright.annotator.model.plan import VariableSlot
+from typewright.annotator.model.plan import Slot, VariableSlot
+from typewright.annotator.render.style import KEEP
 from typewright.index.symbols import Class, Function, Module, Scope, first_line
 from typewright.report.errors import TypewrightError
 from typewright.workspace.changes import Changes
@@ -63,7 +64,13 @@ class Selection:
 
     def has_line(self, module: Module, line: int) -> bool:
         lines = self._lines_of(module)
-        return lines is None or line in lines
+        return (lines is None or line in lines) and not _is_kept(module, line)
+
+    def has_slot(self, slot: Slot) -> bool:
+        """Of a function that it has. A mark on the line of its ``def`` keeps all of the signature."""
+        function = slot.function
+        lines = (function.node.lineno, *slot.lines) if "typewright:" in function.module.source.text else ()
+        return not any(_is_kept(function.module, line) for line in lines)
 
     def has_variable(self, variable: VariableSlot) -> bool:
         return self.has_line(variable.scope.module, variable.statement.lineno)
@@ -100,6 +107,10 @@ class Selection:
             if not lines.isdisjoint(span) or changes.removes_from(path, span, function.node.col_offset):
                 lines.update(span)
         return lines
+
+
+def _is_kept(module: Module, line: int) -> bool:
+    return any(map(KEEP.search, module.source.lines[line - 1 : line]))
 
 
 def _span(scope: Scope) -> range:

@@ -26,6 +26,7 @@ from typewright.annotator.solve.call_order import call_heights
 from typewright.annotator.solve.correcting import corrected
 from typewright.annotator.solve.parameter_types import fitted_parameter
 from typewright.annotator.solve.result_types import fitted_result
+from typewright.annotator.solve.revising import Revision
 from typewright.index.symbols import Class, Module
 from typewright.report import progress
 from typewright.types import Type
@@ -51,8 +52,15 @@ class Solver:
         questions: How many it has asked.
     """
 
-    def __init__(self, knowledge: Knowledge, evidence: Collection[str], least: Confidence) -> None:
+    def __init__(
+        self,
+        knowledge: Knowledge,
+        evidence: Collection[str],
+        least: Confidence,
+        revision: Revision | None = None,
+    ) -> None:
         self._knowledge, self._least = knowledge, least
+        self._revision = revision
         self.decisions: dict[Slot, Decision] = {}
         self.doubted: dict[Slot, Decision] = {}
         self.questions = 0
@@ -262,6 +270,8 @@ class Solver:
             if slot in self.decisions and self.decisions[slot].type == answer.type:
                 knowledge.slots.trust[slot] = own
         self._trust[question] = own
+        if self._revision:
+            return ask(question, self._revision.corrected, slot, answer, source.kind, self._corrections)[0]
         return ask(question, corrected, knowledge, slot, answer, self._corrections)[0]
 
     def _proposal(self, question: _Question, source: Source) -> tuple[Proposal | None, Confidence]:

@@ -1,34 +1,25 @@
-"""Type comments (PEP 484) turned into annotations, on the copy of the source that stubs are made from.
-
-``ast.parse(type_comments=True)`` rejects a whole file for one stray ``# type:`` remark, so the comments are
-matched to their statements by line.
-"""
+"""Type comments (PEP 484) turned into annotations, on the copy of the source that stubs are made from."""
 
 from __future__ import annotations
 
 import ast
 import builtins
-import io
-import re
-import tokenize
 import typing
-from collections.abc import Iterator
 
-from typewright.index.symbols import FunctionNode, first_line, last_name
+from typewright.index.symbols import FunctionNode, last_name
+from typewright.index.type_comments import TypeComments
 from typewright.report.errors import TypewrightError
-from typewright.report.text import counted
-from typewright.workspace.source import Source, decode_source, expression
-
-_COMMENT = re.compile(r"#\s*type:(?!\s*ignore\b)\s*(.*)")
+from typewright.workspace.source import Source, decode_source
 
 
 def with_annotations(source: Source) -> tuple[Source, list[TypewrightError]]:
     """The source as it is if it has no type comment; and the signature comments that could not be used."""
     tree = source.parse()
-    if not _COMMENT.search(source.text):
+    comments = TypeComments(source)
+    if not comments.by_line:
         return source, []
     try:
-        converter = _Converter(source)
+        converter = _Converter(source, comments)
         converter.visit(tree)
         if not converter.written:
             return source, converter.unusable
@@ -40,11 +31,8 @@ def with_annotations(source: Source) -> tuple[Source, list[TypewrightError]]:
 
 
 class _Converter(ast.NodeTransformer):
-    def __init__(self, source: Source) -> None:
-        tokens = tokenize.generate_tokens(io.StringIO(source.text, newline=None).readline)
-        matches = ((t.start[0], _COMMENT.match(t.string)) for t in tokens if t.type == tokenize.COMMENT)
-        self._comments = {line: match[1] for line, match in matches if match}
-        self._path = source.path
+    def __init__(self, source: Source, comments: TypeComments) -> None:
+        self._path, self._comments = source.path, comments
         self._scope: ast.AST | None = None
         self.written: list[ast.expr] = []
         self.unusable: list[TypewrightError] = []
@@ -69,69 +57,30 @@ class _Converter(ast.NodeTransformer):
         return node if isinstance(node, ast.Constant) else ast.Constant(ast.unparse(node))
 
     def _function(self, node: FunctionNode, *, is_method: bool) -> None:
-        given = node.args
-        every = (*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg)
-        parameters = [each for each in every if each]
-        for line in range(node.lineno, first_line(node.body[0])):
-            if (comment := self._comments.get(line)) is None:
-                continue
-            if "->" in comment.partition("#")[0]:
-                if problem := self._signature(node, parameters, comment, is_method=is_method):
-                    cause = f"the type comment of `{node.name}` was not used: {problem}"
-                    self.unusable.append(TypewrightError(cause, self._path, line, code="syntax"))
-            elif (before := [p for p in parameters if p.lineno <= line]) and (type_ := expression(comment)):
-                before[-1].annotation = before[-1].annotation or self._quoted(type_)
-
-    def _signature(
-        self, node: FunctionNode, parameters: list[ast.arg], comment: str, *, is_method: bool
-    ) -> str | None:
-        """Annotate the function, or say why not."""
-        try:
-            signature = ast.parse(comment, mode="func_type")
-        except (SyntaxError, ValueError):
-            return "it is not valid syntax"
-        listed = signature.argtypes
-        if list(map(ast.unparse, listed)) == ["..."]:
-            listed, parameters = [], []
-        elif is_method and len(listed) == len(parameters) - 1:
-            parameters = parameters[1:]
-        if len(listed) != len(parameters):
-            return f"it has {counted(len(listed), 'type')} for {counted(len(parameters), 'parameter')}"
-        for parameter, type_ in zip(parameters, listed, strict=True):
-            parameter.annotation = parameter.annotation or self._quoted(type_)
-        node.returns = node.returns or self._quoted(signature.returns)
-        return None
+        comments, types, faults = self._comments.of_function(node, is_method=is_method)
+        for line in (each.line for each in comments if each.line in faults and "->" in each.text):
+            cause = f"the type comment of `{node.name}` was not used: {faults[line]}"
+            self.unusable.append(TypewrightError(cause, self._path, line, code="syntax"))
+        for each in ast.iter_child_nodes(node.args):
+            if isinstance(each, ast.arg) and each.arg in types:
+                each.annotation = each.annotation or self._quoted(types[each.arg])
+        if "return" in types:
+            node.returns = node.returns or self._quoted(types["return"])
 
     def _assignment(self, node: ast.Assign) -> list[ast.stmt]:
-        type_ = expression(self._comments.get(node.end_lineno or 0, ""))
-        if type_ is None or self._annotations_make_fields():
-            return [node]
-        match node.targets:
-            case [ast.Name() | ast.Attribute() as target]:
-                return [ast.AnnAssign(target, self._quoted(type_), node.value, isinstance(target, ast.Name))]
-        declarations = [
-            ast.AnnAssign(target, self._quoted(part), None, isinstance(target, ast.Name))
-            for whole in node.targets
-            for target, part in _paired(whole, type_)
+        types = {} if self._annotations_make_fields() else self._comments.of_assignment(node)
+        value = node.value if node.targets == list(types) and len(types) == 1 else None
+        declarations: list[ast.stmt] = [
+            ast.AnnAssign(target, self._quoted(type_), value, isinstance(target, ast.Name))
+            for target, type_ in types.items()
         ]
-        return [*declarations, node]
+        return declarations if value else [*declarations, node]
 
     def _annotations_make_fields(self) -> bool:
         if not isinstance(self._scope, ast.ClassDef):
             return False
         makers = map(last_name, (*self._scope.decorator_list, *self._scope.bases))
         return not {"dataclass", "NamedTuple"}.isdisjoint(makers)
-
-
-def _paired(target: ast.expr, type_: ast.expr) -> Iterator[tuple[ast.Name | ast.Attribute, ast.expr]]:
-    if isinstance(target, ast.Name | ast.Attribute):
-        yield target, type_
-    elif isinstance(target, ast.Tuple | ast.List):
-        is_generic = isinstance(type_, ast.Subscript) and last_name(type_).lower() == "tuple"
-        parts = getattr(type_.slice if isinstance(type_, ast.Subscript) and is_generic else type_, "elts", ())
-        if len(parts) == len(target.elts) and "..." not in map(ast.unparse, parts):
-            for inner, part in zip(target.elts, parts, strict=True):
-                yield from _paired(inner, part)
 
 
 def _missing_imports(tree: ast.Module, written: list[ast.expr]) -> list[ast.stmt]:

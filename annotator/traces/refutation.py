@@ -7,9 +7,11 @@ be read, a type variable, a test double, and a value passed in a test that expec
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 
 from typewright import types
+from typewright.annotator.model.plan import Slot, slots_of
 from typewright.annotator.traces.model import ATTRIBUTE, LONG_TUPLE, RETURN, YIELD, Shape
 from typewright.annotator.traces.observations import Observations
 from typewright.index.symbols import Class, Function, Parameter, Variable, last_name
@@ -23,38 +25,62 @@ _GENERATORS = ("Iterable", "Iterator", "Generator", "AsyncIterable", "AsyncItera
 _FILES = ("IO", "TextIO", "BinaryIO")
 
 
-def refuted_annotations(observations: Observations, functions: Iterable[Function]) -> Iterator[Finding]:
-    fitting = _Fitting(observations)
-    for function in functions:
-        if function not in observations.sightings:
-            continue
-        for place, node, declared in _declarations(observations, function):
-            if "type: ignore" in function.module.source.lines[node.lineno - 1]:
-                continue
-            parameter = function.parameters.get(place)
-            unfit = {
-                shape: observations.sightings[function][sighting]
-                for shape, sighting in observations.at(function, place)
-                if not sighting.is_expected_to_fail
-                and not fitting.fits(shape, declared)
-                and not (parameter and fitting.is_sentinel(shape, parameter))
-            }
-            if unfit:
+class Refutation(NamedTuple):
+    """``argument`` is the place of the values in a generator's type. ``sight`` says what was seen."""
+
+    argument: int | None
+    values: list[Type]
+    sight: str
+
+
+def refuted_annotations(
+    observations: Observations, functions: Iterable[Function], revised: Collection[Slot] = ()
+) -> Iterator[Finding]:
+    for function in filter(observations.sightings.__contains__, functions):
+        for place, node, declared in _declarations(observations, function, revised):
+            is_known = "type: ignore" in function.module.source.lines[node.lineno - 1]
+            if not is_known and (unfit := _unfit(observations, function, place, declared)):
                 yield _finding(observations, function, place, node, declared, unfit)
 
 
-def _declarations(observations: Observations, function: Function) -> Iterator[tuple[str, ast.expr, Type]]:
+def refutations(observations: Observations, slot: Slot, type_: Type) -> Iterator[Refutation]:
+    """What an override returns, its base returns too."""
+    overrides = observations.system.index.hierarchy.overrides(slot.function) if slot.name == RETURN else []
+    for function in (slot.function, *overrides):
+        for place, argument, declared in _places(Slot(function, slot.name), type_):
+            if unfit := _unfit(observations, function, place, declared):
+                values = [each for each in observations.classes.types_of(unfit) if each != ANY]
+                yield Refutation(argument, values, f"it {_sight(observations, place, unfit)}")
+
+
+def _unfit(observations: Observations, function: Function, place: str, declared: Type) -> dict[Shape, str]:
+    """Each with a test that shows it."""
+    fitting, parameter = _Fitting(observations), function.parameters.get(place)
+    return {
+        shape: observations.sightings[function][sighting]
+        for shape, sighting in observations.at(function, place)
+        if not sighting.is_expected_to_fail
+        and not fitting.fits(shape, declared)
+        and not (parameter and fitting.is_sentinel(shape, parameter))
+    }
+
+
+def _places(slot: Slot, declared: Type) -> Iterator[tuple[str, int | None, Type]]:
+    if slot.parameter or not slot.function.body.yields:
+        yield slot.name, None, declared
+    elif isinstance(declared, Named) and declared.name in _GENERATORS:
+        yield from ((YIELD, 0, item) for item in declared.args[:1])
+        yield from ((RETURN, 2, result) for result in declared.args[2:])
+
+
+def _declarations(
+    observations: Observations, function: Function, revised: Collection[Slot]
+) -> Iterator[tuple[str, ast.expr, Type]]:
     """Each place with a readable annotation, the node to point at, and the type of the values there."""
     read = observations.system.annotations.read_in_signature
-    for parameter in function.arguments:
-        if (node := parameter.node.annotation) and (declared := read(function, node)):
-            yield parameter.name, node, declared
-    if (node := function.node.returns) and (declared := read(function, node)):
-        if not function.body.yields:
-            yield RETURN, node, declared
-        elif isinstance(declared, Named) and declared.name in _GENERATORS:
-            yield from ((YIELD, node, item) for item in declared.args[:1])
-            yield from ((RETURN, node, result) for result in declared.args[2:])
+    for slot in slots_of(function):
+        if slot not in revised and (node := slot.annotation) and (declared := read(function, node)):
+            yield from ((place, node, inner) for place, _, inner in _places(slot, declared))
     if function.owner:
         for name, stores in observations.system.index.stores(function.owner).items():
             own = next((store for store in stores if store.scope is function), None)
@@ -82,20 +108,26 @@ def _finding(
     declared: Type,
     unfit: dict[Shape, str],
 ) -> Finding:
+    wanted = describe(declared)
+    claim = (
+        f"is declared to {place} `{wanted}`"
+        if place in (RETURN, YIELD)
+        else f"declares `{place}` as `{wanted}`"
+    )
+    column = function.module.source.character_offset(node.lineno, node.col_offset) + 1
+    message = f"{function.qualname} {claim}, but it {_sight(observations, place, unfit)}"
+    return Finding(display_path(function.module.path), node.lineno, column, "warning", REFUTED, message)
+
+
+def _sight(observations: Observations, place: str, unfit: dict[Shape, str]) -> str:
     witnesses = {
         _spelt(observations, shape): witness
         for shape, witness in sorted(unfit.items(), key=lambda each: each[1], reverse=True)
     }
     seen = min(witnesses, key=lambda text: (len(text), text))
-    wanted = describe(declared)
-    if place in (RETURN, YIELD):
-        claim = f"is declared to {place} `{wanted}`, but it {place}ed `{seen}`"
-    else:
-        claim = f"declares `{place}` as `{wanted}`, but it was `{seen}`"
-    column = function.module.source.character_offset(node.lineno, node.col_offset) + 1
     others = f", and {counted(len(witnesses) - 1, 'other type')} elsewhere" if len(witnesses) > 1 else ""
-    message = f"{function.qualname} {claim} in {witnesses[seen] or 'the traced run'}{others}"
-    return Finding(display_path(function.module.path), node.lineno, column, "warning", REFUTED, message)
+    verb = f"{place}ed" if place in (RETURN, YIELD) else "was"
+    return f"{verb} `{seen}` in {witnesses[seen] or 'the traced run'}{others}"
 
 
 def _spelt(observations: Observations, shape: Shape) -> str:

@@ -111,6 +111,7 @@ def corrected(plan: Plan, corrections: Corrections, left_out: Collection[Module]
             if all(decisions.get(slot) == plan.decisions.get(slot) for slot in slots_of(function))
         },
         generic_classes={c: each for c, each in plan.generic_classes.items() if c.module not in left_out},
+        conversions=[each for each in plan.conversions if each.module not in left_out],
         exports={module: found for module, found in plan.exports.items() if module not in left_out},
         new_keys={module: found for module, found in plan.new_keys.items() if module not in left_out},
     )

@@ -17,7 +17,7 @@ from typewright.annotator.model.corrections import Corrections
 from typewright.annotator.model.plan import BODY_ERROR, CONTRADICTED, Bare, Slot, slots_of
 from typewright.annotator.render.renderer import Renderer
 from typewright.annotator.solve.planner import Planner
-from typewright.annotator.verify.blame.declarations import withdraw_declarations
+from typewright.annotator.verify.blame.declarations import withdraw_conversions, withdraw_declarations
 from typewright.annotator.verify.blame.plan_view import PlanView
 from typewright.annotator.verify.blame.remedies import withdraw
 from typewright.annotator.verify.blame.review import Review
@@ -163,7 +163,7 @@ class Rounds:
             else:
                 objection = Objection(slot, Fault.UNUSABLE, error)
                 corrections.variables[slot] = cure(view, [objection], last=True) or Bare(BODY_ERROR, reason)
-        return bool(blamed)
+        return bool(blamed) or withdraw_conversions(view.plan, errors, corrections)
 
     def _withdraw_unreadable(self, error: Error, view: PlanView) -> None:
         corrections, reason = self._corrections, f"mypy cannot read the result: {error.message}"

@@ -169,7 +169,7 @@ def test_since_in_a_hook_of_a_worktree_whose_project_is_in_a_folder(project, tmp
     project.write({".git/hooks/pre-commit": f'#!/bin/sh\ntest -n "$GIT_DIR" || exit 0\nexec {run}\n'})
     (project.root / ".git/hooks/pre-commit").chmod(0o755)
     path = tree / "lib/m.py"
-    path.write_text(path.read_text().replace("    print(b)", '    """>>> len(1)"""'))
+    path.write_text(path.read_text().replace("    print(b)", '    """>>> len(1)"""\n    print(b)'))
     identity = ["-c", "user.name=a", "-c", "user.email=a@example.com"]
     done = subprocess.run(["git", *identity, "commit", "-am", "x"], cwd=tree, capture_output=True, text=True)
     assert (done.returncode, done.stderr.count(expected)) == (1, 1), done.stderr

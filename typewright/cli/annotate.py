@@ -62,6 +62,12 @@ def _names(_context: click.Context, _option: click.Parameter, values: tuple[str,
     multiple=True,
     help="Use the types that `typewright trace` recorded. May be repeated.",
 )
+@click.option(
+    "--revise",
+    is_flag=True,
+    help="Change existing types too: replace Any where there is evidence, widen what a trace or a default "
+    "refutes, and turn type comments into annotations.",
+)
 @click.option("--since", metavar="REF", help="Edit only the definitions that changed since a git revision.")
 @click.option(
     "--context",
@@ -75,8 +81,8 @@ def command(no_verify: bool, **arguments: Any) -> Report:
 
     FILE::name is one function or class, such as `pkg/m.py::Lamp.dim`.
 
-    Types come from docstrings, the code, its callers and its tests. Existing annotations never change. A
-    slot (a parameter or a result) without evidence stays bare, that is, without an annotation.
+    Types come from docstrings, the code, its callers and its tests. Existing annotations change only with
+    --revise. A slot (a parameter or a result) without evidence stays bare, that is, without an annotation.
 
     --only and --skip take the names that the summary lists under "by evidence", such as
     `--skip names,wording`.

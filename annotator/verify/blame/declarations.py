@@ -49,6 +49,17 @@ def withdraw_declarations(view: PlanView, errors: Sequence[Error], corrections: 
     return answered
 
 
+def withdraw_conversions(plan: Plan, errors: Sequence[Error], corrections: Corrections) -> bool:
+    """For errors that no decision explains: some checkers read annotations, but no type comments.
+
+    The comments around the errors stay, or else those of their modules, or else all.
+    """
+    in_modules = [(each, e.line) for each in plan.conversions for e in errors if e.module is each.module]
+    around = [c for c, line in in_modules if c.statement.lineno <= line <= (c.statement.end_lineno or 0)]
+    corrections.conversions.update(around or [each for each, _ in in_modules] or plan.conversions)
+    return bool(plan.conversions)
+
+
 def _withdraw_uses(plan: Plan, corrections: Corrections) -> None:
     for slot, decision in plan.decisions.items() if corrections.declarations else ():
         for part in (each for each in types.parts(decision.type) if isinstance(each, types.Named)):

@@ -145,6 +145,8 @@ class Review:
             slots = [slot for slot in slots if not self._withdrawals.is_acquitted(slot, error)]
             if not must_go:
                 slots = [slot for slot in slots if view.is_guess(slot) and _doubts_a_guess(view, site, slot)]
+                revised = () if error in reworded else _tentative(view, site)
+                slots += (slot for slot in revised if not self._withdrawals.is_acquitted(slot, error))
             if slots:
                 yield error, None if any(each in falling for each in causes) else _against(view, site, slots)
 
@@ -216,6 +218,16 @@ def _behind(view: PlanView, site: Site, *, is_deep: bool) -> list[Source]:
         found += (each for node in operands_of(site) for each in sources(view, site.scope, node))
         found += slots_of(site.header) if site.header else ()
     return found
+
+
+def _tentative(view: PlanView, site: Site) -> list[Slot]:
+    """The revisions that may be behind the error. A parameter that is bound again still gives its type."""
+    if not view.plan.tentative:
+        return []
+    names = {each.id for each in ast.walk(site.node) if isinstance(each, ast.Name)}
+    own = (Slot(site.function, name) for name in sorted(names)) if site.function else ()
+    found = (each for each in (*_behind(view, site, is_deep=True), *own) if isinstance(each, Slot))
+    return [slot for slot in found if slot in view.plan.tentative and slot in view.open]
 
 
 def is_about_values(error: Error) -> bool:
