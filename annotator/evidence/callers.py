@@ -43,7 +43,9 @@ def all_known(knowledge: Knowledge, slot: Slot) -> Proposal | None:
 
 
 def some_known(knowledge: Knowledge, slot: Slot) -> Proposal | None:
-    found = _from_callers(knowledge, slot, passed(knowledge, slot).values)
+    """What a test passes to a hook says nothing of what its class will pass."""
+    given = passed(knowledge, slot, with_tests=not knowledge.cached(is_hook, slot.function))
+    found = _from_callers(knowledge, slot, given.values)
     return Proposal(found, "the callers that we know pass that") if found else None
 
 

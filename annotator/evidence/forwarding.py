@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
+from typewright.annotator.inference.parameters.arrivals import namesake_receiver
 from typewright.annotator.inference.parameters.needs import converters
 from typewright.annotator.inference.parameters.reads import all_reads, passed_through
 from typewright.annotator.model.evidence import Proposal
@@ -33,6 +34,12 @@ def to_a_sure_type(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     """A type that was only guessed, or pooled from other callers, says less than this one's own evidence."""
     found = propose(knowledge, slot)
     return found if knowledge.slots.dependencies.confidence > Confidence.LOW else None
+
+
+def is_only_handed_on(knowledge: Knowledge, slot: Slot) -> bool:
+    """Whether its one use is to fill its namesake in a public function, whose type it then shares."""
+    receiver = namesake_receiver(knowledge, slot)
+    return receiver is not None and knowledge.visibility.is_public(receiver.function)
 
 
 def forwarded(

@@ -30,8 +30,14 @@ _MIN_OVERALL = 0.5
 _MIN_NAMES, _MIN_CONSISTENCY = 20, 0.75
 # These stand for anything at all, or for another object of the method's own kind.
 VAGUE_NAMES = frozenset(
-    "arg data default elem element item json k key lhs o obj object other result rhs v val value".split()
+    "arg const data default elem element item json k key lhs o obj object other result rhs v val "
+    "value".split()
 )
+
+
+def is_vague(name: str) -> bool:
+    """Whether it says nothing of the type: ``value``, and also ``flag_value``."""
+    return name.rpartition("_")[2] in VAGUE_NAMES
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from typewright import types
@@ -45,10 +46,14 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if slot in knowledge.slots.assumed:  # its module gets no declaration
         return None
     names = knowledge.new_names
-    home = names.homes.setdefault(shape, function.module)
+    outline = _outline(shape)
+    shapes = names.shapes.setdefault(outline, {})
+    shapes[slot] = shape
+    home = names.homes.setdefault(outline, function.module)
     words = ["Supports", *uses.attributes] if len(uses.attributes) == 1 else [slot.name, "Like"]
-    name = names.of(home, shape, *words)
-    names.declarations[home.name, name] = replace(shape, name=name)
+    name = names.of(home, outline, *words)
+    methods = zip(*(each.methods for each in shapes.values()), strict=True)
+    names.declarations[home.name, name] = NewProtocol(name, shape.attributes, tuple(map(_merged, methods)))
     return Proposal(Named(home.name, name), reason)
 
 
@@ -62,6 +67,24 @@ def _has_shape(knowledge: Knowledge, cls: Class, shape: NewProtocol) -> bool:
     wanted |= {m.name: [*m.positional, *(key.type for key in m.keywords), m.result] for m in shape.methods}
     found = {method.name: list(map(knowledge.type_of, slots_of(method))) for method in cls.methods}
     return _is_protocol(cls) and cls.bindings.keys() == wanted.keys() and found == wanted
+
+
+def _outline(shape: NewProtocol) -> Hashable:
+    """Parameters that use the same members in the same way share a protocol, whatever they pass to them."""
+    forms = (
+        (each.name, len(each.positional), *(key.name for key in each.keywords)) for each in shape.methods
+    )
+    return shape.attributes, *forms
+
+
+def _merged(uses: Sequence[Method]) -> Method:
+    positional = zip(*(each.positional for each in uses), strict=True)
+    keywords = zip(*(each.keywords for each in uses), strict=True)
+    return uses[0]._replace(
+        positional=tuple(_plain(set(column)) for column in positional),
+        keywords=tuple(replace(keys[0], type=_plain({key.type for key in keys})) for keys in keywords),
+        result=ANY if any(each.result == ANY for each in uses) else types.OBJECT,
+    )
 
 
 def _shape(knowledge: Knowledge, slot: Slot) -> NewProtocol | None:

@@ -105,7 +105,7 @@ class Members:
     def _is_placeholder(self, owner: Class | Module, target: ast.expr) -> bool:
         if not isinstance(owner, Class) or owner.module.is_dependency:
             return False
-        return is_placeholder(self._system.index, owner, target, self._uses(owner, last_name(target)))
+        return is_placeholder(self._system.index, owner, target, self.uses(owner, last_name(target)))
 
     def _of_class(self, cls: Class, name: str) -> tuple[Class, Type] | None:
         member = self._system.index.member(cls, name)
@@ -155,7 +155,7 @@ class Members:
         found = self._joined([*values, *self._beyond(values, by_tests)])
         if found is None or (is_always_set and (found := types.without_none(found)) == ANY):
             return None
-        uses = self._uses(owner, name)
+        uses = self.uses(owner, name)
         found = types.union(
             containers.filled(self._operations, self._concrete, member, uses, was_empty=are_empty)
             for member in types.members(found)
@@ -247,7 +247,7 @@ class Members:
         if not owner.module.is_dependency:
             yield from self.stores_on_instances(owner, name)
 
-    def _uses(self, owner: Class | Module, name: str) -> list[Mention]:
+    def uses(self, owner: Class | Module, name: str) -> list[Mention]:
         if isinstance(owner, Module):
             scopes = (each for each in owner.scopes() if each is owner or name not in each.bindings)
             return [(scope, load) for scope in scopes for load in scope.body.loads.get(name, ())]

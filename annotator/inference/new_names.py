@@ -6,19 +6,23 @@ import itertools
 import re
 from collections.abc import Hashable
 
-from typewright.annotator.model.plan import Declaration
+from typewright.annotator.model.plan import Declaration, NewProtocol, Slot
 from typewright.index.index import Index
 from typewright.index.symbols import Module
 
 
 class NewNames:
-    """``declarations`` has the protocols and records that evidence has proposed, by module and name."""
+    """``declarations`` has the protocols and records that evidence has proposed, by module and name.
+
+    ``shapes`` has what each parameter asks of the protocol that it shares with others.
+    """
 
     def __init__(self, index: Index) -> None:
         self._index = index
         self._given: dict[tuple[Module, Hashable], str] = {}
         self._taken: set[tuple[Module, str]] = set()
         self.homes: dict[Hashable, Module] = {}
+        self.shapes: dict[Hashable, dict[Slot, NewProtocol]] = {}
         self.declarations: dict[tuple[str, str], Declaration] = {}
 
     def of(self, module: Module, thing: Hashable, *words: str) -> str:

@@ -51,10 +51,11 @@ def admitting_arrivals(
 
 def _arriving(knowledge: Knowledge, slot: Slot, type_: Type, kind: EvidenceKind) -> Iterator[Arrival]:
     """What was only inferred does not overrule what a person wrote: verification does that, with proof."""
+    is_replaced = knowledge.cached(is_hook, slot.function)
     for each in arrivals(knowledge, slot, inferred=not kind.is_stated or kind is EvidenceKind.INHERITED):
-        if each == (NONE, Origin.INFERRED) and kind.is_stated:
+        if each == (NONE, Origin.INFERRED) and (kind.is_stated or is_replaced):
             continue
-        if each.origin is Origin.CONVERTED and knowledge.cached(is_hook, slot.function):
+        if each.origin is Origin.CONVERTED and is_replaced:
             continue
         if each.origin is not Origin.TESTED or not kind.is_stated or each.type in _PLAIN:
             yield each

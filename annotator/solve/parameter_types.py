@@ -7,11 +7,12 @@ import ast
 from typewright import types
 from typewright.annotator.documented.aliases import generically_aliased
 from typewright.annotator.documented.knowledge import Knowledge
-from typewright.annotator.evidence.wording import by_name, is_duration
+from typewright.annotator.evidence.names import is_vague
+from typewright.annotator.evidence.wording import by_name, is_duration, suits
 from typewright.annotator.inference import flow
 from typewright.annotator.inference.narrowing import narrowed
-from typewright.annotator.inference.parameters.arrivals import Origin, arrivals
-from typewright.annotator.inference.parameters.checks import tests_of_slot, unchecked_reads
+from typewright.annotator.inference.parameters.arrivals import Origin, arrivals, passed
+from typewright.annotator.inference.parameters.checks import tests_of, tests_of_slot, unchecked_reads
 from typewright.annotator.inference.parameters.generalising import MAX_MEMBERS
 from typewright.annotator.inference.parameters.implied import (
     called_as,
@@ -20,8 +21,20 @@ from typewright.annotator.inference.parameters.implied import (
     takes_any_path,
 )
 from typewright.annotator.inference.parameters.items import item_of
-from typewright.annotator.inference.parameters.needs import can_be_none, converters, has_all, needs, supports
-from typewright.annotator.inference.parameters.reads import has_text_keys, reads_of
+from typewright.annotator.inference.parameters.needs import (
+    can_be_none,
+    converters,
+    has_all,
+    needed_by,
+    needs,
+    supports,
+)
+from typewright.annotator.inference.parameters.reads import (
+    has_text_keys,
+    inner_reads,
+    reads_of,
+    untouched_reads,
+)
 from typewright.annotator.inference.parameters.roles import has_sentinel, is_hook
 from typewright.annotator.inference.parameters.uses import uses_of
 from typewright.annotator.model.evidence import EvidenceKind, Proposal
@@ -62,9 +75,11 @@ def fitted_parameter(
 
 
 def _is_beyond_us(knowledge: Knowledge, slot: Slot, kind: EvidenceKind) -> bool:
-    """Whether the docstring or a converter admits values that we cannot name."""
+    """Whether its name, the docstring or a converter admits values that we cannot name."""
     if kind.is_stated:
         return False
+    if _stands_for_anything(knowledge, slot):
+        return True
     if kind is not EvidenceKind.PASSED and not all(
         map(knowledge.type_of, knowledge.cached(converters, slot))
     ):
@@ -73,6 +88,14 @@ def _is_beyond_us(knowledge: Knowledge, slot: Slot, kind: EvidenceKind) -> bool:
         return True
     is_told_apart = kind in _FROM_VALUES and uses_of(knowledge, slot).branches
     return knowledge.documentation.says_more(slot) and not is_told_apart
+
+
+def _stands_for_anything(knowledge: Knowledge, slot: Slot) -> bool:
+    """Whether a ``value`` or a ``default`` comes from code that we cannot see, and goes on to more of it."""
+    if not is_vague(slot.name) or not uses_of(knowledge, slot).escapes:
+        return False
+    is_used = any(needed_by(read) for read in knowledge.cached(untouched_reads, slot))
+    return not is_used and passed(knowledge, slot).has_unknown
 
 
 def _start(knowledge: Knowledge, slot: Slot, type_: Type, kind: EvidenceKind) -> Type | None:
@@ -144,6 +167,9 @@ def _lacks_a_tested_attribute(knowledge: Knowledge, slot: Slot, members: tuple[T
 def _is_only_a_shortcut(knowledge: Knowledge, slot: Slot, type_: Type) -> bool:
     """Whether the body tests for all of the type, and does something else with other values."""
     plain = types.without_none(type_)
+    inner = tests_of(knowledge, slot.function, [read for _, read in inner_reads(slot.function, slot.name)])
+    if plain in inner.handled:
+        return True
     tested = [each for each in knowledge.cached(tests_of_slot, slot).handled if each != NONE]
     if not tested or not knowledge.is_assignable(plain, union(tested)):
         return False
@@ -185,10 +211,9 @@ def _with_details(knowledge: Knowledge, slot: Slot, member: Type, kind: Evidence
         entry = knowledge.documentation.of(slot)
         is_fraction = is_duration(slot.name, entry.text if entry else "")
         if not kind.is_stated:
-            named = by_name(slot.name)
-            is_fraction = (
-                is_fraction or named == types.FLOAT or (named != types.INT and meets_floats(knowledge, slot))
-            )
+            named = suits(slot.name)
+            is_quantity = named == [types.FLOAT] or by_name(slot.name) == types.FLOAT
+            is_fraction |= is_quantity or (by_name(slot.name) != types.INT and meets_floats(knowledge, slot))
         return types.FLOAT if is_fraction and not needs_an_integer(knowledge, slot) else member
     is_text = kind.is_stated or slot.name.endswith(_PARTS_OF_A_PATH)
     if member == types.STR and not is_text and takes_any_path(knowledge, slot):

@@ -12,11 +12,13 @@ from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.classes import as_named, is_named_after
 from typewright.annotator.evidence.defaults import telling
-from typewright.annotator.evidence.names import VAGUE_NAMES
+from typewright.annotator.evidence.forwarding import is_only_handed_on
+from typewright.annotator.evidence.names import VAGUE_NAMES, is_vague
 from typewright.annotator.evidence.wording import suits
 from typewright.annotator.inference.calls import STANDARD_ATTRIBUTES
 from typewright.annotator.inference.parameters.arrivals import fallbacks, passed
 from typewright.annotator.inference.parameters.checks import tests_of_slot
+from typewright.annotator.inference.parameters.items import items_matter
 from typewright.annotator.inference.parameters.needs import has_all
 from typewright.annotator.inference.parameters.reads import all_reads
 from typewright.annotator.inference.parameters.roles import has_sentinel, is_hook
@@ -41,6 +43,8 @@ def from_sample(knowledge: Knowledge, slot: Slot, sample: Type) -> Type | None:
     # What a private function gets from an unknown value may have come from any user.
     is_open = is_public or passed(knowledge, slot).has_unknown
     is_tested = set(knowledge.cached(tests_of_slot, slot).handled) - {NONE}
+    if is_public and is_only_handed_on(knowledge, slot):
+        return None
     if is_open and slot.name in VAGUE_NAMES and not (uses.attributes or is_tested or uses.computes):
         return None
     members = [m for m in types.members(sample) if not _is_stand_in(knowledge, slot, m, is_public)]
@@ -79,7 +83,7 @@ def _agrees(knowledge: Knowledge, slot: Slot, member: Type) -> bool:
     for hint in filter(None, (default and types.widened(default), described, *scalars)):
         if hint != NONE and not knowledge.is_disjoint(member, hint):
             return True
-    if member == types.BOOL and slot.name.rpartition("_")[2] not in VAGUE_NAMES:
+    if member == types.BOOL and not is_vague(slot.name):
         return True
     is_plural = slot.name.endswith("s") and types.is_a(member, *COLLECTIONS, *MAPPINGS)
     return is_plural or _is_named_so(knowledge, slot.name, member)
@@ -116,7 +120,8 @@ def _is_one_of_many(knowledge: Knowledge, slot: Slot, member: Type) -> bool:
         return False
     own = uses.attributes - STANDARD_ATTRIBUTES
     if not own:
-        return not _is_passed_by_project(knowledge, slot, member)
+        is_the_only_one = not passed(knowledge, slot, with_tests=False).has_unknown
+        return not (is_the_only_one and _is_passed_by_project(knowledge, slot, member))
     is_particular = len(own) >= _ATTRIBUTES_OF_ONE_CLASS or any(name[0] == "_" != name[1] for name in own)
     return not is_particular and not _has_relatives(knowledge, cls)
 
@@ -159,7 +164,7 @@ def _item(knowledge: Knowledge, slot: Slot, container: Named, item: Type) -> Typ
     if is_from_tests or knowledge.cached(is_hook, slot.function):
         return item if _is_passed_by_project(knowledge, slot, item) else ANY
     are_words = item == types.STR and singular != slot.name and singular not in VAGUE_NAMES
-    return item if are_words or uses_of(knowledge, slot).item_demand is Demand.USED else ANY
+    return item if are_words or items_matter(knowledge, slot) else ANY
 
 
 def _needs_a_tuple(knowledge: Knowledge, slot: Slot) -> bool:

@@ -18,7 +18,7 @@ from typewright.annotator.model.corrections import Corrections
 from typewright.annotator.model.plan import Confidence, Decision, Plan, VariableSlot
 from typewright.annotator.solve.expected_attributes import EXPECTED, expected_attributes
 from typewright.index.bodies import ancestors, parent
-from typewright.index.symbols import Class, Function, Module, Scope, Variable
+from typewright.index.symbols import Class, Function, Module, Scope, Variable, last_name
 from typewright.types import ANY, NONE, Type
 
 
@@ -41,7 +41,9 @@ def plan_variables(
             found.update(dict.fromkeys(expected_attributes(inference, cls, typed), EXPECTED))
     verdicts = (found | corrections.variables).items()
     decided = (
-        (v, _keeping_parameter(inference, v, each)) for v, each in verdicts if isinstance(each, Decision)
+        (v, _readable(inference, v, _keeping_parameter(inference, v, each)))
+        for v, each in verdicts
+        if isinstance(each, Decision)
     )
     return {variable: each for variable, each in decided if allows(variable, each.type)}
 
@@ -54,6 +56,16 @@ def _keeping_parameter(inference: Inference, variable: VariableSlot, decision: D
         return decision
     given = inference.infer(scope, value)
     return decision._replace(type=types.union([types.without_none(given), ANY])) if given else decision
+
+
+def _readable(inference: Inference, variable: VariableSlot, decision: Decision) -> Decision:
+    """Whoever reads a public attribute would have to narrow a union. ``X | Any`` takes the same values."""
+    members = [member for member in types.members(decision.type) if member not in (NONE, ANY)]
+    classes = {inference.annotations.class_of(types.widened(member)) for member in members}
+    is_mixed = len(classes) > 1 and any(cls and not cls.module.is_dependency for cls in classes)
+    if not is_mixed or not isinstance(variable.owner, Class) or variable.name.startswith("_"):
+        return decision
+    return decision._replace(type=types.union([members[0], ANY, *[NONE] * types.admits_none(decision.type)]))
 
 
 def _first_assignments(inference: Inference, module: Module) -> Iterator[VariableSlot]:
@@ -96,6 +108,8 @@ def _decision(inference: Inference, variable: VariableSlot) -> Decision | None:
         first = inference.infer(named.scope, named.value)  # a sentinel, which inference does not let travel
     if first is None:
         return None
+    if isinstance(value, ast.Call) and _is_filled_by_name(inference, variable, first):
+        return Decision(ANY, "variables", "its attributes are set by name while the program runs")
     root = isinstance(owner, Class) and chosen_by_subclasses(inference.index, owner, variable.name)
     stored, confidence = inference.slots.dependencies.ask(
         None, inference.members.stored, root or owner, variable.name
@@ -126,6 +140,22 @@ def _decision(inference: Inference, variable: VariableSlot) -> Decision | None:
         return None
     found = _written(inference, variable.scope, stored)
     return Decision(found, "variables", reason, min(confidence, Confidence.MEDIUM))
+
+
+def _is_filled_by_name(inference: Inference, variable: VariableSlot, first: Type) -> bool:
+    """Whether ``setattr`` makes up the attributes of an object that has no public data of its own."""
+    cls, owner = inference.annotations.class_of(first), variable.owner
+    if cls is None or cls.module.is_dependency or not isinstance(owner, Class | Module):
+        return False
+    calls = (parent(read) for _, read in inference.members.uses(owner, variable.name))
+    return any(
+        isinstance(call, ast.Call)
+        and last_name(call) == "setattr"
+        and last_name(call.args[0]) == variable.name
+        and not isinstance(call.args[1], ast.Constant)
+        for call in calls
+        if len(getattr(call, "args", ())) > 1
+    )
 
 
 def _is_meant_to_grow(first: Type, stored: Type | None) -> bool:

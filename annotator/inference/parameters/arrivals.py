@@ -96,7 +96,9 @@ def fallbacks(inference: Inference, slot: Slot) -> Iterator[Type]:
 
 def _converted(inference: Inference, slot: Slot) -> Iterator[Type]:
     """What its converter takes; and after ``if isinstance(x, str): x = compile(x)``, what that gives."""
-    for converter in (*inference.cached(converters, slot), *_namesake_receiver(inference, slot)):
+    receivers = [*filter(None, [namesake_receiver(inference, slot)])]
+    receivers = [each for each in receivers if unrelated_kinds(inference, inference.type_of(each) or ANY) > 1]
+    for converter in (*inference.cached(converters, slot), *receivers):
         if accepted := inference.type_of(converter):
             yield from types.members(types.without_none(accepted))
     for store in slot.function.body.stores.get(slot.name, ()):
@@ -110,19 +112,17 @@ def _converted(inference: Inference, slot: Slot) -> Iterator[Type]:
                     yield from types.members(found)
 
 
-def _namesake_receiver(inference: Inference, slot: Slot) -> Iterator[Slot]:
-    """The parameter of the same name that gets the value, if it takes several kinds and is the only use."""
+def namesake_receiver(inference: Inference, slot: Slot) -> Slot | None:
+    """The parameter of the same name that gets the value, if that is its only use."""
     reads = inference.cached(reads_of, slot)
     holder = parent(reads[0]) if len(reads) == 1 else None
     call = parent(holder) if isinstance(holder, ast.keyword) else holder
     callee = inference.callee(slot.function, call) if isinstance(call, ast.Call) else None
     if callee and isinstance(call, ast.Call) and not callee.function.module.is_dependency:
         for parameter, value in bind(callee, call):
-            receiver = Slot(callee.function, parameter.name)
             if value is reads[0] and parameter.name == slot.name and not parameter.is_variadic:
-                yield from (
-                    [receiver] if unrelated_kinds(inference, inference.type_of(receiver) or ANY) > 1 else ()
-                )
+                return Slot(callee.function, parameter.name)
+    return None
 
 
 def _fallback_values(inference: Inference, slot: Slot) -> list[ast.expr]:

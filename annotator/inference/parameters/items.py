@@ -3,22 +3,32 @@
 from __future__ import annotations
 
 import ast
+import re
 
 from typewright import types
 from typewright.annotator.inference.inference import Inference
 from typewright.annotator.inference.parameters.arrivals import arrivals
 from typewright.annotator.inference.parameters.implied import implied_by_all
 from typewright.annotator.inference.parameters.reads import all_reads
+from typewright.annotator.inference.parameters.roles import is_hook
 from typewright.annotator.inference.parameters.uses import Demand, uses_of
 from typewright.annotator.model.plan import Slot
 from typewright.index.bodies import parent
 from typewright.index.mentions import Mention
 from typewright.types import Type
 
+_ANY_COLLECTION = re.compile(r"(?:iterable|iter|it|seq|sequence|collection|items|values|elements|li?st)\d?")
+
+
+def items_matter(inference: Inference, slot: Slot) -> bool:
+    """Whether the code may need something of the items. An ``iterable`` that it only hands on has any."""
+    uses = uses_of(inference, slot)
+    return uses.item_demand is Demand.USED and not (uses.escapes and _ANY_COLLECTION.fullmatch(slot.name))
+
 
 def item_of(inference: Inference, slot: Slot) -> Type | None:
     """The one type that the collections passed to it hold, or else that the uses of its items imply."""
-    is_used = uses_of(inference, slot).item_demand is Demand.USED
+    is_used = items_matter(inference, slot) and not inference.cached(is_hook, slot.function)
     given = (each.type for each in arrivals(inference, slot) if is_used)
     filled = [
         each for each in given if types.arguments(each) and not types.is_a(each, types.DICT, types.TYPE)

@@ -24,7 +24,7 @@ def needs(inference: Inference, slot: Slot) -> frozenset[str]:
     if slot.parameter and slot.parameter.is_variadic:
         return frozenset()  # its reads are those of the tuple
     reads = (read for _, read in inference.cached(all_reads, slot))
-    return frozenset(name for read in reads if (name := needed_by(read)) and not _may_fail(read))
+    return frozenset(name for read in reads if (name := needed_by(read)) and not is_only_tried(read))
 
 
 def needed_by(read: ast.expr) -> str:
@@ -44,7 +44,7 @@ def needed_by(read: ast.expr) -> str:
     return ""
 
 
-def _may_fail(read: ast.expr) -> bool:
+def is_only_tried(read: ast.expr) -> bool:
     """Whether the code tries the use, and copes with a value that lacks it."""
     for outer in ancestors(read):
         if isinstance(outer, ast.Try) and flow.holds(outer.body[0], read):
