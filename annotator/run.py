@@ -241,6 +241,7 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
         findings += refuted_annotations(observations, functions, revised)
     return Outcome(
         index=index,
+        inference=planner.knowledge,
         targets=targets,
         selection=selection,
         plan=plan,

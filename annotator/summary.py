@@ -12,6 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from typewright.annotator.inference.inference import Inference
 from typewright.annotator.model.plan import (
     BODY_ERROR,
     COMPLETE,
@@ -26,6 +27,7 @@ from typewright.annotator.model.plan import (
 from typewright.annotator.model.verification import REJECTED, UNCHECKED, Verification
 from typewright.annotator.render.rendered import Rendered
 from typewright.annotator.revisions import Revised, revisions
+from typewright.annotator.review import Risk, review_list
 from typewright.annotator.safety.readers import ReaderCost
 from typewright.annotator.solve.selection import Selection
 from typewright.annotator.traces.observations import Observations
@@ -40,7 +42,7 @@ from typewright.types.printing import describe
 
 _UNWRITABLE = Bare("unwritable", "a type comment gives the signature, or the type has no name here")
 _FILE_LEFT = Bare("file-left-alone", "the file could not be changed")
-_NAMES_SHOWN, _CAUSES_SHOWN, _WIDTH = 10, 8, 100
+_NAMES_SHOWN, _CAUSES_SHOWN, _RISKS_SHOWN, _WIDTH = 10, 8, 5, 100
 # A reader that keeps fewer slots bare is left to --explain.
 _MANY_SLOTS = 5
 # A trace is worth suggesting when this many slots have no evidence, and this share of all.
@@ -62,6 +64,7 @@ class Outcome:
     """
 
     index: Index
+    inference: Inference
     targets: Sequence[Module]
     selection: Selection
     plan: Plan
@@ -127,6 +130,9 @@ def report_of(outcome: Outcome, *, check: bool, diff: bool, explain: bool) -> Re
     levels = Counter(
         _level(d) for d in verdicts.values() if isinstance(d, Decision) and d.evidence != COMPLETE
     )
+    decisions = {slot: each for slot, each in verdicts.items() if isinstance(each, Decision)}
+    annotated: dict[Slot | VariableSlot, Decision] = dict([*decisions.items(), *outcome.variables.items()])
+    risks = review_list(outcome.inference, {s: each for s, each in annotated.items() if outcome.is_public(s)})
     summary = {
         "files": len(outcome.targets),
         "changed_files": [display_path(module.path) for module in outcome.changes],
@@ -147,22 +153,20 @@ def report_of(outcome: Outcome, *, check: bool, diff: bool, explain: bool) -> Re
         "body_errors_by_cause": dict(_ranked(outcome.verification.causes)),
         "rejected_lines": outcome.verification.lines_with(REJECTED),
         "unchecked_blocks": outcome.verification.lines_with(UNCHECKED),
+        "review": [
+            _record(outcome, slot, each) | {"reason": each.reason, "refuses": value}
+            for slot, each, value in risks
+        ],
     }
     if explain:
-        decisions: list[tuple[Slot | VariableSlot, Decision | Bare]] = [
-            *verdicts.items(),
-            *outcome.variables.items(),
-        ]
-        summary["slots"] = [
-            _record(outcome, slot, each) for slot, each in decisions if isinstance(each, Decision)
-        ]
+        summary["slots"] = [_record(outcome, slot, each) for slot, each in annotated.items()]
     if outcome.observations:
         summary["trace"] = _trace_totals(outcome, outcome.observations)
     return Report(
         command="annotate",
         findings=tuple(findings),
         summary=summary,
-        summary_text="\n".join(_summary_lines(outcome, written, levels, bare, explain)),
+        summary_text="\n".join(_summary_lines(outcome, written, levels, bare, risks, explain)),
         diff="".join(map(unified_diff, outcome.changes.values())) if diff else "",
         failed=check and any(each.code in ("kwargs-drift", REFUTED) for each in findings),
         # Annotating fails no check: an error from verification says that a file could not be done.
@@ -276,7 +280,12 @@ def _level(decision: Decision) -> str:
 
 
 def _summary_lines(
-    outcome: Outcome, written: Counter[str], levels: Counter[str], bare: Counter[str], explain: bool
+    outcome: Outcome,
+    written: Counter[str],
+    levels: Counter[str],
+    bare: Counter[str],
+    risks: Sequence[Risk],
+    explain: bool,
 ) -> Iterator[str]:
     files = counted(len(outcome.targets), "file")
     if outcome.changes:
@@ -307,9 +316,22 @@ def _summary_lines(
     yield from _trace_lines(outcome, bare["no evidence"], written.total() + bare.total())
     if outcome.unresolved:
         yield from _unresolved_lines(outcome.unresolved)
+    yield from _review_lines(outcome, risks, explain)
     if outcome.failures:
         failed = {error.path for error in outcome.failures}
         yield f"Could not do {counted(len(failed), 'file')}; see the errors above."
+
+
+def _review_lines(outcome: Outcome, risks: Sequence[Risk], explain: bool) -> Iterator[str]:
+    shown = risks if explain else risks[:_RISKS_SHOWN]
+    if shown:
+        yield "Review these public types first. They are the most likely to refuse your users' code:"
+    for slot, decision, refuses in shown:
+        path, line, _ = _position(outcome, slot)
+        yield f"  {path}:{line}: {_subject(slot)} is `{describe(decision.type)}`, which refuses {refuses}"
+        yield f"      ({decision.evidence}: {textwrap.shorten(decision.reason, _WIDTH, placeholder='...')})"
+    if len(shown) < len(risks):
+        yield f"  and {len(risks) - len(shown):,} more, which --explain lists"
 
 
 def _verification_lines(verification: Verification, is_written: bool) -> Iterator[str]:

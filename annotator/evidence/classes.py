@@ -108,7 +108,8 @@ def named_and_used(knowledge: Knowledge, slot: Slot) -> Proposal | None:
 def used_as(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     wanted = (knowledge.cached(needs, slot) or uses_of(knowledge, slot).attributes) - OF_EVERY_OBJECT
     telling = wanted - STANDARD_ATTRIBUTES
-    if len(wanted) < _MIN_ATTRIBUTES or 2 * len(telling) < len(wanted) or _is_variadic(slot):
+    named = [name for name in wanted if not name.startswith("__")]
+    if len(named) < _MIN_ATTRIBUTES or 2 * len(telling) < len(wanted) or _is_variadic(slot):
         return None
     match [each for each in classes_with(knowledge, wanted) if not _is_being_made(slot, each)]:
         case [cls]:

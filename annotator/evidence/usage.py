@@ -12,7 +12,7 @@ from typewright.annotator.inference.flow import holds
 from typewright.annotator.inference.parameters.arrivals import arrivals
 from typewright.annotator.inference.parameters.checks import tests_of_slot, unchecked_reads
 from typewright.annotator.inference.parameters.implied import implied_by_all
-from typewright.annotator.inference.parameters.needs import is_truth_test, needs
+from typewright.annotator.inference.parameters.needs import is_only_tried, is_truth_test, needs
 from typewright.annotator.inference.parameters.reads import all_reads, reads_of
 from typewright.annotator.inference.parameters.uses import Access, Demand, uses_of
 from typewright.annotator.model.evidence import Proposal
@@ -69,6 +69,8 @@ def in_outline(knowledge: Knowledge, slot: Slot) -> Proposal | None:
 
 def _outline(knowledge: Knowledge, slot: Slot) -> Type | None:
     wanted, reads = knowledge.cached(needs, slot), knowledge.cached(all_reads, slot)
+    if reads and all(is_only_tried(read) for _, read in reads):
+        return None
     if "__call__" in wanted:
         is_function = not knowledge.operations.may_hold_arrays(slot.function) or _FUNCTION_NAME.search(
             slot.name

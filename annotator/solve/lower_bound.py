@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.classes import as_named
-from typewright.annotator.inference.parameters.arrivals import Arrival, Origin, arrivals
+from typewright.annotator.inference.parameters.arrivals import Arrival, Origin, arrivals, family
 from typewright.annotator.inference.parameters.checks import tests_of_slot
 from typewright.annotator.inference.parameters.generalising import generalised
 from typewright.annotator.inference.parameters.needs import can_be_none, supports
@@ -51,11 +51,10 @@ def admitting_arrivals(
 
 def _arriving(knowledge: Knowledge, slot: Slot, type_: Type, kind: EvidenceKind) -> Iterator[Arrival]:
     """What was only inferred does not overrule what a person wrote: verification does that, with proof."""
-    is_replaced = knowledge.cached(is_hook, slot.function)
     for each in arrivals(knowledge, slot, inferred=not kind.is_stated or kind is EvidenceKind.INHERITED):
-        if each == (NONE, Origin.INFERRED) and (kind.is_stated or is_replaced):
+        if each == (NONE, Origin.INFERRED) and kind.is_stated:
             continue
-        if each.origin is Origin.CONVERTED and is_replaced:
+        if each.origin is Origin.CONVERTED and knowledge.cached(is_hook, slot.function):
             continue
         if each.origin is not Origin.TESTED or not kind.is_stated or each.type in _PLAIN:
             yield each
@@ -75,8 +74,10 @@ def _arriving(knowledge: Knowledge, slot: Slot, type_: Type, kind: EvidenceKind)
 
 def _admitting(knowledge: Knowledge, slot: Slot, type_: Type, value: Type, origin: Origin) -> Type:
     if value == NONE:
-        is_new = not types.admits_none(type_) and (origin not in _DOUBTFUL or can_be_none(knowledge, slot))
-        return union([type_, NONE]) if is_new else type_
+        # What a hook admits, each of its overrides must take.
+        takers = knowledge.cached(family, slot) if knowledge.cached(is_hook, slot.function) else [slot]
+        is_possible = origin not in _DOUBTFUL or all(can_be_none(knowledge, each) for each in takers)
+        return union([type_, NONE]) if is_possible and not types.admits_none(type_) else type_
     if not _is_left_out(knowledge, type_, value, origin):
         return type_
     if origin in _DOUBTFUL and not supports(knowledge, slot, value):

@@ -18,7 +18,7 @@ from typewright.annotator.evidence.wording import suits
 from typewright.annotator.inference.calls import STANDARD_ATTRIBUTES
 from typewright.annotator.inference.parameters.arrivals import fallbacks, passed
 from typewright.annotator.inference.parameters.checks import tests_of_slot
-from typewright.annotator.inference.parameters.items import items_matter
+from typewright.annotator.inference.parameters.items import is_passed_by_project, items_matter
 from typewright.annotator.inference.parameters.needs import has_all
 from typewright.annotator.inference.parameters.reads import all_reads
 from typewright.annotator.inference.parameters.roles import has_sentinel, is_hook
@@ -106,11 +106,6 @@ def _is_more_than_callable(knowledge: Knowledge, slot: Slot, member: Type) -> bo
     )
 
 
-def _is_passed_by_project(knowledge: Knowledge, slot: Slot, type_: Type) -> bool:
-    own = passed(knowledge, slot, with_tests=False).values
-    return any(type_ in types.parts(each.type) for each in own)
-
-
 def _is_one_of_many(knowledge: Knowledge, slot: Slot, member: Type) -> bool:
     """Whether it is just one class with the few attributes that the body uses, which users' own have too."""
     cls, uses = knowledge.annotations.class_of(member), uses_of(knowledge, slot)
@@ -121,7 +116,7 @@ def _is_one_of_many(knowledge: Knowledge, slot: Slot, member: Type) -> bool:
     own = uses.attributes - STANDARD_ATTRIBUTES
     if not own:
         is_the_only_one = not passed(knowledge, slot, with_tests=False).has_unknown
-        return not (is_the_only_one and _is_passed_by_project(knowledge, slot, member))
+        return not (is_the_only_one and is_passed_by_project(knowledge, slot, member))
     is_particular = len(own) >= _ATTRIBUTES_OF_ONE_CLASS or any(name[0] == "_" != name[1] for name in own)
     return not is_particular and not _has_relatives(knowledge, cls)
 
@@ -160,9 +155,9 @@ def _item(knowledge: Knowledge, slot: Slot, container: Named, item: Type) -> Typ
         return as_named(knowledge, slot._replace(name=singular), item, check=False)
     classes = filter(None, map(knowledge.annotations.class_of, kinds))
     is_own_class = any(not cls.module.is_dependency for cls in classes)
-    is_from_tests = is_own_class and not _is_passed_by_project(knowledge, slot, item)
+    is_from_tests = is_own_class and not is_passed_by_project(knowledge, slot, item)
     if is_from_tests or knowledge.cached(is_hook, slot.function):
-        return item if _is_passed_by_project(knowledge, slot, item) else ANY
+        return item if is_passed_by_project(knowledge, slot, item) else ANY
     are_words = item == types.STR and singular != slot.name and singular not in VAGUE_NAMES
     return item if are_words or items_matter(knowledge, slot) else ANY
 

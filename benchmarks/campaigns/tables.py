@@ -12,13 +12,14 @@ from pathlib import Path
 
 from benchmarks.campaigns.leftovers import leftovers
 from benchmarks.campaigns.releases import Campaign
+from benchmarks.campaigns.review import Entry
 from benchmarks.campaigns.scoring import Score, percent, score
 from benchmarks.campaigns.tools import TOOLS
 from benchmarks.campaigns.users import users_figures
-from benchmarks.timing import Timing, print_table
+from benchmarks.timing import print_table
 
 _AVERAGED = ("filled", "exact", "precision", "refuted", "people_refuted", "caught")
-_SUMMED = ("broken", "people_broken", "left_before", "left", "cpu_seconds")
+_SUMMED = ("broken", "people_broken", "causes", "causes_listed", "left_before", "left", "cpu_seconds")
 _COLUMNS = (*_AVERAGED, *_SUMMED)
 
 
@@ -45,8 +46,9 @@ def _rows(
     for campaign in campaigns:
         work = campaign.prepare(folder.absolute() / f"{campaign.name}-{tool}")
         run = TOOLS[tool](campaign, work)
-        result = judge(campaign, work, misses)
-        for key, level in _confidence(campaign, run).items():
+        summary = json.loads(run.output)["summary"] if run.output.startswith("{") else {}  # only ours has one
+        result = judge(campaign, work, misses, summary.get("review", ()))
+        for key, level in _confidence(campaign, summary.get("slots", ())).items():
             if key in result.agrees:
                 by_confidence[level].append(result.agrees[key])
         figures = result.figures | {"cpu_seconds": round(run.cpu_seconds, 1)}
@@ -60,9 +62,7 @@ def _rows(
         yield ["mean, or sum", *(round(figure, 1) for figure in (*means, *sums))]
 
 
-def _confidence(campaign: Campaign, run: Timing) -> dict[str, str]:
-    """Each written slot's level, from typewright's report; other tools give none."""
-    slots = json.loads(run.output)["summary"]["slots"] if run.output.startswith("{") else []
+def _confidence(campaign: Campaign, slots: Sequence[Entry]) -> dict[str, str]:
     above = campaign.package.removesuffix(Path(campaign.package).name)
     return {
         f"{slot['path'].removeprefix(above)}::{slot['function']}::{slot['name']}": slot["confidence"]
@@ -71,12 +71,12 @@ def _confidence(campaign: Campaign, run: Timing) -> dict[str, str]:
     }
 
 
-def judge(campaign: Campaign, work: Path, misses: int = 0) -> Score:
+def judge(campaign: Campaign, work: Path, misses: int = 0, review: Sequence[Entry] = ()) -> Score:
     """Score an annotated copy. With ``misses``, list that many of each kind on standard error."""
     result = score(campaign, work)
     broken: list[str] = []
     if campaign.clients:
-        figures, broken = users_figures(campaign, work)
+        figures, broken = users_figures(campaign, work, review)
         result.figures |= figures | leftovers(campaign, work)
     spread = broken[:: max(len(broken) // max(misses, 1), 1)]  # or one client would fill the list
     slots = defaultdict(list)

@@ -8,12 +8,14 @@ from __future__ import annotations
 import json
 import shutil
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.campaigns.checking import MYPY_VERSION, Error, mypy_errors
 from benchmarks.campaigns.clients import WRONG_CLASS, client_files, lines_meant_to_fail
 from benchmarks.campaigns.releases import Campaign
+from benchmarks.campaigns.review import Entry, copy_without
 from benchmarks.campaigns.scoring import percent
 from benchmarks.downloads import cached
 
@@ -27,7 +29,9 @@ class Verdicts(NamedTuple):
     caught: Lines
 
 
-def users_figures(campaign: Campaign, work: Path) -> tuple[dict[str, float], list[str]]:
+def users_figures(
+    campaign: Campaign, work: Path, review: Sequence[Entry] = ()
+) -> tuple[dict[str, float], list[str]]:
     """The figures, and the working lines that only the types in ``work`` reject."""
     untyped = _verdicts(campaign, _stored_errors(campaign, "untyped", None))
     people = _verdicts(campaign, _stored_errors(campaign, campaign.answers, campaign.typed_package()))
@@ -39,6 +43,14 @@ def users_figures(campaign: Campaign, work: Path) -> tuple[dict[str, float], lis
         "broken": len(broken),
         "people_broken": len(people.rejected.keys() - untyped.rejected.keys() - ours.rejected.keys()),
     }
+    if review:
+        with tempfile.TemporaryDirectory() as scratch:
+            library = copy_without(review, work, campaign.package, Path(scratch))
+            left = {(file, line) for file, line, _ in _errors(campaign, library, ["real"])[0]}
+        # The lines that one type breaks mostly share a message.
+        causes = {ours.rejected[line] for line in broken}
+        unlisted = {ours.rejected[line] for line in broken if line in left}
+        figures |= {"causes": len(causes), "causes_listed": len(causes - unlisted)}
     real = client_files(campaign) / "real"
     return figures, [f"{real / file}:{line}: {ours.rejected[file, line]}" for file, line in broken]
 
@@ -71,13 +83,15 @@ def _stored_errors(campaign: Campaign, name: str, library: Path | None) -> list[
     return stored
 
 
-def _errors(campaign: Campaign, library: Path | None) -> list[list[Error]]:
+def _errors(
+    campaign: Campaign, library: Path | None, kinds: Sequence[str] = ("real", "misused")
+) -> list[list[Error]]:
     """In the real files, and in the misused ones. The library is alone on the path, as if installed."""
     both = []
     with tempfile.TemporaryDirectory() as site, tempfile.TemporaryDirectory() as cache:
         if library:
             shutil.copytree(library, Path(site, Path(campaign.package).name))
-        for folder in (client_files(campaign) / "real", client_files(campaign) / "misused"):
+        for folder in (client_files(campaign) / kind for kind in kinds):
             files = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.py"))
             errors = mypy_errors(campaign, folder, ["--follow-imports=silent", *files], Path(site), cache)
             both.append([error for error in errors if error[0] in files])

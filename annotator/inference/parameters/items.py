@@ -7,7 +7,7 @@ import re
 
 from typewright import types
 from typewright.annotator.inference.inference import Inference
-from typewright.annotator.inference.parameters.arrivals import arrivals
+from typewright.annotator.inference.parameters.arrivals import arrivals, passed
 from typewright.annotator.inference.parameters.implied import implied_by_all
 from typewright.annotator.inference.parameters.reads import all_reads
 from typewright.annotator.inference.parameters.roles import is_hook
@@ -26,6 +26,11 @@ def items_matter(inference: Inference, slot: Slot) -> bool:
     return uses.item_demand is Demand.USED and not (uses.escapes and _ANY_COLLECTION.fullmatch(slot.name))
 
 
+def is_passed_by_project(inference: Inference, slot: Slot, type_: Type) -> bool:
+    own = passed(inference, slot, with_tests=False).values
+    return any(type_ in types.parts(each.type) for each in own)
+
+
 def item_of(inference: Inference, slot: Slot) -> Type | None:
     """The one type that the collections passed to it hold, or else that the uses of its items imply."""
     is_used = items_matter(inference, slot) and not inference.cached(is_hook, slot.function)
@@ -36,7 +41,9 @@ def item_of(inference: Inference, slot: Slot) -> Type | None:
     items = {inference.operations.element(slot.function, each) for each in filled}
     found = types.whole(items.pop()) if len(items) == 1 else None
     if found and found != types.NONE and len(types.members(found)) == 1:
-        return found
+        cls = inference.annotations.class_of(found)
+        is_own = cls is not None and not cls.module.is_dependency
+        return found if not is_own or is_passed_by_project(inference, slot, found) else None
     return None if filled else implied_by_all(inference, inference.cached(_item_reads, slot))
 
 

@@ -12,11 +12,12 @@ from typewright.annotator.inference.parameters.checks import tests_of_slot
 from typewright.annotator.inference.parameters.reads import all_reads, reads_of, untouched_reads
 from typewright.annotator.model.plan import Slot
 from typewright.index.bodies import ancestors, parent
-from typewright.index.calls import resolve_call
+from typewright.index.calls import bind, resolve_call
 from typewright.index.symbols import Class, dotted_name, last_name
 from typewright.types import Type
 
 _FORGIVING = frozenset({"AttributeError", "TypeError", "Exception"})
+_DEEPEST_CALL = 2
 
 
 def needs(inference: Inference, slot: Slot) -> frozenset[str]:
@@ -76,7 +77,7 @@ def has_all(inference: Inference, slot: Slot, type_: Type, wanted: frozenset[str
     return cls is None or all(has(inference, cls, name) for name in wanted)
 
 
-def can_be_none(inference: Inference, slot: Slot) -> bool:
+def can_be_none(inference: Inference, slot: Slot, depth: int = _DEEPEST_CALL) -> bool:
     """False where the function uses the value on every call, in a way that ``None`` does not allow."""
     if types.NONE in inference.cached(tests_of_slot, slot).handled:
         return True
@@ -84,11 +85,23 @@ def can_be_none(inference: Inference, slot: Slot) -> bool:
         statement = flow.statement_of(read)
         if is_truth_test(read):
             return True
-        is_used = needed_by(read) or _is_operand(read)
-        is_certain = statement and parent(statement) is slot.function.node and not any(flow.conditions(read))
-        if is_used and is_certain:
+        if not statement or parent(statement) is not slot.function.node or any(flow.conditions(read)):
+            continue
+        if needed_by(read) or _is_operand(read):
+            return False
+        receiver = depth and _receiver(inference, slot, read)
+        if receiver and not can_be_none(inference, receiver, depth - 1):
             return False
     return True
+
+
+def _receiver(inference: Inference, slot: Slot, read: ast.expr) -> Slot | None:
+    call = parent(read)
+    callee = resolve_call(inference.index, slot.function, call) if isinstance(call, ast.Call) else None
+    if callee is None or callee.function.module.is_dependency or not isinstance(call, ast.Call):
+        return None
+    taker = next((each for each, value in bind(callee, call) if value is read and not each.is_variadic), None)
+    return Slot(callee.function, taker.name) if taker and slot.name not in slot.function.body.stores else None
 
 
 def _is_operand(read: ast.expr) -> bool:

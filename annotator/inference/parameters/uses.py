@@ -15,7 +15,7 @@ from typewright import types
 from typewright.annotator.inference import flow
 from typewright.annotator.inference.inference import Inference
 from typewright.annotator.inference.parameters.checks import narrowed_at, tests_of_slot
-from typewright.annotator.inference.parameters.needs import is_only_tried, is_truth_test, needed_by
+from typewright.annotator.inference.parameters.needs import is_truth_test, needed_by
 from typewright.annotator.inference.parameters.reads import (
     SHOWING,
     every_read,
@@ -142,8 +142,6 @@ def _of_reads(inference: Inference, reads: Iterable[Mention]) -> Iterator[Uses]:
             )
             access = found.access if is_container else Access.NONE
             found = found._replace(access=access, attributes=frozenset(), limits=frozenset(), tested=())
-        if is_only_tried(read):
-            found = _UNKNOWN._replace(branches=True)
         if found.access is Access.ITERATE:
             loops += 1
             # An iterator would be empty the second time, and an attribute may be looped over many times.
