@@ -62,7 +62,7 @@ def from_sample(knowledge: Knowledge, slot: Slot, sample: Type) -> Type | None:
         members = [m if _is_more_than_callable(knowledge, slot, m) else types.CALLABLE for m in members]
     if any(_is_one_of_many(knowledge, slot, member) for member in members):
         return None
-    return union(_without_habits(knowledge, slot, member) for member in members)
+    return union(without_habits(knowledge, slot, member) for member in members)
 
 
 def _is_stand_in(knowledge: Knowledge, slot: Slot, member: Type, is_public: bool) -> bool:
@@ -126,7 +126,7 @@ def _has_relatives(knowledge: Knowledge, cls: Class) -> bool:
     return any(hierarchy.subclasses(each) for each in hierarchy.mro(cls) if not each.module.is_dependency)
 
 
-def _without_habits(knowledge: Knowledge, slot: Slot, member: Type) -> Type:
+def without_habits(knowledge: Knowledge, slot: Slot, member: Type) -> Type:
     """Drops the type arguments that only describe the sample."""
     member = types.transformed(member, lambda part: types.TYPE if _is_plain_class(part) else part)
     if not isinstance(member, Named) or not member.args:

@@ -27,6 +27,7 @@ from typewright.annotator.solve.correcting import corrected
 from typewright.annotator.solve.parameter_types import fitted_parameter
 from typewright.annotator.solve.result_types import fitted_result
 from typewright.annotator.solve.revising import Revision
+from typewright.annotator.solve.samples import without_habits
 from typewright.index.symbols import Class, Module
 from typewright.report import progress
 from typewright.types import Type
@@ -183,6 +184,8 @@ class Solver:
         given = [each for each in given if each.origin is not Origin.TESTED or each.type == types.NONE]
         found = self._knowledge.join(each.type for each in given)
         found = found if len(types.members(found)) <= _MAX_FLOWING else types.widened(found)
+        if self._knowledge.visibility.is_public(slot.function):  # or the receiver would take it for all
+            found = types.union(without_habits(self._knowledge, slot, each) for each in types.members(found))
         is_telling = found not in (types.NEVER, types.ANY) and len(types.members(found)) <= _MAX_FLOWING
         return found if is_telling else None
 

@@ -8,9 +8,11 @@ import functools
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from typewright.annotator.inference import flow
 from typewright.annotator.inference.context import expects_exception
+from typewright.annotator.inference.parameters.needs import is_only_tried
 from typewright.annotator.verify.errors import Error
-from typewright.index.symbols import Class, Function, Module, Scope
+from typewright.index.symbols import Class, Function, Module, Scope, last_name
 
 _Point = tuple[int, int]
 _NO_PLACE = (ast.arguments, ast.comprehension, ast.withitem, ast.match_case)
@@ -45,6 +47,17 @@ class Site:
         """Whether a test runs this code to see it fail."""
         _ = self.scope.body  # gives the nodes their parents
         return expects_exception(self.node, by_try=bool(self.error.script))
+
+    @property
+    def is_speculative(self) -> bool:
+        """Whether the code first asks ``hasattr``, or copes with a failure. mypy follows neither."""
+        _, node = self.scope.body, self.node
+        if isinstance(node, ast.Attribute):
+            tests = (each for test, _ in flow.known_outcomes(node) for each in ast.walk(test))
+            asks = (each for each in tests if isinstance(each, ast.Call) and last_name(each) == "hasattr")
+            if any(ast.dump(node.value) in map(ast.dump, each.args) for each in asks):
+                return True
+        return isinstance(node, ast.expr) and self.error.parsed.got == "object" and is_only_tried(node)
 
     def holder(self, node: ast.AST) -> ast.AST:
         return self.chain[max(self.chain.index(node) - 1, 0)]

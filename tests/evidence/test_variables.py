@@ -106,3 +106,26 @@ def test_confidence_is_the_least_to_write(project, least, header):
 def test_what_is_inferred_from_a_guess_is_no_surer(project):
     plan = Planned(project, "def same(file_name):\n    return [file_name]\n").plan
     assert [each.confidence.name for each in plan.decisions.values()] == ["LOW", "LOW"]
+
+
+def test_public_attributes_that_their_users_could_not_read(project):
+    source = """
+        class Headers: ...
+        class Table:
+            def __init__(self, name): self.name = name
+        codes = Table("codes")
+        fixed = Table("fixed")
+        def fill(names):
+            for name in names:
+                setattr(codes, name, 1)
+                setattr(fixed, "name", name)
+        class Reply:
+            def __init__(self, size=1):
+                self.headers = Headers()
+                self._spare = Headers()
+            def clear(self):
+                self.headers = self._spare = "none"
+    """
+    variables = Planned(project, {"pkg/m.py": source}).plan.variables
+    found = {variable.name: describe(each.type) for variable, each in variables.items()}
+    assert found == {"codes": "Any", "headers": "Headers | Any", "_spare": "Headers | str"}

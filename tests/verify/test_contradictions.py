@@ -350,3 +350,23 @@ def test_the_projects_configuration_hides_no_contradiction(project):
         }
     )
     assert verify("pkg/m.py").surprises() == {}
+
+
+SPECULATIVE = """
+class Net:
+    size = 0
+    mask = 0
+    def __init__(self, addr):  # ~addr: str | Net
+        if hasattr(addr, "mask"):
+            self.size = addr.size
+    def __eq__(self, other):  # other: object; return: bool
+        try:
+            other = Net(other)
+        except Exception:
+            return False
+        return True
+"""
+
+
+def test_code_that_asks_first_or_copes_with_failure_refutes_no_guess(project):
+    verify(project, SPECULATIVE)

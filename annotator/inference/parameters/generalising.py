@@ -82,7 +82,7 @@ def general_form(inference: Inference, slot: Slot, member: Type) -> Type:
         return (MAPPING if member.name == "Mapping" else kind).of(*member.args)
     if _is_record(member, access) and "__iter__" not in uses.attributes:
         return member
-    if access is Access.ITERATE or types.is_a(member, *ITERABLES):
+    if access is Access.ITERATE or slot.name == "iterable" or types.is_a(member, *ITERABLES):
         kind = types.ITERATOR if "__next__" in uses.attributes else ITERABLE
     elif member.name == "range" or (
         types.is_a(member, *SEQUENCES) and Access.READ <= access <= Access.EXPOSE

@@ -239,6 +239,8 @@ def is_about_values(error: Error) -> bool:
 def _doubts_a_guess(view: PlanView, site: Site, slot: Slot) -> bool:
     """A guess's ``None`` is its default, and rebinding a name says nothing of what it held."""
     said = site.error.parsed
+    if site.is_speculative:
+        return False
     if "None" in said.got + said.wanted or said.kind in (
         Kind.ASSIGNMENT,
         Kind.BARE_RETURN,

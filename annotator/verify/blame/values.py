@@ -39,7 +39,7 @@ def argument(view: PlanView, site: Site, said: Message) -> Contradiction | None:
         return _clash(view, site, said, Slot(site.function, RETURN), "returns")
     keyword = holder.arg if isinstance(holder, ast.keyword) else None
     call = site.holder(holder) if keyword else holder
-    if not isinstance(call, ast.Call) or top is call.func or site.expects_exception:
+    if not isinstance(call, ast.Call) or top is call.func or site.expects_exception or site.is_speculative:
         return None
     callee = callee_at(view, site, call)
     parameter = callee and parameter_taking(callee, call, top)
