@@ -46,7 +46,7 @@ def test_a_closed_stream_leaves_the_status(project, arguments, status):
         ("examples m.py", 0, "example"),
         ("gate use.py", 0, "error"),
         ("coverage m.py", 0, "%"),
-        ("stubs generate m -o out", 0, "m.pyi"),
+        ("stubs generate m -o out", 0, "Wrote"),
         ("stubs check m --stubs typed", 1, "stub-"),
         ("--help", 0, "Usage"),
     ],

@@ -144,6 +144,7 @@ class NewTypeVariable:
     constraints: tuple[Type, ...] = ()
     is_covariant: bool = False
     is_for_class: bool = False
+    is_contravariant: bool = False
 
 
 class Method(NamedTuple):
@@ -154,11 +155,12 @@ class Method(NamedTuple):
     keywords: tuple[Key, ...]
     result: Type
     spec: TypeVariable | None = None  # it takes `*args: P.args, **kwargs: P.kwargs`
+    ordinary: tuple[Key, ...] = ()  # by position or by name
 
 
 @dataclass(frozen=True, slots=True)
 class NewProtocol:
-    """A protocol to declare, referred to as ``Named(module, name)``. Its attributes are read-only."""
+    """A protocol to declare, referred to as ``Named(module, name)``. A ``required`` attribute is writable."""
 
     name: str
     attributes: tuple[Key, ...]

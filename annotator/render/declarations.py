@@ -145,7 +145,9 @@ class Declarer:
         arguments = [self._style.string(variable.name)]
         arguments += (self._value(each, is_evaluated) for each in variable.constraints)
         arguments += [f"bound={self._value(variable.bound, is_evaluated)}"] if variable.bound else []
-        arguments += ["covariant=True"] * variable.is_covariant
+        arguments += ["covariant=True"] * variable.is_covariant + [
+            "contravariant=True"
+        ] * variable.is_contravariant
         call = f"{maker}({', '.join([*arguments, *more])})"
         return wrap(self._style, self._indent, f"{variable.name} = ", call)
 
@@ -180,6 +182,9 @@ class Declarer:
         base = self._typing("Protocol") + f"[{variables}]" * bool(variables)
         lines = wrap(self._style, indent, "class ", f"{protocol.name}({base})", ":")
         for key in protocol.attributes:
+            if key.required:
+                lines += wrap(self._style, inner, f"{key.name}: ", self._hint(place, key.type, self._runs))
+                continue
             lines.append(f"{inner}@{self._speller.namer.name(place, 'builtins', 'property')}")
             lines += self._method(place, Method(key.name, (), (), key.type))
         lines += (line for method in protocol.methods for line in self._method(place, method))
@@ -189,18 +194,21 @@ class Declarer:
         def text(type_: Type) -> str:
             return self._hint(place, type_ if self._speller.can_spell(place, type_) else ANY, self._runs)
 
+        def named(keys: Sequence[Key]) -> list[str]:
+            return [f"{key.name}: {text(key.type)}{' = ...' * (not key.required)}" for key in keys]
+
         has_slash = self._style.configuration.oldest_python >= versions.POSITIONAL_ONLY
         taken, entries = {key.name for key in method.keywords}, ["self"]
         for at, type_ in enumerate(method.positional, 1):
             name = f"arg{at}" if method.positional[1:] else "value"
             entries.append(f"{'__' * (not has_slash)}{name}{'_' * (name in taken)}: {text(type_)}")
         entries += ["/"] * (has_slash and bool(method.positional))
+        entries += named(method.ordinary)
         if method.spec:
             entries.append(f"*args: {text(method.spec._replace(part='args'))}")
             entries.append(f"**kwargs: {text(method.spec._replace(part='kwargs'))}")
         elif method.keywords:
-            entries.append("*")
-            entries += (f"{k.name}: {text(k.type)}{' = ...' * (not k.required)}" for k in method.keywords)
+            entries += ["*", *named(method.keywords)]
         header = f"def {method.name}({', '.join(entries)}) -> {text(method.result)}:"
         return signature_lines(header, self._indent + self._style.indent, self._style)
 

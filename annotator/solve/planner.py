@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import functools
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from typewright.annotator.declarations.aliases import add_aliases
 from typewright.annotator.declarations.generic_classes import GenericClasses
-from typewright.annotator.declarations.stub_variables import declare_stub_variables
 from typewright.annotator.declarations.text_classes import add_text_classes
 from typewright.annotator.declarations.type_variables import TypeVariables
 from typewright.annotator.declarations.used import declare_what_is_used
 from typewright.annotator.documented.knowledge import Knowledge
+from typewright.annotator.evidence import stubs
 from typewright.annotator.evidence.settings import parameter_types
 from typewright.annotator.evidence.sources import EVIDENCE_NAMES
 from typewright.annotator.kwargs.planning import KwargsPlanner
@@ -37,6 +38,7 @@ from typewright.annotator.solve.overloads import OverloadPlanner
 from typewright.annotator.solve.revising import Revision
 from typewright.annotator.solve.selection import Selection
 from typewright.annotator.solve.solver import Solver
+from typewright.annotator.solve.stub_declarations import declare_from_stubs
 from typewright.annotator.solve.variables import plan_variables
 from typewright.annotator.traces.observations import Observations
 from typewright.index.index import Index, read_stubs
@@ -176,7 +178,10 @@ class Planner:
         if self._generics:
             self._generics.add_to(plan, corrections)
         rest = [s for s in knowledge.slots.open if s not in plan.decisions and s not in plan.bare]
-        keywords = dict.fromkeys(filter(_is_kwargs, rest))
+        is_stubbed = (
+            functools.partial(stubs.propose, knowledge) if "stubs" in self._evidence else lambda _: None
+        )
+        keywords = {slot: None for slot in rest if _is_kwargs(slot) and not is_stubbed(slot)}
         ordinary, assumed = [s for s in rest if s not in keywords], knowledge.slots.assumed
         self.solver.settle([*ordinary, *assumed], dict(plan.decisions), corrections)
         plan.decisions.update({s: each for s, each in self.solver.decisions.items() if s not in assumed})
@@ -194,7 +199,8 @@ class Planner:
                 add_text_classes(knowledge, plan, corrections, self._variables, self._can_split)
         if revision:
             revision.add_to(plan, self.solver.decisions, corrections)
-        declare_stub_variables(knowledge, plan)
+        if knowledge.stubs or any(module.stub for module in self.targets):
+            declare_from_stubs(knowledge, plan, set(self.targets))
         if self._settings.variables:
             plan.variables = plan_variables(knowledge, plan, corrections, self._allows)
         declare_what_is_used(knowledge, plan)

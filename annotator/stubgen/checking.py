@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from typewright.annotator.stubgen.conditions import MAIN, Environment
+from typewright.annotator.stubgen.conventions import exemptions
 from typewright.checkers.diagnostics import Blocked, Diagnostic
 from typewright.checkers.mypy.run import run_mypy
 from typewright.runtime.probe import import_roots
@@ -38,6 +39,7 @@ _OLDEST_MINOR = 10  # that mypy can check for
 def with_directives(stub: str) -> str:
     rules = [f"{rule}=false" for pattern, names in _PYRIGHT.items() if pattern.search(stub) for rule in names]
     lines = [*_MYPY, *([f"# pyright: {', '.join(rules)}"] if rules else [])]
+    lines += [f"# ruff: noqa: {', '.join(exempt)}"] if (exempt := exemptions(stub)) else []
     return "".join(f"{line}\n" for line in lines) + "\n" * bool(stub) + stub
 
 

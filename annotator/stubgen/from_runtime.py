@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from typewright.annotator.stubgen import text
+from typewright.annotator.stubgen import conventions, text
 from typewright.annotator.stubgen.call_forms import call_forms
 from typewright.annotator.stubgen.homes import Homes
 from typewright.annotator.stubgen.incomplete import Cause, unmarked
@@ -184,6 +184,7 @@ class RuntimeWriter:
         members = self.members(cls)
         with self.names.inside_class(member.name for member in members):
             blocks = [self.member(each, qualname) for each in members]
+        blocks = [each for each in blocks if not conventions.says_nothing(each)]
         is_final = ("final" in cls.traits or "__final__" in cls.members) and "enum" not in cls.traits
         decorators = [f"@{self.names.of('typing', 'final')}"] if is_final else []
         doc = "" if "enum" in cls.traits else cls.doc  # an enum's only lists its members

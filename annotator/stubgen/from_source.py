@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from typewright.annotator.stubgen import text
+from typewright.annotator.stubgen import conventions, text
 from typewright.annotator.stubgen.branches import Cases, laid_out, only_in
 from typewright.annotator.stubgen.conditions import Conditions, Environments
 from typewright.annotator.stubgen.exports import export_statements, listed_names
@@ -18,7 +18,7 @@ from typewright.annotator.stubgen.runtime_types import RuntimeTypes
 from typewright.annotator.stubgen.source_scopes import ScopeWriter, source_order, stand_in_for
 from typewright.annotator.stubgen.source_syntax import Syntax
 from typewright.annotator.stubgen.source_variables import Variables
-from typewright.annotator.stubgen.text import Block, Names
+from typewright.annotator.stubgen.text import Block, Names, Origin
 from typewright.decorators.applied import Decorators
 from typewright.index.index import Index
 from typewright.index.scopes import absolute_origin
@@ -46,6 +46,16 @@ class SourceStubs:
         return frozenset((each.origin, each.attribute) for each in bindings if isinstance(each, Import))
 
     def stub(self, module: Module) -> str:
+        """Without the private declarations that only the bodies needed."""
+        omitted: set[str] = set()
+        while True:
+            stub = self._stub(module, omitted)
+            unused = conventions.unused_declarations(stub) - omitted - {*(module.exports or ())}
+            if not (unused := {name for name in unused if (module.name, name) not in self._borrowed}):
+                return stub
+            omitted |= unused
+
+    def _stub(self, module: Module, omitted: Collection[str]) -> str:
         everywhere = self.conditions.everywhere
         actual = self.runtime.modules.get(module.name)
         seen = actual.members if actual else {}
@@ -55,12 +65,12 @@ class SourceStubs:
         own = [
             name
             for name in source_order(module)
-            if not (_is_future(module, name) or stand_in_for(module, name))
+            if not (name in omitted or _is_future(module, name) or stand_in_for(module, name))
         ]
         imports = {
             name: found for name in own if (found := self._shared_import(module, name, seen.get(name)))
         }
-        origins = {name: (found.origin, found.attribute) for name, found in imports.items()}
+        origins = {name: _origin(found) for name, found in imports.items()}
         embedded = [name for name in seen if self._is_embedded(f"{module.name}.{name}")]
         listed_or_embedded = dict.fromkeys([*(listed or ()), *embedded])
         children = [name for name in listed_or_embedded if self._is_child(module, name, seen.get(name))]
@@ -152,6 +162,13 @@ class SourceStubs:
         cases = self.conditions.cases(bindings, self.conditions.of_binding, self.conditions.everywhere)
         if len(cases) == 1:
             return self._import_of(module, cases[self.conditions.everywhere], seen)
+        # A stub may always import from `typing_extensions`.
+        imports = [each for each in bindings if isinstance(each, Import) and each.attribute == name]
+        if len(imports) == len(bindings) and {each.origin for each in imports} == {
+            "typing",
+            "typing_extensions",
+        }:
+            return next(each for each in imports if each.origin == "typing_extensions")
         # Our own tests need `sys` under this name.
         is_sys = all(isinstance(each, Import) and each.origin == name == "sys" for each in bindings)
         return self._import_of(module, bindings, None) if is_sys else None
@@ -236,6 +253,11 @@ class SourceStubs:
         may_gather = exported is None or module.location.is_package
         is_gathered = may_gather and is_ours and found.attribute is not None and found.name[0] != "_"
         return is_reexport(found) or is_listed or is_gathered
+
+
+def _origin(found: Import) -> Origin:
+    written = found.origin, found.attribute
+    return origin if (origin := conventions.modern(written))[1] == found.attribute else written
 
 
 def _is_future(module: Module, name: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from typewright import types
+from typewright.annotator.stubgen.conventions import is_simple
 from typewright.annotator.stubgen.homes import UNRESOLVED, Home, Homes
 from typewright.annotator.stubgen.incomplete import Cause
 from typewright.annotator.stubgen.text import Names, double_quoted
@@ -13,6 +14,7 @@ from typewright.runtime.printed_types import ANY_ARRAY, INCOMPLETE
 from typewright.runtime.signatures import UNKNOWN_VALUE, Parameter, literal
 from typewright.types import FLOAT, INT, NONE, OBJECT, Named, Type, union
 from typewright.types.printing import Nameable, Printer
+from typewright.workspace.source import expression
 
 
 @dataclass(frozen=True)
@@ -58,9 +60,8 @@ class RuntimeTypes:
         return self.annotation(parameter.annotation, *([NONE] if parameter.default == "None" else []))
 
     def default(self, text: str) -> str:
-        if not text or literal(text):
-            return double_quoted(text)
-        return self.names.of(*member) if (member := self._enum_member(text)) else UNKNOWN_VALUE
+        node = expression(text) if literal(text) else None
+        return double_quoted(text) if not text or (node and is_simple(node)) else UNKNOWN_VALUE
 
     def _enum_member(self, text: str) -> Home | None:
         is_dotted = text != UNKNOWN_VALUE and "." in text and not literal(text)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from typewright.annotator.render.splices import binding_line
-from typewright.annotator.stubgen import text
+from typewright.annotator.stubgen import conventions, text
 from typewright.annotator.stubgen.branches import Cases, laid_out
 from typewright.annotator.stubgen.conditions import Conditions, Environments
 from typewright.annotator.stubgen.from_runtime import RuntimeWriter, is_disabled, may_be_disabled
@@ -115,6 +115,8 @@ class ScopeWriter:
             return self._special_attribute(variable, seen) if isinstance(scope, Class) else []
         if seen and "enum-member" in seen.traits:
             return None
+        if not variable.annotation and (block := self.variables.named_tuple(scope, name, variable.value)):
+            return block
         if statement := self.variables.alias(variable, seen):
             is_definition = isinstance(variable.value, ast.Name | ast.Attribute) and name[0] != "_"
             return [] if is_gone and is_definition else [statement]
@@ -193,9 +195,29 @@ class ScopeWriter:
             extras = (
                 [] if is_record or not actual else list(self._extras(cls, actual, declared | set(fields)))
             )
+            for cases in (blocks[name] for name in blocks if self._may_go_unsaid(cls, name)):
+                cases.update({where: [] for where, block in cases.items() if conventions.says_nothing(block)})
             first, second = (blocks, fields) if self._has_fields(cls) else (fields, blocks)
             members = list(laid_out([*first.values(), *second.values()], self.names))
         return decorators + text.class_block(self.syntax.head("class", cls), bases, [*members, *extras])
+
+    def _may_go_unsaid(self, cls: Class, name: str) -> bool:
+        """Not a method that a base leaves abstract, or that the class also has under a name of its own."""
+        inherited = (
+            each for base in self.syntax.index.hierarchy.mro(cls)[1:] for each in base.bindings.get(name, ())
+        )
+        others = (
+            each
+            for other, bound in cls.bindings.items()
+            if other not in ("__str__", "__repr__")
+            for each in bound
+        )
+        is_aliased = any(
+            isinstance(each, Variable) and getattr(each.value, "id", "") == name for each in others
+        )
+        return not is_aliased and not any(
+            "abstractmethod" in getattr(each, "decorator_names", ()) for each in inherited
+        )
 
     def _is_inherited(self, cls: Class, name: str, lineage: list[RuntimeClass]) -> bool:
         ancestors = self.syntax.index.hierarchy.mro(cls)[1:]
@@ -230,10 +252,11 @@ class ScopeWriter:
             wanted += [name for name, member in actual.members.items() if is_disabled(member)]
         for name in wanted:
             if name not in declared:
-                yield self.from_runtime.member(actual.members[name], cls.qualname)
+                block = self.from_runtime.member(actual.members[name], cls.qualname)
+                yield [] if conventions.says_nothing(block) else block
 
     def _bases(self, cls: Class, actual: RuntimeClass | None) -> list[str]:
-        written = [self._base(cls.parent, node) for node in cls.node.bases if dotted_name(node) != "object"]
+        written = [self._base(cls, node) for node in cls.node.bases if dotted_name(node) != "object"]
         bases = [base or self.names.unknown(Cause.expression) for base in written]
         if None in written and actual:
             bases = self.from_runtime.bases(actual)
@@ -246,7 +269,10 @@ class ScopeWriter:
             bases += self.from_runtime.metaclass(actual)  # set by a decorator, such as six's
         return list(dict.fromkeys(bases))
 
-    def _base(self, scope: Scope, node: ast.expr) -> str | None:
+    def _base(self, cls: Class, node: ast.expr) -> str | None:
+        scope, name = cls.parent, f"_{cls.qualname.replace('.', '').lstrip('_')}Fields"
+        if name not in cls.module.bindings and (block := self.variables.named_tuple(scope, name, node)):
+            return self.names.helper(name, [f"@{self.names.of('typing', 'type_check_only')}", *block])
         if isinstance(node, ast.Call):
             return self.variables.made_type(scope, node)
         head = node.value if isinstance(node, ast.Subscript) else node

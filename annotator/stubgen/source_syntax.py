@@ -8,12 +8,12 @@ import itertools
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 
-from typewright.annotator.stubgen import text
+from typewright.annotator.stubgen import conventions, text
 from typewright.annotator.stubgen.incomplete import Cause
 from typewright.annotator.stubgen.text import Block, Names
 from typewright.decorators.applied import Decorators
 from typewright.index.index import Index
-from typewright.index.symbols import Class, Function, Module, Scope, Variable, dotted_name, last_name
+from typewright.index.symbols import Class, Function, Import, Module, Scope, Variable, dotted_name, last_name
 from typewright.runtime.signatures import UNKNOWN_VALUE, literal
 from typewright.runtime.transforms import transform_call
 from typewright.workspace.source import quoted_expression
@@ -35,7 +35,7 @@ def is_literal(node: ast.expr) -> bool:
 def default_text(node: ast.expr | None) -> str:
     """A short literal as it is, and ``...`` for any other value."""
     written = "" if node is None else ast.unparse(node)
-    is_simple = len(written) <= _LONGEST_DEFAULT and literal(written) and "set()" not in written
+    is_simple = node and len(written) <= _LONGEST_DEFAULT and literal(written) and conventions.is_simple(node)
     return text.double_quoted(written) if is_simple or not written else UNKNOWN_VALUE
 
 
@@ -78,7 +78,15 @@ class Syntax:
             case ast.Constant(value) if value is None or value is ...:
                 return node
             case ast.BinOp(left, ast.BitOr(), right):
-                return ast.BinOp(inner(left, True), node.op, inner(right, True))
+                return conventions.union_of([inner(left, True), inner(right, True)])
+            case ast.Subscript(head, argument) if self.meaning(scope, head) in (
+                "typing.Optional",
+                "typing.Union",
+            ):
+                members = [inner(each, True) for each in getattr(argument, "elts", None) or [argument]]
+                return conventions.union_of(
+                    [*members, *[ast.Constant(None)] * self.meaning(scope, head).endswith("Optional")]
+                )
             case ast.List(items) | ast.Tuple(items):
                 return type(node)([inner(item, is_type) for item in items])
             case ast.Dict(keys, values):
@@ -92,16 +100,32 @@ class Syntax:
         return ast.Name(self.names.unknown(Cause.expression))
 
     def _name(self, scope: Scope, node: ast.expr) -> str:
+        module, _, name = self.meaning(scope, node).rpartition(".")
+        if last_name(node) == name and (origin := conventions.modern((module, name))) != (module, name):
+            return self.names.of(*origin)
         if not isinstance(node, ast.Attribute):
             name = dotted_name(node)
             inner = scope.bindings.get(name, ()) if isinstance(scope, Class) else ()
             is_nested_class = any(isinstance(each, Class) for each in inner)
+            if not is_nested_class and (found := self._starred_import(scope.module, name)):
+                return self.names.of(found.origin, found.attribute)
             return name if is_nested_class else self.names.local(name)
         # `a.b.C` runs once anything has imported `a.b`; a checker wants the import here.
-        home = self.index.resolve(scope, node.value) if isinstance(node.value, ast.Attribute) else None
-        if isinstance(home, Module) and isinstance(self.index.member(home, node.attr), Class):
+        home = self.index.resolve(scope, node.value)
+        is_deep = isinstance(node.value, ast.Attribute) and isinstance(
+            home and self.index.member(home, node.attr), Class
+        )
+        if isinstance(home, Module) and (is_deep or home.name in ("typing", "typing_extensions")):
             return self.names.of(home.name, node.attr)
         return f"{self._name(scope, node.value)}.{node.attr}"
+
+    def _starred_import(self, module: Module, name: str) -> Import | None:
+        """The import behind a name that a star brings. The other module's stub does not pass it on."""
+        origins = () if name in module.bindings else filter(None, map(self.index.module, module.star_imports))
+        bound = (
+            each for origin in origins if not origin.is_dependency for each in origin.bindings.get(name, ())
+        )
+        return next((each for each in bound if isinstance(each, Import)), None)
 
     def call(self, scope: Scope, node: ast.Call, *, takes_types: bool = False) -> str:
         """With ``takes_types``, a string after the first argument is a type in quotes."""
@@ -182,6 +206,6 @@ class Syntax:
 
     def _allows_none(self, function: Function, node: ast.expr | None, written: str) -> bool:
         """Older code leaves ``Optional`` out; an alias gets the benefit of the doubt."""
-        if "None" in written or written.rpartition(".")[2] in ("Any", "object") or "Optional[" in written:
+        if "None" in written or written.rpartition(".")[2] in ("Any", "object"):
             return True
         return node is not None and isinstance(self.index.resolve(function.parent, node), Variable)

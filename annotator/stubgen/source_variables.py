@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Sized
 from dataclasses import dataclass
 
+from typewright.annotator.stubgen import text
 from typewright.annotator.stubgen.incomplete import Cause
 from typewright.annotator.stubgen.runtime_types import RuntimeTypes
 from typewright.annotator.stubgen.source_syntax import Syntax, default_text
+from typewright.annotator.stubgen.text import Block
 from typewright.index.attributes import Store, stores_on_new_instance
 from typewright.index.scopes import is_type_statement
 from typewright.index.symbols import (
@@ -53,7 +56,36 @@ class Variables:
             )
             return made and f"{variable.name} = {made}{'  # type: ignore[misc]' * bool(is_refused)}"
         is_alias = self._names_a_definition(variable, value, seen) or self._is_type(scope, value, seen)
-        return f"{variable.name} = {syntax.type(scope, value)}" if is_alias else None
+        if not is_alias:
+            return None
+        # Only a plain name may stand without the mark: a class can then still be called by it.
+        is_marked = not dotted_name(value) or syntax.meaning(scope, value) == "typing.Any"
+        mark = f": {syntax.names.of('typing_extensions', 'TypeAlias')}" if is_marked else ""
+        return f"{variable.name}{mark} = {syntax.type(scope, value)}"
+
+    def named_tuple(self, scope: Scope, name: str, call: ast.expr | None) -> Block:
+        """The class for a ``namedtuple("Point", "x y")``, whose fields can then be given types."""
+        if not isinstance(call, ast.Call) or self.syntax.meaning(scope, call) != "collections.namedtuple":
+            return []
+        given = [literal(ast.unparse(each)) for each in (*call.args[1:], *(k.value for k in call.keywords))]
+        if (
+            not all(given)
+            or len(call.args) != 2
+            or [each.arg for each in call.keywords] not in ([], ["defaults"])
+        ):
+            return []
+        listed, *defaults = (each[0] for each in given if each)
+        fields = listed.replace(",", " ").split() if isinstance(listed, str) else listed
+        optional = len(defaults[0]) if defaults and isinstance(defaults[0], Sized) else 0
+        if not isinstance(fields, list | tuple):
+            return []
+        names = self.syntax.names
+        with names.inside_class(fields):
+            lines = [
+                f"{field}: {names.unknown(Cause.attribute)}{' = ...' * (len(fields) - at <= optional)}"
+                for at, field in enumerate(fields)
+            ]
+        return text.class_block(f"class {name}", [names.of("typing", "NamedTuple")], [lines])
 
     def made_type(self, scope: Scope, call: ast.Call) -> str | None:
         """A call such as ``TypeVar("T")`` or ``namedtuple("Point", "x y")`` that a checker can read."""
@@ -178,7 +210,7 @@ class Variables:
             return None
         annotation = self.syntax.type(owner, given.node.annotation)
         lacks_none = annotation and default_text(given.default) == "None" and "None" not in annotation
-        return annotation + " | None" * bool(lacks_none and "Optional[" not in annotation) or None
+        return annotation + " | None" * bool(lacks_none) or None
 
     def instance_attributes(self, cls: Class) -> dict[str, list[Store]]:
         """Where the class's methods assign each attribute of ``self``."""

@@ -52,6 +52,8 @@ class Names:
             return self.local(head) + dot + rest
         origin = module, head or None
         name = head or module.replace(".", "_")
+        if {origin, self._imported.get(name)} == {("typing", name), ("typing_extensions", name)}:
+            origin = self._imported[name] = "typing_extensions", name  # it does all that the other does
         while name in self._shadows or self._imported.get(name, name in self._taken or origin) != origin:
             name = f"_{name}"
         if ("builtins", name) != origin:

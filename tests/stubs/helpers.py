@@ -46,3 +46,9 @@ def assert_checkers_agree(project, client, *, python=sys.executable, stubs=None)
     for checker in (mypy_errors, pyright_errors):
         errors = checker(project.root, ["client.py", *filter(None, [stubs])], python, stubs)
         assert errors.keys() == marked, (checker.__name__, errors.keys() ^ marked, errors)
+
+
+def assert_passes_ruff(folder):
+    command = [sys.executable, "-m", "ruff", "check", "--isolated", "--no-cache", "--select", "PYI,F401,F821"]
+    done = subprocess.run([*command, folder], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout

@@ -9,7 +9,7 @@ import tomllib
 import pytest
 
 from benchmarks.native_modules import BINDERS, DRIFTS, Drift, compiled, write_stubs
-from tests.stubs.helpers import assert_checkers_agree, found
+from tests.stubs.helpers import assert_checkers_agree, assert_passes_ruff, found
 from typewright import check_stubs, generate_stubs
 
 USES = """
@@ -98,6 +98,7 @@ def test_generated_stubs_accept_what_runs_and_reject_what_raises(library, reques
     is_unhashable = "pybind11" in request.node.name  # its `__hash__` of None takes an ignore comment
     assert (summary["written"], summary["ignores"]) == (2, is_unhashable)
     assert check_stubs("shapes", stubs="typings").findings == ()
+    assert_passes_ruff(library.root / "typings")
     client = textwrap.dedent(USES) + "".join(f"{line}  # E\n" for line in MISUSES)
     assert_checkers_agree(library, client, stubs="typings")
     stub = library.read("typings/shapes/__init__.pyi")

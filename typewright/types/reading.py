@@ -38,7 +38,7 @@ _ABSTRACT = frozenset(
     "Hashable ItemsView Iterable Iterator KeysView Mapping MappingView MutableMapping MutableSequence "
     "MutableSet Reversible Sequence Sized ValuesView".split()
 )
-_RESPELT = {
+RESPELT = {
     **{name: types.builtin(name.lower()) for name in ("List", "Dict", "Set", "FrozenSet", "Tuple", "Type")},
     **{name: Named("collections", name) for name in ("OrderedDict", "Counter", "ChainMap")},
     **{name: types.abstract(name) for name in _ABSTRACT},
@@ -237,7 +237,7 @@ def _is_typing_form(index: Index, scope: Scope, value: ast.expr) -> bool:
 def _public(module: Module, name: str) -> Named:
     """A standard class under the name that people know it by: typeshed keeps many in private modules."""
     if module.name in _TYPING_MODULES and not name.startswith("dict_"):
-        return _RESPELT.get(name) or types.special(name)
+        return RESPELT.get(name) or types.special(name)
     if module.is_stdlib and module.name.startswith("_"):
         front = stdlib_module(module.name[1:])
         if front and (name in front.bindings or module.name in front.star_imports):
