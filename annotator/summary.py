@@ -26,8 +26,8 @@ from typewright.annotator.model.plan import (
 )
 from typewright.annotator.model.verification import REJECTED, UNCHECKED, Verification
 from typewright.annotator.render.rendered import Rendered
-from typewright.annotator.revisions import Revised, revisions
 from typewright.annotator.review import Risk, review_list
+from typewright.annotator.revisions import Revised, revisions
 from typewright.annotator.safety.readers import ReaderCost
 from typewright.annotator.solve.selection import Selection
 from typewright.annotator.traces.observations import Observations
