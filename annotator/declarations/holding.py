@@ -20,7 +20,7 @@ from typewright.annotator.inference import containers
 from typewright.annotator.inference.parameters.implied import called_as
 from typewright.annotator.inference.parameters.needs import is_truth_test
 from typewright.annotator.inference.parameters.uses import uses_of
-from typewright.annotator.model.plan import Slot
+from typewright.annotator.model.plan import RETURN, Slot
 from typewright.index.bodies import parent
 from typewright.index.mentions import Mention
 from typewright.index.symbols import Class, Function, last_name
@@ -31,6 +31,7 @@ KEY, VALUE, ITEM, HELD, RESULT = (TypeVariable("", n) for n in "_KT _VT _ItemT _
 _HOLDING_NAMES = VAGUE_NAMES | {"content", "payload", "wrapped"}
 _SPREADING = ("__init__", "extend", "update")
 _SAYING_NOTHING = (types.ANY, types.OBJECT, types.ITERABLE, types.CALLABLE)
+_SCALARS = (types.STR, types.BYTES, types.INT, types.FLOAT)
 _OF_A_FUNCTION = ("__doc__", "__module__", "__name__", "__qualname__")
 
 
@@ -63,12 +64,24 @@ def _in_attribute(knowledge: Knowledge, cls: Class, name: str) -> Holding | None
     held.spread += (
         (scope, call.args[0]) for scope, call in values if isinstance(call, ast.Call) and call.args
     )
-    return _in_container(knowledge, held) if held.is_clear and held.items.is_handed_back else None
+    is_open = held.is_clear and _is_handed_back_unstated(knowledge, held.items)
+    return _in_container(knowledge, held) if is_open else None
+
+
+def _is_handed_back_unstated(knowledge: Knowledge, column: Column) -> bool:
+    """A getter that is documented as ``list[str]`` says what the class holds."""
+    givers = (scope for scope, node in column.taken if Column(taken=[(scope, node)]).is_handed_back)
+    results = (Slot(each, RETURN) for each in givers if isinstance(each, Function))
+    stated = (each.type for slot in results if (each := docstring.propose(knowledge, slot)))
+    items = (part for each in stated for part in types.parts(each) if not types.arguments(part))
+    return column.is_handed_back and not any(types.is_a(each, *_SCALARS) for each in items)
 
 
 def _as_it_is(knowledge: Knowledge, values: list[Mention], reads: Sequence[Mention]) -> Holding | None:
     whole = Column(stored=values, taken=[*reads])
-    if not whole.is_handed_back or not all(last_name(value) in _HOLDING_NAMES for _, value in values):
+    if not _is_handed_back_unstated(knowledge, whole) or not all(
+        last_name(value) in _HOLDING_NAMES for _, value in values
+    ):
         return None
     filling = _filling(knowledge, whole, HELD)
     return Holding((HELD,), filling) if filling else None

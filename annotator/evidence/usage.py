@@ -21,7 +21,7 @@ from typewright.index.bodies import parent
 from typewright.index.symbols import Scope
 from typewright.types import Type
 from typewright.types.printing import describe
-from typewright.types.widening import SEQUENCES
+from typewright.types.widening import MUTABLE_MAPPING, SEQUENCES
 
 # Beside arrays, anything else that is called may be a model, of which `Callable` says too little.
 _FUNCTION_NAME = re.compile(
@@ -35,6 +35,7 @@ _STREAMS = {
 # The first of these that has every attribute used, if one of its telling attributes is among them.
 _BY_ATTRIBUTES = (
     (types.MAPPING, {"items", "keys", "values"}),
+    (MUTABLE_MAPPING, {"setdefault", "popitem", "items", "keys"}),
     (types.DICT, {"setdefault", "popitem", "items", "keys"}),
     (types.LIST, {"append", "extend", "insert", "sort"}),
     (types.SET, {"discard", "difference_update"}),
@@ -80,7 +81,7 @@ def _outline(knowledge: Knowledge, slot: Slot) -> Type | None:
         cls = knowledge.annotations.class_of(kind)
         if cls and wanted & telling and all(knowledge.index.member(cls, name) for name in wanted):
             is_changed = kind == types.MAPPING and any(_is_assigned_to(read) for _, read in reads)
-            return types.DICT if is_changed else kind
+            return MUTABLE_MAPPING if is_changed else kind
     if len(wanted) == 1 and (protocol := _STREAMS.get(min(wanted))):
         return protocol.of(_written(knowledge, slot)) if _is_only_called(knowledge, slot) else None
     if reads and all(_is_a_key(knowledge, *each) for each in reads):

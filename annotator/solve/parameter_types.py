@@ -27,6 +27,7 @@ from typewright.annotator.inference.parameters.needs import (
     has_all,
     needed_by,
     needs,
+    receiver_of,
     supports,
 )
 from typewright.annotator.inference.parameters.reads import (
@@ -142,6 +143,8 @@ def _is_coherent(knowledge: Knowledge, parameter: Parameter, type_: Type, kind: 
         return False
     if kind is not EvidenceKind.PASSED and _lacks_a_tested_attribute(knowledge, slot, members):
         return False
+    if kind is not EvidenceKind.PASSED and _takes_more_on_an_early_path(knowledge, slot, type_):
+        return False
     if _is_only_a_shortcut(knowledge, slot, type_) or (len(members) > 1 and _goes_by_position(parameter)):
         return False
     if len(members) < 2 or uses_of(knowledge, slot).branches:
@@ -152,6 +155,21 @@ def _is_coherent(knowledge: Knowledge, parameter: Parameter, type_: Type, kind: 
     expected += filter(None, [knowledge.documentation.described(slot)[0]])
     unexpected = [m for m in members if not expected or knowledge.is_disjoint(m, union(expected))]
     return unrelated_kinds(knowledge, union(unexpected)) < 2
+
+
+def _takes_more_on_an_early_path(knowledge: Knowledge, slot: Slot, type_: Type) -> bool:
+    """Whether a first branch returns what a function for many kinds of value makes of it.
+
+    What the rest of the body needs is then no bound.
+    """
+    first = next(iter(knowledge.cached(untouched_reads, slot)), None)
+    statement = first and flow.statement_of(first)
+    if first is None or not isinstance(statement, ast.Return) or parent(statement) is slot.function.node:
+        return False
+    taker = receiver_of(knowledge, slot, first)
+    if taker is None or not knowledge.cached(tests_of_slot, taker).asks_for_class:
+        return False
+    return not knowledge.is_assignable(knowledge.type_of(taker) or types.OBJECT, types.union([type_, NONE]))
 
 
 def _lacks_a_tested_attribute(knowledge: Knowledge, slot: Slot, members: tuple[Type, ...]) -> bool:
@@ -203,6 +221,9 @@ def _with_details(knowledge: Knowledge, slot: Slot, member: Type, kind: Evidence
     """Adds what the body shows: keys, items, a callback's arguments, floats and paths."""
     if member in (types.DICT, types.MAPPING, MUTABLE_MAPPING) and isinstance(member, Named):
         return member.of(types.STR, types.ANY) if knowledge.cached(has_text_keys, slot) else member
+    holders = (parent(read) for read in knowledge.cached(reads_of, slot))
+    if member == types.TUPLE and any(isinstance(getattr(h, "targets", [0])[0], ast.Tuple) for h in holders):
+        return member  # it is unpacked, so each place may have its own type
     if member in _COLLECTIONS and isinstance(member, Named) and (item := item_of(knowledge, slot)):
         return member.of(item, *[types.ELLIPSIS] * (member == types.TUPLE))
     if member == types.CALLABLE:

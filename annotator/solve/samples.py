@@ -18,7 +18,11 @@ from typewright.annotator.evidence.wording import suits
 from typewright.annotator.inference.calls import STANDARD_ATTRIBUTES
 from typewright.annotator.inference.parameters.arrivals import fallbacks, passed
 from typewright.annotator.inference.parameters.checks import tests_of_slot
-from typewright.annotator.inference.parameters.items import is_passed_by_project, items_matter
+from typewright.annotator.inference.parameters.items import (
+    is_one_of_the_tests,
+    is_passed_by_project,
+    items_matter,
+)
 from typewright.annotator.inference.parameters.needs import has_all
 from typewright.annotator.inference.parameters.reads import all_reads
 from typewright.annotator.inference.parameters.roles import has_sentinel, is_hook
@@ -153,10 +157,7 @@ def _item(knowledge: Knowledge, slot: Slot, container: Named, item: Type) -> Typ
         return ANY  # a `list[int | str]` would refuse a `list[str]`
     if _is_named_so(knowledge, singular, kinds[0]):
         return as_named(knowledge, slot._replace(name=singular), item, check=False)
-    classes = filter(None, map(knowledge.annotations.class_of, kinds))
-    is_own_class = any(not cls.module.is_dependency for cls in classes)
-    is_from_tests = is_own_class and not is_passed_by_project(knowledge, slot, item)
-    if is_from_tests or knowledge.cached(is_hook, slot.function):
+    if is_one_of_the_tests(knowledge, slot, item) or knowledge.cached(is_hook, slot.function):
         return item if is_passed_by_project(knowledge, slot, item) else ANY
     are_words = item == types.STR and singular != slot.name and singular not in VAGUE_NAMES
     return item if are_words or items_matter(knowledge, slot) else ANY

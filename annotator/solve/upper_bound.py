@@ -58,6 +58,7 @@ def _read_only(knowledge: Knowledge, slot: Slot, member: Named, uses: Uses) -> T
     if not is_only_read or not types.is_a(member, types.LIST, types.DICT):
         return member
     kind = general_form(knowledge, slot, member.of())
+    kind = types.SEQUENCE if kind == types.ITERABLE else kind  # the maintainer promised no more than that
     general = kind.of(*member.args) if isinstance(kind, Named) else member
     return general if all(knowledge.is_compatible(general, limit) for limit in uses.limits) else member
 

@@ -41,9 +41,7 @@ def plan_variables(
             found.update(dict.fromkeys(expected_attributes(inference, cls, typed), EXPECTED))
     verdicts = (found | corrections.variables).items()
     decided = (
-        (v, _readable(inference, v, _keeping_parameter(inference, v, each)))
-        for v, each in verdicts
-        if isinstance(each, Decision)
+        (v, _keeping_parameter(inference, v, each)) for v, each in verdicts if isinstance(each, Decision)
     )
     return {variable: each for variable, each in decided if allows(variable, each.type)}
 
@@ -58,14 +56,14 @@ def _keeping_parameter(inference: Inference, variable: VariableSlot, decision: D
     return decision._replace(type=types.union([types.without_none(given), ANY])) if given else decision
 
 
-def _readable(inference: Inference, variable: VariableSlot, decision: Decision) -> Decision:
+def readable(inference: Inference, variable: VariableSlot, type_: Type) -> Type:
     """Whoever reads a public attribute would have to narrow a union. ``X | Any`` takes the same values."""
-    members = [member for member in types.members(decision.type) if member not in (NONE, ANY)]
-    classes = {inference.annotations.class_of(types.widened(member)) for member in members}
-    is_mixed = len(classes) > 1 and any(cls and not cls.module.is_dependency for cls in classes)
+    members = [member for member in types.members(type_) if member not in (NONE, ANY)]
+    homes = {(each.module, each.name) for each in members if isinstance(each, types.Named)}
+    is_mixed = len(homes) > 1 and any(home.partition(".")[0] in inference.index.packages for home, _ in homes)
     if not is_mixed or not isinstance(variable.owner, Class) or variable.name.startswith("_"):
-        return decision
-    return decision._replace(type=types.union([members[0], ANY, *[NONE] * types.admits_none(decision.type)]))
+        return type_
+    return types.union([members[0], ANY, *[NONE] * types.admits_none(type_)])
 
 
 def _first_assignments(inference: Inference, module: Module) -> Iterator[VariableSlot]:
@@ -138,7 +136,7 @@ def _decision(inference: Inference, variable: VariableSlot) -> Decision | None:
         reason = "later values are not of its first value's type"
     else:
         return None
-    found = _written(inference, variable.scope, stored)
+    found = readable(inference, variable, _written(inference, variable.scope, stored))
     return Decision(found, "variables", reason, min(confidence, Confidence.MEDIUM))
 
 

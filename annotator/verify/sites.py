@@ -57,7 +57,7 @@ class Site:
             asks = (each for each in tests if isinstance(each, ast.Call) and last_name(each) == "hasattr")
             if any(ast.dump(node.value) in map(ast.dump, each.args) for each in asks):
                 return True
-        return isinstance(node, ast.expr) and self.error.parsed.got == "object" and is_only_tried(node)
+        return isinstance(node, ast.expr) and self.error.parsed.got == '"object"' and is_only_tried(node)
 
     def holder(self, node: ast.AST) -> ast.AST:
         return self.chain[max(self.chain.index(node) - 1, 0)]

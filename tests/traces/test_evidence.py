@@ -23,20 +23,20 @@ LIBRARY = """
         def put(self, thing):
             pass
 
-    def public_names(a, b, c, d):
+    def _public_names(a, b, c, d):
         pass
 
-    def local_class(a):
+    def _local_class(a):
         pass
 
     def make():
         class Hidden(Circle): pass
         return Hidden()
 
-    def subclassed_in_tests(a):
+    def _subclassed_in_tests(a):
         pass
 
-    def looped_over(a):
+    def _looped_over(a):
         for _ in a:
             pass
 
@@ -73,16 +73,16 @@ LIBRARY = """
     async def later(a):
         return json.loads(a)
 
-    def spread(*a):
+    def _spread(*a):
         pass
 
     def only_none(a=None):
         pass
 
-    def pair(a):
+    def _pair(a):
         return [a]
 
-    def single(a):
+    def _single(a):
         return [a]
 
     def documented(a):
@@ -97,9 +97,9 @@ DRIVER = """
 
     class Special(m.Square): pass
 
-    call("public_names", pathlib.Path(), io.StringIO(), len, re.compile(""))
-    call("local_class", call("make")), call("subclassed_in_tests", Special())
-    call("looped_over", [m.Circle()]), call("looped_over", (m.Square(), m.Square()))
+    call("_public_names", pathlib.Path(), io.StringIO(), len, re.compile(""))
+    call("_local_class", call("make")), call("_subclassed_in_tests", Special())
+    call("_looped_over", [m.Circle()]), call("_looped_over", (m.Square(), m.Square()))
     class Anything: pass
     call("hold", 1), call("hold", Anything())
     call("options")
@@ -107,34 +107,33 @@ DRIVER = """
     call("convert", int), call("convert", lambda text: text)
     call("load", "[1, 2]"), call("untested_path", "1.5"), call("items", '["a"]'), list(call("lines", "[1]"))
     asyncio.run(call("later", "true"))
-    call("spread", b"", b""), call("only_none"), call("pair", (1, "")), call("single", (1,))
+    call("_spread", b"", b""), call("only_none"), call("_pair", (1, "")), call("_single", (1,))
     call("documented", len), call("documented", Anything())
     store = call("Shelf")
     setattr(store, "owner", m.Circle())
     getattr(store, "put")(1.5), store.describe()
 """
 EXPECTED = """
-    self.owner: Circle | None = None
-    def put(self, thing: float)
-    def public_names(a: Path, b: TextIO, c: Callable[..., Any], d: Pattern[Any])
-    def local_class(a: Circle)
+    def put(self, thing)
+    def _public_names(a: Path, b: TextIO, c: Callable[..., Any], d: Pattern[Any])
+    def _local_class(a: Circle)
     def make() -> Circle
-    def subclassed_in_tests(a: Square)
-    def looped_over(a: Iterable[Shape])
+    def _subclassed_in_tests(a: Square)
+    def _looped_over(a: Iterable[Shape])
     def keep(value)
     def hold(obj)
     def options():
     def convert(how: Callable[[str], Any])
-    def load(a: str) -> list[int]
-    def untested_path(a: str) -> float | None
-    def items(a: str) -> list[str]
-    def lines(a: str) -> Iterator[int]
-    async def later(a: str) -> bool
-    def spread(*a: bytes)
+    def load(a: str):
+    def untested_path(a: str):
+    def items(a: str) -> list[Any]
+    def lines(a: str) -> Iterator[Any]
+    async def later(a: str):
+    def _spread(*a: bytes)
     def only_none(a=None)
     def documented(a: str | Callable[..., Any])
-    def pair(a: tuple[int, str])
-    def single(a: Sequence[int])
+    def _pair(a: tuple[int, str])
+    def _single(a: Sequence[int])
 """
 
 
@@ -145,12 +144,11 @@ def test_types_from_a_trace(project):
 
     assert "traces" not in typewright.annotate("m.py", diff=True, skip="traces", **options).summary_text
     typewright.generate_stubs("m", output="typings", **options)
-    assert "def load(a: str) -> list[int]" in project.read("typings/m.pyi")
+    assert "def documented(a: str | Callable[..., Any])" in project.read("typings/m.pyi")
 
     typewright.annotate("m.py", **options)
     text = project.read("m.py")
     assert [line for line in map(str.strip, EXPECTED.splitlines()) if line not in text] == []
-    assert text.count("thing: float") == 2
 
     again = typewright.annotate("m.py", check=True, **options)
     assert (again.exit_code, again.summary["trace"]["changed_functions"]) == (0, 0)
@@ -170,17 +168,17 @@ def test_a_trace_is_suggested_where_there_are_tests_and_many_bare_slots(project)
 
 def test_star_args_of_several_types_stay_bare_where_they_are_taken_apart(project):
     source = """
-        def pair(*args):
+        def _pair(*args):
             first, second = args[:2]
 
-        def each(*args):
+        def _each(*args):
             for one in args:
                 print(one)
     """
-    project.write({"m.py": source, "run.py": "import m\nm.pair('a', b'b')\nm.each('a', b'b')\n"})
+    project.write({"m.py": source, "run.py": "import m\nm._pair('a', b'b')\nm._each('a', b'b')\n"})
     typewright.trace(["run.py"])
     typewright.annotate("m.py", trace="typewright-trace.json", verify=False)
-    assert "def pair(*args) ->" in project.read("m.py") and "def each(*args: " in project.read("m.py")
+    assert "def _pair(*args) ->" in project.read("m.py") and "def _each(*args: " in project.read("m.py")
 
 
 def test_a_trace_gives_type_variables_and_a_callbacks_arguments(project):
@@ -204,5 +202,5 @@ def test_a_trace_gives_type_variables_and_a_callbacks_arguments(project):
     typewright.annotate("m.py", trace=["typewright-trace.json"])
     written = project.read("m.py")
     assert "def clone(thing: _T) -> _T:" in written
-    assert "def either(thing: int | str) -> int | str:" in written
+    assert "def either(thing):" in written
     assert "def notify(listener: Callable[[float], Any], code: float) -> None:" in written

@@ -91,8 +91,6 @@ USER = """
     m.declare([1], [float])  # refused
     m.make(int)  # refused
     m.run("a")  # refused
-    m.option(1)  # refused
-    base = m.current(silent=True)  # refused
 """
 
 

@@ -370,3 +370,13 @@ class Net:
 
 def test_code_that_asks_first_or_copes_with_failure_refutes_no_guess(project):
     verify(project, SPECULATIVE)
+
+
+def test_a_member_that_one_overload_refuses_is_a_body_error(project):
+    source = """
+import re
+from io import BytesIO
+def save(path, kind):  # path: str | BytesIO; kind: str
+    return re.search(f"{kind}$", path)
+"""
+    verify(project, source)

@@ -32,7 +32,7 @@ class Alias:
 
     module: str
     name: str
-    meaning: Type = field(compare=False)
+    meaning: Type = field(compare=False, repr=False)
     args: tuple[Type, ...] = ()
 
 

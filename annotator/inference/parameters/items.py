@@ -6,9 +6,11 @@ import ast
 import re
 
 from typewright import types
+from typewright.annotator.inference.calls import STANDARD_ATTRIBUTES
 from typewright.annotator.inference.inference import Inference
 from typewright.annotator.inference.parameters.arrivals import arrivals, passed
 from typewright.annotator.inference.parameters.implied import implied_by_all
+from typewright.annotator.inference.parameters.needs import needed_by
 from typewright.annotator.inference.parameters.reads import all_reads
 from typewright.annotator.inference.parameters.roles import is_hook
 from typewright.annotator.inference.parameters.uses import Demand, uses_of
@@ -17,18 +19,27 @@ from typewright.index.bodies import parent
 from typewright.index.mentions import Mention
 from typewright.types import Type
 
-_ANY_COLLECTION = re.compile(r"(?:iterable|iter|it|seq|sequence|collection|items|values|elements|li?st)\d?")
+_ANY_COLLECTION = re.compile(r"(?:iterable|iter|it|seq|sequence|collection)\d?")
 
 
 def items_matter(inference: Inference, slot: Slot) -> bool:
-    """Whether the code may need something of the items. An ``iterable`` that it only hands on has any."""
+    """Whether the code may need something of the items. Those of an ``iterable`` are up to the caller."""
     uses = uses_of(inference, slot)
-    return uses.item_demand is Demand.USED and not (uses.escapes and _ANY_COLLECTION.fullmatch(slot.name))
+    return uses.item_demand is Demand.USED and not _ANY_COLLECTION.fullmatch(slot.name)
 
 
 def is_passed_by_project(inference: Inference, slot: Slot, type_: Type) -> bool:
     own = passed(inference, slot, with_tests=False).values
     return any(type_ in types.parts(each.type) for each in own)
+
+
+def is_one_of_the_tests(inference: Inference, slot: Slot, item: Type) -> bool:
+    """Whether only tests choose this class of the project's, and the body uses nothing that is its own."""
+    classes = filter(None, map(inference.annotations.class_of, types.members(item)))
+    if all(cls.module.is_dependency for cls in classes) or is_passed_by_project(inference, slot, item):
+        return False
+    used = {needed_by(read) for _, read in inference.cached(_item_reads, slot)} - {""}
+    return used <= STANDARD_ATTRIBUTES | {"__call__"}
 
 
 def item_of(inference: Inference, slot: Slot) -> Type | None:
@@ -41,9 +52,7 @@ def item_of(inference: Inference, slot: Slot) -> Type | None:
     items = {inference.operations.element(slot.function, each) for each in filled}
     found = types.whole(items.pop()) if len(items) == 1 else None
     if found and found != types.NONE and len(types.members(found)) == 1:
-        cls = inference.annotations.class_of(found)
-        is_own = cls is not None and not cls.module.is_dependency
-        return found if not is_own or is_passed_by_project(inference, slot, found) else None
+        return None if is_one_of_the_tests(inference, slot, found) else found
     return None if filled else implied_by_all(inference, inference.cached(_item_reads, slot))
 
 

@@ -89,13 +89,14 @@ def can_be_none(inference: Inference, slot: Slot, depth: int = _DEEPEST_CALL) ->
             continue
         if needed_by(read) or _is_operand(read):
             return False
-        receiver = depth and _receiver(inference, slot, read)
+        receiver = depth and receiver_of(inference, slot, read)
         if receiver and not can_be_none(inference, receiver, depth - 1):
             return False
     return True
 
 
-def _receiver(inference: Inference, slot: Slot, read: ast.expr) -> Slot | None:
+def receiver_of(inference: Inference, slot: Slot, read: ast.expr) -> Slot | None:
+    """The project's parameter that gets the value as a positional argument."""
     call = parent(read)
     callee = resolve_call(inference.index, slot.function, call) if isinstance(call, ast.Call) else None
     if callee is None or callee.function.module.is_dependency or not isinstance(call, ast.Call):

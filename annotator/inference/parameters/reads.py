@@ -13,7 +13,7 @@ from typewright.index.attributes import Store
 from typewright.index.bodies import ancestors, parent
 from typewright.index.endings import LOOPS
 from typewright.index.mentions import Mention
-from typewright.index.symbols import Function, dotted_name
+from typewright.index.symbols import Function, Scope, dotted_name
 
 # Later reads than this say nothing new, and each costs the inference of what stands beside it.
 _MAX_READS = 50
@@ -122,7 +122,8 @@ def all_reads(inference: Inference, slot: Slot) -> list[Mention]:
     found: list[Mention] = [(function, read) for read in own]
     found += _untested([(function, read) for read in copies])
     if slot.name not in function.body.stores:
-        found += _untested(list(inner_reads(function, slot.name)))
+        inner = [each for each in inner_reads(function, slot.name) if not _is_under_test(each[0], slot.name)]
+        found += _untested(inner)
     for name in dict.fromkeys(filter(None, (stored_attribute(function, read) for read in own))):
         assert function.owner is not None
         family = [function.owner, *inference.index.hierarchy.subclasses(function.owner)]
@@ -181,6 +182,12 @@ def _converts(store: Store) -> bool:
     """Whether the attribute is made into something else, as by ``self.x = parse(self.x)``."""
     arguments = store.value.args if isinstance(store.value, ast.Call) else []
     return any(dotted_name(each) == dotted_name(store.target) for each in arguments)
+
+
+def _is_under_test(inner: Scope, name: str) -> bool:
+    """Whether the function is only defined where a test has asked for the name's class."""
+    tests = (each for test, _ in flow.conditions(inner.node) for each in ast.walk(test))
+    return any(isinstance(each, ast.Name) and each.id == name and is_class_test(each) for each in tests)
 
 
 def _untested(reads: list[Mention]) -> list[Mention]:

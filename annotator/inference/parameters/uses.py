@@ -266,11 +266,11 @@ def _in_call(inference: Inference, scope: Scope, call: ast.Call, value: ast.expr
         return Uses(Demand.USED, Access.ITERATE, frozenset({"__iter__"}), item_demand=item_demand)
     if name in ("dict", "update", "reversed"):
         return Uses(Demand.USED, Access.READ, item_demand=Demand.USED)
-    limit = callee and _declared(inference, callee, call, value)
+    limit = callee and accepted_by(inference, callee, call, value)
     return _limited_to(limit) if limit else _UNKNOWN
 
 
-def _declared(inference: Inference, callee: Callee, call: ast.Call, value: ast.expr) -> Type | None:
+def accepted_by(inference: Inference, callee: Callee, call: ast.Call, value: ast.expr) -> Type | None:
     """What any of a dependency's signatures takes there."""
     options = [Callee(other, callee.bound) for other in callee.function.overloads] or [callee]
     slots = [

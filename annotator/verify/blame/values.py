@@ -6,6 +6,7 @@ import ast
 
 from typewright import types
 from typewright.annotator.inference.parameters.reads import reads_of
+from typewright.annotator.inference.parameters.uses import accepted_by
 from typewright.annotator.model.plan import RETURN, Slot
 from typewright.annotator.verify.blame.origins import (
     callee_at,
@@ -42,6 +43,17 @@ def argument(view: PlanView, site: Site, said: Message) -> Contradiction | None:
     if not isinstance(call, ast.Call) or top is call.func or site.expects_exception or site.is_speculative:
         return None
     callee = callee_at(view, site, call)
+    if callee and callee.function.module.is_stub and callee.function.overloads and isinstance(top, ast.expr):
+        # mypy quotes just one of the overloads.
+        accepted = accepted_by(view.knowledge, callee, call, top)
+        value = view.read(said.got, site)
+        if (
+            accepted
+            and value
+            and callee.function.module.is_dependency
+            and not view.cannot_fit(value, accepted)
+        ):
+            return None
     parameter = callee and parameter_taking(callee, call, top)
     slot = Slot(parameter.function, parameter.name) if parameter else None
     key = keyword if slot and view.is_closed_kwargs(slot) else None

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from typewright import types
 from typewright.annotator.model.plan import CONTRADICTED, Bare, Decision, VariableSlot
+from typewright.annotator.solve.variables import readable
 from typewright.annotator.verify.blame.plan_view import PlanView
 from typewright.annotator.verify.blame.remedies import plain
 from typewright.annotator.verify.blame.sources import (
@@ -104,6 +105,7 @@ def cure(view: PlanView, objections: Sequence[Objection], *, last: bool) -> Deci
     if narrow := by_fault[Fault.TOO_NARROW]:
         held = [planned.type] if planned else [each.held or ANY for each in narrow]
         found = _joined(view, variable, [*held, *(each.value for each in narrow)])
+        found = readable(view.knowledge, variable, found)
     elif items := by_fault[Fault.ITEMS_TOO_NARROW]:
         found = _with_any_items(planned.type if planned else _first_type(view, variable), items)
     elif unusable:
