@@ -221,9 +221,6 @@ def _with_details(knowledge: Knowledge, slot: Slot, member: Type, kind: Evidence
     """Adds what the body shows: keys, items, a callback's arguments, floats and paths."""
     if member in (types.DICT, types.MAPPING, MUTABLE_MAPPING) and isinstance(member, Named):
         return member.of(types.STR, types.ANY) if knowledge.cached(has_text_keys, slot) else member
-    holders = (parent(read) for read in knowledge.cached(reads_of, slot))
-    if member == types.TUPLE and any(isinstance(getattr(h, "targets", [0])[0], ast.Tuple) for h in holders):
-        return member  # it is unpacked, so each place may have its own type
     if member in _COLLECTIONS and isinstance(member, Named) and (item := item_of(knowledge, slot)):
         return member.of(item, *[types.ELLIPSIS] * (member == types.TUPLE))
     if member == types.CALLABLE:

@@ -73,7 +73,7 @@ LIBRARY = """
     async def later(a):
         return json.loads(a)
 
-    def _spread(*a):
+    def _spread(*parts):
         pass
 
     def only_none(a=None):
@@ -129,11 +129,11 @@ EXPECTED = """
     def items(a: str) -> list[Any]
     def lines(a: str) -> Iterator[Any]
     async def later(a: str):
-    def _spread(*a: bytes)
+    def _spread(*parts: bytes)
     def only_none(a=None)
     def documented(a: str | Callable[..., Any])
     def _pair(a: tuple[int, str])
-    def _single(a: Sequence[int])
+    def _single(a: tuple[int, ...])
 """
 
 
@@ -168,17 +168,17 @@ def test_a_trace_is_suggested_where_there_are_tests_and_many_bare_slots(project)
 
 def test_star_args_of_several_types_stay_bare_where_they_are_taken_apart(project):
     source = """
-        def _pair(*args):
-            first, second = args[:2]
+        def _pair(*parts):
+            first, second = parts[:2]
 
-        def _each(*args):
-            for one in args:
+        def _each(*parts):
+            for one in parts:
                 print(one)
     """
     project.write({"m.py": source, "run.py": "import m\nm._pair('a', b'b')\nm._each('a', b'b')\n"})
     typewright.trace(["run.py"])
     typewright.annotate("m.py", trace="typewright-trace.json", verify=False)
-    assert "def _pair(*args) ->" in project.read("m.py") and "def _each(*args: " in project.read("m.py")
+    assert "def _pair(*parts) ->" in project.read("m.py") and "def _each(*parts: " in project.read("m.py")
 
 
 def test_a_trace_gives_type_variables_and_a_callbacks_arguments(project):

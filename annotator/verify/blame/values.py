@@ -43,17 +43,10 @@ def argument(view: PlanView, site: Site, said: Message) -> Contradiction | None:
     if not isinstance(call, ast.Call) or top is call.func or site.expects_exception or site.is_speculative:
         return None
     callee = callee_at(view, site, call)
-    if callee and callee.function.module.is_stub and callee.function.overloads and isinstance(top, ast.expr):
-        # mypy quotes just one of the overloads.
-        accepted = accepted_by(view.knowledge, callee, call, top)
-        value = view.read(said.got, site)
-        if (
-            accepted
-            and value
-            and callee.function.module.is_dependency
-            and not view.cannot_fit(value, accepted)
-        ):
-            return None
+    if callee and callee.function.module.is_dependency and isinstance(top, ast.expr):
+        accepted, value = accepted_by(view.knowledge, callee, call, top), view.read(said.got, site)
+        if callee.function.overloads and accepted and value and not view.cannot_fit(value, accepted):
+            return None  # mypy quotes just one of the overloads
     parameter = callee and parameter_taking(callee, call, top)
     slot = Slot(parameter.function, parameter.name) if parameter else None
     key = keyword if slot and view.is_closed_kwargs(slot) else None
