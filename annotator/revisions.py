@@ -20,7 +20,13 @@ class Revised(NamedTuple):
     def details(self) -> dict[str, object]:
         return {"previous": describe(self.previous), "reason": self.decision.reason}
 
+    @property
+    def is_signature(self) -> bool:
+        return isinstance(self.slot, Slot) and self.decision.type == self.previous
+
     def message(self, subject: str) -> str:
+        if isinstance(self.slot, Slot) and self.is_signature:
+            return f"{self.slot.function.qualname}: its type comment becomes annotations"
         type_, evidence, reason, _ = self.decision
         old = "" if type_ == self.previous else f", in place of `{describe(self.previous)}`"
         return f"{subject} is `{describe(type_)}`{old} ({evidence}): {reason}"
@@ -38,3 +44,12 @@ def revisions(plan: Plan, changes: Iterable[Rendered]) -> list[Revised]:
         if rendered and slot in plan.decisions and slot not in rendered.skipped:
             found[slot] = Revised(slot, previous, plan.decisions[slot])
     return list(found.values())
+
+
+def for_people(revised: Iterable[Revised]) -> list[Revised]:
+    """Of the slots whose type only moves out of a comment, one for each function."""
+    firsts: dict[object, Revised] = {}
+    for each in revised:
+        slot = each.slot
+        firsts.setdefault(slot.function if isinstance(slot, Slot) and each.is_signature else slot, each)
+    return list(firsts.values())

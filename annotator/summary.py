@@ -27,7 +27,7 @@ from typewright.annotator.model.plan import (
 from typewright.annotator.model.verification import REJECTED, UNCHECKED, Verification
 from typewright.annotator.render.rendered import Rendered
 from typewright.annotator.review import Risk, review_list
-from typewright.annotator.revisions import Revised, revisions
+from typewright.annotator.revisions import Revised, for_people, revisions
 from typewright.annotator.safety.readers import ReaderCost
 from typewright.annotator.solve.selection import Selection
 from typewright.annotator.traces.observations import Observations
@@ -119,7 +119,7 @@ def report_of(outcome: Outcome, *, check: bool, diff: bool, explain: bool) -> Re
     findings = [*_placed(outcome), *(error.as_finding() for error in outcome.failures)]
     findings += (
         Finding(*_position(outcome, e.slot), "note", "revised", e.message(_subject(e.slot)))
-        for e in outcome.revised
+        for e in for_people(outcome.revised)
     )
     if check:
         findings += _pending(outcome, verdicts)

@@ -237,9 +237,7 @@ def _one_name_each(block: list[ast.stmt]) -> Iterator[ast.stmt]:
 
 
 def _is_never_run(node: ast.stmt) -> bool:
-    return is_checking_guard(node) or (
-        isinstance(node, ast.If) and ast.unparse(node.test) in ("False", "MYPY")
-    )
+    return is_checking_guard(node) or (isinstance(node, ast.If) and ast.unparse(node.test) == "False")
 
 
 def _makes_a_type(value: ast.expr) -> bool:

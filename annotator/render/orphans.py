@@ -75,9 +75,7 @@ def _is_last(guard: ast.If, node: ast.stmt, gone: set[str], names: set[str]) -> 
 
 
 def _is_never_run(node: ast.If) -> bool:
-    return (
-        is_checking_guard(node) or last_name(node.test) == "MYPY" or getattr(node.test, "value", 1) is False
-    )
+    return is_checking_guard(node) or getattr(node.test, "value", 1) is False
 
 
 def _bound(node: ast.stmt) -> set[str]:

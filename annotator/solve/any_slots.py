@@ -20,17 +20,17 @@ def replacement(knowledge: Knowledge, slot: Slot, previous: Type, answer: Type, 
     """The previous type, with as much of the answer in place of its ``Any`` as the evidence bears."""
     function = slot.function
     bases = [] if function.name in CONSTRUCTORS else knowledge.index.hierarchy.overridden(function)
-    inherited = (matching_slot(slot, base) for base in bases if base.is_annotated)
+    inherited = (matching_slot(slot, base) for base in bases)
     if kind is EvidenceKind.GUESS or any(each and _is_any(knowledge, each) for each in inherited):
         return previous  # an override promises what its base does
-    # An override may take less than its base, so it shows nothing about a parameter of that.
-    if kind.is_stated and (bases or kind is not EvidenceKind.INHERITED):
+    if kind is EvidenceKind.INHERITED and slot.parameter and not bases:
+        return previous  # an override may take less than its base
+    if kind.is_stated:
         return filled(knowledge, previous, answer)
     if slot.parameter is None:
-        # `dict[str, Any]` leaves room for the keys that a subclass or a later release adds.
-        is_record = any(types.is_a(each, *MAPPINGS) for each in types.members(previous))
-        is_open = is_record and knowledge.visibility.is_public(function)
-        return previous if is_open else filled(knowledge, previous, answer)
+        # `dict[str, Any]` leaves room for the keys that a subclass, a user or a later release adds.
+        is_open = previous != ANY and knowledge.visibility.is_public(function)
+        return filled(knowledge, previous, types.transformed(answer, _without_values) if is_open else answer)
     uses = uses_of(knowledge, slot)
     if types.without_none(previous) != ANY:
         is_collection = any(types.is_a(each, *COLLECTIONS) for each in types.members(previous))
@@ -46,12 +46,16 @@ def replacement(knowledge: Knowledge, slot: Slot, previous: Type, answer: Type, 
 
 
 def _is_any(knowledge: Knowledge, slot: Slot) -> bool:
-    return slot.annotation is not None and types.without_none(knowledge.type_of(slot) or ANY) == ANY
+    is_written = slot.annotation is not None or slot in knowledge.slots.previous
+    return is_written and types.without_none(knowledge.type_of(slot) or ANY) == ANY
 
 
 def _without_items(type_: Type) -> Type:
-    if not isinstance(type_, Named) or not type_.args:
-        return type_
-    if types.is_a(type_, *MAPPINGS):
-        return type_.of(type_.args[0], ANY)
-    return type_.of() if types.is_a(type_, *COLLECTIONS) else type_
+    return (
+        type_.of() if isinstance(type_, Named) and types.is_a(type_, *COLLECTIONS) else _without_values(type_)
+    )
+
+
+def _without_values(type_: Type) -> Type:
+    is_mapping = isinstance(type_, Named) and types.is_a(type_, *MAPPINGS) and type_.args
+    return type_.of(type_.args[0], ANY) if isinstance(type_, Named) and is_mapping else type_

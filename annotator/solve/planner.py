@@ -129,7 +129,9 @@ class Planner:
             self._revise(self._revision, functions, eligibility)
         for function in functions:
             bare = [s for s in slots_of(function) if s.annotation is None and s not in slots.previous]
-            if bare and (why := eligibility.obstacle(function)):
+            # Under `--revise`, a type comment may stay for a further reason.
+            why = eligibility.obstacle(function, for_comments=True) if bare and self._revision else None
+            if bare and (why := why or eligibility.obstacle(function)):
                 left_alone.update(dict.fromkeys(bare, why))
             else:
                 slots.open.update({slot: None for slot in bare if self.selection.has_slot(slot)})

@@ -147,7 +147,8 @@ class Revision:
             start = base.type if base else self._previous[slot]
             found = replacement(knowledge, slot, start, verdict.type, kind)
             verdict = verdict._replace(type=found)
-            if found == start or is_refuted(knowledge, self._observations, slot, found):
+            is_contradicted = slot not in self._widened and slot in corrections.bounds
+            if found == start or is_contradicted or is_refuted(knowledge, self._observations, slot, found):
                 return None if start == ANY else (base or verdict._replace(type=start))
             verdict = verdict._replace(reason=f"{base.reason}; {verdict.reason}") if base else verdict
         else:

@@ -303,7 +303,7 @@ def test_each_change_is_listed_in_text_and_json_and_fails_a_check(project):
     }
     done = project.run("annotate", "--revise", "--no-verify")
     assert "f: `a` is `int | None`, in place of `int` (defaults): its default is `None`" in done.stdout
-    assert "2 revisions" in done.stdout
+    assert "g: its type comment becomes annotations" in done.stdout and "2 revisions" in done.stdout
 
 
 def test_only_the_selected_definition_is_revised(project):
@@ -355,3 +355,36 @@ def test_an_argument_that_works_only_by_chance_widens_nothing(project):
     tests = "from pkg.m import Exit\n\n\ndef test_exit():\n    assert Exit('no').code\n"
     assert revised(project, code, {"tests/test_m.py": tests}, verify=True) == text(code)
     assert "refuted-annotation" in [each.code for each in project.first.findings]
+
+
+def test_a_base_whose_type_comment_says_any_keeps_its_overrides_open(project):
+    code = """
+        from typing import Any
+
+
+        class Listener:
+            def on_end(self, job):
+                # type: (Any) -> None
+                pass
+
+
+        class Printer(Listener):
+            def on_end(self, job):
+                # type: (Any) -> None
+                print(job.result_code())
+    """
+    assert revised(project, code).count("def on_end(self, job: Any) -> None:") == 2
+
+
+def test_a_guard_for_mypy_goes_with_its_last_import(project):
+    code = """
+        MYPY = False
+        if MYPY:
+            from typing import List
+
+
+        def f(a):
+            # type: (List[int]) -> None
+            print(a)
+    """
+    assert revised(project, code) == "MYPY = False\n\n\ndef f(a: list[int]) -> None:\n    print(a)\n"

@@ -40,8 +40,8 @@ def read_module(
 
 
 def is_checking_guard(node: ast.AST) -> bool:
-    """Whether this is an ``if TYPE_CHECKING:``."""
-    return isinstance(node, ast.If) and last_name(node.test) == "TYPE_CHECKING"
+    """Whether this is an ``if TYPE_CHECKING:``, or the ``if MYPY:`` of older code."""
+    return isinstance(node, ast.If) and last_name(node.test) in ("TYPE_CHECKING", "MYPY")
 
 
 def absolute_origin(module: Module, statement: ast.ImportFrom) -> str:

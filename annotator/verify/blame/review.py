@@ -224,9 +224,11 @@ def _tentative(view: PlanView, site: Site) -> list[Slot]:
     """The revisions that may be behind the error. A parameter that is bound again still gives its type."""
     if not view.plan.tentative:
         return []
-    names = {each.id for each in ast.walk(site.node) if isinstance(each, ast.Name)}
+    whole = site.node if site.statement is None or hasattr(site.statement, "body") else site.statement
+    names = {each.id for each in ast.walk(whole) if isinstance(each, ast.Name)}
+    passed = (slot for name in sorted(names) for slot in view.slots_by_callee.get(name, ()))
     own = (Slot(site.function, name) for name in sorted(names)) if site.function else ()
-    found = (each for each in (*_behind(view, site, is_deep=True), *own) if isinstance(each, Slot))
+    found = (each for each in (*_behind(view, site, is_deep=True), *own, *passed) if isinstance(each, Slot))
     return [slot for slot in found if slot in view.plan.tentative and slot in view.open]
 
 
