@@ -66,12 +66,14 @@ def test_the_guide_ends_in_a_wheel_that_strict_mypy_reads(project, tmp_path):
     project.write(LIBRARY)
     env = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     printed = {}
+    git = "git init -q && git add . && git -c user.name=a -c user.email=a@example.org commit -qm Start"
+    subprocess.run(git, shell=True, check=True)
     for command in re.findall(r"^\$ (.+)", GUIDE.read_text("utf-8"), re.M):
         done = subprocess.run(command, shell=True, env=env, capture_output=True, text=True)
         assert done.returncode == 0, (command, done.stdout, done.stderr)
         printed[command.split()[0]] = done.stdout
     assert "verified with mypy" in printed["tail"]
-    assert "Shelf.pad: `num_books` is `int`" in printed["grep"] and "_trim" not in printed["grep"]
+    assert "Shelf.pad: `num_books` is `int`" in printed["sed"] and "_trim" not in printed["sed"]
 
     site = tmp_path / "site"
     with zipfile.ZipFile(next(project.root.glob("dist/*.whl"))) as wheel:
