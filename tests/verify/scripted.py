@@ -15,6 +15,7 @@ from typewright.annotator.model.plan import Bare, Confidence, Decision, Plan, Sl
 from typewright.annotator.render.renderer import Renderer
 from typewright.annotator.safety.readers import OffLimits
 from typewright.annotator.solve.correcting import corrected
+from typewright.annotator.solve.selection import Selection
 from typewright.annotator.solve.solver import Solver
 from typewright.annotator.verify.verifier import Verified, Verifier
 from typewright.index.index import build_index
@@ -30,7 +31,8 @@ _CONFIDENCE = {"~": Confidence.LOW, "!": Confidence.HIGH}
 class ScriptedPlanner:
     def __init__(self, index, workspace, targets, renderer):
         self.knowledge = Knowledge(index, workspace.settings, renderer.can_spell)
-        self.off_limits = OffLimits(index, workspace)
+        self.off_limits, self.selection = OffLimits(index, workspace), Selection()
+        self.can_annotate = renderer.can_annotate
         self.solver = Solver(self.knowledge, (), Confidence.LOW)  # it has no source, and is never settled
         self.proposals, self.wanted = {}, {}
         for function in (function for module in targets for function in module.functions):

@@ -369,14 +369,18 @@ class Net:
 
 
 def test_code_that_asks_first_or_copes_with_failure_refutes_no_guess(project):
-    verify(project, SPECULATIVE)
+    project.write({"pkg/m.py": SPECULATIVE})
+    assert verify("pkg/m.py", body_errors="report").surprises() == {}
 
 
-def test_a_member_that_one_overload_refuses_is_a_body_error(project):
+def test_a_union_is_not_blamed_for_the_one_overload_that_mypy_names(project):
     source = """
-import re
-from io import BytesIO
-def save(path, kind):  # path: str | BytesIO; kind: str
-    return re.search(f"{kind}$", path)
-"""
-    verify(project, source)
+        import re
+        from io import BytesIO
+        def save(path):  # path: str | BytesIO
+            return re.search("x$", path)
+        def load(path):  # path: int | BytesIO => bare
+            return len(path)
+        """
+    project.write({"pkg/m.py": source})
+    assert verify("pkg/m.py", body_errors="report").surprises() == {}
