@@ -113,7 +113,8 @@ class Rendered:
         """The name of the new declaration that has the line, or the qualified name of the class whose new
         header does; else empty."""
         at = bisect.bisect_right(self._new_starts, line - 1) - 1
-        if at < 0 or line > self._new_starts[at] + len(self.splices[at].lines):
+        added = self.splices[at].lines if at >= 0 else ()
+        if not added or line > self._new_starts[at] + len(added) or added[0].split()[:1] == ["def"]:
             return ""  # which spares most errors a parse of the new text
         return next((name for lines, name in self._declarations if line in lines), "")
 

@@ -29,6 +29,7 @@ class Access(NamedTuple):
         of_fields: Of a class, its fields are read and not its constructor.
         of_class: Of an instance, its class is meant.
         of_module: A module itself is meant, so each whose name fits an import by a pattern counts.
+        of_namespace: Only a module or a class is meant, and never a function.
         is_signature: The value is a signature or a part of one.
         calls: The calls that the value is being returned to, innermost first.
         is_guess: The value could not be traced, and this is one thing that it may be.
@@ -39,6 +40,7 @@ class Access(NamedTuple):
     of_fields: bool = False
     of_class: bool = False
     of_module: bool = False
+    of_namespace: bool = False
     is_signature: bool = False
     calls: tuple[CallSite, ...] = ()
     is_guess: bool = False

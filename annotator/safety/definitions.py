@@ -50,7 +50,7 @@ class Definitions:
             yield from (Origin(cls, access.is_guess) for cls in owners if not cls.module.is_dependency)
             if not access.of_fields and (creator := constructor(self._index, definition)):
                 yield from self.of(creator.function, access)
-        elif access.of_fields:
+        elif access.of_fields or access.of_namespace:
             yield Origin(definition, access.is_guess)
 
     def _find_members(self, holder: Scope, access: Access) -> Sources:
@@ -80,7 +80,7 @@ class Definitions:
         """Whether an unknown object's member of that name can be what is read, or the class that holds it."""
         if access.is_signature or access.is_full:
             return False
-        is_function = not access.path and member in self._functions_by_name
+        is_function = not (access.path or access.of_namespace) and member in self._functions_by_name
         return "*" in member or is_function or member in self._class_names
 
     @cached_property

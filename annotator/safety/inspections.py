@@ -40,7 +40,7 @@ class Inspections:
                     listed.update([scope.module] * dotted_name(node).endswith("sys.modules"))
         for scope, node, subject in self._listings:
             if subject:
-                found = self._of(scope, subject, _MODULE, "listed")
+                found = self._of(scope, subject, _listed_by(node), "listed")
                 listed.update(each for each in found if isinstance(each, Module))
                 listed.update(self._walked(scope))
             elif isinstance(node, ast.Name) and (node.id == "globals" or scope is scope.module):
@@ -55,9 +55,7 @@ class Inspections:
             if _skips_special_names(scope, node):
                 continue
             if subject:
-                # Of an instance, `vars` shows nothing of the class.
-                access = Access(of_class=last_name(node) not in ("vars", "__dict__"))
-                classes = self._of(scope, subject, access, "searched")
+                classes = self._of(scope, subject, _listed_by(node), "searched")
             else:
                 classes = [scope] * (last_name(node) != "globals")
             places |= {each: place(scope, node) for each in classes if isinstance(each, Class)}
@@ -152,6 +150,11 @@ class Inspections:
                 for parameter in decorator.effect.parameters:
                     decorated.setdefault(parameter, []).append(definition)
         return Origins(index, decorators.effects, decorated)
+
+
+def _listed_by(lister: ast.expr) -> Access:
+    """Of an instance, ``vars`` shows nothing of the class."""
+    return Access(of_class=last_name(lister) not in ("vars", "__dict__"), of_module=True, of_namespace=True)
 
 
 def _is_used_by_key(namespace: ast.expr) -> bool:

@@ -7,7 +7,7 @@ A mixin's ``return self.id`` is an error to a checker, and so is each user's ``u
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 from typewright.annotator.inference import flow
 from typewright.annotator.inference.inference import Inference
@@ -20,22 +20,24 @@ from typewright.types import ANY
 EXPECTED = Decision(ANY, "variables", "the class reads it, and leaves it to subclasses to set")
 
 
-def expected_attributes(inference: Inference, cls: Class, typed: set[Function]) -> Iterator[VariableSlot]:
+def expected_attributes(inference: Inference, cls: Class, typed: Sequence[Function]) -> list[VariableSlot]:
     """Only with a sign that the attribute is meant, since a declaration would hide a misspelt name."""
     reads: dict[str, list[VariableSlot]] = {}
-    for method in (each for each in cls.methods if each in typed and not each.takes_class):
+    for method in (each for each in typed if not each.takes_class):
         for node in method.body.attributes:
             if node.attr.startswith("_") or receiver_class(inference.index, method, node.value) is not cls:
                 continue
             statement = flow.statement_of(node)
             if isinstance(statement, ast.Return | ast.Expr | ast.Assign) and isinstance(node.ctx, ast.Load):
                 reads.setdefault(node.attr, []).append(VariableSlot(method, statement, node))
+    found = []
     for name, slots in reads.items():
         if name in cls.bindings or name in inference.index.stores(cls):
             continue
         is_meant = any(_may_be_missing(each.target) for each in slots) or _tests_set(inference, cls, name)
         if is_meant and not _is_supplied(inference, cls, name):
-            yield slots[0]
+            found.append(slots[0])
+    return found
 
 
 def _may_be_missing(read: ast.AST) -> bool:

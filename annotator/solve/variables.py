@@ -15,7 +15,7 @@ from typewright.annotator.inference.attribute_roles import chosen_by_subclasses
 from typewright.annotator.inference.inference import Inference
 from typewright.annotator.inference.simplifying import simplified
 from typewright.annotator.model.corrections import Corrections
-from typewright.annotator.model.plan import Confidence, Decision, Plan, VariableSlot
+from typewright.annotator.model.plan import Decision, Plan, VariableSlot
 from typewright.annotator.solve.expected_attributes import EXPECTED, expected_attributes
 from typewright.index.bodies import ancestors, parent
 from typewright.index.symbols import Class, Function, Module, Scope, Variable, last_name
@@ -29,16 +29,14 @@ def plan_variables(
     typed = {slot.function for slot in plan.decisions}
     found: dict[VariableSlot, Decision] = {}
     for module in dict.fromkeys(slot.function.module for slot in plan.decisions):
-        for variable in _first_assignments(inference, module):
+        for variable in inference.cached(_declaring, module):
             scope = variable.scope
-            if not isinstance(scope, Function) or scope in typed or scope.is_annotated:
-                try:
-                    decision = _decision(inference, variable)
-                except RecursionError:
-                    decision = Decision(ANY, "variables", "its values are nested too deeply to be followed")
-                found.update({variable: decision} if decision else {})
+            is_checked = not isinstance(scope, Function) or scope in typed or scope.is_annotated
+            if is_checked and (decision := inference.remembered(_verdict, variable)):
+                found[variable] = decision
         for cls in module.classes:
-            found.update(dict.fromkeys(expected_attributes(inference, cls, typed), EXPECTED))
+            methods = tuple(each for each in cls.methods if each in typed)
+            found.update(dict.fromkeys(inference.cached(expected_attributes, cls, methods), EXPECTED))
     verdicts = (found | corrections.variables).items()
     decided = (
         (v, _keeping_parameter(inference, v, each)) for v, each in verdicts if isinstance(each, Decision)
@@ -64,6 +62,10 @@ def readable(inference: Inference, variable: VariableSlot, type_: Type) -> Type:
     if not is_mixed or not isinstance(variable.owner, Class) or variable.name.startswith("_"):
         return type_
     return types.union([members[0], ANY, *[NONE] * types.admits_none(type_)])
+
+
+def _declaring(inference: Inference, module: Module) -> list[VariableSlot]:
+    return list(_first_assignments(inference, module))
 
 
 def _first_assignments(inference: Inference, module: Module) -> Iterator[VariableSlot]:
@@ -97,6 +99,13 @@ def _slot(scope: Scope, target: ast.AST | None) -> Iterator[VariableSlot]:
             yield VariableSlot(scope, statement, target)
 
 
+def _verdict(inference: Inference, variable: VariableSlot) -> Decision | None:
+    try:
+        return _decision(inference, variable)
+    except RecursionError:
+        return Decision(ANY, "variables", "its values are nested too deeply to be followed")
+
+
 def _decision(inference: Inference, variable: VariableSlot) -> Decision | None:
     owner, value = variable.owner, variable.value
     assert value and isinstance(owner, Class | Module)
@@ -109,9 +118,7 @@ def _decision(inference: Inference, variable: VariableSlot) -> Decision | None:
     if isinstance(value, ast.Call) and _is_filled_by_name(inference, variable, first):
         return Decision(ANY, "variables", "its attributes are set by name while the program runs")
     root = isinstance(owner, Class) and chosen_by_subclasses(inference.index, owner, variable.name)
-    stored, confidence = inference.slots.dependencies.ask(
-        None, inference.members.stored, root or owner, variable.name
-    )
+    stored = inference.members.stored(root or owner, variable.name)
     if inference.members.is_placeholder(owner, variable.target):
         stored = stored and types.union([stored, ANY])  # as typeshed spells what needs no check
         first = NONE
@@ -137,7 +144,7 @@ def _decision(inference: Inference, variable: VariableSlot) -> Decision | None:
     else:
         return None
     found = readable(inference, variable, _written(inference, variable.scope, stored))
-    return Decision(found, "variables", reason, min(confidence, Confidence.MEDIUM))
+    return Decision(found, "variables", reason)
 
 
 def _is_filled_by_name(inference: Inference, variable: VariableSlot, first: Type) -> bool:

@@ -102,9 +102,7 @@ class PlanView:
         return self.knowledge.slots.trust.get(slot, self.open[slot].confidence)
 
     def is_guess(self, slot: Slot | VariableSlot) -> bool:
-        if isinstance(slot, Slot):
-            return slot in self.open and self.trust(slot) is Confidence.LOW
-        return slot in self.variables and self.variables[slot].confidence is Confidence.LOW
+        return isinstance(slot, Slot) and slot in self.open and self.trust(slot) is Confidence.LOW
 
     def may_annotate(self, variable: VariableSlot) -> bool:
         if variable in self.draft.variables:

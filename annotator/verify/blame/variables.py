@@ -37,9 +37,6 @@ EVIDENCE = "variables"
 # on the attribute being set by then, which typeshed spells `X | Any`.
 _USES_THAT_SHOW_INTENT = 3
 _MOST_MEMBERS = 3  # nobody reads a longer union on a variable
-_USES = frozenset(
-    {Kind.NO_ATTRIBUTE, Kind.NOT_INDEXABLE, Kind.NOT_CALLABLE, Kind.NOT_CONTAINER, Kind.NOT_ITERABLE}
-)
 _ADDERS = ("add", "append", "appendleft", "extend", "insert", "setdefault", "update")
 _DEEPEST = 8  # assignments and lookups to follow; it also ends `a = b; b = a`
 _ITEM_CODES = ("arg-type", "index", "list-item", "dict-item")
@@ -110,7 +107,7 @@ def cure(view: PlanView, objections: Sequence[Objection], *, last: bool) -> Deci
         found = _with_any_items(planned.type if planned else _first_type(view, variable), items)
     elif unusable:
         found = ANY
-    elif _outweigh(view, variable, objections):
+    elif _outweigh(variable, objections):
         is_about_none = all("None" in each.error.message for each in objections)
         rest = types.without_none(planned.type if planned else objections[0].held or ANY)
         found = (
@@ -129,14 +126,12 @@ def cure(view: PlanView, objections: Sequence[Objection], *, last: bool) -> Deci
     return planned._replace(type=found, reason=f"{describe(planned.type)} was widened: {reason}")
 
 
-def _outweigh(view: PlanView, variable: VariableSlot, uses: Sequence[Objection]) -> bool:
+def _outweigh(variable: VariableSlot, uses: Sequence[Objection]) -> bool:
     """Whether failing uses cost more than the type is worth. A local's type is worth nothing to callers."""
     is_tested = any(each.error.script for each in uses)
     if isinstance(variable.owner, Function) or uses[0].held == NONE or is_tested:
         return True
-    is_guess = view.is_guess(variable)
-    places = {(each.error.path, each.error.line) for each in uses}
-    return (is_guess and view.must_pass()) or len(places) >= _USES_THAT_SHOW_INTENT
+    return len({(each.error.path, each.error.line) for each in uses}) >= _USES_THAT_SHOW_INTENT
 
 
 def _targets(site: Site) -> list[ast.expr]:
