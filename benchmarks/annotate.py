@@ -17,13 +17,14 @@ from benchmarks.timing import MYPY, TYPEWRIGHT, Timing, print_table, timed
 _CORPORA = (("paddle", False), ("paddle", True), ("rich", False), ("azure-core", False), ("xarray", False))
 _LEAF = "paddle/vision/datasets/mnist.py"
 _YARDSTICK = "mypy, cold"
+_AGAIN, _AGAIN_COLD = "`--check` on the result", "`--check` on the result, cold"
 _ANNOTATE = (*TYPEWRIGHT, "annotate")
 _RUST_PANIC = 101  # pyrefly infer ends so in some runs
 
 
 def main() -> None:
     print_table(["Corpus", "Slots", "Tool", "exact", "precision", "kwargs keys", "seconds"], agreement())
-    print_table(["Run on Paddle 2.6.2", "seconds", "against mypy", "peak MB"], speed())
+    print_speed()
 
 
 def agreement() -> Iterator[list[object]]:
@@ -56,36 +57,45 @@ def agreement() -> Iterator[list[object]]:
             ]
 
 
-def speed() -> Iterator[list[object]]:
-    runs = dict(_runs())
-    for name, run in runs.items():
-        ratio = run.seconds / runs[_YARDSTICK].seconds
-        yield [name, f"{run.seconds:.1f}", f"{ratio:.2f}", f"{run.peak_mb:.0f}"]
+def print_speed() -> None:
+    """Ratios are of CPU time, mypy's processes included. A changed result raises once the table is out."""
+    with tempfile.TemporaryDirectory() as scratch:
+        work = Path(scratch, "work")
+        runs = dict(_runs(work, Path(scratch, "quick")))
+        print_table(
+            ["Run on Paddle 2.6.2", "seconds", "CPU seconds", "against mypy", "peak MB"],
+            (_row(name, run, runs[_YARDSTICK]) for name, run in runs.items()),
+        )
+        for name in (_AGAIN, _AGAIN_COLD):
+            if runs[name].exit_code:
+                summary = json.loads(runs[name].output)["summary"]
+                raise RuntimeError(f"{name} adds {summary['annotations'] + summary['variables']} annotations")
+        if changed := differences(work):
+            raise RuntimeError(f"the annotated Paddle behaves differently in: {changed}")
 
 
-def _runs() -> Iterator[tuple[str, Timing]]:
+def _row(name: str, run: Timing, mypy: Timing) -> list[object]:
+    ratio = run.cpu_seconds / mypy.cpu_seconds
+    return [name, f"{run.seconds:.1f}", f"{run.cpu_seconds:.1f}", f"{ratio:.2f}", f"{run.peak_mb:.0f}"]
+
+
+def _runs(work: Path, quick: Path) -> Iterator[tuple[str, Timing]]:
     def annotating(folder: Path, *arguments: str) -> Timing:
         return timed([*_ANNOTATE, *arguments], folder, exits=[0])
 
-    with tempfile.TemporaryDirectory() as scratch:
-        work, quick = Path(scratch, "work"), Path(scratch, "quick")
-        prepare("paddle-untyped", work)
-        prepare("paddle-untyped", quick)
-        os.sync()  # or the first run waits for these copies to reach the disk
-        yield "`--no-verify`", annotating(quick, "--no-verify", ".")
-        annotating(work, "--diff", _LEAF)
-        yield "one leaf module, warm cache", annotating(work, "--diff", _LEAF)
-        shutil.rmtree(work / ".typewright_cache")
-        yield _YARDSTICK, timed([*MYPY, "--check-untyped-defs", "paddle"], work)
-        yield "verified, cold", annotating(work, ".")
-        again = timed([*_ANNOTATE, "--check", "--format", "json", "."], work)
-        summary = json.loads(again.output)["summary"]
-        added = summary["annotations"] + summary["variables"]
-        if added:
-            raise RuntimeError(f"a second run on the annotated Paddle adds {added} annotations")
-        yield "again, with `--check`", again
-        if changed := differences(work):
-            raise RuntimeError(f"the annotated Paddle behaves differently in: {changed}")
+    prepare("paddle-untyped", work)
+    prepare("paddle-untyped", quick)
+    os.sync()  # or the first run waits for these copies to reach the disk
+    yield "`--no-verify`", annotating(quick, "--no-verify", ".")
+    annotating(work, "--diff", _LEAF)
+    yield "one leaf module, warm cache", annotating(work, "--diff", _LEAF)
+    shutil.rmtree(work / ".typewright_cache")
+    yield _YARDSTICK, timed([*MYPY, "--check-untyped-defs", "paddle"], work)
+    yield "verified, cold", annotating(work, ".")
+    check = [*_ANNOTATE, "--check", "--format", "json", "."]
+    yield _AGAIN, timed(check, work)
+    shutil.rmtree(work / ".typewright_cache")
+    yield _AGAIN_COLD, timed(check, work)
 
 
 if __name__ == "__main__":
