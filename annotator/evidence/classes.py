@@ -27,6 +27,7 @@ from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
 from typewright.index.symbols import Class, Import, Module, last_name
 from typewright.types import Type
+from typewright.types.class_members import is_protocol
 from typewright.types.printing import describe
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
@@ -230,6 +231,7 @@ def _all(knowledge: Knowledge) -> Iterable[Class]:
         cls
         for cls in found
         if not (cls.module.is_stdlib or cls.module.stub or _has_keys_for_attributes(knowledge, cls))
+        if not (cls.name.startswith("_") and is_protocol(cls))  # an earlier run may have declared it
     ]
 
 

@@ -12,7 +12,7 @@ from typewright.annotator.inference.local_names import Locals
 from typewright.annotator.inference.members import Members
 from typewright.annotator.inference.narrowing import narrowed
 from typewright.annotator.inference.operations import OPERATORS, Operations
-from typewright.annotator.inference.slots import SlotTypes
+from typewright.annotator.inference.slots import SlotTypes, as_read_back
 from typewright.decorators.wrappers import gets_attributes
 from typewright.index.bodies import parent
 from typewright.index.symbols import (
@@ -222,7 +222,7 @@ class Expressions:
         declared = self._system.annotations.read(scope, variable.annotation) if variable.annotation else None
         is_ours = not scope.module.is_dependency
         if declared and not types.is_qualifier(declared) and not (is_ours and ANY in types.members(declared)):
-            return declared
+            return as_read_back(declared)
         is_plain = all(isinstance(each, Variable) for each in scope.bindings.get(variable.name, ()))
         if isinstance(scope, Module) and is_ours and is_plain:
             return self.members.stored(scope, variable.name)

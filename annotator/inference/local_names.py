@@ -12,7 +12,7 @@ from typewright.annotator.inference import containers, flow
 from typewright.annotator.inference.context import Context
 from typewright.annotator.inference.narrowing import narrowed, tested_classes
 from typewright.annotator.inference.operations import Infer, Operations
-from typewright.annotator.inference.slots import SlotTypes
+from typewright.annotator.inference.slots import SlotTypes, as_read_back
 from typewright.annotator.model.plan import Slot
 from typewright.index.bodies import ancestors, parent
 from typewright.index.endings import LOOPS, falls_through
@@ -74,7 +74,7 @@ class Locals:
                 # We write `Any` for unknown values, and a second run must see what the first one saw.
                 if declared and (types.is_qualifier(declared) or types.ANY in types.members(declared)):
                     return self._infer(scope, value) if value else None
-                return declared
+                return declared and as_read_back(declared)
             case ast.AugAssign(ast.Name(name), op, value):
                 before = self._remembered(self._before, scope, name, holder)
                 return self._operations.operation(scope, before, op, self._infer(scope, value))

@@ -16,7 +16,7 @@ from typewright.annotator.inference.attribute_roles import chosen_by_subclasses,
 from typewright.annotator.inference.context import expects_exception
 from typewright.annotator.inference.local_names import Locals
 from typewright.annotator.inference.operations import Infer, Operations
-from typewright.annotator.inference.slots import SlotTypes
+from typewright.annotator.inference.slots import SlotTypes, as_read_back
 from typewright.annotator.model.plan import RETURN, Slot
 from typewright.index.bodies import parent
 from typewright.index.calls import receiver_class
@@ -89,7 +89,7 @@ class Members:
                 if annotation:
                     read = self._system.annotations.read
                     found = read(scope, annotation) or read(owner.parent, annotation)
-                    return (owner, found) if found and not types.is_qualifier(found) else None
+                    return (owner, as_read_back(found)) if found and not types.is_qualifier(found) else None
         return None
 
     def _owner(self, cls: Class, name: str) -> Class | None:

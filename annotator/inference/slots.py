@@ -15,6 +15,8 @@ from typewright.index.symbols import Function, Role
 from typewright.types import Named, Type
 from typewright.types.system import TypeSystem
 
+_CORRECTED = "corrected"
+
 
 class SlotTypes:
     """``open`` has the slots that the run may annotate; ``planned``, the types chosen so far.
@@ -33,6 +35,7 @@ class SlotTypes:
         self.planned: dict[Slot, Type] = {}
         self.confidence: dict[Slot, Confidence] = {}
         self.trust: dict[Slot, Confidence] = {}
+        self.corrected: set[Slot] = set()
         self.arrived: dict[Slot, Type] = {}
         self._variables: dict[ast.AST, Type] = {}
         self._adopted: dict[ast.AST, Type] = {}
@@ -62,9 +65,19 @@ class SlotTypes:
             (self._known_before(slot) or self._fallback(slot)) if self.is_solved(slot) else self.type_of(slot)
         )
 
+    def as_written(self, slot: Slot, asker: Slot) -> Type | None:
+        """The planned type, if a correction may keep ``asker`` bare: a second run would find it written."""
+        self.dependencies.read((_CORRECTED, asker))
+        return self.type_of(slot) if asker in self.corrected and slot in self.open else None
+
+    def note_corrected(self, slots: Iterable[Slot]) -> list[Hashable]:
+        fresh = [slot for slot in slots if slot not in self.corrected]
+        self.corrected.update(fresh)
+        return self.dependencies.changed([(_CORRECTED, slot) for slot in fresh])
+
     def _known_before(self, slot: Slot) -> Type | None:
         found = self.previous.get(slot)
-        return None if found is None or found == types.ANY else _as_read_back(found)
+        return None if found is None or found == types.ANY else as_read_back(found)
 
     def restate(self, slot: Slot, type_: Type) -> list[Hashable]:
         was, self.previous[slot] = self.previous[slot], type_
@@ -79,7 +92,7 @@ class SlotTypes:
 
     def learn(self, slot: Slot, type_: Type, confidence: Confidence = Confidence.HIGH) -> list[Hashable]:
         """Plan an annotation, and give the keys of the answers that may now be different."""
-        type_ = self.planned[slot] = _as_read_back(type_)
+        type_ = self.planned[slot] = as_read_back(type_)
         self.confidence[slot] = confidence
         return self.dependencies.changed([slot, *self.votes.add(slot, type_, 1)])
 
@@ -90,12 +103,12 @@ class SlotTypes:
 
     def adopt_variables(self, planned: Iterable[tuple[ast.AST, Type]]) -> list[Hashable]:
         """Let planned annotations stand for their variables' values from now on, as once written."""
-        fresh = {target: type_ for target, type_ in planned if target not in self._adopted}
+        fresh = {target: as_read_back(type_) for target, type_ in planned if target not in self._adopted}
         self._adopted |= fresh
         return self.dependencies.changed(list(fresh))
 
     def learn_variables(self, settled: Iterable[tuple[ast.AST, Type]]) -> list[Hashable]:
-        old, new = self._variables, dict(settled)
+        old, new = self._variables, {target: as_read_back(type_) for target, type_ in settled}
         self._variables = new
         return self.dependencies.changed(
             [target for target in old | new if old.get(target) != new.get(target)]
@@ -115,11 +128,11 @@ class SlotTypes:
 
     def _written(self, slot: Slot) -> Type | None:
         if slot in self.previous:
-            return _as_read_back(self.previous[slot])
+            return as_read_back(self.previous[slot])
         if slot.annotation is None:
             return self._fallback(slot) if slot.function.module.role is Role.PROJECT else None
         found = self._system.annotations.read_in_signature(slot.function, slot.annotation)
-        return found and _as_read_back(found)
+        return found and as_read_back(found)
 
     @functools.cached_property
     def _existing(self) -> list[tuple[Slot, Type]]:
@@ -135,7 +148,7 @@ class SlotTypes:
         ]
 
 
-def _as_read_back(type_: Type) -> Type:
+def as_read_back(type_: Type) -> Type:
     return types.transformed(type_, _without_filler)
 
 

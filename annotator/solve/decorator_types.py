@@ -88,12 +88,12 @@ def plan_decorators(
     index = knowledge.index
     planner = _Planner(index, knowledge.decorators, variables, is_open)
     bare = [f for module in index.modules for f in module.functions if is_open(Slot(f, RETURN))]
-    for function in filter(planner.may_decorate, bare):
-        if not (can_overload(function) and planner.add_with_optional_brackets(function)):
-            planner.add(function)
     for outer in dict.fromkeys(scope for function in bare for scope in function.enclosing()):
         if isinstance(outer, Function) and outer.node.returns:
             planner.keep_wrappers_bare(outer)
+    for function in filter(planner.may_decorate, bare):
+        if not (can_overload(function) and planner.add_with_optional_brackets(function)):
+            planner.add(function)
     for function in (f for module in index.modules for f in module.functions if f.is_local):
         planner.keep_stand_in_open(function)
     return planner.finished()

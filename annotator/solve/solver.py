@@ -79,7 +79,6 @@ class Solver:
         self._best: dict[tuple[Slot, Type], Confidence] = {}
         self._refusals: dict[Slot, dict[int, Bare]] = {}
         self._changes: set[tuple[_Question, Type | None, Type | None]] = set()
-        self._corrected: set[Slot] = set()
 
     def refused(self) -> dict[Slot, Bare]:
         """The slots that stay bare because a correction refused their best proposal."""
@@ -104,7 +103,8 @@ class Solver:
             for last in (Stage.VALUES, Stage.USES):
                 while self._sweep(last):
                     progress.stage("Weighing evidence", len(self.decisions), len(slots))
-            self._reopen(self._knowledge.documentation.adopt(self._knowledge.slots.planned))
+            helped = self._knowledge.documentation.adopt(self._knowledge.slots.planned)
+            self._reopen(slot for slot in helped if slot in self._slots)
 
     def adopt(self, variables: Mapping[VariableSlot, Decision]) -> bool:
         """Go by the annotations that say something else than the variables' values. True if there is work."""
@@ -141,8 +141,8 @@ class Solver:
         lost = [slot for slot, decision in self._given.items() if given.get(slot) != decision]
         changed = corrections.differences(self._corrections)
         self._corrections = corrections.copy()
-        self._corrected.update(changed)
         unfounded = self._inferred_from([*lost, *changed])
+        self.requeue(self._knowledge.slots.note_corrected(changed))
         for slot in lost:
             self.requeue(self._knowledge.slots.unlearn(slot))
         for slot in (*changed, *unfounded):
@@ -267,7 +267,7 @@ class Solver:
             return None
         # A source that agreement cannot raise has only the confidence that it passes on.
         own = own if source.most is Confidence.HIGH else Confidence.LOW
-        if slot in self._corrected:
+        if slot in knowledge.slots.corrected:
             # The type may sway the neighbours that vouch for it. In a second run they would be fixed.
             own = self._best[slot, answer.type] = max(own, self._best.get((slot, answer.type), own))
             if slot in self.decisions and self.decisions[slot].type == answer.type:
@@ -280,7 +280,7 @@ class Solver:
     def _proposal(self, question: _Question, source: Source) -> tuple[Proposal | None, Confidence]:
         """A corrected slot may stay bare. A second run would then trust every annotation around it."""
         dependencies, slot = self._knowledge.slots.dependencies, question.slot
-        dependencies.trusting = question if slot in self._corrected else None
+        dependencies.trusting = question if slot in self._knowledge.slots.corrected else None
         dependencies.overlooked = Confidence.HIGH
         proposal, basis = dependencies.ask(question, source.propose, self._knowledge, slot)
         return proposal, min(basis, dependencies.overlooked)

@@ -248,13 +248,13 @@ def _item_demand(inference: Inference, scope: Scope, container: ast.expr, name: 
 def _in_call(inference: Inference, scope: Scope, call: ast.Call, value: ast.expr) -> Uses:
     callee, name = inference.likely_callee(scope, call), last_name(call)
     if callee and not callee.function.module.is_dependency:
-        return _handed_to(inference, callee, call, value)
+        return _handed_to(inference, scope, callee, call, value)
     if callee is None and (own := dispatch(inference.index, scope, call)) and own.method:
         below = (
             method_of(inference.index, cls, name) for cls in inference.index.hierarchy.subclasses(own.cls)
         )
         if supplied := list(dict.fromkeys(filter(None, below))):  # the class leaves it to its subclasses
-            return _combined(_handed_to(inference, each, call, value) for each in supplied)
+            return _combined(_handed_to(inference, scope, each, call, value) for each in supplied)
     if name in _TAKE_ANYTHING or (name == "getattr" and call.args[0] is value and len(call.args) > 2):
         return _SHOWN if name != "setattr" or call.args[0] is value else _KEPT
     if name in _KEEPING:
@@ -297,7 +297,7 @@ def _limited_to(limit: Type) -> Uses:
     return Uses(Demand.USED, access, limits=frozenset({limit}), item_demand=Demand.USED)
 
 
-def _handed_to(inference: Inference, callee: Callee, call: ast.Call, value: ast.expr) -> Uses:
+def _handed_to(inference: Inference, scope: Scope, callee: Callee, call: ast.Call, value: ast.expr) -> Uses:
     """An override may be the one that runs."""
     parameter = next((parameter for parameter, given in bind(callee, call) if given is value), None)
     if parameter is None or parameter.kind is Kind.VAR_KEYWORD:
@@ -309,8 +309,12 @@ def _handed_to(inference: Inference, callee: Callee, call: ast.Call, value: ast.
     is_replaced = callee.function.name != "__init__" and inference.index.hierarchy.overrides(callee.function)
     if is_replaced or flow.is_placeholder(callee.function):
         found = _combined([found, _UNKNOWN._replace(access=Access.READ)])
-    if declared := inference.slots.stated(slot):
+    giver = Slot(scope, value.id) if isinstance(scope, Function) and isinstance(value, ast.Name) else None
+    planned = giver and inference.slots.as_written(slot, giver)
+    if declared := planned or inference.slots.stated(slot):
         limited = _limited_to(declared)
-        access = limited.access if slot.annotation else found.access
+        access = limited.access if slot.annotation or planned else found.access
+        if isinstance(types.without_none(declared), types.Union):  # one member says nothing of the others
+            access = max(access, found.access)
         return found._replace(access=access, limits=limited.limits)
     return found

@@ -1,0 +1,88 @@
+"""What the first run writes reads back as what it planned, so a second run has no new evidence."""
+
+import pytest
+
+from typewright import annotate
+
+SOURCES = {
+    "a variable's list[Any]": """
+        class Server:
+            def __init__(self, verbose=False):
+                self.hosts = []
+            def add(self, host):
+                self.hosts.append(host)
+            def start(self, quiet=False):
+                return Client(self.hosts)
+        class Client:
+            def __init__(self, hosts):
+                self.config = {"hosts": hosts}
+        """,
+    "a new protocol": """
+        def shrink(img, side=1):
+            return img.thumbnail(img.extent, side)
+        def grow(picture, factor=2):
+            shown.append(picture)
+            return picture.thumbnail(picture.extent, factor)
+        shown = []
+        """,
+    "the inner function of a decorator with optional brackets": """
+        def register(function=None, label=""):
+            def decorated(python_func):
+                print(python_func.__name__, label)
+                return python_func
+            if function is not None:
+                return decorated(function)
+            return decorated
+        """,
+    "a union that a value is handed to": '''
+        def _as_list(value):
+            """
+            Args:
+                value (Iterable[float] | float): One number or several.
+            """
+            return list(value) if isinstance(value, (list, tuple)) else [value]
+        def check(inputs):
+            print(_as_list(inputs))
+        ''',
+    "a list that a value is handed to": '''
+        class Op: ...
+        def _unused(ops):
+            """
+            Args:
+                ops (list[Op]): The steps.
+            """
+            return [op for op in ops]
+        def _append(ops):
+            _unused(ops)
+            for op in ops[::-1]:
+                op.run()
+        def run(block):
+            _append(list(block))
+            _append(block.ops)
+        ''',
+}
+
+
+@pytest.mark.parametrize("source", SOURCES.values(), ids=SOURCES)
+def test_a_second_run_adds_nothing(project, source):
+    project.write({"pkg/m.py": source})
+    assert annotate("pkg").summary["annotations"]
+    assert annotate("pkg", diff=True).diff == ""
+
+
+def test_a_new_import_that_explains_a_docstring_opens_no_closed_slot(project):
+    shapes = "class Shape: ...\ndef make(): return Shape()\n"
+    source = '''
+        from pkg.shapes import make
+        def build(size):
+            _paint(size)
+            return make()
+        def _paint(shape):
+            """
+            Args:
+                shape (Shape): What to paint.
+            """
+        '''
+    project.write({"pkg/m.py": source, "pkg/shapes.py": shapes, "pkg/other.py": shapes})
+    assert annotate("pkg", public_only=True, verify=False).exit_code == 0
+    assert "-> Shape:" in project.read("pkg/m.py") and "def _paint(shape):" in project.read("pkg/m.py")
