@@ -34,7 +34,8 @@ def key_type(
 ) -> Type | None:
     """``reads`` give the key's value, ``defaults`` are their fallbacks, and callers give it ``passed``."""
     reads = with_copies(function, reads)
-    tests = tests_of(knowledge, function, reads)
+    # A path that returns before it looks for the key has no use for any value of it.
+    tests = tests_of(knowledge, function, reads, start=min((read.lineno for read in reads), default=0))
     fallbacks = [found for node in defaults if (found := knowledge.infer_exactly(function, node))]
     found = (
         knowledge.cached(parameter_types).get(key)

@@ -37,3 +37,16 @@ def test_a_key_that_is_only_read_has_the_class_that_callers_pass(project):
             f(answer=Reply(), cause=unknown, origin=1)
     """
     assert Planned(project, source).types() == {"answer": "Reply | None", "cause": "Any", "origin": "Any"}
+
+
+def test_a_check_counts_although_a_path_returns_before_the_key_is_read(project):
+    code = """
+        def load(alone=False, **configs):
+            if alone:
+                return
+            spot = configs.get("spot")
+            assert isinstance(spot, bytes)
+            print(spot)
+    """
+    assert project.write({"m.py": code}).run("annotate", "--no-verify").returncode == 0
+    assert "spot: bytes" in project.read("m.py")

@@ -69,9 +69,16 @@ def narrowed_at(inference: Inference, scope: Scope, read: ast.expr) -> Type | No
 
 
 def tests_of(
-    inference: Inference, function: Function, reads: Sequence[ast.expr], rebound: int = 1 << 30
+    inference: Inference,
+    function: Function,
+    reads: Sequence[ast.expr],
+    rebound: int = 1 << 30,
+    start: int = 0,
 ) -> Tests:
-    """From the line ``rebound`` on, the value may be another one, so nothing is demanded of the caller's."""
+    """From the line ``rebound`` on, the value may be another one, so nothing is demanded of the caller's.
+
+    The paths that return before the line ``start`` do not count.
+    """
     found, seen = Tests(), set()
     for read in reads:
         holder, by_class = parent(read), is_class_test(read)
@@ -94,7 +101,7 @@ def tests_of(
         seen.add(statement)
         demanded = _demanded(inference, function, subject, statement)
         is_sharper = not found.demanded or any(isinstance(each, types.Literal) for each in demanded or ())
-        if demanded and is_sharper and _is_unconditional(function, statement, subject):
+        if demanded and is_sharper and _is_unconditional(function, statement, subject, start):
             found.demanded, found.line = demanded, statement.lineno
     if any(isinstance(each, types.Literal) for each in found.demanded):
         found.compared.clear()
@@ -116,9 +123,9 @@ def _is_refused(test: ast.expr) -> bool:
     return isinstance(outer, ast.Assert) and is_negated
 
 
-def _is_unconditional(function: Function, statement: ast.stmt, subject: str) -> bool:
+def _is_unconditional(function: Function, statement: ast.stmt, subject: str, start: int) -> bool:
     """Whether it runs on every call, or on every one that gives a value."""
-    for earlier in (each for each in function.body.returns if each.lineno < statement.lineno):
+    for earlier in (each for each in function.body.returns if start <= each.lineno < statement.lineno):
         if not any(flow.tests_for_absence(test) == subject and met for test, met in flow.conditions(earlier)):
             return False
     for outer in ancestors(statement):
