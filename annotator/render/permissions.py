@@ -23,6 +23,8 @@ from typewright.annotator.safety.future import future_import_is_unsafe
 from typewright.annotator.safety.generic_classes import GenericObstacles
 from typewright.annotator.safety.inspections import Inspections
 from typewright.annotator.safety.readers import OffLimits
+from typewright.index.bodies import parent
+from typewright.index.scopes import is_checking_guard
 from typewright.index.symbols import Class, Function, Module, Variable
 from typewright.index.visibility import Visibility
 
@@ -90,6 +92,8 @@ class Permissions:
         match variable.owner.bindings.get(variable.name):
             case [Variable() as only]:
                 return self._annotations.of_symbol(only) is not None
+            case [Variable(statement=first), *_] if (holder := parent(first)) and is_checking_guard(holder):
+                return True  # checkers have a meaning of their own for it
         return False
 
     def may_postpone(self, module: Module) -> bool:
