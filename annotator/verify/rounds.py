@@ -34,7 +34,7 @@ from typewright.annotator.verify.strict_check import State, StrictCheck
 from typewright.annotator.verify.withdrawals import Withdrawals
 from typewright.checkers.diagnostics import Blocked
 from typewright.checkers.mypy.messages import Kind
-from typewright.index.symbols import Module
+from typewright.index.symbols import Class, Module
 from typewright.report import progress
 from typewright.workspace.settings import BodyErrors
 
@@ -144,10 +144,11 @@ class Rounds:
             left = self.project.new_errors(draft)
             if self._withdraw_for(left, view):
                 return None
-        return Outcome(state, draft, ignored, left)
+        return None if self._withdrawals.retry_outlived() else Outcome(state, draft, ignored, left)
 
     def _withdraw_for(self, errors: Sequence[Error], view: PlanView) -> bool:
         corrections = self._corrections
+        self._withdrawals.note_outliving(view.plan, errors)
         if not errors or withdraw_declarations(view, errors, corrections):
             return bool(errors)
         suspects = Suspects(view)
@@ -155,11 +156,12 @@ class Rounds:
         blamed = {slot: e for e in reversed(errors) for slot in suspects.of(e, was_unread=e not in caused)}
         for slot, error in blamed.items():
             reason = f"mypy would say at {error.place}: {error.message}"
-            owner = slot.function if isinstance(slot, Slot) else slot.owner
-            _log.debug("%s: `%s`: %s", owner.full_name, slot.name, reason)
+            _log.debug("`%s`: %s", slot.name, reason)
             if isinstance(slot, Slot):
                 withdraw(view.plan, slot, BODY_ERROR, reason, corrections, for_good=True)
                 self._withdrawals.note(view, slot, error, None, is_proven=True)
+            elif isinstance(slot, Class):
+                corrections.declarations[slot.module.name, slot.qualname] = Bare(BODY_ERROR, reason)
             else:
                 objection = Objection(slot, Fault.UNUSABLE, error)
                 corrections.variables[slot] = cure(view, [objection], last=True) or Bare(BODY_ERROR, reason)

@@ -48,6 +48,7 @@ class Withdrawals:
         self._grounds: dict[Slot, list[_Grounds]] = {}
         self._tried: set[Hashable] = set()
         self._retries: Counter[Slot] = Counter()
+        self._outlived: dict[Slot, bool] = {}
         self._acquitted: set[tuple[Slot, Hashable]] = set()
 
     def note(self, view: PlanView, slot: Slot, error: Error, other: Slot | None, *, is_proven: bool) -> None:
@@ -81,6 +82,22 @@ class Withdrawals:
                 self._acquitted |= outlived
                 released += self._take_back(slot)
         return released
+
+    def note_outliving(self, plan: Plan, errors: Iterable[Error]) -> None:
+        """The errors of the project's own checkers, which have to end before anything is taken back."""
+        standing = set(map(exactly, errors))
+        for slot in self._withdrawn(plan):
+            if all(exactly(each.error) in standing for each in self._grounds[slot]):
+                self._outlived.setdefault(slot, True)
+
+    def retry_outlived(self) -> bool:
+        """Once each, since an error may have several causes. Whether there were any."""
+        slots = [slot for slot, is_due in self._outlived.items() if is_due and slot in self._grounds]
+        for slot in slots:
+            self._outlived[slot] = False
+            self._take_back(slot)
+            self._tried.clear()  # they were tried without it
+        return bool(slots)
 
     def is_acquitted(self, slot: Slot, error: Error) -> bool:
         return (slot, exactly(error)) in self._acquitted

@@ -86,3 +86,46 @@ def test_a_new_import_that_explains_a_docstring_opens_no_closed_slot(project):
     project.write({"pkg/m.py": source, "pkg/shapes.py": shapes, "pkg/other.py": shapes})
     assert annotate("pkg", public_only=True, verify=False).exit_code == 0
     assert "-> Shape:" in project.read("pkg/m.py") and "def _paint(shape):" in project.read("pkg/m.py")
+
+
+def test_the_stand_in_for_a_generic_base_gets_no_annotation(project):
+    source = """
+        import collections
+        class Recent(collections.OrderedDict):
+            def __setitem__(self, key, value):
+                super().__setitem__(key, value)
+        """
+    project.write({"pyproject.toml": '[project]\nrequires-python = ">=3.7"\n', "pkg/m.py": source})
+    annotate("pkg")
+    assert "    _OrderedDict = collections.OrderedDict\n" in project.read("pkg/m.py")
+    project.write({"pkg/m.py": project.read("pkg/m.py") + "def later(size=1): ...\n"})
+    summary = annotate("pkg").summary
+    assert (summary["annotations"], summary["variables"], summary["ignores_added"]) == (1, 0, 0)
+
+
+def test_an_error_that_a_generic_class_causes_in_a_test_costs_that_class_alone(project):
+    source = """
+        class Stack:
+            def __init__(self, limit=10):
+                self._items = []
+            def push(self, item):
+                self._items.append(item)
+            def pop(self):
+                return self._items.pop()
+        def double(number=1):
+            return number * 2
+        """
+    test = """
+        from typing import Callable, TypeVar
+        from pkg.m import Stack
+        T = TypeVar("T")
+        def builds(make: Callable[..., T]) -> list[T]:
+            return [make()]
+        stacks = builds(Stack)
+        """
+    project.write({"pyproject.toml": "", "pkg/m.py": source, "tests/test_m.py": test})
+    assert "Generic[" in annotate("pkg", diff=True, verify=False).diff
+    assert not annotate("pkg").findings
+    text = project.read("pkg/m.py")
+    assert "class Stack:" in text and "limit: int = 10" in text and "number: int = 1" in text
+    assert annotate("pkg", diff=True).diff == ""

@@ -22,28 +22,27 @@ from typewright.annotator.verify.errors import Error
 from typewright.annotator.verify.sites import Site, site_of
 from typewright.checkers.mypy.messages import Kind
 from typewright.index.attributes import stores_in
-from typewright.index.symbols import Function
+from typewright.index.symbols import Class, Function
+
+Suspect = Source | Class  # a class that the plan makes generic
 
 
 class Suspects:
     def __init__(self, view: PlanView) -> None:
         self._view = view
 
-    def of(self, error: Error, *, was_unread: bool) -> list[Source]:
+    def of(self, error: Error, *, was_unread: bool) -> list[Suspect]:
         """The nearest that are left; if the error outlives them, the next round gets the next nearest.
 
         ``was_unread``: the fault was there all along, in a function that mypy passed over as untyped.
         """
         for group in self._by_distance(error, was_unread):
-            if found := [
-                slot
-                for slot in dict.fromkeys(group)
-                if slot and (slot in self._view.open or slot in self._view.variables)
-            ]:
+            planned = (each for each in dict.fromkeys(group) if each)
+            if found := [each for each in planned if isinstance(each, Class) or self._view.decision(each)]:
                 return found
         return []
 
-    def _by_distance(self, error: Error, was_unread: bool) -> Iterator[Iterable[Source | None]]:
+    def _by_distance(self, error: Error, was_unread: bool) -> Iterator[Iterable[Suspect | None]]:
         site = site_of(error)
         if site is not None:
             scopes = (site.header, site.scope, *site.scope.enclosing())
@@ -64,10 +63,11 @@ class Suspects:
                 yield _slots(self._view.knowledge.index.hierarchy.overridden(site.header))
             if error.is_in_new_text and site.header is None:
                 yield (slot for slot in self._view.open if slot.function.module is error.module)
-            yield self._mentioned_in(site, site.statement)
+            yield from self._mentioned_in(site, site.statement)
             yield from map(slots_of, around[1:])
-            yield self._mentioned_in(site, site.scope.node)
-            yield self._mentioned_in(site, site.scope.module.node)
+            yield from self._mentioned_in(site, site.scope.node)
+            yield from self._mentioned_in(site, site.scope.module.node)
+        yield self._view.plan.generic_classes
         yield self._view.variables
         yield self._view.open
 
@@ -78,11 +78,12 @@ class Suspects:
             origin(self._view, site.scope, node) for node in ast.walk(site.node if is_compound else whole)
         )
 
-    def _mentioned_in(self, site: Site, node: ast.AST) -> Iterator[Slot]:
+    def _mentioned_in(self, site: Site, node: ast.AST) -> Iterator[Iterable[Suspect]]:
         lines = site.scope.module.source.lines
         text = "".join(lines[getattr(node, "lineno", 1) - 1 : getattr(node, "end_lineno", len(lines))])
         said = set(re.findall(r"\w+", text))
-        return _slots(function for function, words in self._words.items() if not said.isdisjoint(words))
+        yield _slots(function for function, words in self._words.items() if not said.isdisjoint(words))
+        yield (cls for cls in self._view.plan.generic_classes if cls.name in said)
 
     @cached_property
     def _words(self) -> dict[Function, set[str]]:
