@@ -57,6 +57,8 @@ def like_its_namesake(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         or slot.parameter.is_variadic
     ):
         return None
+    if any(stored_attribute(slot.function, read) for read in knowledge.cached(untouched_reads, slot)):
+        return None  # it has an attribute of its own
     stored = knowledge.members.attribute(slot.function, types.SELF, name)
     found = stored and types.known_part(types.without_none(stored))
     cls = knowledge.annotations.class_of(found)

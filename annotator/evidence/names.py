@@ -30,7 +30,7 @@ _MIN_OVERALL = 0.5
 _MIN_NAMES, _MIN_CONSISTENCY = 20, 0.75
 # These stand for anything at all, or for another object of the method's own kind.
 VAGUE_NAMES = frozenset(
-    "arg const data default elem element item json k key lhs o obj object other result rhs v val "
+    "arg argument const data default elem element item json k key lhs o obj object other result rhs v val "
     "value".split()
 )
 

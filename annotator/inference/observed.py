@@ -19,7 +19,7 @@ def is_borne_out(inference: Inference, slot: Slot, inferred: Type) -> bool:
     If it does arrive, mypy proves that in verification.
     """
     seen = inference.observed(slot)
-    if ANY in seen or all(each == types.NONE for each in seen):
+    if ANY in seen or inferred == types.NONE or all(each == types.NONE for each in seen):
         return True
     return any(
         types.is_a(inferred, each)

@@ -73,6 +73,8 @@ def _arriving(knowledge: Knowledge, slot: Slot, type_: Type, kind: EvidenceKind)
 
 
 def _admitting(knowledge: Knowledge, slot: Slot, type_: Type, value: Type, origin: Origin) -> Type:
+    if isinstance(type_, types.TypeVariable) and origin is Origin.OBSERVED:
+        return type_
     if value == NONE:
         # What a hook admits, each of its overrides must take.
         takers = knowledge.cached(family, slot) if knowledge.cached(is_hook, slot.function) else [slot]

@@ -24,6 +24,7 @@ from typewright.annotator.inference.parameters.items import item_of
 from typewright.annotator.inference.parameters.needs import (
     can_be_none,
     converters,
+    has,
     has_all,
     needed_by,
     needs,
@@ -147,7 +148,10 @@ def _is_coherent(knowledge: Knowledge, parameter: Parameter, type_: Type, kind: 
         return False
     if _is_only_a_shortcut(knowledge, slot, type_) or (len(members) > 1 and _goes_by_position(parameter)):
         return False
-    if len(members) < 2 or uses_of(knowledge, slot).branches:
+    is_told_apart = uses_of(knowledge, slot).branches
+    if knowledge.cached(is_hook, slot.function):  # each override would have to tell them apart
+        is_told_apart = knowledge.cached(tests_of_slot, slot).asks_for_class
+    if len(members) < 2 or is_told_apart:
         return True
     # Unrelated types go together only where the body, the default or the description tells them apart.
     own = (Origin.DEFAULT, Origin.TESTED)
@@ -177,7 +181,11 @@ def _lacks_a_tested_attribute(knowledge: Knowledge, slot: Slot, members: tuple[T
     for read in knowledge.cached(reads_of, slot):
         match parent(read):
             case ast.Call(ast.Name("hasattr"), [_, ast.Constant(str(name))]):
-                if not any(has_all(knowledge, slot, member, frozenset({name})) for member in members):
+                classes = filter(None, map(knowledge.annotations.class_of, members))
+                own = (cls for cls in classes if not cls.module.is_dependency)
+                heirs = (heir for cls in own for heir in knowledge.index.hierarchy.subclasses(cls))
+                is_had = any(has_all(knowledge, slot, member, frozenset({name})) for member in members)
+                if not is_had and not any(has(knowledge, heir, name) for heir in heirs):
                     return True
     return False
 

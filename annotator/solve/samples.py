@@ -19,6 +19,7 @@ from typewright.annotator.inference.calls import STANDARD_ATTRIBUTES
 from typewright.annotator.inference.parameters.arrivals import fallbacks, passed
 from typewright.annotator.inference.parameters.checks import tests_of_slot
 from typewright.annotator.inference.parameters.items import (
+    ANY_COLLECTION,
     is_one_of_the_tests,
     is_passed_by_project,
     items_matter,
@@ -133,6 +134,8 @@ def _has_relatives(knowledge: Knowledge, cls: Class) -> bool:
 def without_habits(knowledge: Knowledge, slot: Slot, member: Type) -> Type:
     """Drops the type arguments that only describe the sample."""
     member = types.transformed(member, lambda part: types.TYPE if _is_plain_class(part) else part)
+    if member == types.STR and ANY_COLLECTION.fullmatch(slot.name):
+        return types.SEQUENCE
     if not isinstance(member, Named) or not member.args:
         return member
     if types.is_a(member, *MAPPINGS):
@@ -155,7 +158,7 @@ def _item(knowledge: Knowledge, slot: Slot, container: Named, item: Type) -> Typ
     singular, kinds = slot.name.removesuffix("s"), types.members(types.widened(item))
     if len(kinds) > 1 and types.is_a(container, *_INVARIANT, *MAPPINGS):
         return ANY  # a `list[int | str]` would refuse a `list[str]`
-    if _is_named_so(knowledge, singular, kinds[0]):
+    if _is_named_so(knowledge, singular, kinds[0]) and not ANY_COLLECTION.fullmatch(slot.name):
         return as_named(knowledge, slot._replace(name=singular), item, check=False)
     if is_one_of_the_tests(knowledge, slot, item) or knowledge.cached(is_hook, slot.function):
         return item if is_passed_by_project(knowledge, slot, item) else ANY

@@ -19,13 +19,13 @@ from typewright.index.bodies import parent
 from typewright.index.mentions import Mention
 from typewright.types import Type
 
-_ANY_COLLECTION = re.compile(r"(?:iterable|iter|it|seq|sequence|collection)\d?")
+ANY_COLLECTION = re.compile(r"(?:iterable|iter|it|seq|sequence|collection)\d?")
 
 
 def items_matter(inference: Inference, slot: Slot) -> bool:
     """Whether the code may need something of the items. Those of an ``iterable`` are up to the caller."""
     uses = uses_of(inference, slot)
-    return uses.item_demand is Demand.USED and not _ANY_COLLECTION.fullmatch(slot.name)
+    return uses.item_demand is Demand.USED and not ANY_COLLECTION.fullmatch(slot.name)
 
 
 def is_passed_by_project(inference: Inference, slot: Slot, type_: Type) -> bool:

@@ -193,7 +193,8 @@ def _of_read(inference: Inference, scope: Scope, value: ast.expr) -> Uses:
     if _is_formatted(inference, scope, value):
         return _SHOWN._replace(access=Access.ANYTHING)  # `%` takes a tuple apart, but not a list
     if isinstance(outer, ast.Tuple | ast.List | ast.Set | ast.Dict):
-        is_argument = isinstance(parent(outer), ast.Call | ast.keyword | ast.BinOp)
+        is_operand = isinstance(parent(outer), ast.BinOp) and not isinstance(outer, ast.List)  # of `%`
+        is_argument = is_operand or isinstance(parent(outer), ast.Call | ast.keyword)
         return _UNKNOWN if is_argument and last_name(_call_of(outer) or outer) not in _KEEPING else _KEPT
     if isinstance(outer, ast.Return | ast.Yield | ast.Assign | ast.AnnAssign):
         return _KEPT
