@@ -132,7 +132,7 @@ class Renderer:
 
     @functools.cached_property
     def _permissions(self) -> Permissions:
-        inspections = Inspections(self._index, self._workspace.settings)
+        inspections = Inspections(self._index, self._workspace)
         return Permissions(self._context, self.configuration, self._off_limits, inspections)
 
     @functools.cached_property

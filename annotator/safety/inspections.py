@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, KeysView
 from functools import cached_property
 
 from typewright.annotator.safety.access import Access
 from typewright.annotator.safety.origins import Origins
 from typewright.annotator.safety.protections import place
+from typewright.annotator.safety.remembered import Places, remembered_places
 from typewright.annotator.safety.syntax import metaclass_candidates
 from typewright.decorators.applied import Decorators
 from typewright.index.bodies import parent
@@ -16,6 +17,7 @@ from typewright.index.index import Index
 from typewright.index.mentions import Mention
 from typewright.index.symbols import Class, Function, Module, Parameter, Scope, dotted_name, last_name
 from typewright.workspace.settings import Settings
+from typewright.workspace.workspace import Workspace
 
 _LISTERS = ("dir", "vars", "locals", "globals", "getmembers", "getmembers_static")
 _KEY_METHODS = frozenset({"get", "pop", "setdefault", "update"})
@@ -27,12 +29,44 @@ _MODULE = Access(of_fields=True, of_module=True)
 
 
 class Inspections:
-    def __init__(self, index: Index, settings: Settings) -> None:
-        self._index, self._settings = index.without_installed, settings
+    def __init__(self, index: Index, workspace: Workspace) -> None:
+        self._index, self._workspace = index, workspace
+
+    @property
+    def listed_modules(self) -> KeysView[Scope]:
+        """Those whose names are listed, as by ``dir()``. They must gain no name at run time."""
+        return self._found[0].keys()
+
+    @property
+    def searched_classes(self) -> Places:
+        """Where each class's own entries are gone through, special names included."""
+        return self._found[1]
+
+    @property
+    def ancestry_readers(self) -> Places:
+        """Where each class's bases or order of lookup are read."""
+        return self._found[2]
+
+    def is_shipped(self, scope: Scope) -> bool:
+        """Whether its source text is taken, and so may run without its module's imports."""
+        return any(each in self._found[3] for each in (scope, *scope.enclosing()))
 
     @cached_property
-    def listed_modules(self) -> frozenset[Module]:
-        """Those whose names are listed, as by ``dir()``. They must gain no name at run time."""
+    def _found(self) -> list[Places]:
+        search = _Search(self._index.without_installed, self._workspace.settings)
+        return remembered_places(self._index, self._workspace, search.everything)
+
+
+class _Search:
+    def __init__(self, index: Index, settings: Settings) -> None:
+        self._index, self._settings = index, settings
+
+    def everything(self) -> list[Places]:
+        found = [self._listed_modules(), self._searched_classes(), self._ancestry_readers(), self._shipped()]
+        self._origins.forget()
+        return found
+
+    def _listed_modules(self) -> Places:
         listed: set[Module] = set()
         for scope, node in self._mentions("modules"):
             match outer := parent(node):
@@ -45,12 +79,10 @@ class Inspections:
                 listed.update(self._walked(scope))
             elif isinstance(node, ast.Name) and (node.id == "globals" or scope is scope.module):
                 listed.add(scope.module)
-        return frozenset(listed)
+        return dict.fromkeys(listed, "")
 
-    @cached_property
-    def searched_classes(self) -> dict[Class, str]:
-        """Where each class's own entries are gone through, special names included."""
-        places: dict[Class, str] = {}
+    def _searched_classes(self) -> Places:
+        places: dict[Scope, str] = {}
         for scope, node, subject in self._listings:
             if _skips_special_names(scope, node):
                 continue
@@ -64,9 +96,7 @@ class Inspections:
                 places |= dict.fromkeys([cls, *self._index.hierarchy.subclasses(cls)], place(scope, node))
         return places
 
-    @cached_property
-    def ancestry_readers(self) -> dict[Class, str]:
-        """Where each class's bases or order of lookup are read."""
+    def _ancestry_readers(self) -> Places:
         subjects = [
             (scope, node.value)
             for scope, node in self._mentions(*_ANCESTRY_ATTRIBUTES)
@@ -79,16 +109,9 @@ class Inspections:
             if isinstance(each, Class)
         }
 
-    def is_shipped(self, scope: Scope) -> bool:
-        """Whether its source text is taken, and so may run without its module's imports."""
-        return any(each in self._shipped for each in (scope, *scope.enclosing()))
-
-    @cached_property
-    def _shipped(self) -> frozenset[Scope]:
+    def _shipped(self) -> Places:
         subjects = self._first_arguments("getsource", "getsourcelines")
-        return frozenset(
-            each for scope, node in subjects for each in self._of(scope, node, _MODULE, "shipped")
-        )
+        return {each: "" for scope, node in subjects for each in self._of(scope, node, _MODULE, "shipped")}
 
     @cached_property
     def _listings(self) -> list[tuple[Scope, ast.expr, ast.expr | None]]:

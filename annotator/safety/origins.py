@@ -65,6 +65,11 @@ class Origins:
     def of_definition(self, definition: Scope, access: Access) -> list[Origin]:
         return self._followed(list(self._definitions.of(definition, access)), MAX_HOPS, {})
 
+    def forget(self) -> None:
+        """Free the steps, which can be many times the program. The collector is paused, and would not."""
+        self._seen.clear()
+        self._known.clear()
+
     def _followed(self, starts: list[Step | Origin], max_hops: int, seen: dict[Step, int]) -> list[Origin]:
         """``seen`` has the fewest hops in which each step was reached."""
         pending = deque((each, 0) for each in starts if isinstance(each, Step))

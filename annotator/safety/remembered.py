@@ -1,20 +1,21 @@
-"""Keeps the outcome of the search for readers, for as long as nothing that the search read has changed."""
+"""Keeps the outcome of a search of the whole project, for as long as nothing that it read has changed."""
 
 from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from typewright.annotator.safety.protections import Protection, Protections
 from typewright.index.index import Index
-from typewright.index.symbols import Scope
+from typewright.index.symbols import Module, Scope
 from typewright.report.errors import TypewrightError
 from typewright.workspace.cache import digest, own_version
 from typewright.workspace.search_path import search_path
 from typewright.workspace.workspace import Workspace
 
+Places = Mapping[Scope, str]
 _WORTH_KEEPING = 50  # modules; fewer are searched in less time than the installed files are compared
 
 
@@ -36,11 +37,7 @@ def remembered_readers(index: Index, workspace: Workspace, search: Callable[[], 
     modules = [*index.modules, *index.context]
     if len(modules) < _WORTH_KEEPING:
         return Readers.in_(search())
-    scopes = [scope for module in modules for scope in module.scopes()]
-    files = (
-        part for each in modules for part in (str(each.path), each.name, each.role.name, each.source.data)
-    )
-    key = digest(own_version(), repr(workspace.settings), *files)
+    scopes, key = _scopes_and_key(modules, workspace)
     match workspace.cache.load("readers"):
         case [stored, list(packages), stamp, list(of), list(roots), list(untraced)] if stored == key:
             if stamp == digest(*_stamps(workspace, packages)):
@@ -66,6 +63,29 @@ def remembered_readers(index: Index, workspace: Workspace, search: Callable[[], 
             "readers", [key, packages, digest(*_stamps(workspace, packages)), of, roots, untraced]
         )
     return found
+
+
+def remembered_places(index: Index, workspace: Workspace, search: Callable[[], list[Places]]) -> list[Places]:
+    """For a search that reads no installed package."""
+    modules = [*index.modules, *index.context]
+    if len(modules) < _WORTH_KEEPING:
+        return search()
+    scopes, key = _scopes_and_key(modules, workspace)
+    match workspace.cache.load("inspections"):
+        case [stored, list(tables)] if stored == key:
+            return [{scopes[number]: place for number, place in table} for table in tables]
+    found = search()
+    numbered = [[(at, table[scope]) for at, scope in enumerate(scopes) if scope in table] for table in found]
+    with contextlib.suppress(TypewrightError):
+        workspace.cache.store("inspections", [key, numbered])
+    return found
+
+
+def _scopes_and_key(modules: Sequence[Module], workspace: Workspace) -> tuple[list[Scope], str]:
+    """The cache has a scope's place in that list."""
+    files = (part for m in modules for part in (str(m.path), m.name, m.role.name, m.source.data))
+    scopes = [scope for module in modules for scope in module.scopes()]
+    return scopes, digest(own_version(), repr(workspace.settings), *files)
 
 
 def _stamps(workspace: Workspace, packages: Iterable[str]) -> Iterator[str]:

@@ -4,6 +4,7 @@ import shutil
 
 from benchmarks.downloads import sources
 from typewright import annotate
+from typewright.annotator.safety import inspections
 from typewright.annotator.safety.readers import OffLimits
 from typewright.annotator.solve.planner import Planner
 from typewright.checkers.mypy import run
@@ -53,3 +54,19 @@ def test_the_search_for_readers_is_repeated_only_when_what_it_read_has_changed(
     assert outcome() == (False, 1)
     project.write({"pkg/m.py": library.replace("reads(shout)", "reads(print)")})
     assert outcome() == (True, 1)
+
+
+def test_the_search_for_listed_modules_is_repeated_only_when_the_project_has_changed(project, monkeypatch):
+    library = "limit = None\ndef allow(size=1):\n    global limit\n    limit = size\n"
+    project.write({"pkg/m.py": library, **{f"pkg/other{n}.py": "" for n in range(50)}})
+    searches = counting(monkeypatch, inspections._Search, "everything")
+
+    def outcome():
+        searches.clear()
+        return "limit: int" in annotate("pkg/m.py", diff=True, verify=False).diff, len(searches)
+
+    assert [outcome(), outcome()] == [(True, 1), (True, 0)]
+    project.write({"pkg/other0.py": "from pkg import m\nprint(dir(m))\n"})
+    assert [outcome(), outcome()] == [(False, 1), (False, 0)]
+    (project.root / ".typewright_cache/values/inspections").write_text("damaged")
+    assert outcome() == (False, 1)
