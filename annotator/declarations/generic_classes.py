@@ -146,30 +146,35 @@ class GenericClasses:
         return _Generic(variables, [written.get(name, ()) for name in bare])
 
     def _from_bases(self, cls: Class) -> _Generic | None:
-        """For one generic base that is written without arguments."""
-        knowledge = self._knowledge
+        """For a generic base that is written without arguments, or for several collections of one item."""
+        knowledge, generics = self._knowledge, self._knowledge.generics
         written = {node: knowledge.index.resolve(cls.parent, node) for node in cls.node.bases}
-        bases = [b for b in written.values() if isinstance(b, Class) and knowledge.generics.variables(b)]
-        if len(bases) != 1 or not _is_container(knowledge, bases[0]):
+        bases = [each for each in written.values() if isinstance(each, Class) and generics.variables(each)]
+        if not bases or not all(_is_container(knowledge, each) for each in bases):
             return None
         if "__getattr__" in cls.bindings:  # its items serve as attributes, each of a type of its own
             return None
         base, found = bases[0], _Generic()
-        variables = knowledge.generics.variables(base)
-        is_mapping = bool(
-            knowledge.generics.arguments_as(knowledge.generics.instance(base) or ANY, types.MAPPING)
+        variables, instances = generics.variables(base), [generics.instance(each) or ANY for each in bases]
+        pair = generics.arguments_as(instances[0], types.MAPPING)
+        is_mapping = bool(pair)
+        are_alike = all(
+            generics.arguments_as(each, types.ITERABLE) == types.arguments(each) for each in instances
         )
-        own = contents(_uses_as_container(knowledge, cls), is_mapping=is_mapping)
-        columns = [own.keys, own.items][-len(variables) :] if len(variables) <= 1 + is_mapping else []
-        names = [KEY.name, VALUE.name][-len(variables) :] if is_mapping else [ITEM.name]
-        if not columns:
+        if (len(bases) > 1 and not are_alike) or len(variables) > 1 + is_mapping:
             return None
+        own = contents(_uses_as_container(knowledge, cls), is_mapping=is_mapping)
+        if any(map(_is_computed, own.first)):  # it fills itself
+            return None
+        is_key = [is_mapping and variable == pair[0] for variable in variables]
+        columns = [own.keys if each else own.items for each in is_key]
+        names = [(KEY if each else VALUE if is_mapping else ITEM).name for each in is_key]
         arguments = [
             self._argument(cls, base, variable, column, name)
             for variable, column, name in zip(variables, columns, names, strict=True)
         ]
         found.variables = [each for each in arguments if isinstance(each, TypeVariable)]
-        found.arguments = [tuple(arguments) if each is base else () for each in written.values()]
+        found.arguments = [tuple(arguments) if each in bases else () for each in written.values()]
         for argument, column in zip(arguments, columns, strict=True):
             slots = filter(None, map(parameter_at, (*column.stored, *column.sought)))
             overridden = knowledge.index.hierarchy.overridden
@@ -231,6 +236,13 @@ class GenericClasses:
             filling[Slot(getter, found.getter.parameter.name)] = ANY
             filling[Slot(getter, RETURN)] = types.union([types.SELF, *variables])
         return found
+
+
+def _is_computed(mention: Mention) -> bool:
+    """Whether the expression owes nothing directly to a parameter."""
+    scope, node = mention
+    names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+    return isinstance(scope, Function) and bool(names) and names.isdisjoint(scope.parameters)
 
 
 def _is_container(knowledge: Knowledge, base: Class) -> bool:

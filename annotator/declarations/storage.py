@@ -43,12 +43,16 @@ class Column:
 
 @dataclass
 class Contents:
-    """``spread`` are collections whose items all go in. ``is_clear``: every use was understood."""
+    """``spread`` are collections whose items all go in, and ``first`` what its constructor is given.
+
+    ``is_clear``: every use was understood.
+    """
 
     is_mapping: bool
     keys: Column = field(default_factory=Column)
     items: Column = field(default_factory=Column)
     spread: list[Mention] = field(default_factory=list)
+    first: list[Mention] = field(default_factory=list)
     is_clear: bool = True
 
 
@@ -116,6 +120,7 @@ def _note_call(found: Contents, scope: Scope, name: str, call: ast.Call) -> bool
     elif name in ("extend", "update"):
         found.spread += arguments
     else:
+        found.first += arguments[:1] * (name == "__init__")
         return name in _NEUTRAL
     return True
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import itertools
 from collections.abc import Hashable, Iterator, KeysView
 from functools import cached_property
 
@@ -12,13 +13,14 @@ from typewright.annotator.safety.protections import place
 from typewright.annotator.safety.remembered import Places, remembered_places
 from typewright.annotator.safety.syntax import metaclass_candidates
 from typewright.decorators.applied import Decorators
-from typewright.index.bodies import parent
+from typewright.index.bodies import ancestors, parent
 from typewright.index.index import Index
 from typewright.index.mentions import Mention
 from typewright.index.symbols import Class, Function, Module, Parameter, Scope, dotted_name, last_name
 from typewright.workspace.settings import Settings
 from typewright.workspace.workspace import Workspace
 
+_OF_DEFINITIONS = ("isfunction", "ismethod", "isroutine", "isclass")
 _LISTERS = ("dir", "vars", "locals", "globals", "getmembers", "getmembers_static")
 _KEY_METHODS = frozenset({"get", "pop", "setdefault", "update"})
 _ATTRIBUTE_FUNCTIONS = frozenset({"getattr", "setattr", "hasattr", "delattr"})
@@ -201,14 +203,37 @@ def _is_gone_through(namespace: ast.expr) -> bool:
 def _skips_special_names(scope: Scope, lister: ast.expr) -> bool:
     """Whether only functions or classes are asked for, or names with an underscore are passed over."""
     match parent(lister):
-        case ast.Call(_, [_, test]) if last_name(test) in ("isfunction", "ismethod", "isroutine", "isclass"):
+        case ast.Call(_, [_, test]) if last_name(test) in _OF_DEFINITIONS:
             return True
+    for outer in itertools.takewhile(lambda each: not isinstance(each, ast.FunctionDef), ancestors(lister)):
+        match outer:
+            case ast.comprehension(target, _, [test, *_]) | ast.For(target, _, [ast.If(test, _, [])]):
+                if isinstance(target, ast.Tuple) and _refuses_containers(
+                    scope, test, last_name(target.elts[-1])
+                ):
+                    return True
     for call in scope.body.calls:
         match call, parent(call):
             case ast.Call(ast.Attribute(_, "startswith"), [ast.Constant("_" | "__")]), (
                 ast.UnaryOp(ast.Not()) | ast.If(body=[ast.Continue()])
             ):
                 return True
+    return False
+
+
+def _refuses_containers(scope: Scope, test: ast.expr, value: str) -> bool:
+    """Whether the test is false where ``value`` is a ``dict`` or a ``tuple``, as each new entry is."""
+    match test:
+        case ast.BoolOp(ast.And(), parts):
+            return any(_refuses_containers(scope, part, value) for part in parts)
+        case ast.Call(ast.Name("hasattr"), [ast.Name(tested), ast.Constant(str(name))]) if tested == value:
+            return not hasattr({}, name) and not hasattr((), name)
+        case ast.Call(ast.Name("isinstance"), [ast.Name(tested), ast.Name(name)]) if tested == value:
+            cls = scope.module.bindings.get(name, [None])[-1]
+            if isinstance(cls, Class) and not cls.node.keywords:  # an abstract class may claim them
+                return set(map(last_name, cls.node.bases)) <= {"object"}
+        case ast.Call(_, [ast.Name(tested)]) if tested == value:
+            return last_name(test) in (*_OF_DEFINITIONS, "callable")
     return False
 
 
