@@ -19,8 +19,9 @@ from typewright.annotator.model.plan import Key, Method, NewProtocol, Slot, slot
 from typewright.index.bodies import parent
 from typewright.index.calls import has_starred_arguments
 from typewright.index.mentions import Mention
-from typewright.index.symbols import Class, last_name
+from typewright.index.symbols import Class
 from typewright.types import ANY, Named, Type
+from typewright.types.class_members import is_protocol
 
 # With more, a library's own class is meant, which we do not know.
 _MOST_MEMBERS = 3
@@ -37,11 +38,12 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         return None
     if any(name.startswith("_") for name in uses.attributes) or uses.attributes & OF_EVERY_OBJECT:
         return None
-    classes, shape = classes_with(knowledge, uses.attributes), _shape(knowledge, slot)
-    if not shape or sum(not _is_protocol(cls) for cls in classes) == 1:
+    if len(classes_with(knowledge, uses.attributes)) == 1 or not (shape := _shape(knowledge, slot)):
         return None
     reason = f"the body only uses `{'`, `'.join(sorted(uses.attributes))}`"
-    if declared := next((cls for cls in classes if _has_shape(knowledge, cls, shape)), None):
+    if declared := next(
+        (cls for cls in knowledge.cached(_protocols) if _has_shape(knowledge, cls, shape)), None
+    ):
         return Proposal(Named(declared.module.name, declared.qualname), reason)
     if slot in knowledge.slots.assumed:  # its module gets no declaration
         return None
@@ -57,16 +59,19 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     return Proposal(Named(home.name, name), reason)
 
 
-def _is_protocol(cls: Class) -> bool:
-    return "Protocol" in map(last_name, cls.node.bases)
+def _protocols(knowledge: Knowledge) -> list[Class]:
+    modules = (module for module in knowledge.index.modules if not module.is_stub)
+    return [cls for module in modules for cls in module.classes if cls.parent is module and is_protocol(cls)]
 
 
 def _has_shape(knowledge: Knowledge, cls: Class, shape: NewProtocol) -> bool:
-    """Whether it is that very protocol, as an earlier run over another file leaves it."""
+    """Whether it serves for that protocol, as an earlier run over another file leaves it."""
     wanted: dict[str, list[Type]] = {each.name: [each.type] for each in shape.attributes}
     wanted |= {m.name: [*m.positional, *(key.type for key in m.keywords), m.result] for m in shape.methods}
-    found = {method.name: list(map(knowledge.type_of, slots_of(method))) for method in cls.methods}
-    return _is_protocol(cls) and cls.bindings.keys() == wanted.keys() and found == wanted
+    if cls.bindings.keys() != wanted.keys() or len(cls.methods) != len(wanted):
+        return False
+    rows = ((wanted[each.name], list(map(knowledge.type_of, slots_of(each)))) for each in cls.methods)
+    return all(len(a) == len(b) and all(y in (x, ANY) for x, y in zip(a, b, strict=True)) for a, b in rows)
 
 
 def _outline(shape: NewProtocol) -> Hashable:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from typewright.annotator.model.plan import Key
 from typewright.index.index import Index
-from typewright.index.symbols import Class, Function, Parameter, Scope, Symbol, Variable, last_name
+from typewright.index.symbols import Class, Function, Module, Parameter, Scope, Symbol, Variable, last_name
 from typewright.types import ANY, UNPACK, Named, alternatives, is_a
 from typewright.types.reading import Annotations
 from typewright.workspace.source import quoted_expression
@@ -56,6 +56,17 @@ class TypedDicts:
         named, *others = alternatives(written.args[0])
         if others or not isinstance(named, Named):
             return None
+        return self._named(named)
+
+    def lineage(self, declared: Declared) -> list[Declared]:
+        """Itself, and then the ancestors that any module can extend."""
+        ancestors = filter(None, map(self._named, sorted(declared.ancestors)))
+        return [
+            declared,
+            *(each for each in ancestors if isinstance(each.scope, Module) and not each.is_generic),
+        ]
+
+    def _named(self, named: Named) -> Declared | None:
         found: Symbol | None = self._index.module(named.module)
         for name in named.name.split("."):
             found = found and self._index.member(found, name)

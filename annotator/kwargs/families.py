@@ -7,9 +7,10 @@ The common keys become ``_RequestKwargs``; ``_GetKwargs`` adds ``data`` to it an
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence, Set
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
 
+from typewright.annotator.inference.slots import as_read_back
 from typewright.annotator.kwargs.declared import Declared
 from typewright.annotator.kwargs.naming import free_name, names_for
 from typewright.annotator.kwargs.shapes import Shape
@@ -47,40 +48,53 @@ class _Family:
 def typed_dicts_for(
     index: Index,
     shapes: Mapping[Function, Shape],
-    existing: Mapping[Function, Declared],
-    reached: Callable[[Function], Set[Function]],
+    wanted: Collection[Function],
+    existing: Mapping[Function, Sequence[Declared]],
+    reached: Callable[[Function], Set[Scope]],
 ) -> tuple[dict[Function, Named], dict[Module, list[Declaration]]]:
-    """Each function's TypedDict, and those to declare. ``existing`` ones may be used again or extended.
+    """The TypedDict of each ``wanted`` function, and those to declare.
 
-    ``reached`` gives the functions that one forwards to.
+    The other shapes only help to choose the bases, so that a later run over their files finds those there.
+    ``existing`` has a function's TypedDict and then its ancestors, which may be used again or extended.
+    ``reached`` gives the places that a function's keys go to.
     """
-    family_of = {
-        function: _Family(found.scope.module, {f.key: None for f in found.fields.values()}, type=found.type)
-        for function, found in existing.items()
+    declared = {
+        function: [
+            _Family(d.scope.module, _keys(f.key for f in d.fields.values()), type=d.type) for d in line
+        ]
+        for function, line in existing.items()
     }
+    family_of = {function: line[0] for function, line in declared.items()}
     homes = _shared_homes(shapes)
     groups: defaultdict[Module, list[_Family]] = defaultdict(list)
     # Bases before subclasses: fewer keys first, and callees before the functions that forward to them.
     for function in sorted(shapes, key=lambda f: (len(shapes[f].keys), len(shapes[f].relatives))):
         shape, home = shapes[function], homes.get(function, function.module)
-        # An earlier run over another file may have declared these keys, for a function that forwards.
-        alike = (f for f in existing if family_of[f].keys.keys() <= {*shape.keys})
-        earlier = {f for f in alike if not reached(f).isdisjoint({function, *shape.relatives})}
-        known = (shape.relatives & family_of.keys()) | earlier
-        relatives = sorted(known, key=lambda f: (f.full_name, f.node.lineno))
-        related = [family_of[f] for f in relatives if _can_import(home, family_of[f].module)]
+        relatives = sorted(shape.relatives & family_of.keys(), key=lambda f: (f.full_name, f.node.lineno))
+        related = [family_of[f] for f in relatives]
+        keys, places = _keys(shape.keys).keys(), {function, *shape.relatives, *shape.sources.values()}
+        for other, line in declared.items():
+            usable = [each for each in line if each.keys.keys() <= keys]
+            related += usable if usable and not places.isdisjoint(reached(other)) else ()
+        related = [each for each in related if _can_import(home, each.module)]
         family_of[function] = _family_for(home, shape, related, groups[home])
-        family_of[function].members.append(function)
+        family_of[function].members += [function] * (function in wanted)
     for group in groups.values():
         _factor_out_bases(group)
     families = sorted((family for group in groups.values() for family in group), key=lambda f: -len(f.keys))
     for family in families:  # subclasses first
         _place(family)
-        if family.base:
+        if family.base and family.users:
             family.base.children.append(family)
     declarations: dict[Module, list[Declaration]] = {}
-    named = {function: _declare(index, family_of[function], shapes, declarations) for function in shapes}
+    closed = (function for function in shapes if function in wanted)
+    named = {function: _declare(index, family_of[function], shapes, declarations) for function in closed}
     return named, declarations
+
+
+def _keys(keys: Iterable[Key]) -> dict[Key, None]:
+    """A planned ``list`` is the same as a written ``list[Any]``."""
+    return {replace(key, type=as_read_back(key.type)): None for key in keys}
 
 
 def _shared_homes(shapes: Mapping[Function, Shape]) -> dict[Function, Module]:
@@ -113,7 +127,7 @@ def _can_import(module: Module, other: Module) -> bool:
 
 
 def _family_for(home: Module, shape: Shape, related: list[_Family], group: list[_Family]) -> _Family:
-    keys = dict.fromkeys(shape.keys)
+    keys = _keys(shape.keys)
     if same := next((family for family in [*group, *related] if family.keys == keys), None):
         return same
     candidates = [*related, *(family for family in group if len(family.keys) >= _MIN_INHERITED_KEYS)]
@@ -157,7 +171,7 @@ def _place(family: _Family) -> None:
     modules = Counter([*(each.module for each in family.members), *(each.module for each in family.children)])
     if family.module not in modules:
         usable = (m for m, _ in modules.most_common() if len(modules) == 1 or _is_importable(m))
-        family.module = next(usable, family.module)
+        family.module = next(usable, None) or next(iter(modules), family.module)
 
 
 def _declare(

@@ -12,7 +12,7 @@ from typewright.annotator.kwargs.shapes import Shape, Shapes
 from typewright.annotator.kwargs.summaries import Summaries
 from typewright.annotator.model.corrections import Corrections
 from typewright.annotator.model.plan import Decision, Plan, Slot
-from typewright.index.symbols import Function, Module
+from typewright.index.symbols import Function, Module, Scope
 from typewright.report.finding import Finding
 from typewright.types import UNPACK
 
@@ -28,8 +28,18 @@ class KwargsPlanner:
         self._drift = Drift(knowledge, self._typed_dicts, is_wanted)
         self._summaries = Summaries(knowledge, self._typed_dicts)
 
-    def plan(self, slots: Iterable[Slot], corrections: Corrections, *, sync: Sequence[Module] = ()) -> Plan:
-        """``slots`` are the bare ``**kwargs``. TypedDicts in ``sync`` get the keys that they lack."""
+    def plan(
+        self,
+        slots: Iterable[Slot],
+        corrections: Corrections,
+        *,
+        sync: Sequence[Module] = (),
+        later: Sequence[Slot] = (),
+    ) -> Plan:
+        """``slots`` are the bare ``**kwargs``, and ``later`` those that this run may not edit.
+
+        TypedDicts in ``sync`` get the keys that they lack.
+        """
         if not self._summaries.callees.are_current():
             self._summaries = Summaries(self._knowledge, self._typed_dicts)
         wanted = {slot.function: slot for slot in slots}
@@ -43,21 +53,25 @@ class KwargsPlanner:
                 plan.bare[slot] = shape
         growing = {(module.name, name) for module, names in plan.new_keys.items() for name in names}
         reusable = {
-            function: declared
+            function: self._typed_dicts.lineage(declared)
             for function, declared in self._drift.unpacking.items()
             if isinstance(declared.scope, Module)
             and not declared.is_generic
             and growing.isdisjoint((t.module, t.name) for t in (declared.type, *declared.ancestors))
         }
-        named, plan.declarations = typed_dicts_for(
-            self._knowledge.index,
-            closed,
-            reusable,
-            lambda function: self._summaries.of_body(function).reached,
-        )
+        rest = Shapes(self._knowledge, self._summaries, self._typed_dicts, later, corrections)
+        others = {
+            s.function: each for s in later if closed and isinstance(each := rest.of(s.function), Shape)
+        }
+        index = self._knowledge.index
+        named, plan.declarations = typed_dicts_for(index, closed | others, closed, reusable, self._reached)
         for function, shape in closed.items():
             plan.decisions[wanted[function]] = Decision(UNPACK.of(named[function]), EVIDENCE, shape.reason)
         return plan
+
+    def _reached(self, function: Function) -> set[Scope]:
+        summary = self._summaries.of_body(function)
+        return {*summary.reached, *summary.sources().values()}
 
     def drift(self, modules: Iterable[Module], plan: Plan) -> list[Finding]:
         """A warning for each key that an existing TypedDict lacks, unless the plan adds it."""

@@ -100,6 +100,7 @@ class Planner:
             knowledge.members.observed = self._observations.of_attribute
         knowledge.cached(parameter_types)  # a bad setting is refused even where no slot would use it
         self._revision = Revision(knowledge, self._observations, self.selection) if self._revises else None
+        self._later_kwargs: list[Slot] = []
         self._left_alone = self._open_slots()
         self._variables = TypeVariables(knowledge.new_names)
         self._kwargs = KwargsPlanner(knowledge, self.selection.has)
@@ -138,7 +139,9 @@ class Planner:
                 left_alone.update({slot: _KEPT for slot in bare if slot not in slots.open})
         edited = dict.fromkeys(slot.function for slot in (*slots.open, *slots.assumed))
         for function in bare_neighbours(self._index, edited, set(functions)):
-            slots.assumed.update({s: None for s in slots_of(function) if not (s.annotation or _is_kwargs(s))})
+            bare = [slot for slot in slots_of(function) if slot.annotation is None]
+            slots.assumed.update({slot: None for slot in bare if not _is_kwargs(slot)})
+            self._later_kwargs += filter(_is_kwargs, bare)
         return left_alone
 
     def _revise(self, revision: Revision, functions: Sequence[Function], eligibility: Eligibility) -> None:
@@ -189,7 +192,7 @@ class Planner:
         plan.decisions.update({s: each for s, each in self.solver.decisions.items() if s not in assumed})
         plan.bare.update(self.solver.refused())
         if "kwargs" in self._evidence:
-            options = self._kwargs.plan(keywords, corrections, sync=self._sync)
+            options = self._kwargs.plan(keywords, corrections, sync=self._sync, later=self._later_kwargs)
             plan.decisions.update(options.decisions)
             plan.bare.update(options.bare)
             plan.new_keys = options.new_keys

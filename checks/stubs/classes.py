@@ -106,6 +106,8 @@ class _ClassCheck:
         place = self.place.inner(name, ours)
         if name in _CONSTRUCTORS:
             theirs = self._constructor(name)
+            if theirs.name != name and theirs.name in self.members:  # that one is compared under its own name
+                theirs = self.ancestry.lookup(name) or theirs
             self.run.overlap.compared(place.name, ours, theirs)
             yield from self.run.drifts(place, self.run.constructor(ours, theirs))
             return

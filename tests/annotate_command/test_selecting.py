@@ -271,3 +271,29 @@ def test_a_dependent_below_the_path_is_not_edited_even_if_the_project_imports_it
     )
     typewright.annotate(context="plugins", verify=False)
     assert (len(typed(project)), project.read("plugins/one.py")) == (3, THREE)
+
+
+FIELD = (
+    "class Field:\n    def __init__(self, label='', size=1, hidden=False, tags: list = [], order=0): ...\n"
+)
+SUBCLASS = """
+    from pkg.base import Field
+
+
+    class {name}(Field):
+        def __init__(self, {own}**kwargs):
+            super().__init__({passed}**kwargs)
+"""
+
+
+def test_keys_that_files_share_are_declared_once_although_the_first_file_needs_more_of_them(project):
+    files = {"pkg/a.py": ("Plain", ""), "pkg/b.py": ("Named", "label"), "pkg/c.py": ("Titled", "label")}
+    project.write({"pkg/__init__.py": "", "pkg/base.py": FIELD})
+    for path, (name, own) in files.items():
+        project.write(
+            {path: SUBCLASS.format(name=name, own=own and f"{own}='', ", passed=own and f"{own}, ")}
+        )
+    for path in files:
+        assert typewright.annotate(path).findings == ()
+    text = "".join(map(project.read, files))
+    assert (text.count("Unpack["), text.count("hidden: bool")) == (3, 1)

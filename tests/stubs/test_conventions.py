@@ -146,3 +146,17 @@ def test_a_protocol_of_a_stub_is_copied_only_if_it_keeps_its_meaning(project):
         in after.replace("\n\n", "\n")
     )
     assert report.summary["bare_by_reason"] == {"unwritable": 1}
+
+
+def test_a_class_whose_new_takes_anything_passes_the_check(project):
+    code = """
+        class Field:
+            def __new__(cls, *args, **kwargs):
+                return super().__new__(cls)
+
+            def __init__(self, label=""):
+                self.label = label
+    """
+    project.write({"m.py": code})
+    typewright.generate_stubs("m", verify=False)
+    assert typewright.check_stubs("m", stubs="typings").findings == ()
