@@ -13,6 +13,7 @@ from typewright.annotator.model.plan import Confidence
 
 _Answer = TypeVar("_Answer")
 _HIGH = Confidence.HIGH
+_ANSWERED = 1 << 20  # in place of the number of assumptions under which an open question was begun
 
 
 class Dependencies:
@@ -24,7 +25,7 @@ class Dependencies:
     def __init__(self) -> None:
         self.confidence = self.overlooked = _HIGH
         self.trusting: Hashable = None
-        self._answers: dict[Hashable, tuple[Any, Confidence]] = {}
+        self._answers: dict[Hashable, tuple[Any, Confidence, int]] = {}
         self._readers: dict[Hashable, list[Hashable]] = {}
         self._reader: Hashable = None
         self._provisional: dict[Hashable, int] = {}
@@ -51,12 +52,16 @@ class Dependencies:
             self._reader, self.confidence = outer
 
     def remembered(self, work: Callable[..., _Answer | None], *arguments: Hashable) -> _Answer | None:
-        """``work(*arguments)``, done once while it holds. A question that leads back to itself gets None."""
+        """``work(*arguments)``, done once while it holds. A question that leads back to itself gets None.
+
+        If it leads back through an assumed answer it is asked again, so that it does not matter which of
+        the two was asked first.
+        """
         key = (work, *arguments)
         known = self._answers.get(key)
-        if known is None:
-            self._answers[key] = None, _HIGH
-            known = self._answers[key] = self.ask(key, work, *arguments)
+        if known is None or known[2] < len(self._provisional):
+            self._answers[key] = None, _HIGH, len(self._provisional)
+            known = self._answers[key] = (*self.ask(key, work, *arguments), _ANSWERED)
             if key in self._provisional:
                 self._settle(key, work)
         self.read(key, known[1])
@@ -66,7 +71,7 @@ class Dependencies:
     def assume(self, answer: object) -> None:
         """Let a question that leads back to the one being answered get this, as ``self.n = self.n +
         1`` does."""
-        self._answers[self._reader] = answer, self.confidence
+        self._answers[self._reader] = answer, self.confidence, _ANSWERED
         self._provisional.setdefault(self._reader, len(self._readers.get(self._reader, ())))
 
     def changed(self, keys: list[Hashable]) -> list[Hashable]:

@@ -129,3 +129,20 @@ def test_an_error_that_a_generic_class_causes_in_a_test_costs_that_class_alone(p
     text = project.read("pkg/m.py")
     assert "class Stack:" in text and "limit: int = 10" in text and "number: int = 1" in text
     assert annotate("pkg", diff=True).diff == ""
+
+
+def test_it_does_not_matter_where_a_cycle_through_an_attribute_is_entered(project):
+    source = """
+        class Reader:
+            def __init__(self):
+                self.rest = b""
+            def chunk(self):
+                head = self.rest.strip()
+                self.rest = head
+                return head
+            def unread(self):
+                return self.rest
+        """
+    annotate(project.write({"pkg/m.py": source}).root / "pkg", verify=False)
+    assert "def chunk(self) -> bytes:" in project.read("pkg/m.py")
+    assert "def unread(self) -> bytes:" in project.read("pkg/m.py")
