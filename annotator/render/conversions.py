@@ -6,6 +6,7 @@ import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 
 from typewright.annotator.render.splices import Splice, line_end
+from typewright.annotator.render.style import is_pragma
 from typewright.index.type_comments import TypeComment
 from typewright.workspace.source import Source
 
@@ -16,6 +17,7 @@ def without_comments(source: Source, comments: Sequence[TypeComment]) -> Source:
     for number, start, stop, _ in comments:
         line = lines[number - 1]
         rest = line[stop:].rstrip("\r\n")
+        rest = "" if is_pragma(rest) and line[:start].isspace() else rest  # it was about this line alone
         lines[number - 1] = (line[:start] + rest if rest else line[:start].rstrip()) + line_end(line)
     return dataclasses.replace(source, text="".join(lines)) if comments else source
 

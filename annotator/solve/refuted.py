@@ -10,7 +10,6 @@ from typewright.annotator.model.plan import Decision, Slot
 from typewright.annotator.traces.observations import Observations
 from typewright.annotator.traces.refutation import refutations
 from typewright.types import ANY, ELLIPSIS, NONE, Named, Type
-from typewright.types.printing import describe
 from typewright.types.widening import admits, widen
 
 _WRITTEN_OUT = (ast.Constant, ast.UnaryOp, ast.Tuple, ast.List, ast.Dict)
@@ -25,11 +24,9 @@ def unrefuted(
     lines = slot.function.module.source.lines
     if any("type: ignore" in lines[line - 1] for line in slot.lines):
         return decision
-    if default := _refuting_default(knowledge, slot, decision.type):
+    if (default := _refuting_default(knowledge, slot, decision.type)) and (node := _default(slot)):
         wider = widen(knowledge, decision.type, default, lambda base: False)
-        decision = _because(
-            decision, wider, "defaults", f"its default is `{describe(types.widened(default))}`"
-        )
+        decision = _because(decision, wider, "defaults", f"its default is `{ast.unparse(node)}`")
     found = list(refutations(observations, slot, decision.type)) if observations else []
     if not observations or not found:
         return decision
@@ -55,15 +52,17 @@ def _because(decision: Decision, wider: Type, evidence: str, reason: str) -> Dec
     return decision._replace(type=wider, evidence=decision.evidence or evidence, reason=reason)
 
 
-def _refuting_default(knowledge: Knowledge, slot: Slot, type_: Type) -> Type | None:
+def _default(slot: Slot) -> ast.expr | None:
     """Only a value that is written out: a name may be a sentinel, which callers never pass."""
-    parameter = slot.parameter
-    value = parameter and isinstance(parameter.default, _WRITTEN_OUT) and knowledge.default_type(parameter)
-    if not parameter or not value or getattr(parameter.default, "value", None) is ...:
-        return None
+    node = slot.parameter.default if slot.parameter else None
+    return node if isinstance(node, _WRITTEN_OUT) and getattr(node, "value", None) is not ... else None
+
+
+def _refuting_default(knowledge: Knowledge, slot: Slot, type_: Type) -> Type | None:
+    value = knowledge.default_type(slot.parameter) if slot.parameter and _default(slot) else None
     # No checker lets `None` stand for a type variable.
     needs_none = value == NONE and not knowledge.is_compatible(NONE, type_)
-    return value if needs_none or knowledge.is_disjoint(value, type_) else None
+    return value if value and (needs_none or knowledge.is_disjoint(value, type_)) else None
 
 
 def _with(knowledge: Knowledge, type_: Type, seen: Type) -> Type:

@@ -56,6 +56,12 @@ class Revision:
         slots = {Slot(function, name): node for name, node in nodes.items()}
         read = {slot: found for slot, node in slots.items() if (found := self._read(function, node))}
         lines = [*function.header_lines]
+        text = function.module.source.lines
+        if any(
+            each.line > function.node.lineno and "type: ignore" in text[each.line - 1] and "->" in each.text
+            for each in comments
+        ):
+            return None  # it would have no line to apply to
         if faults or function.is_annotated or not read or len(read) < len(slots):
             return None
         if not all(self._selection.has_line(function.module, line) for line in lines):
@@ -111,7 +117,7 @@ class Revision:
         for slot in slots:
             node = slot.annotation
             previous = self._read(slot.function, node) if node else knowledge.slots.previous.get(slot)
-            if previous is None:
+            if previous is None or _holds_comment(slot):
                 continue
             widened = self._unrefuted(slot, Decision(previous, "", "", Confidence.HIGH))
             is_keywords = slot.parameter is not None and slot.parameter.kind is Kind.VAR_KEYWORD
@@ -180,6 +186,16 @@ class Revision:
 
     def _unrefuted(self, slot: Slot, decision: Decision) -> Decision:
         return unrefuted(self._knowledge, self._observations, slot, decision)
+
+
+def _holds_comment(slot: Slot) -> bool:
+    """Whether a comment may stand inside its annotation's brackets, and would be lost with them."""
+    lines, span = slot.function.module.source.lines, slot.lines
+    is_closed_below = (
+        lines[span[-1] - 1].partition("#")[0].rstrip()[-1:] not in (",", ":") and slot.annotation
+    )
+    inside = span if is_closed_below and not slot.parameter else span[:-1]
+    return any("#" in lines[line - 1] for line in inside)
 
 
 def _comments(knowledge: Knowledge, module: Module) -> TypeComments:

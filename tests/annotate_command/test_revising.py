@@ -158,6 +158,8 @@ def test_type_comments_of_every_form_become_annotations_and_their_imports_go(pro
         "def f(a):\n    # type: (int) -> int  # typewright: keep\n    return 1\n",
         "def f(  # typewright: keep\n    a: int = None,\n    b=1,\n):\n    return 1\n",
         "def f(a: int = None) -> None:  # type: ignore[assignment]\n    pass\n",
+        "def f(a):\n    # type: (int) -> str  # type: ignore\n    return a\n",
+        "def f(a: dict[\n    str,  # the key\n    int,\n] = None) -> (\n    list  # x\n):\n    return [1]\n",
         "class C:\n    size = None  # type: int\n",
         "sizes = []  # type: list[int]  # typewright: keep\n",
         "import dataclasses\n@dataclasses.dataclass\nclass C:\n    size = 1  # type: int\n",
@@ -388,3 +390,8 @@ def test_a_guard_for_mypy_goes_with_its_last_import(project):
             print(a)
     """
     assert revised(project, code) == "MYPY = False\n\n\ndef f(a: list[int]) -> None:\n    print(a)\n"
+
+
+def test_a_pragma_on_a_line_that_goes_goes_with_it(project):
+    code = "def f(a):\n    # type: (int) -> None  # noqa: E501\n    print(a)\n"
+    assert revised(project, code) == "def f(a: int) -> None:\n    print(a)\n"
