@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import ast
+import dataclasses
+import re
 
 from typewright import types
 from typewright.annotator.render import versions
 from typewright.annotator.render.configuration import Configuration, Lints
+from typewright.annotator.render.splices import Splice, line_end
+from typewright.annotator.render.style import Style
 from typewright.index.index import Index
 from typewright.index.symbols import Module, last_name
 from typewright.types import Literal, Type, Union
 
 _OLD_SPELLINGS = "Optional Union List Dict Set FrozenSet Tuple Type Deque DefaultDict"
 _OLD_NAMES = frozenset(f"typing.{name}" for name in _OLD_SPELLINGS.split())
+_TAKES_NO_COMMENT = re.compile(r"""[#\\]|"{3}|'{3}""")
 _WIDER_NUMBERS = {types.INT: (types.FLOAT, types.COMPLEX), types.FLOAT: (types.COMPLEX,)}
 
 
@@ -59,3 +64,16 @@ def without_redundancy(type_: Type, lints: Lints) -> Type:
         return types.union(each for each in part.members if part.isdisjoint(covering(each)))
 
     return types.transformed(type_, trimmed) if numbers or values else type_
+
+
+def with_long_lines_marked(module: Module, splice: Splice, style: Style) -> Splice:
+    """An annotation in quotes cannot be broken, so a line with one may stay too long."""
+    if not style.configuration.lints.enforces("E501"):
+        return splice
+    old = module.source.lines[splice.start : splice.stop]
+
+    def marked(line: str) -> str:
+        is_fine = line in old or style.fits(line) or _TAKES_NO_COMMENT.search(line)
+        return line if is_fine else f"{line.rstrip()}  # noqa: E501{line_end(line)}"
+
+    return dataclasses.replace(splice, lines=list(map(marked, splice.lines)))

@@ -21,6 +21,7 @@ from typewright.annotator.render.class_headers import ClassHeaders
 from typewright.annotator.render.conversions import remaining_edits, without_comments
 from typewright.annotator.render.declarations import Declarer, extended_names
 from typewright.annotator.render.exports import explicit_exports
+from typewright.annotator.render.lints import with_long_lines_marked
 from typewright.annotator.render.names.naming import Namer, NamingContext, NewImport, Place, Unspellable
 from typewright.annotator.render.names.spelling import Speller
 from typewright.annotator.render.orphans import composed, without_orphans
@@ -131,9 +132,10 @@ class ModuleWriter:
             is_needed = functools.partial(self._permissions.needs_name, module)
             lines, dropped = without_orphans(module, new, is_needed, self._style)
             splices = composed(module.source, splices, lines)
+        marked = [with_long_lines_marked(module, each, self._style) for each in splices]
         return Rendered(
             module,
-            with_text(module.source, spliced(module.source, splices)),
+            with_text(module.source, spliced(module.source, marked)),
             splices,
             extended=frozenset(extended),
             replaced=replaced,

@@ -395,3 +395,20 @@ def test_a_guard_for_mypy_goes_with_its_last_import(project):
 def test_a_pragma_on_a_line_that_goes_goes_with_it(project):
     code = "def f(a):\n    # type: (int) -> None  # noqa: E501\n    print(a)\n"
     assert revised(project, code) == "def f(a: int) -> None:\n    print(a)\n"
+
+
+def test_a_quoted_annotation_that_cannot_fit_its_line_keeps_the_linter_passing(project):
+    code = """
+        from typing import Dict
+
+
+        def f(
+            a: "Dict[str, Dict[str, Dict[str, Dict[str, Dict[str, Dict[str, int]]]]]]" = None,
+        ) -> None:
+            print(a, f.__name__)
+
+
+        def g(a: "Dict[str, int]") -> None: ...
+    """
+    settings = PYPROJECT.replace('"F"', '"F", "E"').replace("3.11", "3.6")
+    assert "| None" in revised(project, code, {"pyproject.toml": settings}) and passes("ruff", "check")
