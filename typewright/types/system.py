@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Sequence
 
@@ -100,9 +101,11 @@ class TypeSystem:
         return substituted(declared, {**solution, SELF: receiver})
 
     def variables_in(self, scope: Scope) -> frozenset[Type]:
-        """The type variables that have a meaning in the scope: those of the classes around it."""
+        """The type variables that have a meaning in the scope: those of the nearest class around it."""
         classes = (level for level in (scope, *scope.enclosing()) if isinstance(level, Class))
-        return frozenset(variable for cls in classes for variable in self.generics.variables(cls))
+        return frozenset(
+            variable for cls in itertools.islice(classes, 1) for variable in self.generics.variables(cls)
+        )
 
     def rebind_to_scope(self, function: Function, type_: Type, origin: Scope) -> Type | None:
         """A type from another scope, without the ``Self`` and type variables that mean nothing here."""

@@ -290,7 +290,7 @@ def _joined(view: PlanView, variable: VariableSlot, found: Sequence[Type]) -> Ty
     named = [each for each in members if each != ANY and _can_name(view, variable, each)]
     widest = widen(view.knowledge, types.NEVER, types.union(each for each in named if each != NONE))
     kinds = types.members(widest)
-    if len(kinds) > _MOST_MEMBERS or types.OBJECT in kinds:
+    if len(kinds) > _MOST_MEMBERS or types.OBJECT in kinds or set(members) == {NONE}:
         return ANY
     rest = [*[ANY] * (len(named) < len(members)), *[NONE] * (NONE in members)]
     return types.union([*kinds, *rest])
