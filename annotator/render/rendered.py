@@ -133,7 +133,12 @@ class Rendered:
 
     @cached_property
     def _new(self) -> Module:
-        return read_module(self.source, self.original.location)
+        """Without the functions' bodies, which would double the memory that syntax trees take."""
+        module = read_module(self.source, self.original.location)
+        for function in module.functions:
+            function.bindings.clear()
+            del function.node.body[1:]
+        return module
 
     @cached_property
     def _new_starts(self) -> list[int]:
