@@ -180,3 +180,17 @@ def test_a_script_behind_a_re_export_costs_only_the_type_that_it_contradicts(pro
     assert result.surprises() == {}
     result.write()
     assert mypy_errors(project, "pkg", "scripts") == ""
+
+
+def test_a_guess_is_not_widened_by_what_its_body_cannot_use(project, checks):
+    source = """
+        def shout(word):  # ~word: str => bare
+            print(word.upper())
+        def whisper(word):  # ~word: str => str | bytes
+            print(word.lower())
+        shout(1)
+        whisper(b"")
+        """
+    project.write({"pkg/m.py": source})
+    assert verify("pkg/m.py", body_errors="report").surprises() == {}
+    assert len(checks()) == 2

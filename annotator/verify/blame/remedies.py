@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from typewright import types
 from typewright.annotator.evidence.sources import SOURCES
+from typewright.annotator.inference.parameters.needs import has_all, needs
 from typewright.annotator.model.corrections import Bound, Corrections
 from typewright.annotator.model.plan import CONTRADICTED, RETURN, Bare, Key, NewTypedDict, Plan, Slot
 from typewright.annotator.verify.blame.plan_view import Contradiction, PlanView
@@ -28,10 +29,21 @@ def correct(view: PlanView, found: Iterable[Contradiction], corrections: Correct
             withdraw(view.plan, slot, CONTRADICTED, reason, corrections, for_good=True)
         elif key and (slot, name, key.type) not in corrections.keys:
             corrections.keys[slot, name, key.type] = _wider_key(view, key.type, group)
-        elif decision.evidence in SOURCES and (bounds := _new_bounds(decision.type, group, corrections)):
+        elif _is_widened(view, slot, group) and (bounds := _new_bounds(decision.type, group, corrections)):
             corrections.bounds[slot] = (*corrections.bounds.get(slot, ()), *bounds)
         else:
             withdraw(view.plan, slot, CONTRADICTED, reason, corrections)
+
+
+def _is_widened(view: PlanView, slot: Slot, group: Sequence[Contradiction]) -> bool:
+    """A guess would fall in the next round, if the body cannot use the value that joins it."""
+    knowledge, parameter = view.knowledge, slot.parameter
+    if view.is_guess(slot) and parameter and not parameter.is_variadic:
+        given = types.union(each.value for each in group if each.value and not each.part)
+        wanted, kinds = knowledge.cached(needs, slot), set(types.members(given)) - {types.NONE, types.NEVER}
+        if not all(has_all(knowledge, slot, each, wanted) for each in kinds):
+            return False
+    return view.open[slot].evidence in SOURCES
 
 
 def withdraw(
