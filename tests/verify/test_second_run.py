@@ -146,3 +146,15 @@ def test_it_does_not_matter_where_a_cycle_through_an_attribute_is_entered(projec
     annotate(project.write({"pkg/m.py": source}).root / "pkg", verify=False)
     assert "def chunk(self) -> bytes:" in project.read("pkg/m.py")
     assert "def unread(self) -> bytes:" in project.read("pkg/m.py")
+
+
+def test_a_planned_protocol_has_only_its_own_members(project):
+    source = """
+        def role(op):
+            return op.attr("role")
+        def _is_input(op, name):
+            return op.inputs.count(name), role(op)
+        """
+    annotate(project.write({"pkg/m.py": source}).root / "pkg", verify=False)
+    assert "def role(op: _SupportsAttr)" in project.read("pkg/m.py")
+    assert "def _is_input(op, name" in project.read("pkg/m.py")

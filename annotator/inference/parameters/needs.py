@@ -10,7 +10,7 @@ from typewright.annotator.inference.calls import STANDARD_ATTRIBUTES
 from typewright.annotator.inference.inference import Inference
 from typewright.annotator.inference.parameters.checks import tests_of_slot
 from typewright.annotator.inference.parameters.reads import all_reads, reads_of, untouched_reads
-from typewright.annotator.model.plan import Slot
+from typewright.annotator.model.plan import NewProtocol, Slot
 from typewright.index.bodies import ancestors, parent
 from typewright.index.calls import bind, resolve_call
 from typewright.index.symbols import Class, dotted_name, last_name
@@ -73,6 +73,10 @@ def has_all(inference: Inference, slot: Slot, type_: Type, wanted: frozenset[str
         return all(name.startswith("__") for name in wanted - {"__iter__", "__getitem__", "__len__"}) and (
             "__call__" in wanted or wanted.isdisjoint(("__iter__", "__getitem__", "__len__"))
         )
+    planned = isinstance(type_, types.Named) and inference.new_names.declarations.get(type_[:2])
+    if isinstance(planned, NewProtocol):
+        members = {each.name for each in planned.attributes} | {each.name for each in planned.methods}
+        return wanted <= members | OF_EVERY_OBJECT
     cls = None if types.is_a(type_, types.TYPE) else inference.class_of(slot.function, type_)
     return cls is None or all(has(inference, cls, name) for name in wanted)
 
