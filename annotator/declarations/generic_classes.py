@@ -173,6 +173,8 @@ class GenericClasses:
             self._argument(cls, base, variable, column, name)
             for variable, column, name in zip(variables, columns, names, strict=True)
         ]
+        if is_mapping and arguments[1:] == [ANY]:  # a second parameter could never be added
+            return None
         found.variables = [each for each in arguments if isinstance(each, TypeVariable)]
         found.arguments = [tuple(arguments) if each in bases else () for each in written.values()]
         for argument, column in zip(arguments, columns, strict=True):
@@ -198,7 +200,11 @@ class GenericClasses:
         is_made = any(s.name == RETURN and given_back(knowledge, s.function) is Given.NOTHING for s in slots)
         is_fixed = any(isinstance(node, ast.Constant) for _, node in (*column.stored, *column.sought))
         is_own = any(isinstance(node, ast.Call | ast.BinOp | ast.JoinedStr) for _, node in column.stored)
-        if is_made or is_fixed or is_own or not column.is_left_alone:
+        # With both accessors its own, what it keeps in its base is not what users put in and get out.
+        line = (each for each in knowledge.index.hierarchy.mro(cls) if not each.module.is_dependency)
+        defined = {member for each in line for member in each.bindings}
+        is_wrapped = name == VALUE.name and {"__getitem__", "__setitem__"} <= defined
+        if is_made or (not is_wrapped and (is_fixed or is_own or not column.is_left_alone)):
             return ANY
         is_covariant = knowledge.generics.declaration(variable).variance is Variance.COVARIANT
         return self._variable(cls, name, is_covariant=is_covariant and not column.stored and not parameters)
@@ -255,10 +261,10 @@ def _is_container(knowledge: Knowledge, base: Class) -> bool:
 
 
 def _uses_as_container(knowledge: Knowledge, cls: Class) -> Iterator[Mention]:
-    """``self`` and ``super()`` in the class's own methods, and the attributes that it inherits."""
-    inherited = {
-        name for each in knowledge.index.hierarchy.mro(cls)[1:] for name in knowledge.index.stores(each)
-    }
+    """``self`` and ``super()`` in its methods and, unless it is a collection itself, inherited attributes."""
+    bases = knowledge.index.hierarchy.mro(cls)[1:]
+    is_collection = any(each.name == "Collection" and each.module.is_stdlib for each in bases)
+    inherited = {name for each in bases for name in knowledge.index.stores(each) if not is_collection}
     for name in inherited:
         yield from knowledge.members.reads(cls).get(name, ())
     for method in cls.methods:

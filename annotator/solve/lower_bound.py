@@ -73,7 +73,7 @@ def _arriving(knowledge: Knowledge, slot: Slot, type_: Type, kind: EvidenceKind)
 
 
 def _admitting(knowledge: Knowledge, slot: Slot, type_: Type, value: Type, origin: Origin) -> Type:
-    if isinstance(type_, types.TypeVariable) and origin is Origin.OBSERVED:
+    if type_ == types.OBJECT or (isinstance(type_, types.TypeVariable) and origin is Origin.OBSERVED):
         return type_
     if value == NONE:
         # What a hook admits, each of its overrides must take.
