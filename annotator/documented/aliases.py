@@ -171,10 +171,13 @@ def _all(knowledge: Knowledge) -> list[Alias]:
 
 
 def _in(knowledge: Knowledge, module: Module) -> list[Alias]:
+    """Without the private ones of the module's stub, which an earlier run may have copied."""
+    stub = knowledge.stubs.get(module.name) or module.stub
     return [
         alias
         for name, bindings in module.bindings.items()
         if isinstance(bindings[-1], Variable) and name.lstrip("_")[:1].isupper()
+        if not (stub and name.startswith("_") and name in stub.bindings)
         if isinstance(alias := knowledge.annotations.of_symbol(bindings[-1]), Alias)
     ]
 

@@ -158,3 +158,15 @@ def test_a_planned_protocol_has_only_its_own_members(project):
     annotate(project.write({"pkg/m.py": source}).root / "pkg", verify=False)
     assert "def role(op: _SupportsAttr)" in project.read("pkg/m.py")
     assert "def _is_input(op, name" in project.read("pkg/m.py")
+
+
+def test_an_alias_that_was_copied_from_a_stub_is_no_evidence(project):
+    project.write(
+        {
+            "pkg/m.py": "def check(validator): ...\ndef _keep(validator):\n    return [validator]\n",
+            "pkg/m.pyi": "_ValidatorType = int | str\ndef check(validator: _ValidatorType) -> None: ...\n",
+        }
+    )
+    annotate("pkg")
+    assert "def check(validator: _ValidatorType)" in project.read("pkg/m.py")
+    assert annotate("pkg", diff=True).diff == ""
