@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
+from typewright.annotator.evidence.classes import as_named
 from typewright.annotator.model.corrections import Corrections
 from typewright.annotator.model.plan import CONTRADICTED, RETURN, Bare, Decision, Slot
 from typewright.annotator.solve.result_types import is_usable_result
@@ -23,19 +24,27 @@ def corrected(
     wider = types.NEVER if any(each.replaces for each in bounds) else decision.type
     reason = ""
     for bound in bounds:
-        before = wider
+        before, value = wider, _as_named(knowledge, slot, bound.value)
         if bound.value == types.ANY:  # `X | Any` is how typeshed asks for no check for `None`
             wider = types.union([types.without_none(wider), types.ANY])
         elif bound.argument is None:
-            wider = widen(knowledge, wider, bound.value)
+            wider = widen(knowledge, wider, value)
         else:
-            wider = widen_argument(knowledge, wider, bound.argument, bound.value)
+            wider = widen_argument(knowledge, wider, bound.argument, value)
         reason = reason or (bound.reason if wider != before else "")
     if wider != decision.type:
         if not _is_nearly_right(knowledge, slot, decision.type, wider):
             return Bare(CONTRADICTED, f"{describe(decision.type)} was withdrawn: {reason}")
         decision = decision._replace(type=wider, reason=f"{decision.reason}; widened because {reason}")
     return corrections.withdrawal(slot, decision) or decision
+
+
+def _as_named(knowledge: Knowledge, slot: Slot, value: Type) -> Type:
+    """One subclass that reaches ``extensions`` stands for every ``Extension``."""
+    one = slot._replace(name=slot.name.removesuffix("s"))
+    if slot.name == RETURN:
+        return value
+    return types.transformed(value, lambda part: as_named(knowledge, one, part, check=one == slot))
 
 
 def _is_nearly_right(knowledge: Knowledge, slot: Slot, planned: Type, wider: Type) -> bool:

@@ -68,6 +68,8 @@ def _arriving(knowledge: Knowledge, slot: Slot, type_: Type, kind: EvidenceKind)
     if not kind.is_stated and unrelated_kinds(knowledge, type_) > 1:
         # It takes several kinds of value, and the code that it is handed to knows which.
         yield from (Arrival(each, Origin.TESTED) for each in uses_of(knowledge, slot).tested)
+    if slot.name == "timeout" and not kind.is_stated and uses_of(knowledge, slot).escapes:
+        yield Arrival(NONE, Origin.DESCRIBED)  # by custom, it waits for ever
     if (entry := knowledge.documentation.of(slot)) and prose.gives_none_a_meaning(entry.text):
         yield Arrival(NONE, Origin.DESCRIBED)
 

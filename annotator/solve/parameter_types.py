@@ -8,7 +8,7 @@ from typewright import types
 from typewright.annotator.documented.aliases import generically_aliased
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.names import is_vague
-from typewright.annotator.evidence.wording import by_name, is_duration, suits
+from typewright.annotator.evidence.wording import by_name, is_duration
 from typewright.annotator.inference import flow
 from typewright.annotator.inference.narrowing import narrowed
 from typewright.annotator.inference.parameters.arrivals import Origin, arrivals, passed
@@ -237,9 +237,8 @@ def _with_details(knowledge: Knowledge, slot: Slot, member: Type, kind: Evidence
         entry = knowledge.documentation.of(slot)
         is_fraction = is_duration(slot.name, entry.text if entry else "")
         if not kind.is_stated:
-            named = suits(slot.name)
-            is_quantity = named == [types.FLOAT] or by_name(slot.name) == types.FLOAT
-            is_fraction |= is_quantity or (by_name(slot.name) != types.INT and meets_floats(knowledge, slot))
+            named = by_name(slot.name)
+            is_fraction |= named == types.FLOAT or (named != types.INT and meets_floats(knowledge, slot))
         return types.FLOAT if is_fraction and not needs_an_integer(knowledge, slot) else member
     is_text = kind.is_stated or slot.name.endswith(_PARTS_OF_A_PATH)
     if member == types.STR and not is_text and takes_any_path(knowledge, slot):

@@ -384,3 +384,17 @@ def test_a_union_is_not_blamed_for_the_one_overload_that_mypy_names(project):
         """
     project.write({"pkg/m.py": source})
     assert verify("pkg/m.py", body_errors="report").surprises() == {}
+
+
+def test_a_subclass_that_arrives_stands_for_the_class_that_the_parameter_is_named_after(project):
+    source = """
+from collections.abc import Sequence
+class Extension: ...
+class Footnotes(Extension): ...
+def register(extensions):  # extensions: Sequence[str] => Sequence[str | Extension]
+    ...
+def use():
+    register([Footnotes()])
+"""
+    project.write({"pkg/m.py": source})
+    assert verify("pkg/m.py").surprises() == {}
