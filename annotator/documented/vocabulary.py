@@ -199,10 +199,20 @@ class Vocabulary:
                 return _NUMPY[last.lower()]
             # Under the name that it is exported by, an installed class would pass for a second one.
             installed = self._index.find(f"{first}.{rest}")
+            if not isinstance(installed, Class) and self._is_absent(f"{first}.{rest}"):
+                return None
             return self._as_type(installed if isinstance(installed, Class) else External(f"{first}.{rest}"))
         if self._index.module(package) and (found := self._as_type(self._index.find(f"{first}.{rest}"))):
             return found
         return self.defined(module, last)
+
+    def _is_absent(self, full_name: str) -> bool:
+        """Whether an installed module plainly lacks the name, as where a docstring misspells it."""
+        home, _, name = full_name.rpartition(".")
+        module = self._index.with_sources.module(home)
+        return bool(
+            module and not module.star_imports and module.bindings.keys().isdisjoint((name, "__getattr__"))
+        )
 
     def _as_type(self, symbol: Symbol | None) -> Type | None:
         if isinstance(symbol, External):
