@@ -130,7 +130,10 @@ def _basis(view: PlanView, error: Error) -> Iterator[Source | Function]:
         # We cannot tell which function mypy means, so each of that name counts.
         yield from view.slots_by_callee.get(named[0], ())
     is_skipped = error.parsed.kind is Kind.UNREACHABLE
-    for operand in [test.subject for test in tests_before(view, site)] if is_skipped else operands_of(site):
+    operands = [test.subject for test in tests_before(view, site)] if is_skipped else operands_of(site)
+    # The other arguments choose the overload, and solve the type variables.
+    others = getattr(site.holder(site.node), "args", ()) if error.code == "arg-type" else ()
+    for operand in (*operands, *(others if isinstance(others, list) else ())):
         yield from sources(view, site.scope, operand)
         yield from filter(None, (declaration_of(view, site.scope, node) for node in ast.walk(operand)))
 

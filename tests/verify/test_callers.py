@@ -77,3 +77,21 @@ def test_tests_and_examples_correct_the_plan(project):
     assert "tests/test_m.py:9 passes None" in result.reason("chunks", "size")
     findings = [(f.path, f.line, f.code) for f in result.verified.findings]
     assert findings == [("tests/test_m.py", 13, "rejected-caller")]  # only the test double
+
+
+def test_a_class_from_a_docstring_enters_no_annotation(project):
+    source = '''
+        class Base: ...
+        def register(cls):  # ~cls: type[Base] => bare
+            """
+            >>> class Mine: ...
+            >>> register(Mine)
+            """
+        def keep(item):  # item: int => int | Base
+            """
+            >>> class Child(Base): ...
+            >>> keep(Child())
+            """
+        '''
+    project.write({"pkg/m.py": source})
+    assert verify("pkg/m.py", body_errors="report").surprises() == {}

@@ -398,3 +398,16 @@ def use():
 """
     project.write({"pkg/m.py": source})
     assert verify("pkg/m.py").surprises() == {}
+
+
+def test_an_override_that_differed_all_along_hides_no_new_clash(project):
+    source = """
+        class Pool:
+            def run(self, task: str, timeout: int = 0) -> int:
+                return 1
+        class Eager(Pool):
+            def run(self, task: str):  # return: list[str] => bare
+                return [task]
+        """
+    project.write({"pkg/m.py": source})
+    assert verify("pkg/m.py", body_errors="report").surprises() == {}

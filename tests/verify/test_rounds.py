@@ -194,3 +194,15 @@ def test_a_guess_is_not_widened_by_what_its_body_cannot_use(project, checks):
     project.write({"pkg/m.py": source})
     assert verify("pkg/m.py", body_errors="report").surprises() == {}
     assert len(checks()) == 2
+
+
+def test_an_annotation_comes_back_if_another_argument_was_at_fault(project):
+    source = """
+        import os
+        def root():  # return: bytes => str
+            return ""
+        def find(name):  # ~name: str | os.PathLike[str]
+            os.path.join(root(), name)
+        """
+    project.write({"pkg/m.py": source})
+    assert verify("pkg/m.py", body_errors="report").surprises() == {}

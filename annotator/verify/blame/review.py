@@ -61,9 +61,9 @@ class Review:
         if len(corrections.declarations) > lost:  # the other errors may all come of that
             return new
         answered += self._withdrawals.acquit(view.plan, new)
-        # Code that was unreachable all along verifies nothing either.
-        skipped = (error for error in errors if error.parsed.kind is Kind.UNREACHABLE)
-        proofs = contradictions(view, {*new, *skipped} - {*overloaded})
+        # These name no types, so an old one can hide a new fault.
+        vague = (e for e in errors if e.parsed.kind in (Kind.UNREACHABLE, Kind.OVERRIDE_SIGNATURE))
+        proofs = contradictions(view, {*new, *vague} - {*overloaded})
         proven = independent(proofs)
         falling: set[Source] = {each.slot for each in proven.values()}
         falling.update(Slot(function, RETURN) for function in overloaded.values())

@@ -9,6 +9,7 @@ from functools import cached_property
 from typewright import types
 from typewright.index.index import Index
 from typewright.index.symbols import Class, Import, Module, Scope, dotted_name
+from typewright.snippets.modules.model import PACKAGE
 from typewright.types import ELLIPSIS, Named, Type
 from typewright.types.reading import Annotations, external_type
 from typewright.workspace.source import quoted_expression
@@ -25,6 +26,11 @@ _ANY_CALLABLE = types.CALLABLE.of(ELLIPSIS, types.ANY)
 def is_unplaced(type_: Type) -> bool:
     """Whether it is a class of which only the short name is known."""
     return isinstance(type_, Named) and type_.module == _UNKNOWN_MODULE
+
+
+def _is_script(module: Module) -> bool:
+    """Whether it is a test or an example, in a file or in a docstring."""
+    return module.is_context or module.name.startswith(f"{PACKAGE}.")
 
 
 class TypeReader(Annotations):
@@ -58,8 +64,8 @@ class TypeReader(Annotations):
     def _named(self, name: str, near: Module) -> Type | None:
         if name == "Module" and name not in self._by_short_name:
             return Named("types", "ModuleType")
-        if near.is_context and (cls := self._in_context(name, near)):
-            bases = (base for base in self._index.hierarchy.mro(cls) if not base.module.is_context)
+        if _is_script(near) and (cls := self._in_context(name, near)):
+            bases = (base for base in self._index.hierarchy.mro(cls) if not _is_script(base.module))
             base = next(bases, None)
             return self._annotations.of_symbol(base) if base and not base.module.is_dependency else DOUBLE
         if "." in name:
@@ -91,7 +97,7 @@ class TypeReader(Annotations):
         holder, _, short = name.rpartition(".")
         seen = self._index.lookup(near, short)
         if (holder and self._index.module(holder)) or (
-            not holder and isinstance(seen, Class) and not seen.module.is_context
+            not holder and isinstance(seen, Class) and not _is_script(seen.module)
         ):
             return None
         modules = [near] if not holder and short in self._by_short_name else [near, *self._index.context]
