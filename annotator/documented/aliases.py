@@ -7,6 +7,8 @@ from collections.abc import Iterable
 
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
+from typewright.annotator.inference.new_names import is_shorthand
+from typewright.annotator.inference.slots import as_read_back
 from typewright.index.symbols import Function, Module, Variable
 from typewright.types import NONE, Alias, Literal, Named, Type, union, widened
 from typewright.types.assignability import Assignable
@@ -162,6 +164,11 @@ def _nearest(function: Function, found: list[Alias]) -> Alias | None:
 def _outline(type_: Type) -> frozenset[str]:
     names = (getattr(widened(member), "name", "") for member in types.alternatives(type_))
     return frozenset("Sequence" if name in _COLLECTIONS else name for name in names)
+
+
+def shorthands(knowledge: Knowledge) -> dict[Type, Alias]:
+    """By their meanings."""
+    return {as_read_back(alias): alias for alias in knowledge.cached(_all) if is_shorthand(alias)}
 
 
 def _all(knowledge: Knowledge) -> list[Alias]:

@@ -12,6 +12,7 @@ from typewright.annotator.documented.aliases import named_for
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.names import VAGUE_NAMES
 from typewright.annotator.inference.calls import STANDARD_ATTRIBUTES
+from typewright.annotator.inference.new_names import is_shorthand
 from typewright.annotator.inference.parameters.checks import tests_of_slot, unchecked_reads
 from typewright.annotator.inference.parameters.needs import (
     OF_EVERY_OBJECT,
@@ -267,7 +268,7 @@ def _by_attribute(knowledge: Knowledge) -> dict[str, list[Class]]:
 
 def _alias(knowledge: Knowledge, slot: Slot) -> Type | None:
     found = named_for(knowledge, slot.function, slot.name)
-    if found is None:
+    if found is None or is_shorthand(found):
         return None
     holds_data = any(
         (cls := knowledge.annotations.class_of(member))

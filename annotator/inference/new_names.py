@@ -5,10 +5,22 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Hashable
+from typing import TypeGuard
 
 from typewright.annotator.model.plan import Declaration, NewProtocol, Slot
 from typewright.index.index import Index
 from typewright.index.symbols import Module
+from typewright.types import NONE, Alias, Type, TypeVariable, members, parts
+
+FEWEST_MEMBERS = 3  # of a union that gets an alias
+
+
+def is_shorthand(type_: Type) -> TypeGuard[Alias]:
+    """Whether it is an alias such as we declare for a long union, which is only a way to spell that."""
+    if not isinstance(type_, Alias) or not re.fullmatch(r"_\w+Like\d*", type_.name):
+        return False
+    plain = not any(isinstance(part, Alias | TypeVariable) for part in parts(type_.meaning))
+    return plain and NONE not in members(type_.meaning) and len(members(type_.meaning)) >= FEWEST_MEMBERS
 
 
 class NewNames:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable, Iterable
 
 from typewright import types
 from typewright.annotator.inference.dependencies import Dependencies
+from typewright.annotator.inference.new_names import is_shorthand
 from typewright.annotator.inference.votes import Votes
 from typewright.annotator.model.plan import Confidence, Overloads, Slot, slots_of
 from typewright.index.symbols import Function, Role
@@ -154,6 +155,8 @@ def as_read_back(type_: Type) -> Type:
 
 def _without_filler(part: Type) -> Type:
     """``list[Any]`` is how a plain ``list`` gets written, and must read back as the same type."""
+    if is_shorthand(part):
+        return as_read_back(part.meaning)
     if not isinstance(part, Named) or not part.args or not set(part.args) <= {types.ANY, types.ELLIPSIS}:
         return part
     return part if types.is_a(part, types.TUPLE) and types.ELLIPSIS not in part.args else part.of()

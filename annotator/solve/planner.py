@@ -12,6 +12,7 @@ from typewright.annotator.declarations.generic_classes import GenericClasses
 from typewright.annotator.declarations.text_classes import add_text_classes
 from typewright.annotator.declarations.type_variables import TypeVariables
 from typewright.annotator.declarations.used import declare_what_is_used
+from typewright.annotator.documented.aliases import shorthands
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence import stubs
 from typewright.annotator.evidence.settings import parameter_types
@@ -210,7 +211,8 @@ class Planner:
             plan.variables = plan_variables(knowledge, plan, corrections, self._allows)
         declare_what_is_used(knowledge, plan)
         if "aliases" in self._evidence:
-            add_aliases(plan, knowledge.new_names, corrections.declarations, self._can_spell)
+            existing = knowledge.cached(shorthands)
+            add_aliases(plan, knowledge.new_names, existing, corrections.declarations, self._can_spell)
         self._explain_the_rest(rest, plan)
         return plan
 

@@ -4,6 +4,13 @@ import pytest
 
 from typewright import annotate
 
+DRAW = '''
+def draw{}(shape):
+    """
+    Args:
+        shape (Square | Circle | TriangleWithEqualSides): What to draw.
+    """
+'''
 SOURCES = {
     "a variable's list[Any]": """
         class Server:
@@ -60,6 +67,9 @@ SOURCES = {
             _append(list(block))
             _append(block.ops)
         ''',
+    "a new alias": "class Square: ...\nclass Circle: ...\nclass TriangleWithEqualSides: ...\n"
+    + "".join(DRAW.format(number) for number in range(4))
+    + "def show(shape):\n    draw0(shape)\n",
 }
 
 
