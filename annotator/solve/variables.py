@@ -154,12 +154,11 @@ def _is_filled_by_name(inference: Inference, variable: VariableSlot, first: Type
         return False
     calls = (parent(read) for _, read in inference.members.uses(owner, variable.name))
     return any(
-        isinstance(call, ast.Call)
-        and last_name(call) == "setattr"
+        last_name(call) == "setattr"
         and last_name(call.args[0]) == variable.name
         and not isinstance(call.args[1], ast.Constant)
         for call in calls
-        if len(getattr(call, "args", ())) > 1
+        if isinstance(call, ast.Call) and len(call.args) > 1
     )
 
 

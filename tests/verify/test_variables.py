@@ -170,3 +170,8 @@ def test_two_targets_of_one_name_are_both_annotated_in_the_first_run(project):
     typewright.annotate("m.py", body_errors="report")
     assert re.findall(r"([\w.]*end): ", project.read("m.py")) == ["self.end", "end"]
     assert_a_second_run_changes_nothing("m.py", body_errors="report")
+
+
+def test_a_variable_that_a_lambda_returns_is_no_call(project):
+    source = "class Relay: ...\nrelay = Relay()\nget = lambda: relay\ndef size(count=1): ...\n"
+    assert typewright.annotate(project.write({"pkg/m.py": source}).root / "pkg", verify=False).exit_code == 0
