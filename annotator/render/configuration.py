@@ -78,6 +78,7 @@ class Configuration:
         quote: Serves the files that show no preference of their own.
         guards_imports: It wants imports for annotations under ``TYPE_CHECKING``.
         has_typing_extensions: It depends on that package, on every Python.
+        watches_imports: A test replaces ``__import__``, and so would see even a standard module that is new.
     """
 
     declared_python: versions.Version | None = None
@@ -88,6 +89,7 @@ class Configuration:
     lints: Lints = Lints()
     guards_imports: bool = False
     has_typing_extensions: bool = False
+    watches_imports: bool = False
 
     @property
     def oldest_python(self) -> versions.Version:
@@ -98,7 +100,7 @@ class Configuration:
     @property
     def imports_typing(self) -> bool:
         """Whether we may import ``typing`` at run time: some older releases lack it, or its flag."""
-        return self.oldest_python >= versions.VARIABLE_ANNOTATIONS
+        return self.oldest_python >= versions.VARIABLE_ANNOTATIONS and not self.watches_imports
 
 
 def read_configuration(workspace: Workspace, index: Index) -> Configuration:
@@ -136,6 +138,7 @@ def read_configuration(workspace: Workspace, index: Index) -> Configuration:
         _lints(ruff),
         workspace.settings.guard_imports or _lints(ruff).enforces("TC001", "TC002", "TC003"),
         any(map(_TYPING_EXTENSIONS.fullmatch, _dependencies(pyproject, ini))),
+        any("builtins.__import__ = " in module.source.text for module in index.context),
     )
 
 

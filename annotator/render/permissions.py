@@ -58,6 +58,8 @@ class Permissions:
         """Why the class cannot gain type parameters and still run as before; empty if it can."""
         if self._configuration.oldest_python < versions.TYPING:
             return "the project admits a Python that has no `typing`"
+        if self._configuration.watches_imports:
+            return "a test watches what the project imports, and would see `typing`"
         if self.is_listed(cls.module):
             return "the names of its module are listed, and would gain its type variables"
         if self._inspections.is_shipped(cls):

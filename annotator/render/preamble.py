@@ -70,7 +70,8 @@ class Preamble:
 
     @property
     def can_add_future_import(self) -> bool:
-        if self.has_future_import or self._is_listed or self._oldest < versions.FUTURE_ANNOTATIONS:
+        is_seen = self._is_listed or self._style.configuration.watches_imports
+        if self.has_future_import or is_seen or self._oldest < versions.FUTURE_ANNOTATIONS:
             return False
         # A semicolon can put other code before the first line that we could add.
         return all(
