@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -126,14 +126,9 @@ def unseen(after: Iterable[Error], before: Iterable[Error]) -> list[Error]:
 
 def new_errors(after: Sequence[Error], before: Sequence[Error]) -> list[Error]:
     """The errors that were not there. One that now names more precise types is still the old error."""
-    return _unmatched(unseen(after, before), unseen(before, after), _in_other_words)
-
-
-def _unmatched(after: list[Error], before: list[Error], key: Callable[[Error], Hashable]) -> list[Error]:
-    spare = Counter(map(key, before))
-    left = []
-    for error in after:
-        spare[key(error)] -= 1
-        if spare[key(error)] < 0:
+    spare, left = Counter(map(_in_other_words, unseen(before, after))), []
+    for error in unseen(after, before):
+        spare[_in_other_words(error)] -= 1
+        if spare[_in_other_words(error)] < 0:
             left.append(error)
     return left

@@ -2,7 +2,7 @@
 
 With ``x: int`` planned and a call ``f("a")``, round 1 widens it to ``int | str``. If a contradiction of that
 type turns up in round 2, and no wider one can be written, the slot stays bare and round 3 finds nothing.
-In a large project the rounds in between check only near the corrections. The last one checks everything.
+In a large project a round may check only near what has changed. The last one checks everything.
 """
 
 from __future__ import annotations
@@ -77,7 +77,7 @@ class Rounds:
         review = Review(self._corrections, self._withdrawals, self.before().errors)
         view = self.view_of(self._drafted() if self._unreadable() else draft)
         whole: State | None = None
-        checked, pending = view.draft, list[Error]()
+        checked, pending = Draft(), list[Error]()
         for number in itertools.count(1):
             draft = view.draft
             if not draft.changed_modules(Draft()):
@@ -85,7 +85,7 @@ class Rounds:
             progress.stage("Verifying with mypy")
             try:
                 is_known = whole and not draft.changed_modules(whole.draft)
-                errors = self.strict.nearby(draft, checked, pending) if whole and not is_known else None
+                errors = None if is_known else self.strict.nearby(draft, checked, pending)
                 pending = review.correct(view, errors, number) if errors is not None else []
                 if not pending:
                     whole = replace(whole, draft=draft) if whole and is_known else self.strict.whole(draft)

@@ -63,7 +63,7 @@ class StrictCheck:
         return self._state(draft, self._run(draft, self._index.modules, self._scripts))
 
     def nearby(self, draft: Draft, earlier: Draft, pending: Sequence[Error]) -> list[Error] | None:
-        """The errors where a correction most likely shows; None if a whole check is the better buy.
+        """The errors where a change most likely shows; None if a whole check is the better buy.
 
         That is in the modules that changed, in the code that names a changed function, and where the
         ``pending`` errors were. Of the other modules mypy reads the declarations and skips the bodies.

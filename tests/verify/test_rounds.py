@@ -121,8 +121,8 @@ def test_the_last_check_of_a_large_project_reads_all_of_it(project, checks):
     result = verify("pkg/m.py", body_errors="report")
     assert result.surprises() == {}
     assert [(f.path, f.line, f.code) for f in result.verified.findings] == [("pkg/far.py", 3, "body-error")]
-    first, between, last = checks()
-    assert first == last > 25_000 > 100 > between
+    *earlier, last = checks()
+    assert len(earlier) == 2 and last > 25_000 > 100 > max(earlier)
 
 
 def test_an_annotation_comes_back_once_its_grounds_are_gone(project, caplog, checks):

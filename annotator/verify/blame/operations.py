@@ -8,11 +8,18 @@ from typewright import types
 from typewright.annotator.model.plan import Slot
 from typewright.annotator.verify.blame.origins import is_reliable, parameter_behind
 from typewright.annotator.verify.blame.plan_view import Contradiction, PlanView
+from typewright.annotator.verify.blame.sources import operands_of
 from typewright.annotator.verify.sites import Site
-from typewright.checkers.mypy.messages import Message
+from typewright.checkers.mypy.messages import Kind, Message
 from typewright.index.symbols import Class
 from typewright.types import Named, Type
 
+SPECIAL_METHODS = {
+    Kind.NOT_INDEXABLE: "__getitem__",
+    Kind.NOT_CALLABLE: "__call__",
+    Kind.NOT_CONTAINER: "__iter__",
+    Kind.NOT_ITERABLE: "__iter__",
+}
 _CONTAINERS = (types.LIST, types.TUPLE, types.DICT, types.SET, types.STR)
 
 
@@ -25,24 +32,9 @@ def attribute(view: PlanView, site: Site, said: Message) -> Contradiction | None
     return _lacking(view, site, node, said.name)
 
 
-def subscripted(view: PlanView, site: Site, _: Message) -> Contradiction | None:
-    return (
-        _lacking(view, site, site.node.value, "__getitem__") if isinstance(site.node, ast.Subscript) else None
-    )
-
-
-def called(view: PlanView, site: Site, _: Message) -> Contradiction | None:
-    return _lacking(view, site, site.node.func, "__call__") if isinstance(site.node, ast.Call) else None
-
-
-def iterated(view: PlanView, site: Site, _: Message) -> Contradiction | None:
-    node = site.node.value if isinstance(site.node, ast.Assign | ast.Starred) else site.node
-    return _lacking(view, site, node, "__iter__")
-
-
-def searched(view: PlanView, site: Site, _: Message) -> Contradiction | None:
-    node = site.node.comparators[-1] if isinstance(site.node, ast.Compare) else site.node
-    return _lacking(view, site, node, "__iter__")
+def special(view: PlanView, site: Site, said: Message) -> Contradiction | None:
+    """A subscript, a call, a loop or an ``in``."""
+    return _lacking(view, site, operands_of(site)[0], SPECIAL_METHODS[said.kind])
 
 
 def operands(view: PlanView, site: Site, said: Message) -> Contradiction | None:
