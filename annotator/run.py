@@ -12,6 +12,7 @@ from pathlib import Path
 
 from typewright.annotator.evidence.sources import EVIDENCE_NAMES
 from typewright.annotator.model.corrections import Corrections
+from typewright.annotator.model.plan import slots_of
 from typewright.annotator.model.verification import Verification
 from typewright.annotator.release.checklist import Release
 from typewright.annotator.release.completing import CompletingPlanner
@@ -215,8 +216,12 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
             can_convert=renderer.can_convert,
         )
 
+    # Most commits that a hook sees have nothing to add, and then need neither mypy nor a search for readers.
+    slots = (slot for m in targets for f in m.functions if selection.has(f) for slot in slots_of(f))
+    is_idle = not (selection.is_everything or request.revise or request.complete or request.sync_kwargs)
+    is_idle = is_idle and all(slot.annotation or not selection.has_slot(slot) for slot in slots)
     verification = Verification()
-    if request.verify and targets:
+    if request.verify and targets and not is_idle:
         from typewright.annotator.verify.verifier import Verifier  # a run without it starts sooner
 
         with Verifier(workspace, index, targets) as verifier:
@@ -250,7 +255,7 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
         findings=[
             *findings,
             *planner.findings(plan),
-            *off_limits.findings(targets),
+            *(() if is_idle else off_limits.findings(targets)),
             *(renderer.warnings() if rendered else ()),
         ],
         verification=verification,

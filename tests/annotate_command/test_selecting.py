@@ -297,3 +297,13 @@ def test_keys_that_files_share_are_declared_once_although_the_first_file_needs_m
         assert typewright.annotate(path).findings == ()
     text = "".join(map(project.read, files))
     assert (text.count("Unpack["), text.count("hidden: bool")) == (3, 1)
+
+
+def test_a_change_with_no_bare_slot_starts_no_checker(project):
+    project.write({"m.py": THREE})
+    git(project.root, "init", "-q")
+    commit(project.root)
+    project.write({"m.py": THREE + "\n\ndef done(a: int) -> None:\n    print(a)\n"})
+    idle = project.run("annotate", "--since", "HEAD", "--verbose")
+    busy = project.run("annotate", "m.py::first", "--verbose")
+    assert (idle.returncode, "driver.py" in idle.stderr, "driver.py" in busy.stderr) == (0, False, True)
