@@ -91,12 +91,17 @@ def plan_decorators(
     for outer in dict.fromkeys(scope for function in bare for scope in function.enclosing()):
         if isinstance(outer, Function) and outer.node.returns:
             planner.keep_wrappers_bare(outer)
-    for function in filter(planner.may_decorate, bare):
+    for function in filter(knowledge.cached(_candidates, variables).__contains__, bare):
         if not (can_overload(function) and planner.add_with_optional_brackets(function)):
             planner.add(function)
     for function in (f for module in index.modules for f in module.functions if f.is_local):
         planner.keep_stand_in_open(function)
     return planner.finished()
+
+
+def _candidates(knowledge: Knowledge, variables: TypeVariables) -> set[Function]:
+    planner = _Planner(knowledge.index, knowledge.decorators, variables, lambda slot: False)
+    return set(filter(planner.may_decorate, (s.function for s in knowledge.slots.open if s.name == RETURN)))
 
 
 class _Planner:

@@ -118,7 +118,9 @@ class Planner:
         if "generics" in wanted:
             self._generics = GenericFunctions(knowledge, self._variables, self._observations)
         knowledge.slots.dependencies.clear()  # those asked before all the classes were generic
-        self.solver = Solver(knowledge, self._evidence, least, self._revision)
+        inputs = {"traces": self._observations, "settings": self._settings.parameter_types}
+        sources = {name for name in self._evidence if inputs.get(name, True)}
+        self.solver = Solver(knowledge, sources, least, self._revision)
 
     def _open_slots(self) -> dict[Slot, Bare]:
         """Gives the bare slots that stay closed."""
