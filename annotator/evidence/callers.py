@@ -36,7 +36,7 @@ def all_known(knowledge: Knowledge, slot: Slot) -> Proposal | None:
             else _from_callers(knowledge, slot, own.values)
         )
         return Proposal(found, "its class passes that") if found else None
-    if not knowledge.cached(_has_only_known_callers, slot.function) or passed(knowledge, slot).has_unknown:
+    if not knowledge.cached(has_only_known_callers, slot.function) or passed(knowledge, slot).has_unknown:
         return None
     found = _from_callers(knowledge, slot, passed(knowledge, slot).values)
     return Proposal(found, "its callers pass that") if found else None
@@ -76,7 +76,7 @@ def _from_callers(knowledge: Knowledge, slot: Slot, values: Sequence[Arrival]) -
     return types.union(as_named(knowledge, slot, member) for member in types.members(found))
 
 
-def _has_only_known_callers(knowledge: Knowledge, function: Function) -> bool:
+def has_only_known_callers(knowledge: Knowledge, function: Function) -> bool:
     is_constructor = function.name in CONSTRUCTORS
     if knowledge.visibility.is_public(function):
         return False

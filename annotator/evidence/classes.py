@@ -66,7 +66,11 @@ def is_named_after(knowledge: Knowledge, name: str, cls: Class, *, alone: bool =
     last = name.strip("_").rpartition("_")[2].lower()
     for each in [cls] if alone else knowledge.index.hierarchy.mro(cls):
         words = [word.lower() for word in _WORD.findall(each.name) if word.lower() not in _MARKS_A_BASE]
-        if words and (_abbreviates(last, words[-1]) or _folded(name) == _folded(each.name)):
+        if (
+            words
+            and each.name != "object"
+            and (_abbreviates(last, words[-1]) or _folded(name) == _folded(each.name))
+        ):
             return True
     return last in _ERROR_NAMES and any(
         each.name == "Exception" for each in knowledge.index.hierarchy.mro(cls)

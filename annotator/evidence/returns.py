@@ -164,6 +164,8 @@ def _is_fuller(inferred: Type | None, documented: Type) -> bool:
 
 def merged(knowledge: Knowledge, function: Function, found: list[Type | None]) -> Type | None:
     """The type that a person would write for all these values, if every one is known."""
+    if types.ITERATOR in found:  # unlike a plain `list`, it is not just empty
+        found = [types.ITERATOR if t and knowledge.is_assignable(t, types.ITERATOR) else t for t in found]
     joined = types.whole(knowledge.operations.join(_merged_tuples(knowledge, found))) if found else None
     classes = types.members(types.without_none(joined)) if joined else ()
     is_many = len(classes) > _MAX_MEMBERS or (len(classes) > 1 and types.is_a(classes[0], types.TYPE))

@@ -20,7 +20,7 @@ from typewright.docstrings import prose
 from typewright.types import NONE, Named, Type, union
 from typewright.types.assignability import Assignable
 from typewright.types.printing import describe
-from typewright.types.widening import MAPPINGS, admits, unrelated_kinds, widen
+from typewright.types.widening import COLLECTIONS, MAPPINGS, admits, unrelated_kinds, widen
 
 # A test for another class may be a shortcut or a courtesy, which a stated type need not mention.
 _PLAIN = (NONE, *map(types.builtin, "int float str bytes list tuple dict bool".split()))
@@ -97,6 +97,9 @@ def _is_left_out(knowledge: Knowledge, type_: Type, value: Type, origin: Origin)
     """Going by classes alone, since inferred type arguments are often too narrow or too wide."""
     if origin is Origin.FALLBACK and value in (types.LIST, types.TUPLE, types.DICT):
         return False  # an empty stand-in for any container
+    has_items = origin is Origin.OBSERVED and types.is_a(value, *COLLECTIONS) and types.arguments(value)
+    if has_items and not any(isinstance(each, types.TypeVariable) for each in types.parts(type_)):
+        return not knowledge.fits_covariantly(value, type_)
     is_exact = origin is Origin.DEFAULT or types.is_a(value, types.TYPE)
     outline = value.of() if isinstance(value, Named) and not is_exact else value
     if origin in (Origin.TESTED, Origin.OBSERVED) and types.is_a(value, *MAPPINGS):

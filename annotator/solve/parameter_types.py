@@ -97,7 +97,8 @@ def _stands_for_anything(knowledge: Knowledge, slot: Slot) -> bool:
     if not is_vague(slot.name) or not uses_of(knowledge, slot).escapes:
         return False
     is_used = any(needed_by(read) for read in knowledge.cached(untouched_reads, slot))
-    return not is_used and passed(knowledge, slot).has_unknown
+    is_any = slot.name in ("obj", "object") and knowledge.visibility.is_public(slot.function)
+    return not is_used and (is_any or passed(knowledge, slot).has_unknown)
 
 
 def _start(knowledge: Knowledge, slot: Slot, type_: Type, kind: EvidenceKind) -> Type | None:

@@ -10,6 +10,7 @@ import ast
 
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
+from typewright.annotator.evidence.callers import has_only_known_callers
 from typewright.annotator.evidence.classes import as_named, is_named_after
 from typewright.annotator.evidence.defaults import telling
 from typewright.annotator.evidence.forwarding import is_only_handed_on
@@ -46,7 +47,9 @@ def from_sample(knowledge: Knowledge, slot: Slot, sample: Type) -> Type | None:
     """None where the sample is no more than what some callers happen to pass."""
     uses, is_public = uses_of(knowledge, slot), knowledge.visibility.is_public(slot.function)
     # What a private function gets from an unknown value may have come from any user.
-    is_open = is_public or passed(knowledge, slot).has_unknown
+    is_open = passed(knowledge, slot).has_unknown or not knowledge.cached(
+        has_only_known_callers, slot.function
+    )
     is_tested = set(knowledge.cached(tests_of_slot, slot).handled) - {NONE}
     if is_public and is_only_handed_on(knowledge, slot):
         return None
@@ -62,7 +65,10 @@ def from_sample(knowledge: Knowledge, slot: Slot, sample: Type) -> Type | None:
         if is_open and not (is_one_type and _agrees(knowledge, slot, types.widened(members[0]))):
             return None
     if not is_public:
-        return union(members)
+        return union(
+            without_habits(knowledge, slot, each) if is_open and types.arguments(each) else each
+            for each in members
+        )
     if uses.attributes == {"__call__"} and not uses.branches:
         members = [m if _is_more_than_callable(knowledge, slot, m) else types.CALLABLE for m in members]
     if any(_is_one_of_many(knowledge, slot, member) for member in members):
@@ -160,7 +166,8 @@ def _item(knowledge: Knowledge, slot: Slot, container: Named, item: Type) -> Typ
         return ANY  # a `list[int | str]` would refuse a `list[str]`
     if _is_named_so(knowledge, singular, kinds[0]) and not ANY_COLLECTION.fullmatch(slot.name):
         return as_named(knowledge, slot._replace(name=singular), item, check=False)
-    if is_one_of_the_tests(knowledge, slot, item) or knowledge.cached(is_hook, slot.function):
+    is_data = any(types.is_a(each, *MAPPINGS) and types.arguments(each) for each in kinds)
+    if is_data or is_one_of_the_tests(knowledge, slot, item) or knowledge.cached(is_hook, slot.function):
         return item if is_passed_by_project(knowledge, slot, item) else ANY
     are_words = item == types.STR and singular != slot.name and singular not in VAGUE_NAMES
     return item if are_words or items_matter(knowledge, slot) else ANY

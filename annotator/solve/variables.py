@@ -18,7 +18,7 @@ from typewright.annotator.model.corrections import Corrections
 from typewright.annotator.model.plan import Decision, Plan, VariableSlot
 from typewright.annotator.solve.expected_attributes import EXPECTED, expected_attributes
 from typewright.index.bodies import ancestors, parent
-from typewright.index.symbols import Class, Function, Module, Scope, Variable, last_name
+from typewright.index.symbols import Class, Function, Module, Scope, Variable
 from typewright.types import ANY, NONE, Type
 
 
@@ -152,14 +152,12 @@ def _is_filled_by_name(inference: Inference, variable: VariableSlot, first: Type
     cls, owner = inference.annotations.class_of(first), variable.owner
     if cls is None or cls.module.is_dependency or not isinstance(owner, Class | Module):
         return False
-    calls = (parent(read) for _, read in inference.members.uses(owner, variable.name))
-    return any(
-        last_name(call) == "setattr"
-        and last_name(call.args[0]) == variable.name
-        and not isinstance(call.args[1], ast.Constant)
-        for call in calls
-        if isinstance(call, ast.Call) and len(call.args) > 1
-    )
+    for _, read in inference.members.uses(owner, variable.name):
+        match parent(read):
+            case ast.Call(ast.Name("setattr"), [holder, name, _]) if not isinstance(name, ast.Constant):
+                if holder is read:
+                    return True
+    return False
 
 
 def _is_meant_to_grow(first: Type, stored: Type | None) -> bool:

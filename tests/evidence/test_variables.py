@@ -115,6 +115,7 @@ def test_public_attributes_that_their_users_could_not_read(project):
             def __init__(self, name): self.name = name
         codes = Table("codes")
         fixed = Table("fixed")
+        get = lambda: codes
         def fill(names):
             for name in names:
                 setattr(codes, name, 1)

@@ -104,3 +104,38 @@ def test_a_caller_with_other_values_is_accepted(project):
     flagged = {int(line.split(":")[1]) for line in said.splitlines() if ": error:" in line}
     lines = enumerate(project.read("user.py").splitlines(), 1)
     assert flagged == {number for number, line in lines if "# refused" in line}, said
+
+
+def test_the_tests_data_stays_out_of_inner_functions_and_no_type_is_refuted_by_its_own_trace(project):
+    library = """
+        import functools
+
+        def pairs(node):
+            try:
+                return iter(node.items())
+            except AttributeError:
+                return zip(range(len(node)), node)
+
+        def each(obj, keep):
+            def step(count, row):
+                return count + bool(keep(row))
+            return functools.reduce(step, obj, 0)
+
+        def _show(segments):
+            print(*segments[1:])
+
+        def walk():
+            _show([1, 2])
+    """
+    script = """
+        import m
+        m.pairs({"a": 1}), m.pairs([1]), m.each([{"a": {"b": 1}}], len), m.walk()
+        getattr(m, "_sh" + "ow")([b"a"])
+    """
+    project.write({"m.py": library, "use.py": script})
+    typewright.trace(["use.py"])
+    typewright.annotate("m.py", trace="typewright-trace.json", verify=False)
+    assert "def pairs(node) -> Iterator[Any]:" in project.read("m.py")
+    assert "dict[str, int]" not in project.read("m.py") and "def _show(segments: " in project.read("m.py")
+    again = typewright.annotate("m.py", trace="typewright-trace.json", verify=False, check=True)
+    assert again.summary["trace"]["refuted_annotations"] == 0
