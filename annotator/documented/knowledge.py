@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable
 
 from typewright.annotator.documented.documentation import Documentation
 from typewright.annotator.inference.inference import Inference
-from typewright.annotator.inference.votes import Grouping, Tally
+from typewright.annotator.inference.votes import Grouping, Tally, as_vote
 from typewright.annotator.model.plan import Slot
 from typewright.decorators.applied import Decorators
 from typewright.index.index import Index
@@ -31,6 +31,12 @@ class Knowledge(Inference):
     def tally(self, groups: Callable[[Knowledge, Slot], Iterable[Hashable]], key: Hashable) -> Tally:
         """The annotations of the slots that ``groups`` puts under the key."""
         return self.slots.votes.tally(self.cached(_grouping, groups), key)
+
+    def without_own_vote(self, tally: Tally, slot: Slot) -> Tally:
+        """A weaker source may have typed the slot already, which says nothing more."""
+        planned = self.slots.planned.get(slot)
+        own = planned and as_vote(slot, planned)
+        return {each: count - (each == own) for each, count in tally.items()} if own else tally
 
 
 def _grouping(knowledge: Knowledge, groups: Callable[[Knowledge, Slot], Iterable[Hashable]]) -> Grouping:

@@ -48,7 +48,8 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     default = knowledge.default_type(slot.parameter)
     everywhere = knowledge.tally(_groups, slot.name)
     for group, (place, fewest, share) in zip(_groups(knowledge, slot), _RULES, strict=True):
-        found = majority(knowledge.tally(_groups, group), fewest, share) if group else None
+        votes = knowledge.without_own_vote(knowledge.tally(_groups, group), slot) if group else {}
+        found = majority(votes, fewest, share)
         if (
             not found
             or found in _SAYING_LITTLE

@@ -21,7 +21,7 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if slot.name == RETURN and function.is_property and (found := _from_setter(knowledge, function)):
         return Proposal(found, "its setter takes that type")
     for group in filter(None, _groups(knowledge, slot)):
-        found = majority(knowledge.tally(_groups, group), 1, 0.75)
+        found = majority(knowledge.without_own_vote(knowledge.tally(_groups, group), slot), 1, 0.75)
         if found and slot.name == RETURN:
             if found == types.NONE and (function.body.returns or is_placeholder(function)):
                 continue

@@ -51,6 +51,7 @@ def given(inference: Inference, scope: Scope, node: ast.AST, depth: int = 0) -> 
         )
 
     known = types.whole(inference.infer_inside(scope, node)) if isinstance(node, ast.expr) else None
+    known = None if isinstance(known, types.TypeVariable) else known
     if depth > _DEEPEST or (known and not _may_hold_unknown(inference, known)):
         return Given.NOTHING
     limit = Given.ITEMS if known else Given.WHOLE

@@ -36,9 +36,7 @@ class Votes:
         parameter = slot.parameter
         if parameter is not None and parameter.is_variadic:
             return []
-        if parameter is not None and isinstance(type_, types.Union):
-            # `None` in a parameter's type comes with its own default, and says nothing about another's.
-            type_ = types.union(member for member in type_.members if member != types.NONE)
+        type_ = as_vote(slot, type_)
         changed: list[Hashable] = []
         for grouping in groupings:
             for key in filter(None, grouping(slot)):
@@ -46,6 +44,13 @@ class Votes:
                 tally[type_] = tally.get(type_, 0) + weight
                 changed.append((grouping, key))
         return changed
+
+
+def as_vote(slot: Slot, type_: Type) -> Type:
+    """``None`` in a parameter's type comes with its own default, and says nothing about another's."""
+    if slot.parameter is None or not isinstance(type_, types.Union):
+        return type_
+    return types.union(member for member in type_.members if member != types.NONE)
 
 
 def majority(tally: Tally, min_votes: int, min_share: float) -> Type | None:

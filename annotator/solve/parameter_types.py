@@ -42,7 +42,7 @@ from typewright.annotator.inference.parameters.uses import uses_of
 from typewright.annotator.model.evidence import EvidenceKind, Proposal
 from typewright.annotator.model.plan import Slot
 from typewright.annotator.solve.lower_bound import admitting_arrivals
-from typewright.annotator.solve.samples import from_sample
+from typewright.annotator.solve.samples import from_sample, without_test_data
 from typewright.annotator.solve.upper_bound import as_general_as_allowed
 from typewright.index.bodies import parent
 from typewright.index.symbols import Kind, Parameter
@@ -71,6 +71,8 @@ def fitted_parameter(
         return None
     is_open = knowledge.visibility.is_public(slot.function) and not knowledge.cached(is_hook, slot.function)
     found = union(_with_details(knowledge, slot, member, kind) for member in types.members(found))
+    if kind in (EvidenceKind.SAMPLE, EvidenceKind.NEEDS, EvidenceKind.GUESS) and knowledge.observed(slot):
+        found = without_test_data(knowledge, slot, found)
     if is_open and kind in _GENERALISED and not parameter.is_variadic:
         found = as_general_as_allowed(knowledge, slot, found, kind)
     return fitted._replace(type=generically_aliased(knowledge, slot.function, found))

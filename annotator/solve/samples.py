@@ -166,11 +166,27 @@ def _item(knowledge: Knowledge, slot: Slot, container: Named, item: Type) -> Typ
         return ANY  # a `list[int | str]` would refuse a `list[str]`
     if _is_named_so(knowledge, singular, kinds[0]) and not ANY_COLLECTION.fullmatch(slot.name):
         return as_named(knowledge, slot._replace(name=singular), item, check=False)
-    is_data = any(types.is_a(each, *MAPPINGS) and types.arguments(each) for each in kinds)
-    if is_data or is_one_of_the_tests(knowledge, slot, item) or knowledge.cached(is_hook, slot.function):
+    if is_one_of_the_tests(knowledge, slot, item) or knowledge.cached(is_hook, slot.function):
         return item if is_passed_by_project(knowledge, slot, item) else ANY
     are_words = item == types.STR and singular != slot.name and singular not in VAGUE_NAMES
     return item if are_words or items_matter(knowledge, slot) else ANY
+
+
+def without_test_data(knowledge: Knowledge, slot: Slot, type_: Type) -> Type:
+    """Containers inside containers have the shape of one test's document, whichever evidence they came by."""
+
+    def is_data(item: Type) -> bool:
+        nested = [m for m in types.members(item) if types.is_a(m, types.LIST, *MAPPINGS)]
+        is_deep = any(types.is_a(each, *MAPPINGS) and types.arguments(each) for each in nested)
+        is_mixed = bool(nested) and len(types.members(types.without_none(item))) > 1
+        return (is_deep or is_mixed) and not is_passed_by_project(knowledge, slot, item)
+
+    def plainer(member: Type) -> Type:
+        if not isinstance(member, Named) or not types.is_a(member, *COLLECTIONS, *MAPPINGS):
+            return member
+        return member.of(*(ANY if is_data(each) else each for each in member.args))
+
+    return union(map(plainer, types.members(type_)))
 
 
 def _needs_a_tuple(knowledge: Knowledge, slot: Slot) -> bool:

@@ -132,8 +132,8 @@ def test_the_tests_data_stays_out_of_inner_functions_and_no_type_is_refuted_by_i
         m.pairs({"a": 1}), m.pairs([1]), m.each([{"a": {"b": 1}}], len), m.walk()
         getattr(m, "_sh" + "ow")([b"a"])
     """
-    project.write({"m.py": library, "use.py": script})
-    typewright.trace(["use.py"])
+    project.write({"m.py": library, "tests/use.py": script, "tests/conftest.py": ""})
+    typewright.trace(["-m", "tests.use"])
     typewright.annotate("m.py", trace="typewright-trace.json", verify=False)
     assert "def pairs(node) -> Iterator[Any]:" in project.read("m.py")
     assert "dict[str, int]" not in project.read("m.py") and "def _show(segments: " in project.read("m.py")
