@@ -213,6 +213,7 @@ def _prepared(workspace: Workspace, request: _Request) -> Outcome:
             observations=observations,
             selection=selection,
             revise=request.revise,
+            is_last_run=request.is_for_stubs,
             can_convert=renderer.can_convert,
         )
 

@@ -56,7 +56,10 @@ _NO_EVIDENCE = Bare("no evidence", "nothing in the docstring or the code gives i
 
 
 class Planner:
-    """The ``can_`` callbacks and ``generic_obstacle`` say what can be written."""
+    """The ``can_`` callbacks and ``generic_obstacle`` say what can be written.
+
+    ``is_last_run``: the other files will not be annotated later, as when stubs are made.
+    """
 
     def __init__(
         self,
@@ -76,6 +79,7 @@ class Planner:
         observations: Observations | None = None,
         selection: Selection | None = None,
         revise: bool = False,
+        is_last_run: bool = False,
         can_convert: Callable[[VariableSlot, Type], bool] = lambda variable, type_: False,
     ) -> None:
         self.selection = selection or Selection()
@@ -89,6 +93,7 @@ class Planner:
         self.off_limits = off_limits or OffLimits(index, workspace)
         self._withdrawn_classes: dict[Class, str] = {}
         self._revises, self._can_convert, self._kept_comments = revise, can_convert, set[Conversion]()
+        self._is_last_run = is_last_run
         self._unresolved: Counter[str] = Counter()
         self._start()
 
@@ -144,7 +149,7 @@ class Planner:
         for function in bare_neighbours(self._index, edited, set(functions)):
             bare = [slot for slot in slots_of(function) if slot.annotation is None]
             slots.assumed.update({slot: None for slot in bare if not _is_kwargs(slot)})
-            self._later_kwargs += filter(_is_kwargs, bare)
+            self._later_kwargs += () if self._is_last_run else filter(_is_kwargs, bare)
         return left_alone
 
     def _revise(self, revision: Revision, functions: Sequence[Function], eligibility: Eligibility) -> None:

@@ -32,7 +32,8 @@ _LIBRARYS_OWN = {
     "PYI021": r'^ *"""',
     "PYI029": r"(?<!abstractmethod)\n +def __(?:str|repr)__\(self\) -> str",
     "PYI032": r"def __(?:eq|ne)__\(self, \w+: Any\b",
-    "PYI034": r"def __(?:a?enter|new|i[a-z]+(?<!init)(?<!iter)(?<!int)(?<!index))__\([^)]*\) -> (?!Self\b)",
+    "PYI034": r"def __(?:a?enter|new|i[a-z]+(?<!init)(?<!iter)(?<!int)(?<!index))__"
+    r"\((?:(?!def )[\s\S])*?\) -> (?!Self\b)",
     "PYI036": r"def __a?exit__\((?![^)]*TracebackType \| None)[^)]*: (?!object)",
     "PYI042": r"^ *_*[a-z]\w*: _?TypeAlias",
     "PYI043": r"^ *_\w*[a-z]T\d?: _?TypeAlias",

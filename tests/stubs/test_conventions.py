@@ -30,6 +30,9 @@ OLD_STYLE = {
         class Side(Enum):
             LEFT = 1
 
+        class Maker:
+            def __new__(cls, parts=()) -> "Maker": ...
+
         class Shown(abc.ABC):
             @abc.abstractmethod
             def __str__(self): ...
@@ -49,7 +52,7 @@ def test_old_spellings_become_typesheds(project):
     assert typewright.generate_stubs("pkg", verify=False).summary["ignores"] == 0
     stub = project.read("typings/pkg/m.pyi")
     for line in (
-        "# ruff: noqa: PYI001, PYI029\n",
+        "# ruff: noqa: PYI001, PYI029, PYI034\n",
         "Hook: TypeAlias = Callable[[list[int]], Point | None]\n",
         "class Point(NamedTuple):\n    x: Incomplete\n    y: Incomplete = ...\n",
         "class Span(_SpanFields): ...\n",
