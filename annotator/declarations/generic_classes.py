@@ -164,7 +164,7 @@ class GenericClasses:
         if (len(bases) > 1 and not are_alike) or len(variables) > 1 + is_mapping:
             return None
         own = contents(_uses_as_container(knowledge, cls), is_mapping=is_mapping)
-        if any(map(_is_computed, own.first)):  # it fills itself
+        if any(map(_is_computed, own.first)) or _starts_filled(knowledge, cls):
             return None
         is_key = [is_mapping and variable == pair[0] for variable in variables]
         columns = [own.keys if each else own.items for each in is_key]
@@ -249,6 +249,14 @@ def _is_computed(mention: Mention) -> bool:
     scope, node = mention
     names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
     return isinstance(scope, Function) and bool(names) and names.isdisjoint(scope.parameters)
+
+
+def _starts_filled(knowledge: Knowledge, cls: Class) -> bool:
+    """Whether ``__getitem__`` reads an attribute that starts with entries of the class's own choosing."""
+    reads = knowledge.members.reads(cls)
+    names = (name for name in reads if any(scope.name == "__getitem__" for scope, _ in reads[name]))
+    values = (store.value for name in names for store in knowledge.index.stores(cls).get(name, ()))
+    return any(isinstance(each, ast.Dict) and any(each.keys) for each in values)
 
 
 def _is_container(knowledge: Knowledge, base: Class) -> bool:

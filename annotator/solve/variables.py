@@ -15,7 +15,7 @@ from typewright.annotator.inference.attribute_roles import chosen_by_subclasses
 from typewright.annotator.inference.inference import Inference
 from typewright.annotator.inference.simplifying import simplified
 from typewright.annotator.model.corrections import Corrections
-from typewright.annotator.model.plan import Decision, Plan, VariableSlot
+from typewright.annotator.model.plan import Decision, Plan, Slot, VariableSlot
 from typewright.annotator.solve.expected_attributes import EXPECTED, expected_attributes
 from typewright.index.bodies import ancestors, parent
 from typewright.index.symbols import Class, Function, Module, Scope, Variable
@@ -141,6 +141,8 @@ def _decision(inference: Inference, variable: VariableSlot) -> Decision | None:
         reason = "others may put more in its place, or into it"
     elif stored and _is_narrower(inference, first, stored):
         reason = "later values are not of its first value's type"
+    elif wider := _like_its_parameter(inference, variable, first):
+        reason, stored = "a method's parameter of its name takes more", wider
     else:
         return None
     found = readable(inference, variable, _written(inference, variable.scope, stored))
@@ -158,6 +160,16 @@ def _is_filled_by_name(inference: Inference, variable: VariableSlot, first: Type
                 if holder is read:
                     return True
     return False
+
+
+def _like_its_parameter(inference: Inference, variable: VariableSlot, first: Type) -> Type | None:
+    """A public setting that starts as a constant takes what the call that overrides it does."""
+    owner, name = variable.owner, variable.name
+    if not isinstance(owner, Class) or not isinstance(variable.value, ast.Constant) or name.startswith("_"):
+        return None
+    taken = (inference.type_of(Slot(each, name)) for each in owner.methods if name in each.parameters)
+    unions = (types.without_none(each) for each in taken if each)
+    return next((each for each in unions if each != first and first in types.members(each)), None)
 
 
 def _is_meant_to_grow(first: Type, stored: Type | None) -> bool:

@@ -124,9 +124,17 @@ def test_public_attributes_that_their_users_could_not_read(project):
             def __init__(self, size=1):
                 self.headers = Headers()
                 self._spare = Headers()
+                self.stream = True
+                self.checks = True
+            def send(self, checks: bool | str | None = None, stream: bool | None = None): ...
             def clear(self):
                 self.headers = self._spare = "none"
     """
     variables = Planned(project, {"pkg/m.py": source}).plan.variables
     found = {variable.name: describe(each.type) for variable, each in variables.items()}
-    assert found == {"codes": "Any", "headers": "Headers | Any", "_spare": "Headers | str"}
+    assert found == {
+        "codes": "Any",
+        "headers": "Headers | Any",
+        "_spare": "Headers | str",
+        "checks": "bool | str",
+    }

@@ -353,6 +353,11 @@ def test_the_projects_configuration_hides_no_contradiction(project):
 
 
 SPECULATIVE = """
+def _parse(text: str | bytes): ...
+def read(text):  # ~text: str | bytes | int
+    _parse(text)
+def write(text):  # ~text: str | float | int => bare
+    _parse(text)
 class Net:
     size = 0
     mask = 0

@@ -241,7 +241,7 @@ def is_about_values(error: Error) -> bool:
 def _doubts_a_guess(view: PlanView, site: Site, slot: Slot) -> bool:
     """A guess's ``None`` is its default, and rebinding a name says nothing of what it held."""
     said = site.error.parsed
-    if site.is_speculative:
+    if site.is_speculative or _mostly_fits(view, site):
         return False
     if "None" in said.got + said.wanted or said.kind in (
         Kind.ASSIGNMENT,
@@ -253,6 +253,16 @@ def _doubts_a_guess(view: PlanView, site: Site, slot: Slot) -> bool:
     is_own_class = cls is not None and not cls.module.is_dependency
     # That the project's class may well have the attribute has been established.
     return not (said.kind is Kind.NO_ATTRIBUTE and is_own_class and slot.name != RETURN)
+
+
+def _mostly_fits(view: PlanView, site: Site) -> bool:
+    """Whether a callee takes most members of a union. A test may have ruled out the rest."""
+    said = site.error.parsed
+    value, wanted = view.read(said.got, site), view.read(said.wanted, site)
+    if said.kind is not Kind.ARGUMENT or value is None or wanted is None:
+        return False
+    fitting = [each for each in types.members(value) if not view.cannot_fit(each, wanted)]
+    return len(fitting) > max(len(types.members(value)) / 2, 1)
 
 
 def _is_opened(view: PlanView, site: Site, variable: VariableSlot) -> bool:
