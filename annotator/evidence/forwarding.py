@@ -33,7 +33,8 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
 def to_a_sure_type(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     """A type that was only guessed, or pooled from other callers, says less than this one's own evidence."""
     found = propose(knowledge, slot)
-    return found if knowledge.slots.dependencies.confidence > Confidence.LOW else None
+    is_sure = knowledge.slots.dependencies.confidence > Confidence.LOW
+    return found if found and (is_sure or is_only_handed_on(knowledge, slot)) else None
 
 
 def is_only_handed_on(knowledge: Knowledge, slot: Slot) -> bool:
