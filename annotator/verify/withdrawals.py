@@ -31,6 +31,7 @@ from typewright.checkers.mypy.messages import Kind, callee_in
 from typewright.index.symbols import Function
 
 _log = logging.getLogger("typewright")
+_Ground = Source | Function | str
 _MOST_RETRIES = 3  # each may cost a round
 
 
@@ -38,7 +39,7 @@ class _Grounds(NamedTuple):
     """``state`` has what was planned for each source of the types in the error."""
 
     error: Error
-    state: dict[Source | Function, Hashable]
+    state: dict[_Ground, Hashable]
     is_proven: bool
 
 
@@ -117,7 +118,7 @@ class Withdrawals:
         return [each.error for each in self._grounds.pop(slot)]
 
 
-def _basis(view: PlanView, error: Error) -> Iterator[Source | Function]:
+def _basis(view: PlanView, error: Error) -> Iterator[_Ground]:
     if (site := site_of(error)) is None or site.header:
         return
     yield from causes_of(view, site)
@@ -135,15 +136,22 @@ def _basis(view: PlanView, error: Error) -> Iterator[Source | Function]:
     others = getattr(site.holder(site.node), "args", ()) if error.code == "arg-type" else ()
     for operand in (*operands, *(others if isinstance(others, list) else ())):
         yield from sources(view, site.scope, operand)
-        yield from filter(None, (declaration_of(view, site.scope, node) for node in ast.walk(operand)))
+        for node in ast.walk(operand):
+            if found := declaration_of(view, site.scope, node):
+                yield found
+            elif isinstance(node, ast.Attribute):  # we cannot tell whose, so each of that name counts
+                yield node.attr
 
 
-def _planned(view: PlanView, source: Source | Function, withdrawn: Slot) -> Hashable:
-    """A function stands for its local variables. Of the slot itself, what counts is whether it is a guess."""
+def _planned(view: PlanView, source: _Ground, withdrawn: Slot) -> Hashable:
+    """A function stands for its local variables, and a name for the attributes so called.
+
+    Of the slot itself, what counts is whether it is a guess.
+    """
     if source == withdrawn:
         return view.knowledge.slots.trust.get(withdrawn)
-    if isinstance(source, Function):
-        return frozenset(view.variables_by_owner.get(source, ()))
+    if isinstance(source, Function | str):
+        return frozenset(view.variable_groups.get(source, ()))
     decision = view.decision(source)
     is_split = isinstance(source, Slot) and source.name == RETURN and source.function in view.plan.overloads
     return decision and decision.type, is_split

@@ -206,3 +206,26 @@ def test_an_annotation_comes_back_if_another_argument_was_at_fault(project):
         """
     project.write({"pkg/m.py": source})
     assert verify("pkg/m.py", body_errors="report").surprises() == {}
+
+
+def test_an_annotation_comes_back_if_an_attribute_that_we_could_not_trace_was_at_fault(project):
+    library = """
+        class Response:
+            def __init__(self):  # return: None
+                self.raw = None  # planned: str | None
+            def close(self):  # return: None
+                self.raw.upper()
+                self.raw.lower()
+                self.raw.title()
+        def get():  # return: Response
+            return Response()
+        """
+    test = """
+        import contextlib
+        from pkg.m import get
+        def test_it():
+            with contextlib.closing(get()) as response:
+                response.raw.strip()
+        """
+    project.write({"pyproject.toml": "", "pkg/m.py": library, "tests/test_m.py": test})
+    assert verify("pkg", body_errors="report").surprises() == {}

@@ -88,10 +88,12 @@ class PlanView:
         return found
 
     @cached_property
-    def variables_by_owner(self) -> dict[Scope, list[tuple[VariableSlot, Type]]]:
-        found: dict[Scope, list[tuple[VariableSlot, Type]]] = {}
+    def variable_groups(self) -> dict[Scope | str, list[tuple[VariableSlot, Type]]]:
+        """A function's variables under that function, and the others under their names."""
+        found: dict[Scope | str, list[tuple[VariableSlot, Type]]] = {}
         for variable, decision in self.variables.items():
-            found.setdefault(variable.owner, []).append((variable, decision.type))
+            group = variable.owner if isinstance(variable.owner, Function) else variable.name
+            found.setdefault(group, []).append((variable, decision.type))
         return found
 
     def decision(self, slot: Slot | VariableSlot) -> Decision | None:
