@@ -17,6 +17,7 @@ BENCHMARKS = (
     "examples",
     "manuals",
     "gate",
+    "replay",
     "stubs",
     "stub_packages",
     "scaling",
