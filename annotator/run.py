@@ -14,6 +14,7 @@ from typewright.annotator.evidence.sources import EVIDENCE_NAMES
 from typewright.annotator.model.corrections import Corrections
 from typewright.annotator.model.plan import slots_of
 from typewright.annotator.model.verification import Verification
+from typewright.annotator.outcome import Outcome
 from typewright.annotator.release.checklist import Release
 from typewright.annotator.release.completing import CompletingPlanner
 from typewright.annotator.render.equivalence import require_equivalent
@@ -23,7 +24,7 @@ from typewright.annotator.safety.readers import OffLimits
 from typewright.annotator.solve.eligibility import READ
 from typewright.annotator.solve.planner import Planner
 from typewright.annotator.solve.selection import Selection, split_names
-from typewright.annotator.summary import Outcome, report_of
+from typewright.annotator.summary import report_of
 from typewright.annotator.traces.model import Trace
 from typewright.annotator.traces.observations import Observations
 from typewright.annotator.traces.refutation import refuted_annotations

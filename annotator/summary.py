@@ -5,111 +5,31 @@ from __future__ import annotations
 import dataclasses
 import difflib
 import io
-import json
-import textwrap
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Iterator, Mapping
 
-from typewright.annotator.inference.inference import Inference
 from typewright.annotator.model.plan import (
-    BODY_ERROR,
     COMPLETE,
-    RETURN,
     Bare,
     Decision,
-    Plan,
     Slot,
     VariableSlot,
     slots_of,
 )
-from typewright.annotator.model.verification import REJECTED, UNCHECKED, Verification
+from typewright.annotator.model.verification import REJECTED, UNCHECKED
+from typewright.annotator.outcome import Outcome, subject_of
 from typewright.annotator.render.rendered import Rendered
-from typewright.annotator.review import Risk, review_list
-from typewright.annotator.revisions import Revised, for_people, revisions
-from typewright.annotator.safety.readers import ReaderCost
-from typewright.annotator.solve.selection import Selection
-from typewright.annotator.traces.observations import Observations
+from typewright.annotator.review import review_list
+from typewright.annotator.revisions import for_people
+from typewright.annotator.summary_text import ranked, summary_lines, trace_totals
 from typewright.annotator.traces.refutation import REFUTED
-from typewright.index.index import Index
 from typewright.index.symbols import Class, Module
-from typewright.index.visibility import Visibility
-from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report, display_path
 from typewright.report.text import counted
 from typewright.types.printing import describe
 
 _UNWRITABLE = Bare("unwritable", "a type comment gives the signature, or the type has no name here")
 _FILE_LEFT = Bare("file-left-alone", "the file could not be changed")
-_NAMES_SHOWN, _CAUSES_SHOWN, _RISKS_SHOWN, _WIDTH = 10, 8, 5, 100
-# A reader that keeps fewer slots bare is left to --explain.
-_MANY_SLOTS = 5
-# A trace is worth suggesting when this many slots have no evidence, and this share of all.
-_MANY_BARE, _LARGE_SHARE = 10, 0.1
-
-
-@dataclass(frozen=True, kw_only=True)
-class Outcome:
-    """What a run came to.
-
-    Attributes:
-        changes: The new text of the modules that were changed, or would be.
-        unwritten: The new text of those that could not be written.
-        skipped: The slots whose type could not be put in the text.
-        findings: What planning found, at places in the original text.
-        verification: What verification found, at places in the new text.
-        unresolved: How often docstrings use each name that refers to nothing.
-        readers: How many slots each reader of annotations keeps bare.
-    """
-
-    index: Index
-    inference: Inference
-    targets: Sequence[Module]
-    selection: Selection
-    plan: Plan
-    changes: Mapping[Module, Rendered]
-    unwritten: Mapping[Module, Rendered] = field(default_factory=dict)
-    skipped: frozenset[Slot]
-    findings: Sequence[Finding]
-    verification: Verification
-    failures: Sequence[TypewrightError]
-    unresolved: Counter[str]
-    readers: Sequence[ReaderCost] = ()
-    observations: Observations | None
-    has_tests: bool
-    is_verified: bool
-    is_written: bool = False
-
-    @property
-    def overloaded(self) -> int:
-        return sum(len(each.overloads) for each in self.changes.values())
-
-    @cached_property
-    def unresolved_signatures(self) -> int:
-        """The public functions on which ``get_type_hints`` would now miss a name."""
-        functions = (function for each in self.changes.values() for function in each.unresolved)
-        return sum(map(self._visibility.is_public, functions))
-
-    @cached_property
-    def variables(self) -> dict[VariableSlot, Decision]:
-        """Those that get their annotation."""
-        written = {variable for each in self.changes.values() for variable in each.variables}
-        return {variable: each for variable, each in self.plan.variables.items() if variable in written}
-
-    @cached_property
-    def revised(self) -> list[Revised]:
-        return revisions(self.plan, self.changes.values())
-
-    @cached_property
-    def _visibility(self) -> Visibility:
-        return Visibility(self.index)
-
-    def is_public(self, slot: Slot | VariableSlot) -> bool:
-        if isinstance(slot, Slot):
-            return self._visibility.is_public(slot.function)
-        owner = slot.owner
-        return isinstance(owner, Module | Class) and self._visibility.is_public_variable(owner, slot.name)
 
 
 def report_of(outcome: Outcome, *, check: bool, diff: bool, explain: bool) -> Report:
@@ -118,7 +38,7 @@ def report_of(outcome: Outcome, *, check: bool, diff: bool, explain: bool) -> Re
     bare = Counter(each.kind for each in verdicts.values() if isinstance(each, Bare))
     findings = [*_placed(outcome), *(error.as_finding() for error in outcome.failures)]
     findings += (
-        Finding(*_position(outcome, e.slot), "note", "revised", e.message(_subject(e.slot)))
+        Finding(*outcome.position(e.slot), "note", "revised", e.message(subject_of(e.slot)))
         for e in for_people(outcome.revised)
     )
     if check:
@@ -139,18 +59,18 @@ def report_of(outcome: Outcome, *, check: bool, diff: bool, explain: bool) -> Re
         "applied": outcome.is_written,
         "verified": outcome.is_verified,
         "annotations": written.total(),
-        "annotations_by_evidence": dict(_ranked(written)),
-        "annotations_by_confidence": dict(_ranked(levels)),
+        "annotations_by_evidence": dict(ranked(written)),
+        "annotations_by_confidence": dict(ranked(levels)),
         "variables": len(outcome.variables),
         "revised": [_record(outcome, each.slot, each.decision) | each.details for each in outcome.revised],
         "overloaded": outcome.overloaded,
         "unresolved_signatures": outcome.unresolved_signatures,
         "bare": bare.total(),
-        "bare_by_reason": dict(_ranked(bare)),
+        "bare_by_reason": dict(ranked(bare)),
         "bare_by_reader": {reader.name: reader.slots for reader in outcome.readers},
-        "unresolved_names": dict(_ranked(outcome.unresolved)),
+        "unresolved_names": dict(ranked(outcome.unresolved)),
         "ignores_added": outcome.verification.ignores,
-        "body_errors_by_cause": dict(_ranked(outcome.verification.causes)),
+        "body_errors_by_cause": dict(ranked(outcome.verification.causes)),
         "rejected_lines": outcome.verification.lines_with(REJECTED),
         "unchecked_blocks": outcome.verification.lines_with(UNCHECKED),
         "review": [
@@ -161,12 +81,12 @@ def report_of(outcome: Outcome, *, check: bool, diff: bool, explain: bool) -> Re
     if explain:
         summary["slots"] = [_record(outcome, slot, each) for slot, each in annotated.items()]
     if outcome.observations:
-        summary["trace"] = _trace_totals(outcome, outcome.observations)
+        summary["trace"] = trace_totals(outcome, outcome.observations)
     return Report(
         command="annotate",
         findings=tuple(findings),
         summary=summary,
-        summary_text="\n".join(_summary_lines(outcome, written, levels, bare, risks, explain)),
+        summary_text="\n".join(summary_lines(outcome, written, levels, bare, risks, explain)),
         diff="".join(map(unified_diff, outcome.changes.values())) if diff else "",
         failed=check and any(each.code in ("kwargs-drift", REFUTED) for each in findings),
         # Annotating fails no check: an error from verification says that a file could not be done.
@@ -231,20 +151,14 @@ def _pending(outcome: Outcome, verdicts: Mapping[Slot, Decision | Bare]) -> Iter
         yield Finding(display_path(module.path), min(found, default=1), 1, "error", "would-change", message)
 
 
-def _subject(slot: Slot | VariableSlot) -> str:
-    if isinstance(slot, Slot):
-        return f"{slot.function.qualname}: `{slot.parameter.starred_name if slot.parameter else RETURN}`"
-    return f"{slot.owner.qualname or slot.owner.name}: the variable `{slot.name}`"
-
-
 def _explanation(outcome: Outcome, slot: Slot | VariableSlot, verdict: Decision | Bare) -> Finding:
-    subject = _subject(slot)
+    subject = subject_of(slot)
     if isinstance(verdict, Bare):
         message = f"{subject} stays bare ({verdict.kind}): {verdict.reason}"
-        return Finding(*_position(outcome, slot), "note", "left-bare", message)
+        return Finding(*outcome.position(slot), "note", "left-bare", message)
     message = f"{subject} is `{describe(verdict.type)}` ({verdict.evidence}): {verdict.reason}"
     message += f"; {'public, ' if outcome.is_public(slot) else ''}{_level(verdict)} confidence"
-    return Finding(*_position(outcome, slot), "note", "annotated", message)
+    return Finding(*outcome.position(slot), "note", "annotated", message)
 
 
 def _plain_class(outcome: Outcome, cls: Class, why: str) -> Finding:
@@ -255,7 +169,7 @@ def _plain_class(outcome: Outcome, cls: Class, why: str) -> Finding:
 
 
 def _record(outcome: Outcome, slot: Slot | VariableSlot, decision: Decision) -> dict[str, object]:
-    path, line, _ = _position(outcome, slot)
+    path, line, _ = outcome.position(slot)
     owner = {"function": slot.function.qualname} if isinstance(slot, Slot) else {"scope": slot.owner.qualname}
     return {
         "path": path,
@@ -269,138 +183,5 @@ def _record(outcome: Outcome, slot: Slot | VariableSlot, decision: Decision) -> 
     }
 
 
-def _position(outcome: Outcome, slot: Slot | VariableSlot) -> tuple[str, int, int]:
-    module = slot.function.module if isinstance(slot, Slot) else slot.scope.module
-    changed = outcome.changes.get(module) if outcome.is_written else None
-    return display_path(module.path), *(changed or Rendered(module, module.source)).position_of(slot)
-
-
 def _level(decision: Decision) -> str:
     return decision.confidence.name.lower()
-
-
-def _summary_lines(
-    outcome: Outcome,
-    written: Counter[str],
-    levels: Counter[str],
-    bare: Counter[str],
-    risks: Sequence[Risk],
-    explain: bool,
-) -> Iterator[str]:
-    files = counted(len(outcome.targets), "file")
-    if outcome.changes:
-        verb = "Added" if outcome.is_written else "Would add"
-        proof = "verified with mypy" if outcome.is_verified else "not verified"
-        added = counted(written.total(), "annotation")
-        if outcome.revised:
-            added = f"{added} and {counted(len(outcome.revised), 'revision')}"
-        yield f"{verb} {added} to {len(outcome.changes):,} of {files}, {proof}."
-        yield from _breakdown("by evidence", written)
-        yield from _breakdown("by confidence", levels)
-        if outcome.variables:
-            yield f"  and {len(outcome.variables):,} on variables whose first value would mislead a checker"
-        if outcome.overloaded:
-            functions = counted(outcome.overloaded, "function")
-            yield f"  and overloads for {functions} whose result an argument decides"
-        if outcome.unresolved_signatures:
-            signatures = counted(outcome.unresolved_signatures, "public signature")
-            yield f"`get_type_hints` cannot resolve {signatures}, whose types only checkers import."
-    else:
-        yield f"Nothing {'was added to' if outcome.failures else 'to add in'} {files}."
-    if bare:
-        hint = "" if explain else " (--explain says why for each)"
-        yield f"Left {counted(bare.total(), 'slot')} bare{hint}."
-        yield from _breakdown("by reason", bare)
-    yield from _verification_lines(outcome.verification, outcome.is_written)
-    yield from _reader_lines(outcome.readers)
-    yield from _trace_lines(outcome, bare["no evidence"], written.total() + bare.total())
-    if outcome.unresolved:
-        yield from _unresolved_lines(outcome.unresolved)
-    yield from _review_lines(outcome, risks, explain)
-    if outcome.failures:
-        failed = {error.path for error in outcome.failures}
-        yield f"Could not do {counted(len(failed), 'file')}; see the errors above."
-
-
-def _review_lines(outcome: Outcome, risks: Sequence[Risk], explain: bool) -> Iterator[str]:
-    shown = risks if explain else risks[:_RISKS_SHOWN]
-    if shown:
-        yield "Review these public types first. They are the most likely to refuse your users' code:"
-    for slot, decision, refuses in shown:
-        path, line, _ = _position(outcome, slot)
-        yield f"  {path}:{line}: {_subject(slot)} is `{describe(decision.type)}`, which refuses {refuses}"
-        yield f"      ({decision.evidence}: {textwrap.shorten(decision.reason, _WIDTH, placeholder='...')})"
-    if len(shown) < len(risks):
-        yield f"  and {len(risks) - len(shown):,} more, which --explain lists"
-
-
-def _verification_lines(verification: Verification, is_written: bool) -> Iterator[str]:
-    if verification.ignores:
-        comments = counted(verification.ignores, "ignore comment")
-        yield f"{'Added' if is_written else 'Would add'} {comments}, for errors that the types reveal."
-    if body_errors := sum(each.code == BODY_ERROR for each in verification.findings):
-        found = f"With these types mypy finds {counted(body_errors, 'more error')}."
-        remedy = "`gate --update-baseline` records" if is_written else "--body-errors ignore marks"
-        yield f"{found} {remedy} what you do not fix."
-    causes = _ranked(verification.causes)
-    yield from (f"  {count:5,}  {cause}" for cause, count in causes[:_CAUSES_SHOWN])
-    if rest := causes[_CAUSES_SHOWN:]:
-        yield f"  {sum(count for _, count in rest):5,}  from {counted(len(rest), 'other cause')}"
-    if rejected := verification.lines_with(REJECTED):
-        yield f"mypy now rejects {counted(rejected, 'line')} of the tests and examples."
-    if unchecked := verification.lines_with(UNCHECKED):
-        yield f"Not verified: {counted(unchecked, 'block')} of code that the types make unreachable."
-
-
-def _reader_lines(readers: Sequence[ReaderCost]) -> Iterator[str]:
-    if dearest := [reader for reader in readers if reader.slots >= _MANY_SLOTS][:_NAMES_SHOWN]:
-        yield "These keep slots bare. If annotations do not change what one does, list it in pyproject.toml:"
-        yield "  [tool.typewright]"
-        yield "  harmless-decorators = ["
-        for name, slots, is_certain in dearest:
-            note = f"{counted(slots, 'slot')}; {'reads' if is_certain else 'may read'} annotations"
-            yield f"    {json.dumps(name, ensure_ascii=False)},  # {note}"
-        yield "  ]"
-
-
-def _trace_totals(outcome: Outcome, observations: Observations) -> dict[str, int]:
-    seen = sum(
-        function in observations.sightings for module in outcome.targets for function in module.functions
-    )
-    refuted = sum(each.code == REFUTED for each in outcome.findings)
-    return {"functions": seen, "changed_functions": observations.changed, "refuted_annotations": refuted}
-
-
-def _trace_lines(outcome: Outcome, without_evidence: int, slots: int) -> Iterator[str]:
-    if outcome.observations is None:
-        if outcome.has_tests and without_evidence >= max(_MANY_BARE, _LARGE_SHARE * slots):
-            yield "Your tests can supply more types: run `typewright trace -- -m pytest`, then add --trace."
-        return
-    seen, changed, refuted = _trace_totals(outcome, outcome.observations).values()
-    yield f"The trace shows {counted(seen, 'function')} of these files."
-    if changed:
-        yield f"It is out of date for {counted(changed, 'function')}, changed or removed since; trace again."
-    if refuted:
-        yield f"It refutes {counted(refuted, 'existing annotation')}, listed above and left unchanged."
-
-
-def _unresolved_lines(names: Counter[str]) -> Iterator[str]:
-    yield "Docstrings name types that were not found. To map one, give its full name in pyproject.toml:"
-    yield "  [tool.typewright.docstring-types]"
-    for name, count in _ranked(names)[:_NAMES_SHOWN]:
-        yield f'  {json.dumps(name, ensure_ascii=False)} = "..."  # {counted(count, "use")}'
-    if len(names) > _NAMES_SHOWN:
-        yield f"  # and {len(names) - _NAMES_SHOWN:,} more, which --format json lists"
-
-
-def _breakdown(title: str, counts: Counter[str]) -> Iterator[str]:
-    # No-break spaces keep each name on the line of its number.
-    text = ", ".join(f"{name} {count:,}".replace(" ", "\xa0") for name, count in _ranked(counts))
-    lines = textwrap.wrap(
-        text, _WIDTH, initial_indent=f"  {title}: ", subsequent_indent="    ", break_on_hyphens=False
-    )
-    return (line.replace("\xa0", " ") for line in lines)
-
-
-def _ranked(counts: Counter[str]) -> list[tuple[str, int]]:
-    return sorted(counts.items(), key=lambda entry: (-entry[1], entry[0]))

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from typewright.annotator.model.plan import BODY_ERROR, COMPLETE, Confidence
+from typewright.annotator.outcome import Outcome
 from typewright.annotator.release.completing import implicit_exports
 from typewright.annotator.release.line_coverage import GUARD, coverage_advice
 from typewright.annotator.release.marker import MARKER, build_advice, creation_patch, packages_of
-from typewright.annotator.summary import Outcome
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Report, display_path
 from typewright.report.text import counted
