@@ -20,6 +20,7 @@ from typing import Any, NamedTuple
 
 from benchmarks.downloads import distribution, environment
 from benchmarks.timing import TYPEWRIGHT, print_table
+from typewright.workspace.cache import CACHE_FOLDER
 
 
 class Package(NamedTuple):
@@ -207,8 +208,10 @@ class _Trial:
             for kind in before
             if before[kind] != after[kind]
         ]
-        if changed := self._tool("annotate", *paths)["changed_files"]:
-            faults.append(f"a second run changes {changed}")
+        for cache in ("a warm", "no"):
+            if changed := self._tool("annotate", *paths)["changed_files"]:
+                faults.append(f"a second run with {cache} cache changes {changed}")
+            shutil.rmtree(self._folder / CACHE_FOLDER, ignore_errors=True)
         still = resolved & self._resolved(before["imports"])
         hints[self._name] = len(still), len(resolved)
         share = written["bare_by_reason"].get(_READ, 0) / max(written["annotations"] + written["bare"], 1)

@@ -53,6 +53,7 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         if (
             not found
             or found in _SAYING_LITTLE
+            or getattr(found, "module", "") == "_typeshed"  # such as `SupportsWrite`
             or (default and default != NONE and knowledge.is_disjoint(default, found))
         ):
             continue
