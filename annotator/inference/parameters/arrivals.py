@@ -209,7 +209,9 @@ def _is_set_later(inference: Inference, scope: Scope, read: ast.Attribute) -> bo
     cls = receiver and inference.class_of(scope, types.members(receiver)[0])
     owner = cls and inference.members.owner(cls, read.attr)
     stores = inference.index.stores(owner).get(read.attr, ()) if owner else ()
-    return any(getattr(store.value, "value", ...) is None for store in stores)
+    in_class = owner.bindings.get(read.attr, ()) if owner and stores else ()
+    values = (getattr(each, "value", None) for each in (*stores, *in_class))
+    return any(isinstance(each, ast.Constant) and each.value is None for each in values)
 
 
 def _is_handed_back(scope: Scope, value: ast.expr, slot: Slot) -> bool:
