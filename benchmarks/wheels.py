@@ -92,7 +92,8 @@ class Trial:
 
     def after(self) -> Installed:
         self._install("--editable", self._tree)
-        for command in re.findall(r"^\$ (.+)", _GUIDE.read_text("utf-8"), re.M):
+        first_day = _GUIDE.read_text("utf-8").partition("## The second day")[0]
+        for command in re.findall(r"^\$ (.+)", first_day, re.M):
             self._follow(command)
         self._install(*self._tree.glob("dist/*.whl"))
         return self._examine()
