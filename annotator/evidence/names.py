@@ -43,7 +43,9 @@ def is_vague(name: str) -> bool:
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if slot.parameter is None or slot.parameter.is_variadic or slot.name in VAGUE_NAMES:
         return None
-    if not knowledge.cached(names_are_telling):
+    documented = knowledge.documentation.of(slot)
+    # A docstring's type that cannot be written still rules out a guess from other functions.
+    if (documented and documented.phrase) or not knowledge.cached(names_are_telling):
         return None
     default = knowledge.default_type(slot.parameter)
     everywhere = knowledge.tally(_groups, slot.name)
