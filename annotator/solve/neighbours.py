@@ -6,34 +6,33 @@ run over one file writes there what a run over all of them would.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 
 from typewright.annotator.model.plan import slots_of
 from typewright.index.calls import resolve_call
 from typewright.index.index import Index
 from typewright.index.symbols import Function
 
-# Up to this many are solved in a few seconds. Of more, only the nearest are.
-_MOST_FOR_ALL, _MOST_NEARBY = 1500, 150
+# Up to this many are solved in a few seconds. Of more, only the direct neighbours and some beyond them are.
+_MOST_FOR_ALL, _MOST_BEYOND = 1500, 150
 
 
-def bare_neighbours(
-    index: Index, edited: Collection[Function], passed_over: Collection[Function]
-) -> list[Function]:
-    """``passed_over`` has all that the run has dealt with, the ``edited`` among them."""
-    if not edited:
-        return []
+def bare_neighbours(index: Index, selected: Sequence[Function]) -> list[Function]:
+    """They do not depend on which of the ``selected`` are annotated, so a second run solves the same ones."""
     everywhere = (f for module in index.modules if not module.is_stub for f in module.functions)
-    others = [f for f in everywhere if f not in passed_over and _is_bare(f)]
+    chosen = set(selected)
+    others = dict.fromkeys(f for f in everywhere if f not in chosen and _is_bare(f))
     if len(others) <= _MOST_FOR_ALL:
-        return others
-    left, reached = set(others), list(edited)
+        return list(others)
+    direct = (near for function in selected for near in _beside(index, function))
+    reached = [near for near in dict.fromkeys(direct) if near in others]
+    left, most = others.keys() - reached, len(reached) + _MOST_BEYOND
     for function in reached:  # grows as it goes
         for near in _beside(index, function):
-            if near in left and len(reached) < len(edited) + _MOST_NEARBY:
+            if near in left and len(reached) < most:
                 left.remove(near)
                 reached.append(near)
-    return reached[len(edited) :]
+    return reached
 
 
 def _is_bare(function: Function) -> bool:

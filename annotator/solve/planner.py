@@ -145,8 +145,7 @@ class Planner:
             else:
                 slots.open.update({slot: None for slot in bare if self.selection.has_slot(slot)})
                 left_alone.update({slot: _KEPT for slot in bare if slot not in slots.open})
-        edited = dict.fromkeys(slot.function for slot in (*slots.open, *slots.assumed))
-        for function in bare_neighbours(self._index, edited, set(functions)):
+        for function in bare_neighbours(self._index, functions) if slots.open or slots.assumed else ():
             bare = [slot for slot in slots_of(function) if slot.annotation is None]
             slots.assumed.update({slot: None for slot in bare if not _is_kwargs(slot)})
             self._later_kwargs += () if self._is_last_run else filter(_is_kwargs, bare)

@@ -222,6 +222,24 @@ def test_file_by_file_gives_the_types_of_one_run_and_each_declaration_once(proje
     assert types_of(*(f"pkg/{name}.py" for name in order)) == whole
 
 
+def test_a_second_run_on_one_file_of_a_large_package_adds_nothing(project):
+    """What ``wide`` leads to is more than a run solves, and once ``wide`` is done there would be room."""
+    steps = [f"def step{n}():\n    inner{n}()\n\n\ndef inner{n}():\n    print()\n" for n in range(800)]
+    chain = "def near():\n    return 1\n\n\ndef link():\n    return far()\n\n\ndef far():\n    return 'a'\n"
+    calls = "".join(f"    rest.step{n}()\n" for n in range(200))
+    users = "def size():\n    return rest.near()\n\n\ndef name():\n    return rest.link()\n"
+    project.write(
+        {
+            "pkg/__init__.py": "",
+            "pkg/rest.py": "\n\n".join([*steps, chain]),
+            "pkg/m.py": f"from pkg import rest\n\n\ndef wide():\n{calls}\n\n{users}",
+        }
+    )
+    typewright.annotate("pkg/m.py", verify=False)
+    assert typewright.annotate("pkg/m.py", verify=False, diff=True).diff == ""
+    assert "def size() -> int:" in project.read("pkg/m.py")
+
+
 LIBRARY = {
     "pyproject.toml": "",
     "pkg/__init__.py": "",
