@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -42,6 +43,7 @@ class Selection:
     def __init__(self, names: Mapping[str, Sequence[str]] = {}, changes: Changes | None = None) -> None:
         self._names, self._changes = names, changes
         self._lines: dict[Module, set[int] | None] = {}
+        self._has_marks = functools.cache(lambda module: "typewright:" in module.source.text)
 
     @property
     def is_everything(self) -> bool:
@@ -69,7 +71,7 @@ class Selection:
     def has_slot(self, slot: Slot) -> bool:
         """Of a function that it has. A mark on the line of its ``def`` keeps all of the signature."""
         function = slot.function
-        lines = (function.node.lineno, *slot.lines) if "typewright:" in function.module.source.text else ()
+        lines = (function.node.lineno, *slot.lines) if self._has_marks(function.module) else ()
         return not any(_is_kept(function.module, line) for line in lines)
 
     def has_variable(self, variable: VariableSlot) -> bool:

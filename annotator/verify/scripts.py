@@ -68,9 +68,9 @@ class ContextFile:
     def key(self) -> str:
         return str(self.module.path)
 
-    @cached_property
-    def words(self) -> set[str]:
-        return set(re.findall(r"\w+", self.module.source.text))
+    @property
+    def words(self) -> frozenset[str]:
+        return self.module.source.words
 
     @property
     def text(self) -> bytes:

@@ -36,10 +36,9 @@ class Mentions:
 
     def scopes_with(self, word: str) -> Iterator[Scope]:
         """The scopes whose own code may have the word."""
-        # The pattern starts with the word, which makes the search many times faster.
-        whole = re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})\b")
+        whole = re.compile(rf"\b{re.escape(word)}\b")
         for module in self.modules:
-            if whole.search(module.source.text):
+            if word in module.source.words:
                 numbered = enumerate(module.source.lines, 1)
                 yield from _holding(
                     module, [at for at, line in numbered if word in line and whole.search(line)]

@@ -47,6 +47,11 @@ class Source:
         return split_lines(self.text)
 
     @cached_property
+    def words(self) -> frozenset[str]:
+        """Those in strings and comments too."""
+        return frozenset(re.findall(r"\w+", " ".join(set(self.text.split()))))
+
+    @cached_property
     def newline(self) -> str:
         found = re.search(r"\r\n|\r|\n", self.text)
         return found.group() if found else "\n"

@@ -93,7 +93,9 @@ class Review:
         last: bool,
     ) -> list[Objection]:
         groups: dict[VariableSlot, list[Objection]] = {}
-        for error in sorted(errors, key=Error.order):
+        # An old error in a file that the run does not edit is none of its business.
+        near = (error for error in errors if error in new or error.script or error.module in view.targets)
+        for error in sorted(near, key=Error.order):
             site = site_of(error)
             found = objection_at(view, site) if site else None
             is_ours = found and site and (error in new or _is_opened(view, site, found.variable))
