@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.inference.assuming import OTHER, Assumption
@@ -10,11 +12,15 @@ from typewright.index.symbols import Class, Function, last_name
 from typewright.types import NONE, SELF, Type
 
 
-def getter_overloads(knowledge: Knowledge, cls: Class, value: Type) -> Overloads | None:
-    """None unless ``__get__`` returns ``self`` just where it gets no instance."""
+def getter_overloads(
+    knowledge: Knowledge, cls: Class, value: Type, givers: Sequence[Function]
+) -> Overloads | None:
+    """None unless ``__get__`` returns ``self`` where it gets no instance, and else what ``givers`` do."""
     getter = knowledge.index.member(cls, "__get__")
     if not isinstance(getter, Function) or getter.owner is not cls or not getter.receiver:
         return None
+    if getter not in givers and {each.name for each in givers}.isdisjoint(map(last_name, getter.body.calls)):
+        return None  # as where it binds a method
     slots = [Slot(getter, name) for name in (RETURN, *(each.name for each in getter.arguments[:1]))]
     if len(slots) < 2 or not all(slot in knowledge.slots.open for slot in slots):
         return None

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from typewright import types
+from typewright.annotator.declarations.bounds import bound_of, bounded_name
 from typewright.annotator.declarations.descriptors import getter_overloads
 from typewright.annotator.declarations.holding import (
     ITEM,
@@ -21,6 +22,7 @@ from typewright.annotator.declarations.holding import (
     as_given,
     first_contents,
     holding,
+    needs_only_the_bound,
     parameter_at,
     takes_anything,
 )
@@ -45,7 +47,7 @@ from typewright.annotator.model.plan import (
 )
 from typewright.index.mentions import Mention
 from typewright.index.symbols import Class, Function, last_name
-from typewright.types import ANY, Named, Type, TypeVariable
+from typewright.types import ANY, OBJECT, Named, Type, TypeVariable
 from typewright.types.generics import Solution, substituted
 from typewright.types.variables import Declaration, Variance
 
@@ -75,7 +77,9 @@ class GenericClasses:
         variables: TypeVariables,
         obstacle: Callable[[Class], str],
         can_overload: Callable[[Function], bool],
+        can_declare_protocols: bool,
     ) -> None:
+        self._can_declare_protocols = can_declare_protocols
         self._knowledge, self._variables = knowledge, variables
         self._planned: dict[Class, _Generic] = {}
         self.left: dict[Class, str] = {}
@@ -122,11 +126,17 @@ class GenericClasses:
     def _ancestors(self, cls: Class) -> list[Class]:
         return self._knowledge.index.hierarchy.mro(cls)[1:]
 
-    def _variable(self, cls: Class, name: str, *, is_covariant: bool = False) -> TypeVariable:
-        wanted = NewTypeVariable(name + "_co" * is_covariant, is_covariant=is_covariant, is_for_class=True)
+    def _bound(self, cls: Class, column: Column) -> Type | None:
+        found = bound_of(self._knowledge, cls, column)
+        is_new = isinstance(found, Named) and found[:2] in self._knowledge.new_names.declarations
+        return None if is_new and not self._can_declare_protocols else found
+
+    def _variable(self, cls: Class, name: str, bound: Type, is_covariant: bool) -> TypeVariable:
+        name, written = bounded_name(name, bound) + "_co" * is_covariant, None if bound == OBJECT else bound
+        wanted = NewTypeVariable(name, bound=written, is_covariant=is_covariant, is_for_class=True)
         variable = self._variables.for_class(cls.module, wanted)
         variance = Variance.COVARIANT if is_covariant else Variance.INVARIANT
-        self._knowledge.generics.declare_variable(variable, Declaration(variance))
+        self._knowledge.generics.declare_variable(variable, Declaration(variance, bound))
         return variable
 
     def _from_stub(self, cls: Class) -> _Generic | None:
@@ -180,20 +190,19 @@ class GenericClasses:
         for argument, column in zip(arguments, columns, strict=True):
             slots = filter(None, map(parameter_at, (*column.stored, *column.sought)))
             overridden = knowledge.index.hierarchy.overridden
-            plain = (
-                each for each in slots if not overridden(each.function) and takes_anything(knowledge, each)
-            )
+            plain = (s for s in slots if not overridden(s.function) and takes_anything(knowledge, s, column))
             found.filling |= {slot: as_given(slot, argument) for slot in plain if argument in found.variables}
         if len(arguments) == 1 + is_mapping:
             found.filling.update(first_contents(knowledge, cls, arguments))
         return found
 
     def _argument(self, cls: Class, base: Class, variable: TypeVariable, column: Column, name: str) -> Type:
-        """A new variable if the class asks nothing of those values, and else their type if that is plain."""
+        """A new variable if a bound says all that is asked of those values, else their type if plain."""
         knowledge = self._knowledge
         slots = list(self._slots_typed(cls, base, variable))
         parameters = [slot for slot in slots if slot.name != RETURN]
-        if not all(uses_of(knowledge, slot).takes_anything for slot in parameters):
+        bound = self._bound(cls, column)
+        if not all(needs_only_the_bound(knowledge, s, column if bound else Column()) for s in parameters):
             reads = (read for slot in parameters for read in knowledge.cached(all_reads, slot))
             limits = {limit for slot in parameters for limit in uses_of(knowledge, slot).limits}
             return implied_by_all(knowledge, reads) or (types.STR if limits == {types.STR} else ANY)
@@ -204,10 +213,12 @@ class GenericClasses:
         line = (each for each in knowledge.index.hierarchy.mro(cls) if not each.module.is_dependency)
         defined = {member for each in line for member in each.bindings}
         is_wrapped = name == VALUE.name and {"__getitem__", "__setitem__"} <= defined
-        if is_made or (not is_wrapped and (is_fixed or is_own or not column.is_left_alone)):
+        if is_made or (not is_wrapped and (is_fixed or is_own or not bound)):
             return ANY
-        is_covariant = knowledge.generics.declaration(variable).variance is Variance.COVARIANT
-        return self._variable(cls, name, is_covariant=is_covariant and not column.stored and not parameters)
+        inherited = knowledge.generics.declaration(variable)
+        bounds = {inherited.bound, OBJECT if is_wrapped or not bound else bound} - {OBJECT} or {OBJECT}
+        is_covariant = inherited.variance is Variance.COVARIANT and not column.stored and not parameters
+        return self._variable(cls, name, bounds.pop(), is_covariant) if len(bounds) == 1 else ANY
 
     def _slots_typed(self, cls: Class, base: Class, variable: TypeVariable) -> Iterator[Slot]:
         """The slots of the class's overrides at which the base has just that variable."""
@@ -226,16 +237,19 @@ class GenericClasses:
 
     def _from_storage(self, cls: Class) -> _Generic | None:
         held = holding(self._knowledge, cls)
-        if held is None:
+        if held is None or not (bound := self._bound(cls, held.column)):
             return None
         is_read_only = all(slot.function.name == "__init__" for slot in held.filling)
         is_covariant = is_read_only and held.variables in ((ITEM,), (RESULT,))
-        variables = [self._variable(cls, each.name, is_covariant=is_covariant) for each in held.variables]
+        variables = [
+            self._variable(cls, each.name, OBJECT if each == KEY else bound, is_covariant)
+            for each in held.variables
+        ]
         solution: Solution = dict(zip(held.variables, variables, strict=True))
         filling = {slot: substituted(type_, solution) for slot, type_ in held.filling.items()}
         found = _Generic(variables, [()] * len(cls.node.bases), filling)
         if self._knowledge.index.member(cls, "__get__"):
-            found.getter = getter_overloads(self._knowledge, cls, variables[0])
+            found.getter = getter_overloads(self._knowledge, cls, variables[0], held.column.givers)
             if held.variables != (RESULT,) or found.getter is None:
                 return None
             getter = found.getter.parameter.function

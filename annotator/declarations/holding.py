@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from typewright import types
-from typewright.annotator.declarations.storage import COPYING, Column, Contents, contents
+from typewright.annotator.declarations.storage import COPYING, Column, Contents, contents, is_used
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence import docstring, settings, stubs
 from typewright.annotator.evidence.classes import names_a_class
@@ -36,8 +36,11 @@ _OF_A_FUNCTION = ("__doc__", "__module__", "__name__", "__qualname__")
 
 
 class Holding(NamedTuple):
+    """``column`` has the values of the last variable."""
+
     variables: tuple[TypeVariable, ...]
     filling: dict[Slot, Type]
+    column: Column
 
 
 def holding(knowledge: Knowledge, cls: Class) -> Holding | None:
@@ -70,8 +73,7 @@ def _in_attribute(knowledge: Knowledge, cls: Class, name: str) -> Holding | None
 
 def _is_handed_back_unstated(knowledge: Knowledge, column: Column) -> bool:
     """A getter that is documented as ``list[str]`` says what the class holds."""
-    givers = (scope for scope, node in column.taken if Column(taken=[(scope, node)]).is_handed_back)
-    results = (Slot(each, RETURN) for each in givers if isinstance(each, Function))
+    results = (Slot(each, RETURN) for each in column.givers)
     stated = (each.type for slot in results if (each := docstring.propose(knowledge, slot)))
     items = (part for each in stated for part in types.parts(each) if not types.arguments(part))
     return column.is_handed_back and not any(types.is_a(each, *_SCALARS) for each in items)
@@ -84,7 +86,7 @@ def _as_it_is(knowledge: Knowledge, values: list[Mention], reads: Sequence[Menti
     ):
         return None
     filling = _filling(knowledge, whole, HELD)
-    return Holding((HELD,), filling) if filling else None
+    return Holding((HELD,), filling, whole) if filling else None
 
 
 def _as_results(knowledge: Knowledge, values: list[Mention], reads: Sequence[Mention]) -> Holding | None:
@@ -107,9 +109,10 @@ def _as_results(knowledge: Knowledge, values: list[Mention], reads: Sequence[Men
             case ast.Attribute(attr=name) if name not in _OF_A_FUNCTION:
                 return None
     taken = called_as(knowledge, slot)
-    if not isinstance(taken, Named) or not results.is_handed_back or not results.is_left_alone:
+    if not isinstance(taken, Named) or not results.is_handed_back:
         return None
-    return Holding((RESULT,), {slot: taken.of(taken.args[0] if taken.args else types.ELLIPSIS, RESULT)})
+    function = taken.of(taken.args[0] if taken.args else types.ELLIPSIS, RESULT)
+    return Holding((RESULT,), {slot: function}, results)
 
 
 def _in_container(knowledge: Knowledge, held: Contents) -> Holding | None:
@@ -117,20 +120,20 @@ def _in_container(knowledge: Knowledge, held: Contents) -> Holding | None:
     items, spread = _filling(knowledge, held.items, variable), list(map(parameter_at, held.spread))
     if items is None or not all(slot and is_unstated(knowledge, slot) for slot in spread):
         return None
-    keys = (
-        _filling(knowledge, Column(held.keys.sought, [], held.keys.taken), KEY) if held.is_mapping else None
-    )
+    sought = Column(held.keys.sought, [], held.keys.taken)
+    is_free = held.is_mapping and not any(is_used(node) for _, node in sought.values)
+    keys = _filling(knowledge, sought, KEY) if is_free else None
     keys = keys if keys and all(slot.name in VAGUE_NAMES for slot in keys) else {}
     variables = (KEY, variable) if keys else (variable,)
     whole = _source(variables if keys or not held.is_mapping else (types.ANY, variable))
     filling = keys | items | {slot: as_given(slot, whole) for slot in spread if slot}
-    return Holding(variables, filling) if held.items.stored or spread else None
+    return Holding(variables, filling, held.items) if held.items.stored or spread else None
 
 
 def _filling(knowledge: Knowledge, column: Column, variable: Type) -> dict[Slot, Type] | None:
     """The parameters that go in or are looked for. None if anything else goes in."""
     stored = list(map(parameter_at, column.stored))
-    if not column.is_left_alone or not all(slot and takes_anything(knowledge, slot) for slot in stored):
+    if not all(slot and takes_anything(knowledge, slot, column) for slot in stored):
         return None
     sought = [each for each in map(parameter_at, column.sought) if each and takes_anything(knowledge, each)]
     return {slot: as_given(slot, variable) for slot in filter(None, (*stored, *sought))}
@@ -167,8 +170,8 @@ def _source(arguments: Sequence[Type]) -> Type:
     return types.union([types.MAPPING.of(*arguments), types.ITERABLE.of(types.TUPLE.of(*arguments))])
 
 
-def takes_anything(knowledge: Knowledge, slot: Slot) -> bool:
-    """Whether the code, the docstring and the name all leave its type open."""
+def takes_anything(knowledge: Knowledge, slot: Slot, column: Column | None = None) -> bool:
+    """Whether the code, the docstring and the name all leave its type open, but for the column's bound."""
     parameter = slot.parameter
     if (
         parameter is None
@@ -178,7 +181,16 @@ def takes_anything(knowledge: Knowledge, slot: Slot) -> bool:
         return False
     if by_name(slot.name) or names_a_class(knowledge, slot.name):
         return False
-    return is_unstated(knowledge, slot) and uses_of(knowledge, slot).takes_anything
+    return is_unstated(knowledge, slot) and needs_only_the_bound(knowledge, slot, column or Column())
+
+
+def needs_only_the_bound(knowledge: Knowledge, slot: Slot, column: Column) -> bool:
+    """Whether the column shows every use of the parameter that some value would not allow."""
+    uses, outer = uses_of(knowledge, slot), [parent(node) for _, node in column.values]
+    members = {each.attr for each in outer if isinstance(each, ast.Attribute)}
+    computes = uses.computes and not any(isinstance(each, ast.Compare) for each in outer)
+    limits = () if column.is_sorted else uses.limits
+    return not (uses.attributes - members or computes or limits or uses.branches)
 
 
 def is_unstated(knowledge: Knowledge, slot: Slot) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from typewright import types
 from typewright.annotator.inference.inference import Inference
-from typewright.annotator.model.plan import Declaration, NewTypedDict, Plan
+from typewright.annotator.model.plan import Declaration, NewTypedDict, NewTypeVariable, Plan
 from typewright.types import Named, Type
 
 
@@ -29,4 +29,6 @@ def _declare(inference: Inference, plan: Plan, type_: Type, left: dict[tuple[str
 
 
 def _types_in(declaration: Declaration) -> Iterator[Type]:
+    if isinstance(declaration, NewTypeVariable):
+        return filter(None, [declaration.bound])
     return (key.type for key in (declaration.keys if isinstance(declaration, NewTypedDict) else ()))

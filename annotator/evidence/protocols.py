@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.classes import classes_with
 from typewright.annotator.inference.calls import STANDARD_ATTRIBUTES
-from typewright.annotator.inference.parameters.needs import OF_EVERY_OBJECT
 from typewright.annotator.inference.parameters.reads import all_reads, every_read
 from typewright.annotator.inference.parameters.roles import is_hook
 from typewright.annotator.inference.parameters.uses import uses_of
@@ -32,31 +31,47 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if parameter is None or parameter.is_variadic or not knowledge.visibility.is_public(function):
         return None
     uses = uses_of(knowledge, slot)
-    if not 0 < len(uses.attributes) <= _MOST_MEMBERS or uses.attributes <= STANDARD_ATTRIBUTES:
+    if uses.attributes <= STANDARD_ATTRIBUTES or not is_wanted(knowledge, uses.attributes):
         return None
     if uses.escapes or uses.branches or uses.limits or uses.computes or knowledge.cached(is_hook, function):
         return None
-    if any(name.startswith("_") for name in uses.attributes) or uses.attributes & OF_EVERY_OBJECT:
+    members = _members(knowledge, slot)
+    found = for_members(knowledge, slot, members, slot.name) if members.keys() == uses.attributes else None
+    return Proposal(found, f"the body only uses `{'`, `'.join(sorted(members))}`") if found else None
+
+
+def is_wanted(knowledge: Knowledge, members: frozenset[str]) -> bool:
+    """Whether they are few and public, and do not point to one class of the project."""
+    if len(members) > _MOST_MEMBERS or any(name.startswith("_") for name in members):
+        return False
+    return members <= STANDARD_ATTRIBUTES or len(classes_with(knowledge, members)) != 1
+
+
+def for_members(
+    knowledge: Knowledge, slot: Slot, members: Mapping[str, list[Mention]], role: str
+) -> Type | None:
+    """The protocol that allows those reads of its members. None unless one of them is called."""
+    called = {name: _method(knowledge, name, reads) for name, reads in sorted(members.items())}
+    attributes = tuple(Key(name, ANY) for name, method in called.items() if method is None)
+    shape = NewProtocol("", attributes, tuple(filter(None, called.values())))
+    if not shape.methods:
         return None
-    if len(classes_with(knowledge, uses.attributes)) == 1 or not (shape := _shape(knowledge, slot)):
-        return None
-    reason = f"the body only uses `{'`, `'.join(sorted(uses.attributes))}`"
     if declared := next(
         (cls for cls in knowledge.cached(_protocols) if _has_shape(knowledge, cls, shape)), None
     ):
-        return Proposal(Named(declared.module.name, declared.qualname), reason)
+        return Named(declared.module.name, declared.qualname)
     if slot in knowledge.slots.assumed:  # its module gets no declaration
         return None
     names = knowledge.new_names
     outline = _outline(shape)
     shapes = names.shapes.setdefault(outline, {})
     shapes[slot] = shape
-    home = names.homes.setdefault(outline, function.module)
-    words = ["Supports", *uses.attributes] if len(uses.attributes) == 1 else [slot.name, "Like"]
+    home = names.homes.setdefault(outline, slot.function.module)
+    words = ["Supports", *members] if len(members) == 1 else [role, "Like"]
     name = names.of(home, outline, *words)
     methods = zip(*(each.methods for each in shapes.values()), strict=True)
     names.declarations[home.name, name] = NewProtocol(name, shape.attributes, tuple(map(_merged, methods)))
-    return Proposal(Named(home.name, name), reason)
+    return Named(home.name, name)
 
 
 def _protocols(knowledge: Knowledge) -> list[Class]:
@@ -92,21 +107,15 @@ def _merged(uses: Sequence[Method]) -> Method:
     )
 
 
-def _shape(knowledge: Knowledge, slot: Slot) -> NewProtocol | None:
-    """None unless every use is in sight, and one of them is a call."""
+def _members(knowledge: Knowledge, slot: Slot) -> dict[str, list[Mention]]:
+    """The reads of each member. Empty unless every use is in sight."""
     members: dict[str, list[Mention]] = {}
     for scope, read in knowledge.cached(every_read, slot):
         if isinstance(member := parent(read), ast.Attribute):
             if not isinstance(member.ctx, ast.Load) or (scope, read) not in knowledge.cached(all_reads, slot):
-                return None
+                return {}
             members.setdefault(member.attr, []).append((scope, member))
-    if members.keys() != uses_of(knowledge, slot).attributes:
-        return None
-    methods = {name: _method(knowledge, name, reads) for name, reads in sorted(members.items())}
-    attributes = tuple(Key(name, ANY) for name, method in methods.items() if method is None)
-    return (
-        NewProtocol("", attributes, tuple(filter(None, methods.values()))) if any(methods.values()) else None
-    )
+    return members
 
 
 def _method(knowledge: Knowledge, name: str, reads: list[Mention]) -> Method | None:

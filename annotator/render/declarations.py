@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import keyword
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import libcst
@@ -136,7 +137,9 @@ class Declarer:
             home = namer.module_binding(self._top, backport)
             home = home or namer.bind(self._top, NewImport(backport), (backport, ""))
             lines = self._variable(f"{home}.TypeVar", variable, False, f"default={self._typing('Any')}")
-            otherwise = self._variable(maker, variable, is_evaluated=True)
+            # Python would not find a bound that only checkers import.
+            is_real = variable.bound is None or self._speller.resolves(self._top, variable.bound)
+            otherwise = self._variable(maker, variable if is_real else replace(variable, bound=None), True)
         # mypy wants one of the constraints for a default, but goes by `Any` all the same.
         lines[0] += "  # type: ignore[misc]" * bool(variable.constraints)
         return Declared([lines], not self._runs, otherwise, is_early=True)

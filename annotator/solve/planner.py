@@ -118,7 +118,7 @@ class Planner:
         self._classes = self._generics = None
         if "generic_classes" in wanted:
             self._classes = GenericClasses(
-                knowledge, self._variables, self._class_obstacle, self._may_overload
+                knowledge, self._variables, self._class_obstacle, self._may_overload, "protocols" in wanted
             )
         if "generics" in wanted:
             self._generics = GenericFunctions(knowledge, self._variables, self._observations)

@@ -12,6 +12,12 @@ from typewright.annotator.render.versions import Version, has_module, has_name
 from typewright.index.index import Index
 from typewright.index.symbols import Class, External, Import, Module, last_name
 
+# Made for annotations under `TYPE_CHECKING`, and known to every checker.
+_FOR_CHECKERS = frozenset(
+    f"Supports{each}"
+    for each in "Read Write RichComparison AllComparisons DunderLT DunderGT DunderLE DunderGE".split()
+)
+
 
 class ImportSources:
     def __init__(self, index: Index, python: Version) -> None:
@@ -91,7 +97,7 @@ class ImportSources:
         if standard.name in ("typing", "collections.abc"):
             return not name.startswith("_")
         if standard.name == "_typeshed":
-            return name in ("SupportsRead", "SupportsWrite")  # made for annotations under `TYPE_CHECKING`
+            return name in _FOR_CHECKERS
         found = self._index.member(standard, name)
         marks = map(last_name, found.node.decorator_list) if isinstance(found, Class) else ()
         return not (is_private(f"{standard.name}.{name}") or "type_check_only" in marks)
