@@ -102,11 +102,15 @@ def _refusals(inference: Inference, slot: Slot | VariableSlot, type_: Type) -> I
 def _of_parameter(inference: Inference, slot: Slot, type_: Type, kinds: list[Type]) -> Iterator[Refusal]:
     if not kinds or types.OBJECT in kinds or kinds == [types.BOOL]:
         return
+    if types.is_a(type_, types.UNPACK):
+        yield Refusal(0.6, "a keyword that it does not list")
+        return
     is_list = len({types.widened(each) for each in kinds}) > 1  # a list of kinds is seldom complete
     if inference.cached(is_hook, slot.function):
-        yield Refusal(2 + is_list, "an override that takes less than this")
+        yield Refusal(2 + is_list, "an override whose parameter has a narrower type")
     found = [each for kind in kinds for each in _of_member(inference, slot, type_, kind)]
-    if not types.admits_none(type_) and can_be_none(inference, slot):
+    may_lack_none = not types.admits_none(type_) and not types.is_a(type_, types.CALLABLE)
+    if may_lack_none and can_be_none(inference, slot):
         found.append(Refusal(0.6, "`None`"))
     yield from found
     if is_list:

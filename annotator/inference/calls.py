@@ -12,13 +12,14 @@ from logging import Logger
 from pathlib import Path
 
 from typewright import types
+from typewright.annotator.inference import flow
 from typewright.annotator.inference.context import Context
 from typewright.annotator.inference.operations import Infer, Operations
 from typewright.annotator.inference.signatures import Given
 from typewright.annotator.inference.slots import SlotTypes
 from typewright.annotator.model.plan import RETURN, Confidence, Slot
 from typewright.index.calls import Callee, accepts, bind, resolve_call
-from typewright.index.symbols import Class, External, Function, Module, Scope, last_name
+from typewright.index.symbols import Class, External, Function, Module, Scope, Variable, last_name
 from typewright.types import ANY, SELF, Named, Type, TypeVariable
 from typewright.types.generics import Solution
 from typewright.types.reading import external_type
@@ -26,6 +27,7 @@ from typewright.types.system import TypeSystem
 
 _COPIES = frozenset({"copy.copy", "copy.deepcopy", "dataclasses.replace"})
 _SUMS: dict[Type | None, Type] = {types.BOOL: types.INT, types.INT: types.INT, types.FLOAT: types.FLOAT}
+_SCALARS = (types.BOOL, types.INT, types.FLOAT, types.STR, types.BYTES)
 _COLLECTORS = {
     **{f"builtins.{name}": types.builtin(name) for name in ("list", "set", "frozenset", "tuple")},
     "collections.deque": Named("collections", "deque"),
@@ -76,7 +78,9 @@ class Calls:
         if method is None or not accepts(Callee(method, bound=True), call):
             return None
         holder = call.func.value
-        if isinstance(self._system.index.resolve(scope, holder), External | Module | Class):
+        if isinstance(self._system.index.resolve(scope, holder), Module | Class):
+            return None
+        if self._is_foreign(scope, holder):
             return None
         if last_name(holder) in ("self", "cls", "super"):
             return None
@@ -85,6 +89,17 @@ class Calls:
             return None
         self._slots.dependencies.doubt(Confidence.MEDIUM)
         return Callee(method, bound=True)
+
+    def _is_foreign(self, scope: Scope, node: ast.expr, hops: int = 2) -> bool:
+        """Whether it comes from a package that we cannot read, as ``numpy.zeros(3)[0]`` may."""
+        while isinstance(node, ast.Call | ast.Attribute | ast.Subscript):
+            if isinstance(self._system.index.resolve(scope, node), External):
+                return True
+            node = node.func if isinstance(node, ast.Call) else node.value
+        symbol = self._system.index.resolve(scope, node)
+        if isinstance(symbol, Variable) and symbol.value and hops:
+            return self._is_foreign(symbol.scope, symbol.value, hops - 1)
+        return isinstance(symbol, External)
 
     @cached_property
     def _only_methods(self) -> dict[str, Function | None]:
@@ -125,12 +140,22 @@ class Calls:
         if callee is None or callee.creates:
             return self._of_unresolved(scope, call)
         if not callee.function.overloads and self._slots.type_of(Slot(callee.function, RETURN)) is None:
-            return None
+            return self._base_case(callee.function) if callee.function is scope else None
         options = list(self._options(scope, call, callee))
         receiver = self._receiver(scope, call, callee)
         found = self._operations.signatures.chosen(scope, receiver and types.known_part(receiver), options)
         is_certain = not (receiver and types.is_partial(receiver)) or not callee.function.module.is_dependency
         return found if is_certain else self._operations.join([found, None])
+
+    def _base_case(self, function: Function) -> Type | None:
+        """What a recursion starts from. Once a result is planned, its calls are asked about again."""
+        if function.is_async or function.body.yields or not self._slots.is_solved(Slot(function, RETURN)):
+            return None
+        values = (each for out in function.body.returns if out.value for each in flow.branches(out.value))
+        later = {function.name, *function.body.stores}  # a local may hold a result of the recursion
+        starts = [each for each in values if later.isdisjoint(map(last_name, _expressions(each)))]
+        found = self._operations.join(self._infer(function, each) for each in starts) if starts else None
+        return found if found in _SCALARS else None  # a container may be nested deeper at each step
 
     def _with_arguments(self, scope: Scope, call: ast.Call, cls: Class, made: Type) -> Type:
         """``Box[str]`` for ``Box("a")``, where the class is the project's."""
@@ -256,3 +281,7 @@ class Calls:
     def _concrete(self, scope: Scope, node: ast.expr) -> Type | None:
         found = self._infer(scope, node)
         return found and self._system.concrete(scope, found)
+
+
+def _expressions(node: ast.expr) -> Iterator[ast.expr]:
+    return (each for each in ast.walk(node) if isinstance(each, ast.expr))

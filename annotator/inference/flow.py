@@ -29,6 +29,11 @@ def is_placeholder(function: Function) -> bool:
     return True
 
 
+def branches(value: ast.expr) -> list[ast.expr]:
+    """``a`` and ``b`` for ``a if test else b``."""
+    return [*branches(value.body), *branches(value.orelse)] if isinstance(value, ast.IfExp) else [value]
+
+
 def statement_of(node: ast.AST) -> ast.stmt | None:
     if isinstance(node, ast.stmt):
         return node

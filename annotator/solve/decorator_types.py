@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeGuard
 
@@ -27,14 +27,12 @@ from typewright.annotator.model.plan import (
     slots_of,
 )
 from typewright.annotator.solve import decorator_forms as forms
-from typewright.decorators.applied import Decorator, Decorators
+from typewright.decorators.applied import Decorators
 from typewright.decorators.effects import Effect
 from typewright.decorators.wrappers import Passing
 from typewright.index.bodies import parent
 from typewright.index.index import Index
 from typewright.index.symbols import Class, Function, Kind, Parameter, dotted_name
-from typewright.report.finding import Finding, display_path
-from typewright.report.text import counted
 from typewright.types import (
     ANY,
     CALLABLE,
@@ -235,6 +233,8 @@ class _Planner:
         inside = (each for each in function.module.functions if function in each.enclosing())
         calls = (call for each in inside for call in each.body.calls if dotted_name(call.func) == slot.name)
         takes_a_function = all(len(call.args) == 1 for call in calls)
+        # A plain decorator has the same form if its wrapper takes one argument.
+        takes_a_function &= any(map(self._receives_function, effect.parameters))
         if takes_a_function and self._is_open(slot) and decorator.default is None:
             spec, before, after = self._variables.pick(function, _P, _R, _S)
             shape = _DecoratorType(CALLABLE.of(spec, before), CALLABLE.of(spec, after))
@@ -309,34 +309,3 @@ def _only_wraps(effect: Effect) -> bool:
     wrapper, *others = effect.wrappers
     returned = (statement.value for statement in wrapper.parent.body.returns)
     return not others and all(value and dotted_name(value) == wrapper.name for value in returned)
-
-
-def hidden_annotations(index: Index, decorators: Decorators, plan: Plan) -> list[Finding]:
-    """One warning for each decorator that keeps planned annotations from callers."""
-    hidden: dict[object, list[tuple[Function, Decorator, list[Function]]]] = {}
-    for function in dict.fromkeys(slot.function for slot in plan.decisions if not slot.function.is_local):
-        for decorator, sources in _still_hiding(decorators, function, plan):
-            head = decorator.node.func if isinstance(decorator.node, ast.Call) else decorator.node
-            key = index.resolve(function.parent, head) or (decorator.name, *sources)
-            hidden.setdefault(key, []).append((function, decorator, sources))
-    return sorted(_finding(uses) for uses in hidden.values())
-
-
-def _still_hiding(
-    decorators: Decorators, function: Function, plan: Plan
-) -> Iterator[tuple[Decorator, list[Function]]]:
-    for decorator in decorators.hiding(function):
-        sources = [f for f in decorator.untyped_sources if Slot(f, RETURN) not in plan.decisions]
-        if sources or decorator.effect.is_untyped:
-            yield decorator, sources
-
-
-def _finding(uses: list[tuple[Function, Decorator, list[Function]]]) -> Finding:
-    function, decorator, sources = min(uses, key=lambda use: (use[0].module.path, use[1].node.lineno))
-    count = counted(len(uses), "function")
-    places = [f"`{f.qualname}` ({display_path(f.module.path)}:{f.node.lineno})" for f in sources]
-    remedy = f"annotate {' and '.join(places)}" if sources else "it comes from a package without types"
-    node, module = decorator.node, function.module
-    column = module.source.character_offset(node.lineno, node.col_offset) + 1
-    message = f"`@{decorator.name}` hides the annotations of {count} from callers: {remedy}"
-    return Finding(display_path(module.path), node.lineno, column, "warning", "untyped-decorator", message)

@@ -12,6 +12,7 @@ from functools import partial
 
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
+from typewright.annotator.inference import flow
 from typewright.annotator.inference.assuming import OTHER, Assumption, compared_constants
 from typewright.annotator.inference.narrowing import tested_classes
 from typewright.annotator.inference.parameters.checks import tests_of_slot
@@ -223,5 +224,5 @@ def _folded(given: Iterable[Type]) -> Type:
 
 def _tuple_items(function: Function) -> set[str]:
     values = (each.value for each in function.body.returns if each.value)
-    branches = (b for v in values for b in ([v.body, v.orelse] if isinstance(v, ast.IfExp) else [v]))
+    branches = (each for value in values for each in flow.branches(value))
     return {ast.dump(item) for each in branches if isinstance(each, ast.Tuple) for item in each.elts}

@@ -31,9 +31,10 @@ from typewright.annotator.model.plan import (
     slots_of,
 )
 from typewright.annotator.safety.readers import OffLimits
-from typewright.annotator.solve.decorator_types import hidden_annotations, plan_decorators
+from typewright.annotator.solve.decorator_types import plan_decorators
 from typewright.annotator.solve.eligibility import Eligibility
 from typewright.annotator.solve.generic_functions import GenericFunctions
+from typewright.annotator.solve.hidden_annotations import hidden_annotations
 from typewright.annotator.solve.neighbours import bare_neighbours
 from typewright.annotator.solve.overloads import OverloadPlanner
 from typewright.annotator.solve.revising import Revision

@@ -83,9 +83,8 @@ def _untyped_decorators(coverage: Coverage) -> Iterator[Finding]:
             victims.setdefault(decorator, []).append(each)
     for decorator, hidden in victims.items():
         slots = counted(sum(each.counts.hidden for each in hidden), "annotation")
-        message = (
-            f"{decorator} is untyped, and hides {slots} of {counted(len(hidden), 'function')} from callers"
-        )
+        functions = counted(len(hidden), "function")
+        message = f"{decorator} keeps no signature, and hides {slots} of {functions} from callers"
         yield _note(hidden[0], "untyped-decorator", message)
 
 

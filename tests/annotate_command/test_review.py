@@ -39,3 +39,11 @@ def test_the_list_is_a_tenth_of_the_public_types_and_the_text_shows_its_start(pr
     assert len(report.summary["review"]) == 20
     assert (report.summary_text.count("which refuses"), "and 15 more" in report.summary_text) == (5, True)
     assert annotate("m.py", verify=False, diff=True, explain=True).summary_text.count("which refuses") == 20
+
+
+def test_closed_keywords_refuse_another_keyword(project):
+    project.write({"m.py": "def send(**options):\n    print(options.get('retries', 3))\n"})
+    review = annotate("m.py", verify=False).summary["review"]
+    assert [(each["name"], each["refuses"]) for each in review] == [
+        ("options", "a keyword that it does not list")
+    ]

@@ -54,7 +54,10 @@ def test_each_slot_is_typed_any_hidden_or_bare(project):
     }
     assert (report.summary["percent"], report.exit_code) == (52, 0)
     assert [(each.code, each.message) for each in report.findings] == [
-        ("untyped-decorator", "m.untyped is untyped, and hides 2 annotations of 1 function from callers")
+        (
+            "untyped-decorator",
+            "m.untyped keeps no signature, and hides 2 annotations of 1 function from callers",
+        )
     ]
 
 

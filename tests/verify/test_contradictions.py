@@ -416,3 +416,20 @@ def test_an_override_that_differed_all_along_hides_no_new_clash(project):
         """
     project.write({"pkg/m.py": source})
     assert verify("pkg/m.py", body_errors="report").surprises() == {}
+
+
+def test_a_decorator_that_refuses_its_function_is_contradicted(project):
+    source = """
+        from collections.abc import Callable
+        def logged(func):  # func: Callable[[str], str] => bare
+            return func
+        def handler(func: Callable[[str], str]) -> None: ...
+        @logged
+        def area(side):  # side: float
+            ...
+        @handler
+        def label(count):  # count: int => bare
+            ...
+        """
+    project.write({"pkg/m.py": source})
+    assert verify("pkg/m.py").surprises() == {}

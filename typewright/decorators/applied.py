@@ -69,16 +69,16 @@ class Decorators:
 
 
 def _shows_signature(source: Function) -> bool:
-    return bool(source.overloads) or (source.node.returns is not None and not _is_vague(source.node.returns))
+    return bool(source.overloads) or (source.node.returns is not None and not is_vague(source.node.returns))
 
 
-def _is_vague(annotation: ast.expr) -> bool:
+def is_vague(annotation: ast.expr) -> bool:
     """``Any``, a bare ``Callable``, ``Callable[..., Any]``, or a ``Callable`` that returns one of those."""
     match annotation:
         case ast.Constant(str(text)):
             return text.rpartition(".")[2] in ("Any", "Callable") or "Callable[..., " in text
         case ast.Subscript(head, ast.Tuple([parameters, result])) if last_name(head) == "Callable":
             if isinstance(parameters, ast.List):
-                return len(parameters.elts) == 1 and _is_vague(result)
+                return len(parameters.elts) == 1 and is_vague(result)
             return isinstance(parameters, ast.Constant)
     return isinstance(annotation, ast.Name | ast.Attribute) and last_name(annotation) in ("Any", "Callable")

@@ -7,7 +7,7 @@ import ast
 from typewright import types
 from typewright.annotator.inference.parameters.reads import reads_of
 from typewright.annotator.inference.parameters.uses import accepted_by
-from typewright.annotator.model.plan import RETURN, Slot
+from typewright.annotator.model.plan import RETURN, Slot, slots_of
 from typewright.annotator.verify.blame.origins import (
     callee_at,
     class_called,
@@ -32,6 +32,8 @@ _SUBSCRIPTS: dict[type, str] = {ast.Store: "__setitem__", ast.Del: "__delitem__"
 def argument(view: PlanView, site: Site, said: Message) -> Contradiction | None:
     """A value given to a call; or an item of a display, wherever that display goes."""
     top = site.node
+    if site.header and top in site.header.node.decorator_list:
+        return _decorated(view, site, site.header)
     while isinstance(site.holder(top), _DISPLAYS):
         top = site.holder(top)
     is_item = said.is_about_item
@@ -51,6 +53,17 @@ def argument(view: PlanView, site: Site, said: Message) -> Contradiction | None:
     slot = Slot(parameter.function, parameter.name) if parameter else None
     key = keyword if slot and view.is_closed_kwargs(slot) else None
     return _clash(view, site, said, slot, "passes", key or "")
+
+
+def _decorated(view: PlanView, site: Site, function: Function) -> Contradiction | None:
+    """A decorator refuses a function that it works on. Its own types go first, since it serves others too."""
+    (decorator,) = (each for each in view.knowledge.decorators.applied_to(function) if each.node is site.node)
+    own = [Slot(each.function, each.name) for each in decorator.effect.parameters]
+    own += [
+        Slot(each, RETURN) for each in decorator.effect.signature_sources if isinstance(site.node, ast.Call)
+    ]
+    slot = view.weakest(own) or view.weakest(slots_of(function))
+    return slot and Contradiction(slot, f"at {site.error.place}: {site.error.message}")
 
 
 def returned(view: PlanView, site: Site, said: Message) -> Contradiction | None:
