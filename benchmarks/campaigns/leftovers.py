@@ -22,7 +22,7 @@ def _error_count(campaign: Campaign, folder: Path) -> int:
     errors = mypy_errors(
         campaign, folder, ["--exclude", "/data/", campaign.package], Path(campaign.package).parent
     )
-    return sum(not Path(file).is_relative_to(campaign.tests[0]) for file, _, _ in errors)
+    return sum(not any(map(Path(file).is_relative_to, campaign.tests[:1])) for file, _, _ in errors)
 
 
 def _ignore_count(campaign: Campaign, folder: Path) -> int:
