@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
-from typewright.annotator.inference import flow
+from typewright.annotator.inference import containers, flow
 from typewright.annotator.inference.narrowing import only_class_test, tested_classes
 from typewright.annotator.inference.observed import with_observed_items
 from typewright.annotator.inference.parameters.arrivals import CONSTRUCTORS
@@ -25,6 +25,7 @@ from typewright.types.generics import erased
 
 _MAX_MEMBERS = 3
 _DOES_NOTHING = re.compile(r"(?i)\bdo(?:es)? nothing\b|\bno-?op\b|\bno effect\b")
+_CONTAINERS = (types.LIST, types.SET, types.DICT, types.TUPLE)
 _STREAMS = (types.ITERABLE, types.ITERATOR)
 
 
@@ -113,13 +114,17 @@ def returned(knowledge: Knowledge, function: Function) -> Iterator[Type | None]:
     """The type on each path out of the function. Calls to itself and ``NotImplemented`` add nothing."""
     if knowledge.exits.runs_off_its_end(function):
         yield NONE
+    paths: list[tuple[ast.expr | None, Type | None]] = []
     for each in function.body.returns:
-        if each.value is None:
-            yield NONE
-        elif getattr(each.value, "id", "") != "NotImplemented" and not _recurses(
-            knowledge, function, each.value
-        ):
-            yield knowledge.infer_inside(function, each.value)
+        for value in flow.branches(each.value) if each.value else [None]:
+            if value is None:
+                paths.append((value, NONE))
+            elif getattr(value, "id", "") != "NotImplemented" and not _recurses(knowledge, function, value):
+                paths.append((value, knowledge.infer_inside(function, value)))
+    # Unlike `[]`, `list(anything)` does not take its items from the other paths.
+    open_ = {found for value, found in paths if found in _CONTAINERS and not containers.is_empty(value)}
+    for _, found in paths:
+        yield found.of() if isinstance(found, Named) and found.of() in open_ else found
 
 
 def checked_result(knowledge: Knowledge, function: Function, documented: Type) -> Type | None:

@@ -18,6 +18,7 @@ _COUNT = r"(?:n|num)_\w+|\w+_(?:count|len|num)"
 _TEXTS = "name|prefix|suffix|encoding|charset|message|msg|text|title|url|filename|mimetype"
 _DURATIONS = "backoff|delay|duration|seconds|secs|timeout|ttl"
 _QUANTITIES = f"{_DURATIONS}|amount|epsilon|factor|ratio|rate|threshold|tolerance"
+_MEASURES = r"[xyz]|(?:\w+_)?(?:angle|high|low|radius|scale|speed|weight)"
 _PARAMETERS = {
     BOOL: rf"{_QUESTION}|(?:use|enable|allow)_\w+",
     INT: rf"{_COUNT}|(?:\w+_)?(?:idx|lineno|length|port|indent)|(?:batch|buffer|chunk|block|page)_size",
@@ -33,7 +34,7 @@ _LOOSELY = {
     r"|colour|string|line|word|source|template|kind|id|version|errors|var|attr|attribute|operator|op)",
     INT: r"(?:\w+_)?(?:id|code|index|offset|pos|position|size|width|height|depth|level|limit|count|number"
     r"|flags|version|start|end|stop|step|line|column|rank|axis|dim|priority|seed)|\w*(?:size|len)",
-    FLOAT: r"(?:\w+_)?(?:min|max|minimum|maximum|scale|weight|time)",
+    FLOAT: rf"(?:\w+_)?(?:min|max|minimum|maximum|time)|{_MEASURES}",
     types.BYTES: r"\w*bytes",
 }
 _IN_SECONDS = re.compile(r"(?i)\b(?:in|of|many|^) ?seconds\b")
@@ -79,6 +80,11 @@ def suits(name: str) -> list[Type]:
 def is_duration(name: str, description: str) -> bool:
     is_named_so = re.fullmatch(rf"(?:\w+_)?(?:{_DURATIONS})", name.strip("_"))
     return bool(is_named_so or _IN_SECONDS.search(description))
+
+
+def is_measure(name: str) -> bool:
+    """Whether a number of this name may be a fraction, although the name alone does not make it a number."""
+    return bool(re.fullmatch(_MEASURES, name.strip("_")))
 
 
 def by_name(name: str) -> Type | None:

@@ -8,7 +8,7 @@ from typewright import types
 from typewright.annotator.documented.aliases import generically_aliased
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.names import is_vague
-from typewright.annotator.evidence.wording import by_name, is_duration
+from typewright.annotator.evidence.wording import by_name, is_duration, is_measure
 from typewright.annotator.inference import flow
 from typewright.annotator.inference.narrowing import narrowed
 from typewright.annotator.inference.parameters.arrivals import Origin, arrivals, passed
@@ -241,6 +241,7 @@ def _with_details(knowledge: Knowledge, slot: Slot, member: Type, kind: Evidence
         is_fraction = is_duration(slot.name, entry.text if entry else "")
         if not kind.is_stated:
             named = by_name(slot.name)
+            is_fraction |= is_measure(slot.name) and knowledge.visibility.is_public(slot.function)
             is_fraction |= named == types.FLOAT or (named != types.INT and meets_floats(knowledge, slot))
         return types.FLOAT if is_fraction and not needs_an_integer(knowledge, slot) else member
     is_text = kind.is_stated or slot.name.endswith(_PARTS_OF_A_PATH)
