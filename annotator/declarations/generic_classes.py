@@ -30,6 +30,7 @@ from typewright.annotator.declarations.storage import Column, contents
 from typewright.annotator.declarations.stub_variables import stub_declaration
 from typewright.annotator.declarations.type_variables import TypeVariables
 from typewright.annotator.documented.knowledge import Knowledge
+from typewright.annotator.inference.new_names import is_text_variable
 from typewright.annotator.inference.parameters.implied import implied_by_all
 from typewright.annotator.inference.parameters.reads import all_reads
 from typewright.annotator.inference.parameters.uses import uses_of
@@ -42,6 +43,7 @@ from typewright.annotator.model.plan import (
     Overloads,
     Plan,
     Slot,
+    at_same_place,
     matching_slot,
     slots_of,
 )
@@ -230,7 +232,7 @@ class GenericClasses:
                 solution = knowledge.generics.solution_in(instance, inherited.owner)
                 for slot in slots_of(method):
                     signature = inherited.overloads[0] if inherited.overloads else inherited
-                    twin = matching_slot(slot, inherited) or _at_same_place(slot, signature)
+                    twin = matching_slot(slot, inherited) or at_same_place(slot, signature)
                     declared = twin and knowledge.type_of(twin)
                     if declared and solution.get(declared) == variable:
                         yield slot
@@ -279,7 +281,8 @@ def _is_container(knowledge: Knowledge, base: Class) -> bool:
     is_standard = bool(names & {"Collection", "Queue"}) and names.isdisjoint(
         ("tuple", "IO", "Counter", "array")
     )
-    return is_standard or not base.module.is_dependency
+    has_text = any(map(is_text_variable, knowledge.generics.variables(base)))
+    return is_standard or not (base.module.is_dependency or has_text)
 
 
 def _uses_as_container(knowledge: Knowledge, cls: Class) -> Iterator[Mention]:
@@ -297,11 +300,3 @@ def _uses_as_container(knowledge: Knowledge, cls: Class) -> Iterator[Mention]:
                 for call in method.body.calls
                 if last_name(call.func) == "super" and isinstance(call.func, ast.Name)
             )
-
-
-def _at_same_place(slot: Slot, other: Function) -> Slot | None:
-    parameter = slot.parameter
-    if parameter is None or parameter.is_variadic:
-        return None
-    place = slot.function.arguments.index(parameter)
-    return next((Slot(other, each.name) for each in other.arguments[place : place + 1]), None)

@@ -13,7 +13,7 @@ from typewright.annotator.inference.parameters.arrivals import CONSTRUCTORS
 from typewright.annotator.inference.parameters.needs import supports
 from typewright.annotator.inference.votes import majority
 from typewright.annotator.model.evidence import Proposal
-from typewright.annotator.model.plan import RETURN, Slot, matching_slot
+from typewright.annotator.model.plan import RETURN, Slot, at_same_place, matching_slot
 from typewright.index.endings import falls_through
 from typewright.index.symbols import Function
 from typewright.types import Type
@@ -30,6 +30,9 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if function.owner is None or function.name in CONSTRUCTORS:
         return None
     hierarchy = knowledge.index.hierarchy
+    getter = function.name == "__missing__" and knowledge.index.member(function.owner, "__getitem__")
+    if isinstance(getter, Function) and (found := _inherited(knowledge, slot, getter)) and found != types.ANY:
+        return Proposal(found, "it stands in for `__getitem__`")
     bases = hierarchy.overridden(function)
     for base in dict.fromkeys([*bases[:_BASES_ASKED], *bases[-_BASES_ASKED:]]):
         if found := _inherited(knowledge, slot, base):
@@ -140,7 +143,7 @@ def _may_fit(knowledge: Knowledge, value: Type, target: Type) -> bool:
 
 def _inherited(knowledge: Knowledge, slot: Slot, base: Function) -> Type | None:
     twin = matching_slot(slot, base)
-    found = twin and knowledge.type_of(twin)
+    found = knowledge.type_of(twin) if twin else _in_every_overload(knowledge, slot, base)
     instance = knowledge.generics.instance(slot.function.owner) if slot.function.owner else None
     if found is None or instance is None or base.owner is None:
         return None
@@ -152,6 +155,13 @@ def _inherited(knowledge: Knowledge, slot: Slot, base: Function) -> Type | None:
     found = erased(found, own)
     solution = knowledge.generics.solution_in(instance, base.owner)
     return found and erased(substituted(found, solution), knowledge.variables_in(slot.function))
+
+
+def _in_every_overload(knowledge: Knowledge, slot: Slot, base: Function) -> Type | None:
+    """The key of ``get`` or ``pop``, whose overloads differ only in their other parameters."""
+    twins = [at_same_place(slot, each) for each in base.overloads]
+    found = {twin and knowledge.type_of(twin) for twin in twins}
+    return found.pop() if len(found) == 1 else None
 
 
 def _returns_a_value(function: Function) -> bool:

@@ -11,7 +11,7 @@ from typewright.annotator.evidence.names import VAGUE_NAMES
 from typewright.annotator.inference.flow import holds
 from typewright.annotator.inference.parameters.arrivals import arrivals
 from typewright.annotator.inference.parameters.checks import tests_of_slot, unchecked_reads
-from typewright.annotator.inference.parameters.implied import implied_by_all
+from typewright.annotator.inference.parameters.implied import as_manager, implied_by_all
 from typewright.annotator.inference.parameters.needs import is_only_tried, is_truth_test, needs
 from typewright.annotator.inference.parameters.reads import all_reads, reads_of
 from typewright.annotator.inference.parameters.uses import Access, Demand, uses_of
@@ -87,6 +87,8 @@ def _outline(knowledge: Knowledge, slot: Slot) -> Type | None:
     if reads and all(_is_a_key(knowledge, *each) for each in reads):
         return types.abstract("Hashable")
     uses = uses_of(knowledge, slot)
+    if not uses.attributes and (manager := as_manager(read for _, read in reads)):
+        return manager
     if uses.access is Access.ITERATE:
         return types.ITERABLE
     if uses.access is Access.READ and {"__iter__", "__len__"} <= uses.attributes <= _OF_A_SEQUENCE:

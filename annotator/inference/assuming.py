@@ -11,8 +11,9 @@ from __future__ import annotations
 
 import ast
 import copy
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from typewright.index.bodies import parent
 from typewright.index.endings import falls_through
@@ -58,12 +59,17 @@ class Assumption:
 
     def results(self) -> tuple[list[ast.expr | None], bool]:
         """The expressions that can be returned, and whether the end of the body can be reached."""
-        function = self.function
-        block = self._pruned(function.node.body)
-        live = {node for statement in block for node in ast.walk(statement)}
-        returns = (each for each in function.body.returns if each in live)
-        found = [value for each in returns for value in self._values(function, each.value, block, live)]
-        return found, falls_through(block)
+        return self.values_of(self.function.body.returns), falls_through(self._block)
+
+    def values_of(self, statements: Iterable[ast.Return | ast.Assign]) -> list[ast.expr | None]:
+        """The expressions that can be returned or assigned by those of the statements that can run."""
+        live = {node for statement in self._block for node in ast.walk(statement)}
+        values = (each.value for each in statements if each in live)
+        return [each for value in values for each in self._values(self.function, value, self._block, live)]
+
+    @cached_property
+    def _block(self) -> list[ast.stmt]:
+        return self._pruned(self.function.node.body)
 
     def truth(self, test: ast.expr) -> bool | None:
         """None where the assumption does not decide the test."""

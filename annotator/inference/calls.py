@@ -145,7 +145,9 @@ class Calls:
         receiver = self._receiver(scope, call, callee)
         found = self._operations.signatures.chosen(scope, receiver and types.known_part(receiver), options)
         is_certain = not (receiver and types.is_partial(receiver)) or not callee.function.module.is_dependency
-        return found if is_certain else self._operations.join([found, None])
+        owner = callee.function.owner
+        is_replaced = owner and callee.function.name in self._system.index.stores(owner)  # `self.size = size`
+        return found if is_certain and not is_replaced else self._operations.join([found, None])
 
     def _base_case(self, function: Function) -> Type | None:
         """What a recursion starts from. Once a result is planned, its calls are asked about again."""

@@ -9,6 +9,7 @@ from typewright import types
 from typewright.annotator.inference.operations import Infer, Operations
 from typewright.index.bodies import parent
 from typewright.index.mentions import Mention
+from typewright.index.symbols import Scope
 from typewright.types import Named, Type
 
 MAPPINGS = (types.DICT, *(Named("collections", name) for name in ("OrderedDict", "defaultdict")))
@@ -26,6 +27,17 @@ def is_empty(value: ast.expr | None) -> bool:
             has_items = (args and name != "defaultdict") or (keywords and name != "deque")
             return is_container and not has_items
     return False
+
+
+def as_operand(scope: Scope, node: ast.expr, found: Type | None) -> Type | None:
+    """``+`` takes a list or tuple without arguments for an empty one, so unknown items are spelt out."""
+    if not isinstance(found, Named) or found not in (types.LIST, types.TUPLE):
+        return found
+    node = node.value if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice) else node
+    holders = map(parent, scope.body.stores.get(node.id, ())) if isinstance(node, ast.Name) else ()
+    values = [each.value for each in holders if isinstance(each, ast.Assign)] or [node]
+    was_empty = isinstance(node, ast.Attribute) or any(map(is_empty, values))
+    return found if was_empty else found.of(types.ANY, *[types.ELLIPSIS] * (found == types.TUPLE))
 
 
 def filled(

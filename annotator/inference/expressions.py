@@ -6,7 +6,7 @@ import ast
 from collections.abc import Sequence
 
 from typewright import types
-from typewright.annotator.inference import flow
+from typewright.annotator.inference import containers, flow
 from typewright.annotator.inference.calls import Calls
 from typewright.annotator.inference.local_names import Locals
 from typewright.annotator.inference.members import Members
@@ -68,9 +68,8 @@ class Expressions:
             case ast.JoinedStr():
                 return STR
             case ast.BinOp(left, op, right):
-                return self._operations.operation(
-                    scope, self.infer(scope, left), op, self.infer(scope, right)
-                )
+                one, other = (containers.as_operand(scope, n, self.infer(scope, n)) for n in (left, right))
+                return self._operations.operation(scope, one, op, other)
             case ast.Compare():
                 return self._comparison(scope, node)
             case ast.UnaryOp(op, operand):

@@ -75,9 +75,12 @@ class Locals:
                 if declared and (types.is_qualifier(declared) or types.ANY in types.members(declared)):
                     return self._infer(scope, value) if value else None
                 return declared and as_read_back(declared)
-            case ast.AugAssign(ast.Name(name), op, value):
-                before = self._remembered(self._before, scope, name, holder)
-                return self._operations.operation(scope, before, op, self._infer(scope, value))
+            case ast.AugAssign(ast.Name(name) as own, op, value):
+                before = containers.as_operand(
+                    scope, own, self._remembered(self._before, scope, name, holder)
+                )
+                more = containers.as_operand(scope, value, self._infer(scope, value))
+                return self._operations.operation(scope, before, op, more)
             case ast.AugAssign(ast.Attribute() as attribute, op, value):
                 before = self._infer(scope, attribute)
                 return self._operations.operation(scope, before, op, self._infer(scope, value))

@@ -10,9 +10,15 @@ from typing import TypeGuard
 from typewright.annotator.model.plan import Declaration, NewProtocol, Slot
 from typewright.index.index import Index
 from typewright.index.symbols import Module
-from typewright.types import NONE, Alias, Type, TypeVariable, members, parts
+from typewright.types import BYTES, NONE, STR, Alias, Type, TypeVariable, members, parts, union
 
 FEWEST_MEMBERS = 3  # of a union that gets an alias
+TEXT_VARIABLE, EITHER_TEXT = "_TextT", union([STR, BYTES])
+
+
+def is_text_variable(type_: Type) -> bool:
+    """Whether it is the one that we declare for a class whose constructor chooses its kind of text."""
+    return isinstance(type_, TypeVariable) and type_.name.rstrip("0123456789") == TEXT_VARIABLE
 
 
 def is_shorthand(type_: Type) -> TypeGuard[Alias]:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable
 
 from typewright import types
 from typewright.annotator.inference.dependencies import Dependencies
-from typewright.annotator.inference.new_names import is_shorthand
+from typewright.annotator.inference.new_names import EITHER_TEXT, is_shorthand, is_text_variable
 from typewright.annotator.inference.votes import Votes
 from typewright.annotator.model.plan import Confidence, Overloads, Slot, slots_of
 from typewright.index.symbols import Function, Role
@@ -133,6 +133,8 @@ class SlotTypes:
         if slot.annotation is None:
             return self._fallback(slot) if slot.function.module.role is Role.PROJECT else None
         found = self._system.annotations.read_in_signature(slot.function, slot.annotation)
+        if found and _is_chosen_text(found):  # the run that wrote it had solved without it
+            return None
         return found and as_read_back(found)
 
     @functools.cached_property
@@ -153,10 +155,16 @@ def as_read_back(type_: Type) -> Type:
     return types.transformed(type_, _without_filler)
 
 
+def _is_chosen_text(type_: Type) -> bool:
+    return types.is_partial(type_) and any(map(is_text_variable, types.members(type_)))
+
+
 def _without_filler(part: Type) -> Type:
     """``list[Any]`` is how a plain ``list`` gets written, and must read back as the same type."""
     if is_shorthand(part):
         return as_read_back(part.meaning)
+    if _is_chosen_text(part):
+        return types.union(EITHER_TEXT if is_text_variable(each) else each for each in types.members(part))
     if not isinstance(part, Named) or not part.args or not set(part.args) <= {types.ANY, types.ELLIPSIS}:
         return part
     return part if types.is_a(part, types.TUPLE) and types.ELLIPSIS not in part.args else part.of()

@@ -92,6 +92,15 @@ def matching_slot(slot: Slot, other: Function) -> Slot | None:
     return Slot(other, twin.name)
 
 
+def at_same_place(slot: Slot, other: Function) -> Slot | None:
+    """The parameter of the other function that gets the same positional argument."""
+    if slot.parameter is None or not slot.parameter.is_positional:
+        return None
+    place = slot.function.arguments.index(slot.parameter)
+    twins = other.arguments[place : place + 1]
+    return next((Slot(other, each.name) for each in twins if each.is_positional), None)
+
+
 class Confidence(enum.IntEnum):
     LOW = enum.auto()
     MEDIUM = enum.auto()

@@ -32,6 +32,7 @@ from typewright.annotator.inference.parameters.needs import (
     supports,
 )
 from typewright.annotator.inference.parameters.reads import (
+    all_reads,
     has_text_keys,
     inner_reads,
     reads_of,
@@ -80,7 +81,7 @@ def fitted_parameter(
 
 def _is_beyond_us(knowledge: Knowledge, slot: Slot, kind: EvidenceKind) -> bool:
     """Whether its name, the docstring or a converter admits values that we cannot name."""
-    if kind.is_stated:
+    if kind.is_stated or _is_caught(knowledge, slot):
         return False
     if _stands_for_anything(knowledge, slot):
         return True
@@ -92,6 +93,11 @@ def _is_beyond_us(knowledge: Knowledge, slot: Slot, kind: EvidenceKind) -> bool:
         return True
     is_told_apart = kind in _FROM_VALUES and uses_of(knowledge, slot).branches
     return knowledge.documentation.says_more(slot) and not is_told_apart
+
+
+def _is_caught(knowledge: Knowledge, slot: Slot) -> bool:
+    """``except`` takes a class or a tuple of them, and nothing else."""
+    return any(isinstance(parent(read), ast.ExceptHandler) for _, read in knowledge.cached(all_reads, slot))
 
 
 def _stands_for_anything(knowledge: Knowledge, slot: Slot) -> bool:
@@ -154,7 +160,7 @@ def _is_coherent(knowledge: Knowledge, parameter: Parameter, type_: Type, kind: 
     is_told_apart = uses_of(knowledge, slot).branches
     if knowledge.cached(is_hook, slot.function):  # each override would have to tell them apart
         is_told_apart = knowledge.cached(tests_of_slot, slot).asks_for_class
-    if len(members) < 2 or is_told_apart:
+    if len(members) < 2 or is_told_apart or _is_caught(knowledge, slot):
         return True
     # Unrelated types go together only where the body, the default or the description tells them apart.
     own = (Origin.DEFAULT, Origin.TESTED)

@@ -208,14 +208,14 @@ class Planner:
                 plan.declarations[module] = [*plan.declarations.get(module, ()), *declarations]
         if "overloads" in self._evidence:
             self._overloads.add_to(plan, corrections)
-            if self._classes:
-                add_text_classes(knowledge, plan, corrections, self._variables, self._can_split)
         if revision:
             revision.add_to(plan, self.solver.decisions, corrections)
         if knowledge.stubs or any(module.stub for module in self.targets):
             declare_from_stubs(knowledge, plan, set(self.targets))
         if self._settings.variables:
             plan.variables = plan_variables(knowledge, plan, corrections, self._allows)
+        if self._classes and "overloads" in self._evidence:
+            add_text_classes(knowledge, plan, corrections, self._variables, self._can_split)
         declare_what_is_used(knowledge, plan)
         if "aliases" in self._evidence:
             existing = knowledge.cached(shorthands)

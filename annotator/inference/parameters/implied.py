@@ -200,14 +200,23 @@ def _taken(inference: Inference, scope: Scope, argument: ast.expr) -> list[Type]
     return [member for slot in slots for member in types.alternatives(inference.type_of(slot) or ANY)]
 
 
+def as_manager(values: Iterable[ast.expr]) -> Type | None:
+    """The kind of context manager, if ``with`` statements enter any of those values."""
+    items = (item for each in values if isinstance(item := parent(each), ast.withitem))
+    kinds = {"Async" * isinstance(parent(item), ast.AsyncWith) for item in items}
+    name = f"Abstract{kinds.pop()}ContextManager" if len(kinds) == 1 else ""
+    return types.Named("contextlib", name, (ANY,)) if name else None
+
+
 def called_as(inference: Inference, slot: Slot) -> Type:
     """A ``Callable`` of what the value is called with, if every call has the same positional arguments."""
-    rows = []
+    rows, calls = [], []
     for scope, read in inference.cached(all_reads, slot):
         call = parent(read)
         if isinstance(call, ast.Call) and call.func is read:
             if call.keywords or has_starred_arguments(call):
                 return types.CALLABLE
+            calls.append(call)
             rows.append([inference.infer(scope, argument) for argument in call.args])
         elif isinstance(call, ast.Call | ast.keyword | ast.Return):
             return types.CALLABLE  # others may call it in their own way
@@ -221,4 +230,4 @@ def called_as(inference: Inference, slot: Slot) -> Type:
     arguments = tuple(each or ANY for each in taken)
     if len(arguments) > 1 and set(arguments) == {ANY}:
         return types.CALLABLE  # their number alone is not worth the reading
-    return types.CALLABLE.of(types.Parameters(arguments), ANY)
+    return types.CALLABLE.of(types.Parameters(arguments), as_manager(calls) or ANY)

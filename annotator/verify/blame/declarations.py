@@ -84,5 +84,6 @@ def _overloaded(plan: Plan, error: Error) -> Iterator[Function]:
         lines = site.scope.module.source.lines[error.start[0] - 1 : error.end[0]]
         words = set(re.findall(r"\w+", " ".join([error.message, *lines])))
         for each in () if site.expects_exception else plan.overloads:
-            if each.name in words or (each.name in _CONSTRUCTORS and each.parent.name in words):
+            is_called = each.name in _CONSTRUCTORS and error.code != "override"  # which names the base
+            if each.name in words or (is_called and each.parent.name in words):
                 yield each
