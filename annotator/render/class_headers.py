@@ -65,10 +65,10 @@ class ClassHeaders:
             if not arguments:
                 continue
             head, texts = ast.unparse(node), [self._argument(place, each) for each in arguments]
-            if self._takes_subscript(cls, node):
-                passed_on += (each for each in arguments if isinstance(each, TypeVariable))
-            else:
+            if not self._takes_subscript(cls, node):
                 head = self._stand_in(cls, head, last_name(node), texts)
+            elif len(cls.module.bindings.get(head, ())) < 2:  # pyright loses the arguments of a fallback
+                passed_on += (each for each in arguments if isinstance(each, TypeVariable))
             bases[at] = f"{head}[{', '.join(texts)}]"
         written = (part for group in generic.arguments for each in group for part in types.parts(each))
         orders = ([each for each in written if isinstance(each, TypeVariable)], passed_on)
