@@ -71,6 +71,12 @@ class Documentation:
             self._described[slot] = tidied(union(known), True) if known else None, len(known) == len(found)
         return self._described[slot]
 
+    def offered(self, slot: Slot) -> list[Type]:
+        """The types that a description admits beside its entry's own."""
+        documented = self.of(slot)
+        texts = prose.offered(documented.text, slot.name) if documented and " be " in documented.text else []
+        return list(filter(None, (self._named(slot.function.module, each) for each in texts)))
+
     def says_more(self, slot: Slot) -> bool:
         """Whether the docstring admits values that we cannot name, so that an inferred type would
         be too narrow."""

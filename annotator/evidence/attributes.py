@@ -7,6 +7,7 @@ import ast
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.evidence.names import VAGUE_NAMES
+from typewright.annotator.inference.parameters.generalising import general_form
 from typewright.annotator.inference.parameters.needs import is_converted_to
 from typewright.annotator.inference.parameters.reads import stored_attribute, untouched_reads
 from typewright.annotator.model.evidence import Proposal
@@ -43,6 +44,7 @@ def like_other_values(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         stored = knowledge.members.attribute(function, types.SELF, name)
         found = stored and types.known_part(types.without_none(types.widened(stored)))
         if isinstance(found, types.Named) and found.module == "builtins":
+            found = general_form(knowledge, slot, found) if found.name == "frozenset" else found
             return Proposal(found, f"`{name}` is given other values of that type")
     return None
 

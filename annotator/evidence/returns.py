@@ -50,12 +50,24 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         return None  # it has no one type with its overrides
     if found == NONE:
         return Proposal(found, "it returns no value")
+    if types.admits_none(found) and _is_set_by_then(function):
+        reason = "from what it returns, once its check has passed"
+        return Proposal(union([types.without_none(found), ANY]), reason, confidence=Confidence.MEDIUM)
     # People often leave out a path that cannot be taken, or name a more abstract type than the code makes.
     says_none = any(getattr(each.value, "value", each.value) is None for each in function.body.returns)
     exact = types.without_none(found) if says_none else found
     is_plain = not isinstance(exact, types.Union) and not getattr(exact, "name", "").startswith("_")
     is_plain &= exact not in (types.TUPLE, types.SET, types.DICT, types.CALLABLE)
     return Proposal(found, "from what it returns", confidence=None if is_plain else Confidence.MEDIUM)
+
+
+def _is_set_by_then(method: Function) -> bool:
+    """Whether it refuses an instance that is not ready, and else returns an attribute."""
+    match method.node.body[bool(method.docstring) :]:
+        case [ast.If(test, refusal, []), ast.Return(ast.Attribute(ast.Name(holder)))] if method.receiver:
+            names = {each.id for each in ast.walk(test) if isinstance(each, ast.Name)}
+            return flow.always_raises(refusal) and names == {holder} == {method.receiver.name}
+    return False
 
 
 def _guarded_class(knowledge: Knowledge, function: Function) -> Type | None:

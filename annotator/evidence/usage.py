@@ -98,6 +98,7 @@ def _outline(knowledge: Knowledge, slot: Slot) -> Type | None:
         return types.OBJECT
     used = [read for _, read in reads if not isinstance(parent(read), ast.Assign)]
     is_flag = bool(used) and all(is_truth_test(read) and not _is_given_out(read) for read in used)
+    is_flag &= uses.demand is not Demand.USED  # a copy of it may be put to other uses
     return (
         types.BOOL
         if is_flag and slot.name not in VAGUE_NAMES and len(reads) >= len(knowledge.cached(reads_of, slot))

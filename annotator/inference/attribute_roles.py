@@ -53,7 +53,7 @@ def _is_sentinel(index: Index, owner: Class, value: ast.expr, reads: Sequence[Me
 
 
 def _constructor_sets(index: Index, owner: Class, name: str) -> bool:
-    """Whether ``__init__`` always goes on to call a method that always sets it."""
+    """Whether ``__init__`` always goes on to call a method or a setter that always sets it."""
     methods = [each for each in owner.bindings.get("__init__", ()) if isinstance(each, Function)]
     for method in methods:  # grows as it goes
         calls = (each.value for each in method.node.body if isinstance(each, ast.Expr))
@@ -62,6 +62,13 @@ def _constructor_sets(index: Index, owner: Class, name: str) -> bool:
             is_own = receiver_class(index, method, getattr(call.func, "value", call)) is owner
             if callee and is_own and callee.function not in methods:
                 methods.append(callee.function)
+        assigned = (t for each in method.node.body if isinstance(each, ast.Assign) for t in each.targets)
+        for target in assigned:
+            if isinstance(target, ast.Attribute) and receiver_class(index, method, target.value) is owner:
+                bound = (each for each in owner.bindings.get(target.attr, ()) if isinstance(each, Function))
+                methods += [
+                    each for each in bound if "setter" in each.decorator_names and each not in methods
+                ]
     holders = (each for each in methods[1:] if each.receiver)
     return any(_always_sets(each.node.body, f"{next(iter(each.parameters))}.{name}") for each in holders)
 
@@ -81,8 +88,15 @@ def _factory_sets(index: Index, owner: Class, name: str) -> bool:
 
 
 def _always_sets(block: Sequence[ast.stmt], attribute: str) -> bool:
+    """Or raises, and then there is no instance."""
     for statement in block:
         match statement:
+            case ast.Raise():
+                return True
+            case ast.Try(body, handlers, orelse):
+                paths = [[*body, *orelse], *(each.body for each in handlers)]
+                if all(_always_sets(each, attribute) for each in paths):
+                    return True
             case ast.Assign(targets, value) if attribute in map(dotted_name, targets):
                 if not _is_none(value):
                     return True

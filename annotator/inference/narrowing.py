@@ -5,11 +5,13 @@ from __future__ import annotations
 import ast
 
 from typewright import types
-from typewright.index.symbols import Function, Scope, Variable, dotted_name
+from typewright.index.symbols import External, Function, Scope, Variable, dotted_name
 from typewright.types import NONE, Type, union
 from typewright.types.system import TypeSystem
 
 _FALSE = types.literal(False)
+
+_SIX: dict[str, list[Type]] = {"integer_types": [types.INT], "string_types": [types.STR]}
 
 
 def tested_classes(system: TypeSystem, scope: Scope, node: ast.expr, depth: int = 0) -> list[Type] | None:
@@ -25,6 +27,8 @@ def tested_classes(system: TypeSystem, scope: Scope, node: ast.expr, depth: int 
             symbol = system.index.resolve(scope, node)
             if isinstance(symbol, Variable) and isinstance(symbol.value, ast.Tuple) and depth < 3:
                 return tested_classes(system, symbol.scope, symbol.value, depth + 1)
+            if isinstance(symbol, External) and (name := symbol.full_name).lower().endswith("types"):
+                return _SIX.get(name.removeprefix("six."))  # a tuple, which no annotation can name
             found = system.annotations.read(scope, node)
             return [found] if found else None
     groups = [tested_classes(system, scope, each, depth) for each in inner]

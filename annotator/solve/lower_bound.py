@@ -65,6 +65,8 @@ def _arriving(knowledge: Knowledge, slot: Slot, type_: Type, kind: EvidenceKind)
         yield from (Arrival(each, Origin.TESTED) for each in knowledge.cached(tests_of_slot, slot).compared)
     if not kind.is_stated and (described := knowledge.documentation.described(slot)[0]):
         yield from (Arrival(each, Origin.DESCRIBED) for each in types.members(described))
+    if kind is EvidenceKind.DOCUMENTED:
+        yield from (Arrival(each, Origin.DESCRIBED) for each in knowledge.documentation.offered(slot))
     if not kind.is_stated and unrelated_kinds(knowledge, type_) > 1:
         # It takes several kinds of value, and the code that it is handed to knows which.
         yield from (Arrival(each, Origin.TESTED) for each in uses_of(knowledge, slot).tested)

@@ -22,7 +22,7 @@ from typewright.index.symbols import Function, Parameter, last_name
 from typewright.types import NONE, Literal, Type
 
 # With more, the signatures are harder to read than the narrowing that they save.
-_MOST_CASES = 3
+_MOST_CASES, _MOST_PARAMETERS = 3, 12
 # Their last argument takes the place of `None`.
 _LOOKUPS = ("get", "getattr", "getenv", "next", "pop")
 _BINDING_DECORATORS = ("classmethod", "staticmethod")
@@ -64,7 +64,7 @@ class OverloadPlanner:
         )
         stored = {*function.body.stores, *(name for each in inner for name in each.body.shared)}
         tested = [p for p in function.arguments if not p.is_variadic and p.name not in stored]
-        if not tested or not self._is_eligible(function):
+        if not 0 < len(tested) <= _MOST_PARAMETERS or not self._is_eligible(function):
             return None
         for base in self._knowledge.index.hierarchy.overridden(function)[:1]:
             if not base.overloads:  # its callers go by the base's signatures, so it repeats them

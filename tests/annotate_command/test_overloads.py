@@ -181,3 +181,11 @@ def test_overloads_that_draw_an_error_go_together_and_the_union_stays(project):
     written = project.read("pkg/m.py")
     assert overloaded(written) == {"f"} and not report.findings
     assert "def read(self, raw: bool = False) -> bytes | str:" in written
+
+
+@pytest.mark.parametrize(("options", "is_split"), [(3, True), (20, False)])
+def test_a_very_long_signature_is_not_repeated(project, options, is_split):
+    rest = ", ".join(f"option{number}=0" for number in range(options))
+    project.write({"m.py": f"def connect(lazy=False, {rest}):\n    return None if lazy else 1\n"})
+    annotate("m.py", verify=False)
+    assert ("@overload" in project.read("m.py")) == is_split

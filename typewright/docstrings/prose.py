@@ -79,6 +79,13 @@ def alternatives(text: str) -> list[str]:
     return [each for each in _ALTERNATIVE.split(first) if each.strip()]
 
 
+def offered(text: str, name: str) -> list[str]:
+    """The ``alternatives`` in ``Allowed tags; can be a list or a callable``, said of the entry itself."""
+    subject = rf"(?:^|[.;,]\s+)(?:(?:it|this|`*{name}`*)\s+)?"
+    found = re.search(rf"{subject}(?:can|may)\s+(?:also\s+)?be\s+", text[:_LONGEST_TEXT], re.IGNORECASE)
+    return alternatives(text[found.end() :]) if found else []
+
+
 def takes_anything(text: str) -> bool:
     """``Any hashable value``, ``A JSON serializable Python object``."""
     return bool(_ANYTHING.match(_OPTIONAL.sub("", text[:300])))

@@ -80,6 +80,8 @@ def general_form(inference: Inference, slot: Slot, member: Type) -> Type:
         changed = types.DICT if member.name == "OrderedDict" else member.of()
         kind = {Access.ANYTHING: changed, Access.EXPOSE: MUTABLE_MAPPING}.get(access, MAPPING)
         return (MAPPING if member.name == "Mapping" else kind).of(*member.args)
+    if access is Access.EXPOSE and member.name == "frozenset":
+        access = Access.READ  # users cannot change it
     if _is_record(member, access) and "__iter__" not in uses.attributes:
         return member
     if access is Access.ITERATE or slot.name == "iterable" or types.is_a(member, *ITERABLES):

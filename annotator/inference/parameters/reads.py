@@ -13,12 +13,13 @@ from typewright.index.attributes import Store
 from typewright.index.bodies import ancestors, parent
 from typewright.index.endings import LOOPS
 from typewright.index.mentions import Mention
-from typewright.index.symbols import Function, Scope, dotted_name
+from typewright.index.symbols import Function, Scope, dotted_name, last_name
 
 # Later reads than this say nothing new, and each costs the inference of what stands beside it.
 _MAX_READS = 50
 SHOWING = frozenset("print repr str debug info warning error exception critical".split())
 _CLASS_TESTS = ("isinstance", "callable", "type", "hasattr")
+_INSPECTING = frozenset("isawaitable isclass iscoroutine isfunction isgenerator ismethod ismodule".split())
 _NAMED_THINGS = re.compile(r"(?:^|_)(?:kwargs|configs?|options|settings|attrs)$")
 
 
@@ -76,11 +77,9 @@ def fills_default(statement: ast.stmt, name: str) -> bool:
 
 def is_class_test(read: ast.expr) -> bool:
     call = parent(read)
-    return (
-        isinstance(call, ast.Call)
-        and call.args[:1] == [read]
-        and getattr(call.func, "id", "") in _CLASS_TESTS
-    )
+    if not isinstance(call, ast.Call) or call.args[:1] != [read]:
+        return False
+    return getattr(call.func, "id", "") in _CLASS_TESTS or last_name(call) in _INSPECTING
 
 
 def has_text_keys(inference: Inference, slot: Slot) -> bool:
