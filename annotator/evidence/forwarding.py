@@ -19,6 +19,8 @@ from typewright.index.mentions import Mention
 from typewright.index.symbols import Class, Function, Kind
 from typewright.types import Type
 
+_PATHS = (types.STR, types.BYTES, types.PATH_LIKE, types.INT)
+
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     if slot.parameter is None or slot.parameter.is_variadic:
@@ -96,7 +98,8 @@ def _plain(knowledge: Knowledge, type_: Type) -> Type | None:
     caller."""
     members = types.alternatives(type_)
     if any(types.is_a(each, types.PATH_LIKE) for each in members):
-        return types.STR
+        is_only_a_path = all(types.is_a(each, *_PATHS) for each in members)
+        return types.STR if is_only_a_path else None  # it may as well be an open file, or a command line
     cls = knowledge.annotations.class_of(type_)
     is_concrete = cls is not None and cls.module.name.strip("_") not in (
         "typing",

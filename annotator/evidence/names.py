@@ -8,6 +8,7 @@ from collections.abc import Hashable
 
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.inference.parameters.needs import supports
+from typewright.annotator.inference.parameters.reads import is_only_converted
 from typewright.annotator.inference.votes import majority
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import RETURN, Slot
@@ -46,6 +47,8 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
     documented = knowledge.documentation.of(slot)
     # A docstring's type that cannot be written still rules out a guess from other functions.
     if (documented and documented.phrase) or not knowledge.cached(names_are_telling):
+        return None
+    if is_only_converted(knowledge, slot):
         return None
     default = knowledge.default_type(slot.parameter)
     everywhere = knowledge.tally(_groups, slot.name)

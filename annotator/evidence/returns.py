@@ -25,7 +25,6 @@ from typewright.types.generics import erased
 
 _MAX_MEMBERS = 3
 _DOES_NOTHING = re.compile(r"(?i)\bdo(?:es)? nothing\b|\bno-?op\b|\bno effect\b")
-_CONTAINERS = (types.LIST, types.SET, types.DICT, types.TUPLE)
 _STREAMS = (types.ITERABLE, types.ITERATOR)
 
 
@@ -133,10 +132,7 @@ def returned(knowledge: Knowledge, function: Function) -> Iterator[Type | None]:
                 paths.append((value, NONE))
             elif getattr(value, "id", "") != "NotImplemented" and not _recurses(knowledge, function, value):
                 paths.append((value, knowledge.infer_inside(function, value)))
-    # Unlike `[]`, `list(anything)` does not take its items from the other paths.
-    open_ = {found for value, found in paths if found in _CONTAINERS and not containers.is_empty(value)}
-    for _, found in paths:
-        yield found.of() if isinstance(found, Named) and found.of() in open_ else found
+    yield from containers.alternatives(paths)
 
 
 def checked_result(knowledge: Knowledge, function: Function, documented: Type) -> Type | None:
@@ -272,6 +268,9 @@ def _may_be_overridden_with_a_value(knowledge: Knowledge, function: Function) ->
     ]
     if valued:
         return not all(knowledge.type_of(Slot(other, RETURN)) for other in valued)
+    match function.node.body[bool(function.docstring) :]:
+        case [ast.Return(ast.Constant(None))] if function.receiver and not function.name.startswith("_"):
+            return not knowledge.index.hierarchy.overridden(function)  # or it would just say `pass`
     return any(
         not isinstance(parent(call), ast.Expr | ast.Return | ast.Await)
         for call in _own_calls(knowledge, function)

@@ -8,6 +8,7 @@ from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
 from typewright.annotator.inference.parameters.checks import tests_of_slot
 from typewright.annotator.inference.parameters.generalising import generalised
+from typewright.annotator.inference.parameters.reads import is_only_converted
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import Slot
 from typewright.docstrings import prose
@@ -67,7 +68,7 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         return None
     if slot.name in _PACKED and _PACKED.keys() <= slot.function.parameters.keys():
         return Proposal(_PACKED[slot.name], "it holds a call's arguments")
-    found = by_name(slot.name)
+    found = None if is_only_converted(knowledge, slot) else by_name(slot.name)
     return Proposal(found, f"`{slot.name}` is a name for that type") if found else None
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from typewright import types
 from typewright.annotator.inference.operations import Infer, Operations
@@ -14,6 +14,7 @@ from typewright.types import Named, Type
 
 MAPPINGS = (types.DICT, *(Named("collections", name) for name in ("OrderedDict", "defaultdict")))
 COLLECTIONS = (types.LIST, types.SET, Named("collections", "deque"))
+_BUILT_IN = (types.LIST, types.SET, types.DICT, types.TUPLE)
 
 
 def is_empty(value: ast.expr | None) -> bool:
@@ -38,6 +39,23 @@ def as_operand(scope: Scope, node: ast.expr, found: Type | None) -> Type | None:
     values = [each.value for each in holders if isinstance(each, ast.Assign)] or [node]
     was_empty = isinstance(node, ast.Attribute) or any(map(is_empty, values))
     return found if was_empty else found.of(types.ANY, *[types.ELLIPSIS] * (found == types.TUPLE))
+
+
+def alternatives(values: Sequence[tuple[ast.expr | None, Type | None]]) -> list[Type | None]:
+    """The types of values that stand in for one another, each given with its expression if it has one.
+
+    Beside a ``list[str]``, ``[]`` is one too. ``list(anything)`` is not, and makes each a plain ``list``.
+    """
+    said = (found for value, found in values if found and not is_empty(value))
+    plain = {member for found in said for member in types.members(found) if member in _BUILT_IN}
+
+    def without_items(member: Type) -> Type:
+        return member.of() if isinstance(member, Named) and member.of() in plain else member
+
+    return [
+        types.union(map(without_items, types.members(found))) if found and plain else found
+        for _, found in values
+    ]
 
 
 def filled(

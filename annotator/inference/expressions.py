@@ -80,7 +80,8 @@ class Expressions:
                     first = [each and types.without_none(each) for each in first]
                 return self._operations.join([*first, last])
             case ast.IfExp(_, body, orelse):
-                return self._operations.join(self.infer(scope, branch) for branch in (body, orelse))
+                sides = [(branch, self.infer(scope, branch)) for branch in (body, orelse)]
+                return self._operations.join(containers.alternatives(sides))
             case ast.NamedExpr(value=value):
                 return self.infer(scope, value)
             case ast.Await(value):

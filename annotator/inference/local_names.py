@@ -6,6 +6,7 @@ import ast
 import functools
 import itertools
 from collections.abc import Iterable
+from typing import TypeGuard
 
 from typewright import types
 from typewright.annotator.inference import containers, flow
@@ -24,7 +25,10 @@ _INLINE_SCOPES = (*flow.COMPREHENSIONS, ast.Lambda)
 
 
 class Locals:
-    """``NEVER`` stands for a name that is not bound yet, and None for one whose type is unknown."""
+    """``NEVER`` stands for a name that is not bound yet, and None for one whose type is unknown.
+
+    Until it is read, a container that starts empty is a ``list[Never]``, and so takes another path's items.
+    """
 
     def __init__(self, system: TypeSystem, slots: SlotTypes, operations: Operations, infer: Infer) -> None:
         self._system, self._slots, self._operations, self._infer = system, slots, operations, infer
@@ -41,7 +45,7 @@ class Locals:
             found = self._remembered(self._before, scope, node.id, statement)
         for test, outcome in tests:
             found = narrowed(self._system, scope, node.id, found, test, outcome)
-        return None if found == NEVER else found
+        return None if found == NEVER else _plain(found)
 
     def of_parameter(self, parameter: Parameter) -> Type | None:
         """The parameter as the body sees it on entry."""
@@ -76,9 +80,8 @@ class Locals:
                     return self._infer(scope, value) if value else None
                 return declared and as_read_back(declared)
             case ast.AugAssign(ast.Name(name) as own, op, value):
-                before = containers.as_operand(
-                    scope, own, self._remembered(self._before, scope, name, holder)
-                )
+                held = _plain(self._remembered(self._before, scope, name, holder))
+                before = containers.as_operand(scope, own, held)
                 more = containers.as_operand(scope, value, self._infer(scope, value))
                 return self._operations.operation(scope, before, op, more)
             case ast.AugAssign(ast.Attribute() as attribute, op, value):
@@ -179,17 +182,35 @@ class Locals:
 
     def _filled(self, scope: Scope, name: str, target: ast.AST) -> Type | None:
         made = self.assigned(scope, target)
-        if made is None or not types.is_a(made, *containers.MAPPINGS, *containers.COLLECTIONS):
-            return made
         is_empty = containers.is_empty(getattr(parent(target), "value", None))
-        return self._remembered(self._contents, scope, name, made, is_empty) or made
+        if made is not None and types.is_a(made, *containers.MAPPINGS, *containers.COLLECTIONS):
+            made = self._remembered(self._contents, scope, name, made, is_empty) or made
+        return made.of(NEVER) if is_empty and isinstance(made, Named) and not made.args else made
 
     def _contents(self, scope: Scope, name: str, made: Type, was_empty: bool) -> Type:
         uses = ((scope, use) for use in scope.body.loads.get(name, ()))
         return containers.filled(self._operations, self._infer, made, uses, was_empty=was_empty)
 
     def _join(self, *found: Iterable[Type | None]) -> Type | None:
-        return self._operations.join(itertools.chain(*found))
+        sides = containers.alternatives([(None, each) for each in itertools.chain(*found)])
+        filled = {m.of() for each in sides if each for m in types.members(each) if _has_items(m)}
+        members = (m for each in sides for m in (types.members(each) if each else [None]))
+        return self._operations.join(
+            m for m in members if m is None or _has_items(m) or _plain(m) not in filled
+        )
+
+
+def _has_items(member: Type) -> TypeGuard[Named]:
+    return isinstance(member, Named) and member.args not in ((), (NEVER,))
+
+
+def _plain(found: Type | None) -> Type | None:
+    """``list`` for ``list[Never]``."""
+    members = types.members(found) if found else ()
+    empty = [each for each in members if isinstance(each, Named) and each.args == (NEVER,)]
+    return (
+        types.union(m.of() if m in empty and isinstance(m, Named) else m for m in members) if empty else found
+    )
 
 
 def _place(

@@ -31,7 +31,7 @@ from typewright.annotator.inference.parameters.roles import has_sentinel, is_hoo
 from typewright.annotator.inference.parameters.uses import Demand, uses_of
 from typewright.annotator.model.plan import Slot
 from typewright.index.bodies import parent
-from typewright.index.symbols import Class
+from typewright.index.symbols import Class, last_name
 from typewright.types import ANY, ELLIPSIS, NONE, Named, Type, union
 from typewright.types.widening import COLLECTIONS, MAPPINGS
 
@@ -41,6 +41,7 @@ _NUMBERS = (types.BOOL, types.INT, types.FLOAT)
 _PLAIN_CLASSES = (*_NUMBERS, types.STR, types.BYTES, types.TUPLE, *_INVARIANT)
 # With fewer attributes of its own, any class that has them would do.
 _ATTRIBUTES_OF_ONE_CLASS = 2
+_TAKING_TUPLES = ("startswith", "endswith", "isinstance", "issubclass")
 
 
 def from_sample(knowledge: Knowledge, slot: Slot, sample: Type) -> Type | None:
@@ -191,7 +192,9 @@ def without_test_data(knowledge: Knowledge, slot: Slot, type_: Type) -> Type:
 
 def _needs_a_tuple(knowledge: Knowledge, slot: Slot) -> bool:
     """Whether it is added to another, put in a format, used as a key or told from other values."""
-    holders = (parent(read) for _, read in knowledge.cached(all_reads, slot))
+    holders = [parent(read) for _, read in knowledge.cached(all_reads, slot)]
+    if any(isinstance(each, ast.Call) and last_name(each) in _TAKING_TUPLES for each in holders):
+        return True
     is_used_so = any(isinstance(each, ast.BinOp | ast.Compare | ast.Return | ast.Tuple) for each in holders)
     return is_used_so or bool(set(knowledge.cached(tests_of_slot, slot).handled) - {NONE})
 

@@ -103,4 +103,5 @@ def _is_record(collection: Named, access: Access) -> bool:
     """Whether it is a tuple whose items are told apart by their place."""
     items = collection.args
     is_fixed = types.is_a(collection, types.TUPLE) and bool(items) and types.ELLIPSIS not in items
-    return is_fixed and (access is Access.ANYTHING or len(set(items)) > 1)
+    is_list = len(items) == 1 or set(items) == {types.STR}  # unlike a pair of numbers
+    return is_fixed and (len(set(items)) > 1 or (access is Access.ANYTHING and not is_list))

@@ -82,6 +82,12 @@ def is_class_test(read: ast.expr) -> bool:
     return getattr(call.func, "id", "") in _CLASS_TESTS or last_name(call) in _INSPECTING
 
 
+def is_only_converted(inference: Inference, slot: Slot) -> bool:
+    """Whether the body only ever says ``str(value)``, and so expects more than what the name suggests."""
+    calls = [parent(read) for read in inference.cached(reads_of, slot)]
+    return bool(calls) and all(isinstance(c, ast.Call) and last_name(c) in ("str", "Decimal") for c in calls)
+
+
 def has_text_keys(inference: Inference, slot: Slot) -> bool:
     """Whether it holds named things: by its name, by being spread, or by lookups with constant strings."""
     if _NAMED_THINGS.search(slot.name):
