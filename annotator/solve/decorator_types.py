@@ -209,6 +209,7 @@ class _Planner:
     def _add_factory(self, function: Function) -> None:
         effect = self._effects.of_factory(function)
         is_used = function in self._sources or any(map(self._receives_function, effect.parameters))
+        is_used |= any(_CLASS_NAME.fullmatch(each.name) for each in effect.parameters)
         if not (is_used or effect.wrappers):
             return
         if effect.decorator_parameters:

@@ -44,7 +44,7 @@ from typewright.annotator.model.evidence import EvidenceKind, Proposal
 from typewright.annotator.model.plan import Slot
 from typewright.annotator.solve.lower_bound import admitting_arrivals
 from typewright.annotator.solve.samples import from_sample, without_test_data
-from typewright.annotator.solve.upper_bound import as_general_as_allowed
+from typewright.annotator.solve.upper_bound import as_general_as_allowed, as_its_receiver_takes
 from typewright.index.bodies import parent
 from typewright.index.symbols import Kind, Parameter
 from typewright.types import NONE, Named, Type, union
@@ -76,6 +76,8 @@ def fitted_parameter(
         found = without_test_data(knowledge, slot, found)
     if is_open and kind in _GENERALISED and not parameter.is_variadic:
         found = as_general_as_allowed(knowledge, slot, found, kind)
+    if is_open and not kind.is_stated:
+        found = as_its_receiver_takes(knowledge, slot, found)
     return fitted._replace(type=generically_aliased(knowledge, slot.function, found))
 
 

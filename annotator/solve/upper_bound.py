@@ -25,6 +25,7 @@ _ONE_CHOICE_OF = {
 }
 # Standard classes that do the same job without a common base.
 _BUFFERS = (types.builtin("bytearray"), types.builtin("memoryview"))
+_SCALARS = set(map(types.builtin, ("int", "float", "str", "bytes", "bytearray")))
 _LOGGER, _LOGGER_ADAPTER = Named("logging", "Logger"), Named("logging", "LoggerAdapter")
 
 
@@ -43,6 +44,16 @@ def as_general_as_allowed(knowledge: Knowledge, slot: Slot, type_: Type, kind: E
         return union([member, *(each for each in _alike(member, uses) if _meets(knowledge, each, uses))])
 
     return union(map(general, types.members(type_)))
+
+
+def as_its_receiver_takes(knowledge: Knowledge, slot: Slot, type_: Type) -> Type:
+    """``int | str`` for an ``int`` that only goes to ``setLevel``, which takes both."""
+    uses = uses_of(knowledge, slot)
+    if len(uses.limits) != 1 or uses.escapes or uses.attributes or uses.computes or uses.branches:
+        return type_
+    taken = types.alternatives(types.without_none(next(iter(uses.limits))))
+    is_plain = set(types.members(types.without_none(type_))) < set(taken) <= _SCALARS
+    return union([*types.members(types.without_none(type_)), *taken, type_]) if is_plain else type_
 
 
 def _meets(knowledge: Knowledge, candidate: Type, uses: Uses) -> bool:
