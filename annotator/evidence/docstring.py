@@ -10,6 +10,7 @@ from typewright.annotator.evidence.returns import checked_result
 from typewright.annotator.inference.parameters.checks import tests_of_slot
 from typewright.annotator.model.evidence import Proposal
 from typewright.annotator.model.plan import RETURN, Confidence, Slot
+from typewright.docstrings import prose
 
 
 def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
@@ -21,6 +22,8 @@ def propose(knowledge: Knowledge, slot: Slot) -> Proposal | None:
         return Proposal(variable, f"the docstring says `{documented.phrase}` both in and out", is_final=True)
     if slot.name == RETURN:
         found = checked_result(knowledge, slot.function, documented.type)
+        if found and not slot.function.body.yields and prose.may_be_none(documented.text):
+            found = types.union([found, types.NONE])
     elif parameter and parameter.is_variadic and types.is_a(found, types.TUPLE, types.LIST, types.SEQUENCE):
         found = knowledge.operations.element(slot.function, found)
     elif parameter:

@@ -23,7 +23,8 @@ from typewright.types.printing import describe
 from typewright.types.widening import COLLECTIONS, MAPPINGS, admits, unrelated_kinds, widen
 
 # A test for another class may be a shortcut or a courtesy, which a stated type need not mention.
-_PLAIN = (NONE, *map(types.builtin, "int float str bytes list tuple dict bool".split()))
+_BUILT_IN = map(types.builtin, "int float str bytes list tuple dict bool".split())
+_PLAIN = (NONE, *_BUILT_IN, types.CALLABLE, types.special("IO"))
 # Inference does not see every test on the way, so the body may show that these cannot really arrive.
 _DOUBTFUL = (Origin.INFERRED, Origin.POSSIBLE, Origin.DESCRIBED, Origin.FALLBACK, Origin.CONVERTED)
 

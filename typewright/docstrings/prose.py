@@ -30,6 +30,7 @@ _MEANING_OF_NONE = re.compile(
     r"\b(?:[Ii]f|[Ww]hen|[Pp]ass|[Uu]se|[Ss]et (?:\w+ )?to|[Ii]f (?:it|this) is|or|may be|can be) None\b"
     r"|(?<!not )\bNone (?:means|to|for|disables|indicates|will|turns)\b"
 )
+_NONE_AS_RESULT = re.compile(r"(?:^|[,;.] (?:or )?|\b[Rr]eturns? )None (?:if|when|otherwise)\b")
 _TRUTH = re.compile(r"(?:returns? )?(?:true|false),? (?:if|when)\b", re.IGNORECASE)
 _FORMS = {
     r"\b(?:byte ?string|packed (?:binary )?string)\b": "bytes",
@@ -94,6 +95,11 @@ def takes_anything(text: str) -> bool:
 def gives_none_a_meaning(text: str) -> bool:
     """``If None, wait for ever``, ``None disables the check``."""
     return "None" in text and bool(_MEANING_OF_NONE.search(without_markup(text[:_LONGEST_TEXT])))
+
+
+def may_be_none(text: str) -> bool:
+    """Of a result: ``The match, or None if there is none``, but not ``A list of names or None``."""
+    return "None" in text and bool(_NONE_AS_RESULT.search(without_markup(text[:_LONGEST_TEXT])))
 
 
 def noun_phrases(text: str) -> list[str]:
