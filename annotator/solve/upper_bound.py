@@ -25,7 +25,7 @@ _ONE_CHOICE_OF = {
 }
 # Standard classes that do the same job without a common base.
 _BUFFERS = (types.builtin("bytearray"), types.builtin("memoryview"))
-_SCALARS = set(map(types.builtin, ("int", "float", "str", "bytes", "bytearray")))
+_SCALARS = {types.INT, types.FLOAT, types.STR}  # what takes `bytes` too mostly gives `bytes` for it
 _LOGGER, _LOGGER_ADAPTER = Named("logging", "Logger"), Named("logging", "LoggerAdapter")
 
 

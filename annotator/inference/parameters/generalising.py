@@ -82,7 +82,7 @@ def general_form(inference: Inference, slot: Slot, member: Type) -> Type:
         return (MAPPING if member.name == "Mapping" else kind).of(*member.args)
     if access is Access.EXPOSE and member.name == "frozenset":
         access = Access.READ  # users cannot change it
-    if _is_record(member, access) and "__iter__" not in uses.attributes:
+    if _is_record(member, access, slot.name) and "__iter__" not in uses.attributes:
         return member
     if access is Access.ITERATE or slot.name == "iterable" or types.is_a(member, *ITERABLES):
         kind = types.ITERATOR if "__next__" in uses.attributes else ITERABLE
@@ -99,9 +99,9 @@ def general_form(inference: Inference, slot: Slot, member: Type) -> Type:
     return inference.operations.container(kind, [item])
 
 
-def _is_record(collection: Named, access: Access) -> bool:
+def _is_record(collection: Named, access: Access, name: str) -> bool:
     """Whether it is a tuple whose items are told apart by their place."""
     items = collection.args
     is_fixed = types.is_a(collection, types.TUPLE) and bool(items) and types.ELLIPSIS not in items
-    is_list = len(items) == 1 or set(items) == {types.STR}  # unlike a pair of numbers
+    is_list = len(items) == 1 or (set(items) == {types.STR} and name.endswith("s"))
     return is_fixed and (len(set(items)) > 1 or (access is Access.ANYTHING and not is_list))
