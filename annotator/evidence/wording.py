@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 
 from typewright import types
 from typewright.annotator.documented.knowledge import Knowledge
@@ -19,7 +20,7 @@ _COUNT = r"(?:n|num)_\w+|\w+_(?:count|len|num)"
 _TEXTS = "name|prefix|suffix|encoding|charset|message|msg|text|title|url|filename|mimetype"
 _DURATIONS = "backoff|delay|duration|seconds|secs|timeout|ttl"
 _QUANTITIES = f"{_DURATIONS}|amount|epsilon|factor|ratio|rate|threshold|tolerance"
-_MEASURES = r"[xyz]|(?:\w+_)?(?:angle|high|low|radius|scale|speed|weight)"
+_MEASURES = r"(?:\w+_)?(?:angle|high|low|radius|scale|speed|weight)"
 _PARAMETERS = {
     BOOL: rf"{_QUESTION}|(?:use|enable|allow)_\w+",
     INT: rf"{_COUNT}|(?:\w+_)?(?:idx|lineno|length|port|indent)|(?:batch|buffer|chunk|block|page)_size",
@@ -83,9 +84,10 @@ def is_duration(name: str, description: str) -> bool:
     return bool(is_named_so or _IN_SECONDS.search(description))
 
 
-def is_measure(name: str) -> bool:
-    """Whether a number of this name may be a fraction, although the name alone does not make it a number."""
-    return bool(re.fullmatch(_MEASURES, name.strip("_")))
+def is_measure(name: str, numbers: Collection[str]) -> bool:
+    """Whether a number of this name may be a fraction. ``numbers`` are the numeric parameters."""
+    is_coordinate = name in ("x", "y", "z") and "x" in numbers and "y" in numbers
+    return is_coordinate or bool(re.fullmatch(_MEASURES, name.strip("_")))
 
 
 def by_name(name: str) -> Type | None:

@@ -46,7 +46,7 @@ from typewright.annotator.solve.lower_bound import admitting_arrivals
 from typewright.annotator.solve.samples import from_sample, without_test_data
 from typewright.annotator.solve.upper_bound import as_general_as_allowed, as_its_receiver_takes
 from typewright.index.bodies import parent
-from typewright.index.symbols import Kind, Parameter
+from typewright.index.symbols import Function, Kind, Parameter
 from typewright.types import NONE, Named, Type, union
 from typewright.types.widening import MUTABLE_MAPPING, unrelated_kinds
 
@@ -236,6 +236,11 @@ def _goes_by_position(parameter: Parameter) -> bool:
     return False
 
 
+def _with_number_defaults(function: Function) -> list[str]:
+    defaults = {name: getattr(each.default, "value", None) for name, each in function.parameters.items()}
+    return [name for name, value in defaults.items() if type(value) in (int, float)]
+
+
 def _with_details(knowledge: Knowledge, slot: Slot, member: Type, kind: EvidenceKind) -> Type:
     """Adds what the body shows: keys, items, a callback's arguments, floats and paths."""
     if member in (types.DICT, types.MAPPING, MUTABLE_MAPPING) and isinstance(member, Named):
@@ -249,7 +254,8 @@ def _with_details(knowledge: Knowledge, slot: Slot, member: Type, kind: Evidence
         is_fraction = is_duration(slot.name, entry.text if entry else "")
         if not kind.is_stated:
             named = by_name(slot.name)
-            is_fraction |= is_measure(slot.name) and knowledge.visibility.is_public(slot.function)
+            if knowledge.visibility.is_public(slot.function):
+                is_fraction |= is_measure(slot.name, _with_number_defaults(slot.function))
             is_fraction |= named == types.FLOAT or (named != types.INT and meets_floats(knowledge, slot))
         return types.FLOAT if is_fraction and not needs_an_integer(knowledge, slot) else member
     is_text = kind.is_stated or slot.name.endswith(_PARTS_OF_A_PATH)
