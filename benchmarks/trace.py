@@ -29,8 +29,10 @@ def overhead(campaigns: Sequence[Campaign]) -> Iterator[list[object]]:
         for version in ("3.11", "3.12"):
             with tempfile.TemporaryDirectory() as scratch:
                 python, runs = campaign.python(version), []
-                for is_traced in (False, True):  # each in a fresh copy, or the second finds compiled files
-                    work = shutil.copytree(campaign.original(), Path(scratch, str(is_traced)))
+                work = Path(scratch, "work")  # one path for both, since a test's name may hold it
+                for is_traced in (False, True):
+                    shutil.rmtree(work, ignore_errors=True)  # or the second run finds compiled files
+                    shutil.copytree(campaign.original(), work)
                     runs.append(run_tests(campaign, work, python, is_traced=is_traced))
                 size = (work / "typewright-trace.json").stat().st_size
             plain, traced = runs
