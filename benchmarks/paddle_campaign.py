@@ -7,4 +7,5 @@ from benchmarks.campaigns.tables import compare
 
 
 def main() -> None:
-    compare([CAMPAIGNS["paddle"]], ["typewright", "pyrefly"])
+    # `pyrefly infer` leaves a file of Paddle that cannot be parsed, so it has no score here.
+    compare([CAMPAIGNS["paddle"]], ["typewright"])
