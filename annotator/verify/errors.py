@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from typewright.checkers.diagnostics import Diagnostic
 from typewright.checkers.mypy.messages import Kind, Message, parse_message
 from typewright.index.symbols import Module
 from typewright.report.finding import display_path
+
+_QUOTED_LINE = re.compile(r"\bline \d+")  # in "already defined on line 3"; it moves with every new import
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -111,7 +114,7 @@ def _line(lines: Sequence[str], number: int) -> str:
 
 
 def exactly(error: Error) -> Hashable:
-    return error.path, error.line, error.code, error.message
+    return error.path, error.line, error.code, _QUOTED_LINE.sub("", error.message)
 
 
 def _in_other_words(error: Error) -> Hashable:

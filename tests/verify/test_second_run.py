@@ -180,3 +180,18 @@ def test_an_alias_that_was_copied_from_a_stub_is_no_evidence(project):
     annotate("pkg")
     assert "def check(validator: _ValidatorType)" in project.read("pkg/m.py")
     assert annotate("pkg", diff=True).diff == ""
+
+
+def test_an_old_error_that_quotes_a_line_stays_old_when_lines_move(project):
+    source = """
+        def show(items):
+            for item in items:
+                items: list
+                print(item)
+        def main():
+            show([])
+        """
+    project.write({"pkg/m.py": source, "mypy.ini": "[mypy]\ncheck_untyped_defs = True\n"})
+    annotate("pkg")
+    assert "def show(items: Iterable" in project.read("pkg/m.py")
+    assert annotate("pkg", diff=True).diff == ""
