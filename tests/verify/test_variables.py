@@ -175,3 +175,25 @@ def test_two_targets_of_one_name_are_both_annotated_in_the_first_run(project):
 def test_a_variable_that_a_lambda_returns_is_no_call(project):
     source = "class Relay: ...\nrelay = Relay()\nget = lambda: relay\ndef size(count=1): ...\n"
     assert typewright.annotate(project.write({"pkg/m.py": source}).root / "pkg", verify=False).exit_code == 0
+
+
+def test_a_local_that_is_assigned_again_is_never_declared_to_be_none(project):
+    source = """
+        def stop():
+            raise SystemExit
+        def run():
+            status = None
+            try:
+                status = stop()
+            except SystemExit:
+                print(status)
+        def collect(wanted=False):
+            names = None
+            if wanted:
+                names = []
+            print(names)
+        """
+    project.write({"m.py": source})
+    typewright.annotate("m.py")
+    assert declared(project.read("m.py")) == {"status": "Any", "names": "list[Any] | None"}
+    assert_a_second_run_changes_nothing("m.py")

@@ -265,10 +265,12 @@ def _first_type(view: PlanView, variable: VariableSlot) -> Type:
 
 
 def _filled_type(view: PlanView, variable: VariableSlot) -> Type:
-    """A local container's type with the items that the function puts in it."""
+    """A local's type with what the function puts in it, or in place of its ``None``."""
     first, scope = _first_type(view, variable), variable.scope
     reads = scope.body.loads.get(variable.name, ()) if variable.owner is scope else ()
     found = view.knowledge.infer(scope, reads[-1]) if reads and isinstance(scope, Function) else None
+    if found and first == NONE:
+        return types.union([found, NONE])
     return found if found and isinstance(first, Named) and types.is_a(found, first) else first
 
 
@@ -286,7 +288,7 @@ def _with_any_items(type_: Type, objections: Sequence[Objection]) -> Type:
 
 def _joined(view: PlanView, variable: VariableSlot, found: Sequence[Type]) -> Type:
     """A short type that admits them all, with ``Any`` for those that cannot be named."""
-    members = [plain(member, keep_literals=False) for each in found for member in types.members(each)]
+    members = [plain(member, keep_literals=False) for member in types.members(types.union(found))]
     named = [each for each in members if each != ANY and _can_name(view, variable, each)]
     widest = widen(view.knowledge, types.NEVER, types.union(each for each in named if each != NONE))
     kinds = types.members(widest)
