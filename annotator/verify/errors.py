@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -10,12 +9,10 @@ from pathlib import Path
 
 from typewright.annotator.model.plan import Slot
 from typewright.annotator.render.renderer import Rendered
-from typewright.checkers.diagnostics import Diagnostic
+from typewright.checkers.diagnostics import Diagnostic, without_line_numbers
 from typewright.checkers.mypy.messages import Kind, Message, parse_message
 from typewright.index.symbols import Module
 from typewright.report.finding import display_path
-
-_QUOTED_LINE = re.compile(r"\bline \d+")  # in "already defined on line 3"; it moves with every new import
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -114,7 +111,7 @@ def _line(lines: Sequence[str], number: int) -> str:
 
 
 def exactly(error: Error) -> Hashable:
-    return error.path, error.line, error.code, _QUOTED_LINE.sub("", error.message)
+    return error.path, error.line, error.code, without_line_numbers(error.message)
 
 
 def _in_other_words(error: Error) -> Hashable:

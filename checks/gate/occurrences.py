@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from typewright.checkers.diagnostics import Diagnostic
+from typewright.checkers.diagnostics import Diagnostic, without_line_numbers
 from typewright.checks.gate import statements
 from typewright.checks.gate.baseline import Entry
 from typewright.checks.gate.reading import Outline, query_at, read_fingerprints, read_outline
@@ -22,9 +22,8 @@ from typewright.workspace.source import decode_source, read_bytes
 from typewright.workspace.workspace import Workspace
 
 _STAMP_LENGTH = 10
-# What a message holds that changes while the error stays the same.
+# What a message holds, besides line numbers, that changes while the error stays the same.
 _VOLATILE = (
-    (re.compile(r"\bline \d+"), "line N"),
     (re.compile(r"(?<=\w)[@`]-?\d+|(?<=>)\d+(?=\")"), ""),  # a local class's line; ids of made-up types
     (re.compile(r"; (?:maybe|did you mean) \".*\?"), ""),
     (re.compile("[\x00-\x20\x7f-\xa0\u2028\u2029\ud800-\udfff]+"), " "),
@@ -46,7 +45,7 @@ class Occurrence(NamedTuple):
 
 @functools.lru_cache(maxsize=4096)
 def normalised(message: str, root: Path) -> str:
-    message = message.replace(f"{root}{os.sep}", "")
+    message = without_line_numbers(message.replace(f"{root}{os.sep}", ""))
     for pattern, replacement in _VOLATILE:
         message = pattern.sub(replacement, message)
     return message.strip() or "?"

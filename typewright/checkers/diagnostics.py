@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +10,8 @@ from pathlib import Path
 from typewright.report.errors import TypewrightError
 from typewright.report.finding import Finding, Severity, display_path
 from typewright.workspace.settings import CheckerName
+
+_QUOTED_LINE = re.compile(r"\bline \d+")
 
 
 @dataclass(frozen=True, order=True)
@@ -51,6 +54,11 @@ class CheckerRun:
 def in_order(diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
     # By the path's text, as comparing paths is slow.
     return tuple(sorted(diagnostics, key=lambda it: (str(it.path), it.line, it.column, it.code, it.message)))
+
+
+def without_line_numbers(message: str) -> str:
+    """The number in "already defined on line 3" moves with every edit above it, while the error stays."""
+    return _QUOTED_LINE.sub("line N", message)
 
 
 def config_warning(message: str, path: Path | None) -> Finding:
