@@ -12,14 +12,13 @@ from pathlib import Path
 from benchmarks.agreement import prepare, score
 from benchmarks.downloads import environment
 from benchmarks.paddle_runs import differences
-from benchmarks.timing import MYPY, TYPEWRIGHT, Timing, print_table, timed
+from benchmarks.timing import MYPY, RUST_PANIC, TYPEWRIGHT, Timing, print_table, timed
 
 _CORPORA = (("paddle", False), ("paddle", True), ("rich", False), ("azure-core", False), ("xarray", False))
 _LEAF = "paddle/vision/datasets/mnist.py"
 _YARDSTICK = "mypy, cold"
 _AGAIN, _AGAIN_COLD = "`--check` on the result", "`--check` on the result, cold"
 _ANNOTATE = (*TYPEWRIGHT, "annotate")
-_RUST_PANIC = 101  # pyrefly infer ends so in some runs
 
 
 def main() -> None:
@@ -41,15 +40,14 @@ def agreement() -> Iterator[list[object]]:
             with tempfile.TemporaryDirectory() as scratch:
                 work = Path(scratch, "work")
                 prepare(corpus, work, half)
-                run = timed(command, work, (0, 1) if tool == "typewright" else (0, 1, _RUST_PANIC))
+                run = timed(command, work, (0, 1) if tool == "typewright" else (0, 1, RUST_PANIC))
                 found = score(corpus, work, half)
             keys = found["kwargs_keys_found"] if found["kwargs_keys"] else ""
             name = f"{corpus}, half typed" if half else corpus
-            label = f"{tool} (crashed midway)" if run.exit_code == _RUST_PANIC else tool
             yield [
                 name,
                 found["slots"],
-                label,
+                run.labelled(tool),
                 found["exact"],
                 found["precision"],
                 keys,

@@ -19,6 +19,7 @@ from benchmarks import stopwatch
 
 TYPEWRIGHT = (sys.executable, "-m", "typewright")
 MYPY = (sys.executable, "-m", "mypy")
+RUST_PANIC = 101  # pyrefly infer ends so in some runs
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,9 @@ class Timing:
     peak_mb: float
     exit_code: int
     output: str
+
+    def labelled(self, name: str) -> str:
+        return f"{name} (crashed midway)" if self.exit_code == RUST_PANIC else name
 
 
 def timed(

@@ -53,7 +53,7 @@ def _rows(
                 by_confidence[level].append(result.agrees[key])
         figures = result.figures | {"cpu_seconds": round(run.cpu_seconds, 1)}
         rows.append(figures)
-        yield [campaign.name, *(figures.get(column, "") for column in _COLUMNS)]
+        yield [run.labelled(campaign.name), *(figures.get(column, "") for column in _COLUMNS)]
     if len(rows) > 1:
         means = [
             statistics.mean([row[column] for row in rows if column in row] or [0]) for column in _AVERAGED

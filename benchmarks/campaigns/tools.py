@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.campaigns.releases import Campaign
 from benchmarks.downloads import environment
-from benchmarks.timing import TYPEWRIGHT, Timing, timed
+from benchmarks.timing import RUST_PANIC, TYPEWRIGHT, Timing, timed
 
 
 def typewright(campaign: Campaign, work: Path, *options: str) -> Timing:
@@ -36,7 +36,8 @@ def run_tests(campaign: Campaign, work: Path, python: Path, *, is_traced: bool) 
 
 def pyrefly(campaign: Campaign, work: Path) -> Timing:
     program = environment("pyrefly==1.5.3").with_name("pyrefly")
-    return timed([program, "infer", "--python-interpreter-path", campaign.python(), campaign.package], work)
+    arguments = ["infer", "--python-interpreter-path", str(campaign.python()), campaign.package]
+    return timed([program, *arguments], work, (0, 1, RUST_PANIC))
 
 
 def righttyper(campaign: Campaign, work: Path) -> Timing:
